@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.readshape</groupId>
+    <artifactId>readshape-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>readshape-cli</artifactId>
+  <description>The readshape command.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-postgres</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-sqlite</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-example-shipments</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.readshape</groupId>
+    <artifactId>readshape-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>readshape-example-tenants</artifactId>
+  <description>A small shop per customer, with no database.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-prevalence</artifactId>
+    </dependency>
+  </dependencies>
+</project>

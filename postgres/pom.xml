@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.readshape</groupId>
+    <artifactId>readshape-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>readshape-postgres</artifactId>
+  <description>PostgreSQL as a source, through logical replication.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+  </dependencies>
+</project>

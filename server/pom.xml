@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.readshape</groupId>
+    <artifactId>readshape-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>readshape-server</artifactId>
+  <description>The network interfaces.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.readshape</groupId>
+    <artifactId>readshape-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>readshape-sqlite</artifactId>
+  <description>SQLite as a source, through triggers.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+  </dependencies>
+</project>
