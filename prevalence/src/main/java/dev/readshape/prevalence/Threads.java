@@ -1,0 +1,33 @@
+package dev.readshape.prevalence;
+
+import java.util.concurrent.locks.Condition;
+
+/** Waiting on and by the library's own threads, which stop when told to and never by interrupt. */
+final class Threads {
+    private Threads() {}
+
+    /** May return early. {@code Long.MAX_VALUE} means no limit. */
+    @SuppressWarnings("WaitNotInLoop") // The callers loop.
+    static void await(Condition condition, long nanos) {
+        try {
+            condition.awaitNanos(nanos);
+        } catch (InterruptedException ignored) {
+            // A stray interrupt, from a callback say, counts as an early return.
+        }
+    }
+
+    /** Waits for the thread to end, keeping any interrupt for later. */
+    static void join(Thread thread) {
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
