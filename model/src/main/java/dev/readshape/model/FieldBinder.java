@@ -1,0 +1,157 @@
+package dev.readshape.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.spec.FieldSpec;
+import dev.readshape.model.spec.SortSpec;
+import dev.readshape.model.sql.Expression;
+import dev.readshape.model.sql.ExpressionBinder;
+import dev.readshape.model.sql.Token;
+import dev.readshape.model.yaml.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Binds the fields of one level of a shape, and through them the levels below. */
+final class FieldBinder {
+    /** An {@code sql} field's SQL holds that of each field that it names, which could double at every step. */
+    private static final int MOST_EXPANDED_TOKENS = 20_000;
+
+    private final Catalog catalog;
+    private final Table table;
+    private final Map<String, ColumnType> plainFields = new LinkedHashMap<>();
+    private final Map<String, Integer> expandedTokens = new HashMap<>();
+    private boolean anyFailed;
+
+    FieldBinder(Catalog catalog, Table table) {
+        this.catalog = catalog;
+        this.table = table;
+    }
+
+    List<Field> fields(List<FieldSpec> specs) {
+        Problems problems = new Problems();
+        List<Field> fields = new ArrayList<>();
+        for (FieldSpec spec : specs) {
+            if (anyFailed && spec instanceof FieldSpec.Computed) {
+                continue; // It may name the field that failed.
+            }
+            Optional<Field> field = problems.attempt(() -> field(spec));
+            field.ifPresent(fields::add);
+            anyFailed |= field.isEmpty();
+        }
+        problems.throwIfAny();
+        return List.copyOf(fields);
+    }
+
+    static boolean nullsFirst(Catalog catalog, SortSpec term) {
+        return requireNonNullElse(term.nullsFirst(), catalog.sortsNullsFirst() != term.descending());
+    }
+
+    private Field field(FieldSpec spec) {
+        String name = spec.name().value();
+        Field field;
+        if (spec instanceof FieldSpec.Stored stored) {
+            field = new Field.Stored(name, table.column(stored.column()));
+        } else if (spec instanceof FieldSpec.Computed computed) {
+            field = computed(name, computed);
+        } else if (spec instanceof FieldSpec.Nested nested) {
+            field = nested(name, nested);
+        } else {
+            field = aggregate(name, (FieldSpec.Aggregate) spec);
+        }
+        checkFallback(field);
+        boolean isTheColumn = field instanceof Field.Stored stored && stored.column().name().equalsIgnoreCase(name);
+        if (!isTheColumn) {
+            field.plainType().ifPresent(type -> plainFields.put(name, type));
+        }
+        return field;
+    }
+
+    private Field computed(String name, FieldSpec.Computed spec) {
+        Expression expression = new ExpressionBinder(catalog, table, null, Map.copyOf(plainFields)).value(spec.sql());
+        int size = expression.tokens().stream()
+                .mapToInt(token ->
+                        token instanceof Token.Sibling sibling ? expandedTokens.getOrDefault(sibling.field(), 1) : 1)
+                .sum();
+        if (size > MOST_EXPANDED_TOKENS) {
+            throw spec.sql().problem(name + " repeats earlier fields too often", "name each of them fewer times");
+        }
+        expandedTokens.put(name, size);
+        return new Field.Computed(name, expression, fallback(spec.fallback()));
+    }
+
+    private Field nested(String name, FieldSpec.Nested spec) {
+        Table related = catalog.table(spec.relation().table());
+        Problems problems = new Problems();
+        Optional<Relation> relation =
+                problems.attempt(() -> new RelationBinder(catalog, table, related).bind(spec.relation(), !spec.many()));
+        List<SortKey> order = new ArrayList<>(problems.attemptEach(spec.order(), term -> sortKey(related, term)));
+        Optional<List<Field>> fields = problems.attempt(() -> new FieldBinder(catalog, related).fields(spec.fields()));
+        problems.throwIfAny();
+        for (Column column : related.identity()) {
+            if (order.stream().noneMatch(term -> term.column().equals(column))) {
+                order.add(new SortKey(column, false, catalog.sortsNullsFirst()));
+            }
+        }
+        return new Field.Nested(
+                name,
+                spec.many(),
+                relation.orElseThrow(),
+                List.copyOf(order),
+                spec.limit(),
+                fields.orElseThrow(),
+                spec.bare(),
+                fallback(spec.fallback()));
+    }
+
+    private SortKey sortKey(Table related, SortSpec term) {
+        Column column = related.column(term.name());
+        if (!column.type().kind().isComparable()) {
+            new ExpressionBinder(catalog, related, null, Map.of())
+                    .typeOf("rank() OVER (ORDER BY %s.%s)".formatted(Catalog.ROW, column.sql()), term.name());
+        }
+        return new SortKey(column, term.descending(), nullsFirst(catalog, term));
+    }
+
+    private Field aggregate(String name, FieldSpec.Aggregate spec) {
+        Table related = catalog.table(spec.relation().table());
+        ExpressionBinder expressions = new ExpressionBinder(catalog, related, null, Map.of());
+        Problems problems = new Problems();
+        Optional<Relation> relation =
+                problems.attempt(() -> new RelationBinder(catalog, table, related).bind(spec.relation(), false));
+        Optional<Expression> argument = Optional.ofNullable(spec.column())
+                .flatMap(column -> problems.attempt(() -> Expression.of(related.column(column))))
+                .or(() -> Optional.ofNullable(spec.of()).flatMap(sql -> problems.attempt(() -> expressions.value(sql))));
+        problems.throwIfAny();
+        String call = spec.function().id() + "(%s)";
+        ColumnType type = expressions.typeOf(
+                call.formatted(argument.map(of -> of.probe(catalog)).orElse("*")),
+                spec.name().with(call.formatted(argument.map(Expression::toString).orElse("*"))));
+        return new Field.Aggregate(
+                name, spec.function(), relation.orElseThrow(), argument.orElse(null), type, fallback(spec.fallback()));
+    }
+
+    private static Field.@Nullable Fallback fallback(@Nullable Text written) {
+        return written == null ? null : new Field.Fallback(written);
+    }
+
+    private void checkFallback(Field field) {
+        Field.Fallback fallback = field.fallback();
+        if (fallback != null) {
+            ColumnType type = field.plainType()
+                    .orElseThrow(() -> fallback.value()
+                            .problem("only a plain value can have a default", "use `value`, or remove `default`"));
+            new ExpressionBinder(catalog, table, null, Map.of())
+                    .typeOf("coalesce(%s, %s)".formatted(catalog.nullOf(type), fallback.sql(type)), fallback.value());
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.readshape.model.catalog;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of a column or an expression. A domain is its base type.
+ *
+ * @param sql the name to cast to, without a length or precision
+ * @param collationSql the {@code COLLATE} name; empty for the type's default
+ * @param labels an enum's labels, in their sort order
+ * @param element what an array holds
+ */
+public record ColumnType(
+        String sql,
+        ValueKind kind,
+        Collation collation,
+        String collationSql,
+        List<String> labels,
+        @Nullable ColumnType element) {
+
+    public static ColumnType of(String sql, ValueKind kind) {
+        return new ColumnType(sql, kind, Collation.BINARY, "", List.of(), null);
+    }
+
+    /** Whether two values can be found equal or unequal without asking the database. */
+    public boolean hasPlainEquality() {
+        return kind.isComparable() && collation != Collation.OPAQUE;
+    }
+
+    /** Whether two values can be put in order without asking the database. */
+    public boolean hasPlainOrder() {
+        return hasPlainEquality() && collation != Collation.LINGUISTIC;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.readshape.model.catalog;
+
+import java.util.UUID;
+
+/** How much Readshape knows about a type's values. */
+public enum ValueKind {
+    BOOLEAN,
+    SMALLINT,
+    INTEGER,
+    BIGINT,
+    DECIMAL,
+    FLOAT,
+    TEXT,
+    /** Text whose trailing spaces are shown but not compared. */
+    PADDED_TEXT,
+    ENUM,
+    DATE,
+    TIMESTAMP,
+    TIMESTAMP_TZ,
+    UUID,
+    BYTES,
+    JSON,
+    ARRAY,
+    /** Shown as the text that the database prints; only the database can compare it. */
+    PRINTED,
+    /** Only the database can even turn it into JSON. */
+    OPAQUE,
+    /** SQLite: any value, with text that looks like a number stored as one. */
+    ANY_NUMERIC,
+    /** SQLite: any value, with numbers stored as text. */
+    ANY_TEXT,
+    /** SQLite: any value, stored as given. */
+    ANY;
+
+    public boolean isInteger() {
+        return this == SMALLINT || this == INTEGER || this == BIGINT;
+    }
+
+    /** Whether sums and products lose nothing. */
+    public boolean isExactNumber() {
+        return isInteger() || this == DECIMAL;
+    }
+
+    public boolean isTime() {
+        return this == DATE || this == TIMESTAMP || this == TIMESTAMP_TZ;
+    }
+
+    /** Whether each value brings its own type. */
+    public boolean isDynamic() {
+        return this == ANY_NUMERIC || this == ANY_TEXT || this == ANY;
+    }
+
+    /** Whether equality and order follow from the value alone, given a known collation. */
+    public boolean isComparable() {
+        return this != JSON && this != ARRAY && this != PRINTED && this != OPAQUE;
+    }
+}

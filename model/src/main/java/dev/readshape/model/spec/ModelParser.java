@@ -1,0 +1,157 @@
+package dev.readshape.model.spec;
+
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.spec.ModelSpec.AppendSpec;
+import dev.readshape.model.spec.ModelSpec.CounterSpec;
+import dev.readshape.model.spec.ModelSpec.SinkSpec;
+import dev.readshape.model.yaml.Mapping;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.model.yaml.Variables;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the sections of a model. A wrong entry is noted and left out. */
+final class ModelParser {
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_-]{0,62}");
+    private static final Pattern KEEP = Pattern.compile("(.+?)\\s+after\\s+(.+)");
+    private static final List<String> SINK_KINDS = List.of("redis", "mongodb", "kafka", "postgres");
+    private static final Duration DEFAULT_FLUSH = Duration.ofSeconds(5);
+
+    private final Variables variables;
+    private final Problems problems;
+    private final Set<String> shapeNames = new HashSet<>();
+
+    ModelParser(Variables variables, Problems problems) {
+        this.variables = variables;
+        this.problems = problems;
+    }
+
+    ModelSpec model(Path file, Mapping root) {
+        root.allowOnly(problems, "source", "documents", "lists", "counters", "appends", "sinks", "workload");
+        List<ShapeSpec> shapes = new ArrayList<>(section(root, "documents", this::document));
+        shapes.addAll(section(root, "lists", this::list));
+        return new ModelSpec(
+                file,
+                root.find("source")
+                        .flatMap(url -> problems.attempt(() -> url.text("source")))
+                        .orElse(null),
+                variables,
+                List.copyOf(shapes),
+                section(root, "counters", this::counter),
+                section(root, "appends", this::append),
+                section(root, "sinks", this::sink),
+                expanded(root, "workload").orElse(null));
+    }
+
+    private Optional<Mapping> expanded(Mapping root, String section) {
+        return root.find(section)
+                .flatMap(value -> problems.attempt(() -> variables.expand(value).mapping(section)));
+    }
+
+    private <T> List<T> section(Mapping root, String section, BiFunction<Text, Mapping, T> parser) {
+        return problems.attemptEach(expanded(root, section).map(Mapping::entries).orElse(List.of()), entry -> {
+            Text name = entry.name();
+            if (!NAME.matcher(name.value()).matches()) {
+                problems.add(name.at(), name + " cannot be a name", "use up to 63 letters, digits, _ and -");
+            }
+            return parser.apply(name, entry.value().mapping(name.value()));
+        });
+    }
+
+    private ShapeSpec document(Text name, Mapping options) {
+        options.allowOnly(problems, "from", "key", "where", "keep", "load", "fields", "search");
+        return shape(ShapeKind.DOCUMENT, name, options, "key");
+    }
+
+    private ShapeSpec list(Text name, Mapping options) {
+        options.allowOnly(problems, "from", "partition", "where", "order", "keep", "load", "fields");
+        return shape(ShapeKind.LIST, name, options, "partition");
+    }
+
+    private ShapeSpec shape(ShapeKind kind, Text name, Mapping options, String keyOption) {
+        claim(name);
+        List<FieldSpec> fields =
+                new FieldParser(problems).fields(options.require("fields", "list the columns to serve under `fields`"));
+        return new ShapeSpec(
+                kind,
+                name,
+                options.requireText("from", "name the table with `from: table`"),
+                options.findTexts(keyOption),
+                options.findText("where").orElse(null),
+                FieldParser.order(options),
+                option(options, "keep", ModelParser::keep).orElse(null),
+                option(options, "load", text -> text.oneOf("load", "all", "on-demand").equals("on-demand"))
+                        .orElse(false),
+                fields,
+                options.findTexts("search"));
+    }
+
+    private static ShapeSpec.KeepSpec keep(Text text) {
+        Matcher keep = KEEP.matcher(text.value().strip());
+        if (!keep.matches()) {
+            throw text.problem("cannot read `keep: %s`".formatted(text), "write it as `keep: 30d after created_at`");
+        }
+        return new ShapeSpec.KeepSpec(text.with(keep.group(1)).as("keep", Units::duration), text.with(keep.group(2)));
+    }
+
+    private CounterSpec counter(Text name, Mapping options) {
+        claim(name);
+        options.allowOnly(problems, "table", "key", "column", "flush", "batch", "durable");
+        return new CounterSpec(
+                name,
+                options.requireText("table", "name the table that holds the count"),
+                options.findTexts("key"),
+                options.requireText("column", "name the column that holds the count"),
+                option(options, "flush", text -> text.as("flush", Units::duration)).orElse(DEFAULT_FLUSH),
+                option(options, "batch", text -> text.as("batch", Units::count)).orElse(Integer.MAX_VALUE),
+                option(options, "durable", text -> text.oneOf("durable", "true", "false").equals("true"))
+                        .orElse(true));
+    }
+
+    private AppendSpec append(Text name, Mapping options) {
+        options.allowOnly(problems, "table", "fields");
+        return new AppendSpec(
+                name,
+                options.requireText("table", "name the table that clients may add rows to"),
+                options.require("fields", "list the columns that clients may set").texts("fields"));
+    }
+
+    private SinkSpec sink(Text name, Mapping options) {
+        options.allowOnly(
+                problems, Stream.concat(SINK_KINDS.stream(), Stream.of("documents")).toArray(String[]::new));
+        List<String> kinds = SINK_KINDS.stream().filter(kind -> options.find(kind).isPresent()).toList();
+        if (kinds.size() != 1) {
+            throw name.problem(
+                    "the sink %s needs exactly one address".formatted(name),
+                    "give one of: " + String.join(", ", SINK_KINDS));
+        }
+        return new SinkSpec(
+                name,
+                kinds.get(0),
+                options.requireText(kinds.get(0), ""),
+                options.require("documents", "list the documents to push").texts("documents"));
+    }
+
+    private <T> Optional<T> option(Mapping options, String name, Function<Text, T> parser) {
+        return options.find(name).flatMap(value -> problems.attempt(() -> parser.apply(value.text(name))));
+    }
+
+    private void claim(Text name) {
+        if (!shapeNames.add(name.value())) {
+            problems.add(
+                    name.at(),
+                    "two shapes are called " + name,
+                    "documents, lists and counters share their names: rename one");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.readshape.model.spec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.model.error.Location;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.yaml.Mapping;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.model.yaml.Variables;
+import dev.readshape.model.yaml.YamlFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole model file.
+ *
+ * @param source the {@code source:} line with its variables unexpanded, since not every command needs it
+ * @param workload left to the planner, which alone gives it meaning
+ */
+public record ModelSpec(
+        Path file,
+        @Nullable Text source,
+        Variables variables,
+        List<ShapeSpec> shapes,
+        List<CounterSpec> counters,
+        List<AppendSpec> appends,
+        List<SinkSpec> sinks,
+        @Nullable Mapping workload) {
+
+    /** Many increments of one column, written to the table seldom. An empty key means the primary key. */
+    public record CounterSpec(
+            Text name, Text table, List<Text> key, Text column, Duration flush, int batch, boolean durable) {}
+
+    /** The columns of one table that clients may insert. */
+    public record AppendSpec(Text name, Text table, List<Text> fields) {}
+
+    /** Documents pushed to another store. The address may hold a password. */
+    public record SinkSpec(Text name, String kind, Text address, List<Text> documents) {
+        @Override
+        public String toString() {
+            return kind + " sink " + name;
+        }
+    }
+
+    public static ModelSpec read(Path file, Map<String, String> environment) {
+        Problems problems = new Problems();
+        ModelSpec spec = parse(file, YamlFile.read(file), environment, problems);
+        problems.throwIfAny();
+        return spec;
+    }
+
+    /** Leaves out what is wrong and notes why, so that binding can add its own problems. */
+    public static ModelSpec parse(Path file, Mapping root, Map<String, String> environment, Problems problems) {
+        return new ModelParser(new Variables(environment), problems).model(file, root);
+    }
+
+    /** The folder that relative paths start from. */
+    public Path folder() {
+        return requireNonNull(file.toAbsolutePath().getParent());
+    }
+
+    /** The source's URL, which may hold a password. */
+    public String sourceUrl() {
+        if (source == null) {
+            throw new ModelException(
+                    new Location(file.toString(), 1),
+                    "`source` is missing",
+                    "add `source: postgresql://user@host:5432/db` or `source: sqlite:app.db`");
+        }
+        return variables.expand(source).value().strip();
+    }
+
+    @Override
+    public String toString() {
+        return "model " + file;
+    }
+}

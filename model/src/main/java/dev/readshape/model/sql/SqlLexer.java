@@ -1,0 +1,60 @@
+package dev.readshape.model.sql;
+
+import dev.readshape.model.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Splits SQL into tokens, by the rules that PostgreSQL and SQLite share. */
+public final class SqlLexer {
+    private record Rule(Kind kind, Pattern pattern) {
+        Rule(Kind kind, String pattern) {
+            this(kind, Pattern.compile(pattern, Pattern.DOTALL));
+        }
+    }
+
+    private static final Rule BRACKETED_NAME = new Rule(Kind.QUOTED_NAME, "\\[[^]]*+]|`(?:[^`]++|``)*+`");
+    private static final List<Rule> RULES = List.of(
+            new Rule(Kind.SPACE, "(?:\\s++|--[^\\n\\r]*+|/\\*.*?\\*/)++"),
+            new Rule(Kind.STRING, "'(?:[^']++|'')*+'"),
+            new Rule(
+                    Kind.OTHER_LITERAL,
+                    "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|(?:[xXbBnN]|[uU]&)'(?:[^']++|'')*+'|(\\$[A-Za-z_]*\\$).*?\\1"),
+            new Rule(Kind.QUOTED_NAME, "\"(?:[^\"]++|\"\")*+\""),
+            new Rule(Kind.NUMBER, "(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?\\w*+"),
+            new Rule(Kind.WORD, "[A-Za-z_\\P{ASCII}][\\w$\\P{ASCII}]*+"),
+            new Rule(Kind.SYMBOL, "::|<=|>=|<>|!=|==|\\|\\||(?!/\\*)[^'\"]"));
+
+    private SqlLexer() {}
+
+    /**
+     * Comments become single spaces.
+     *
+     * @throws IllegalArgumentException if a quote or a comment is left open
+     */
+    public static List<Token.Plain> tokens(String sql, boolean bracketsQuoteNames) {
+        List<Rule> rules = bracketsQuoteNames
+                ? Stream.concat(Stream.of(BRACKETED_NAME), RULES.stream()).toList()
+                : RULES;
+        List<Token.Plain> tokens = new ArrayList<>();
+        int at = 0;
+        while (at < sql.length()) {
+            Token.Plain token = next(sql, at, rules);
+            at += token.text().length();
+            tokens.add(token.kind() == Kind.SPACE ? new Token.Plain(Kind.SPACE, " ") : token);
+        }
+        return tokens;
+    }
+
+    private static Token.Plain next(String sql, int at, List<Rule> rules) {
+        for (Rule rule : rules) {
+            Matcher matcher = rule.pattern().matcher(sql).region(at, sql.length());
+            if (matcher.lookingAt()) {
+                return new Token.Plain(rule.kind(), matcher.group());
+            }
+        }
+        throw new IllegalArgumentException("a quote or a comment is never closed");
+    }
+}

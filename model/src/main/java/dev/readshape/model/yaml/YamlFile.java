@@ -1,0 +1,162 @@
+package dev.readshape.model.yaml;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.Location;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.error.ReadshapeException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.MappingStartEvent;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Builds {@link Yaml} nodes from the parser's events, within fixed limits of size and depth. */
+public final class YamlFile {
+    private static final int MOST_BYTES = 1 << 20;
+    private static final int MOST_NODES = 100_000;
+    private static final int MOST_DEPTH = 100;
+    private static final String MERGE_KEY = "<<";
+
+    /** An anchored node, with the size and depth that each alias of it adds. */
+    private record Anchored(Yaml node, int nodes, int depth) {}
+
+    private final String file;
+    private final Iterator<Event> events;
+    private final Map<Anchor, Anchored> anchors = new HashMap<>();
+    private int nodes;
+    private int deepest;
+
+    private YamlFile(String file, byte[] content) {
+        this.file = file;
+        this.events = new Parse(LoadSettings.builder().build())
+                .parseInputStream(new ByteArrayInputStream(content))
+                .iterator();
+    }
+
+    public static Mapping read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return parse(file.toString(), in.readNBytes(MOST_BYTES + 1));
+        } catch (IOException e) {
+            String reason = e instanceof NoSuchFileException ? "there is no such file" : e.toString();
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_MODEL,
+                    "cannot read the model %s: %s".formatted(file, reason),
+                    "name the model with -m FILE",
+                    e);
+        }
+    }
+
+    public static Mapping parse(String file, byte[] content) {
+        Location start = new Location(file, 1);
+        if (content.length > MOST_BYTES) {
+            throw new ModelException(start, "the model is larger than 1 MiB", "split it among several instances");
+        }
+        try {
+            return new YamlFile(file, content).document(start).mapping("the model");
+        } catch (MarkedYamlEngineException e) {
+            // The parser's full message quotes the line, which may hold a password.
+            throw new ModelException(
+                    locate(file, e.getProblemMark()),
+                    "this is not valid YAML: " + e.getProblem(),
+                    "indent with spaces, and put quotes around a value that holds any of : , { } [ ] #");
+        } catch (YamlEngineException e) {
+            throw new ModelException(start, "the model is not readable as text", "save it as UTF-8");
+        }
+    }
+
+    private Yaml document(Location start) {
+        Yaml root = null;
+        while (events.hasNext()) {
+            if (events.next() instanceof NodeEvent event) {
+                Yaml node = node(event, 0);
+                if (root == null) {
+                    root = node;
+                } else if (!(node instanceof Text text && text.value().isEmpty())) {
+                    throw new ModelException(node.at(), "a second YAML document starts here", "remove the `---` line");
+                }
+            }
+        }
+        return root == null ? new Mapping(List.of(), start) : root;
+    }
+
+    private Yaml node(NodeEvent event, int depth) {
+        Location at = locate(file, event.getStartMark());
+        if (event instanceof AliasEvent alias) {
+            Anchored target = anchors.get(alias.getAlias());
+            if (target == null) {
+                throw new ModelException(at, "unknown anchor " + alias.getAlias(), "define it above, with &");
+            }
+            count(at, target.nodes(), depth + target.depth());
+            return target.node();
+        }
+        int nodesBefore = nodes;
+        int deepestBefore = deepest;
+        deepest = depth;
+        count(at, 1, depth);
+        Yaml node;
+        if (event instanceof ScalarEvent scalar) {
+            node = new Text(scalar.getValue(), at, !scalar.isPlain());
+        } else {
+            List<Yaml> children = new ArrayList<>();
+            for (Event next = events.next(); !(next instanceof CollectionEndEvent); next = events.next()) {
+                children.add(node((NodeEvent) next, depth + 1));
+            }
+            node = event instanceof MappingStartEvent ? mapping(children, at) : new Yaml.Sequence(children, at);
+        }
+        Anchored anchored = new Anchored(node, nodes - nodesBefore, deepest - depth);
+        event.getAnchor().ifPresent(anchor -> anchors.put(anchor, anchored));
+        deepest = Math.max(deepest, deepestBefore);
+        return node;
+    }
+
+    private void count(Location at, int added, int depth) {
+        nodes += added;
+        deepest = Math.max(deepest, depth);
+        if (nodes > MOST_NODES || depth > MOST_DEPTH) {
+            throw new ModelException(
+                    at,
+                    "the model has more than %d values or %d levels".formatted(MOST_NODES, MOST_DEPTH),
+                    "nest less deeply, or split it into several shapes");
+        }
+    }
+
+    private static Mapping mapping(List<Yaml> namesAndValues, Location at) {
+        Map<String, Mapping.Entry> entries = new LinkedHashMap<>();
+        List<Mapping.Entry> merged = new ArrayList<>();
+        for (int i = 0; i < namesAndValues.size(); i += 2) {
+            Text name = namesAndValues.get(i).text("name");
+            Yaml value = namesAndValues.get(i + 1);
+            if (name.value().equals(MERGE_KEY)) {
+                value.items().forEach(item -> merged.addAll(item.mapping(MERGE_KEY).entries()));
+            } else if (entries.put(name.value(), new Mapping.Entry(name, value)) != null) {
+                throw name.problem(name + " is given twice", "remove or rename one of them");
+            }
+        }
+        merged.forEach(entry -> entries.putIfAbsent(entry.name().value(), entry));
+        return new Mapping(List.copyOf(entries.values()), at);
+    }
+
+    private static Location locate(String file, Optional<Mark> mark) {
+        return new Location(file, mark.map(Mark::getLine).orElse(0) + 1);
+    }
+}
