@@ -1,0 +1,49 @@
+package dev.readshape.examples.shipments;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Properties;
+
+/** What a program needs to know of the parcel service in order to run it. */
+public final class Shipments {
+    /** Shipments are numbered from 1, and a tracking number is this prefix and that number. */
+    public static final String TRACKING_PREFIX = "TR-";
+
+    /** How many events a delivered shipment has. Their {@code seq} counts from 1. */
+    public static final int EVENTS_PER_SHIPMENT = 7;
+
+    private Shipments() {}
+
+    /** The text of {@code readshape.yaml}, whose source is {@code ${DATABASE_URL}}. */
+    public static String model() {
+        return resource("readshape.yaml");
+    }
+
+    public static String trackingNo(long number) {
+        return TRACKING_PREFIX + number;
+    }
+
+    /** Opens a connection on which the caller commits. */
+    static Connection connect(String jdbcUrl) throws SQLException {
+        Properties sqliteSettings = new Properties();
+        sqliteSettings.setProperty("busy_timeout", "30000");
+        Connection connection = DriverManager.getConnection(jdbcUrl, sqliteSettings);
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    static String resource(String name) {
+        try (InputStream in = Objects.requireNonNull(Shipments.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
