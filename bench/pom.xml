@@ -23,5 +23,9 @@
       <groupId>dev.readshape</groupId>
       <artifactId>readshape-prevalence</artifactId>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,15 @@
+package dev.readshape.bench.harness;
+
+/**
+ * One named entry of {@code bench/run}. It prepares its sides, runs one or more contests, and closes what it started.
+ *
+ * <pre>{@code
+ * bench.contest(Metric.rate("Replay", "commands/s"))
+ *         .readshape(Trial.of(ours::replayPerSecond))
+ *         .peer("Prevayler 2.6", Trial.of(theirs::replayPerSecond), 10)
+ *         .run();
+ * }</pre>
+ */
+public interface Comparison {
+    void run(Bench bench) throws Exception;
+}
