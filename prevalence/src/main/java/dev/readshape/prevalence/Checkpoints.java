@@ -123,7 +123,8 @@ final class Checkpoints {
         FileKind.deleteBefore(disk, written.number);
     }
 
-    private void holdOff() {
+    /** Keeps a checkpoint from being due for a while. */
+    void holdOff() {
         quietUntilNanos = System.nanoTime()
                 + options.retryDelay().multipliedBy(RETRY_DELAYS_AFTER_FAILURE).toNanos();
     }

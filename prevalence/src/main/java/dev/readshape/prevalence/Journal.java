@@ -74,7 +74,7 @@ final class Journal implements Closeable {
 
     Optional<JournalFailedException> failure() {
         IOException cause = failure;
-        return cause == null ? Optional.empty() : Optional.of(failed(cause));
+        return cause == null ? Optional.empty() : Optional.of(refused(cause));
     }
 
     /** Waits for room in the buffer, and throws if the journal is failing. */
@@ -92,7 +92,7 @@ final class Journal implements Closeable {
         }
         IOException cause = failure;
         if (cause != null) {
-            throw failed(cause);
+            throw refused(cause);
         }
     }
 
@@ -114,6 +114,9 @@ final class Journal implements Closeable {
     }
 
     <T extends @Nullable Object> CompletableFuture<T> whenSynced(long sequence, T result) {
+        if (sequence <= syncedSequence) {
+            return CompletableFuture.completedFuture(result);
+        }
         lock.lock();
         try {
             if (sequence > appendedSequence) {
@@ -141,6 +144,9 @@ final class Journal implements Closeable {
         try {
             return future.join();
         } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
@@ -203,7 +209,7 @@ final class Journal implements Closeable {
         try (SegmentWriter last = segment) {
             IOException cause = failure;
             if (cause != null) {
-                throw new IOException(failed(cause).getMessage(), cause);
+                throw new IOException(inDoubt(cause).getMessage(), cause);
             }
             last.finish(Frame.END_MARK);
         }
@@ -303,14 +309,14 @@ final class Journal implements Closeable {
         } finally {
             lock.unlock();
         }
-        JournalFailedException failed = failed(cause);
+        JournalFailedException failed = inDoubt(cause);
         waiters.forEach(waiter -> waiter.future().completeExceptionally(failed));
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> await(Batch batch, T result) {
         IOException cause = failure;
         if (cause != null) {
-            return CompletableFuture.failedFuture(failed(cause));
+            return CompletableFuture.failedFuture(inDoubt(cause));
         }
         if (batch.waiting() == 0) {
             work.signal();
@@ -340,7 +346,11 @@ final class Journal implements Closeable {
         }
     }
 
-    private JournalFailedException failed(IOException cause) {
-        return new JournalFailedException(disk.path(""), cause);
+    private JournalFailedException refused(IOException cause) {
+        return new JournalFailedException(disk.path(""), cause, false);
+    }
+
+    private JournalFailedException inDoubt(IOException cause) {
+        return new JournalFailedException(disk.path(""), cause, true);
     }
 }

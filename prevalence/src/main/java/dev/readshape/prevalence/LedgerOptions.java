@@ -24,9 +24,12 @@ public record LedgerOptions(
         if (checkpointBytes < 1) {
             throw new IllegalArgumentException("checkpointBytes must be positive, not " + checkpointBytes);
         }
+        if (retryDelay.isZero()) {
+            throw new IllegalArgumentException("retryDelay must be positive");
+        }
         for (Duration duration : List.of(syncDelay, checkpointInterval, retryDelay)) {
-            if (duration.isNegative() || duration.toDays() > 36_500) {
-                throw new IllegalArgumentException("A duration must be between zero and a century, not " + duration);
+            if (duration.isNegative() || duration.toDays() > 3650) {
+                throw new IllegalArgumentException("A duration must be between zero and ten years, not " + duration);
             }
         }
     }

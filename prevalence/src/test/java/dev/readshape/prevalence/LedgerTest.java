@@ -3,9 +3,14 @@ package dev.readshape.prevalence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,5 +56,79 @@ class LedgerTest {
         try (Ledger ledger = Ledger.openAfresh(folder, LedgerOptions.defaults())) {
             assertThat(ledger.appendedSequence()).isZero();
         }
+    }
+
+    @Test
+    void aLazyLedgerSyncsUnasked() throws Exception {
+        LedgerOptions options = LedgerOptions.defaults().withSyncDelay(Duration.ofMillis(20));
+        try (Ledger ledger = Ledger.openAfresh(folder, options)) {
+            Lines.append(ledger, "nobody waits");
+            Eventually.holds(() -> ledger.syncedSequence() == 1);
+        }
+    }
+
+    @Test
+    void appendsWaitWhileTheBufferIsFull() throws Exception {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        try (Ledger ledger = Ledger.openAfresh(disk, LedgerOptions.defaults().withBufferBytes(1000))) {
+            Thread writer = new Thread(() -> IntStream.range(0, 50).forEach(i -> ledger.append(new byte[96])));
+            synchronized (disk) {
+                writer.start();
+                Eventually.holds(() -> ledger.appendedSequence() >= 10 && writer.getState() == Thread.State.WAITING);
+                assertThat(ledger.appendedSequence()).isEqualTo(10);
+            }
+            writer.join();
+            assertThat(ledger.appendedSequence()).isEqualTo(50);
+        }
+    }
+
+    @Test
+    void aCheckpointIsDueByTheSizeOfTheJournalAcrossRestarts() throws IOException {
+        LedgerOptions options = LedgerOptions.defaults().withCheckpointBytes(1000);
+        try (Ledger ledger = Ledger.openAfresh(folder, options)) {
+            ledger.append(new byte[600]);
+            assertThat(ledger.checkpointDue()).isFalse();
+        }
+        try (Ledger ledger = Ledger.open(folder, options, new Lines())) {
+            ledger.append(new byte[600]);
+            assertThat(ledger.checkpointDue()).isTrue();
+            ledger.cut().write(out -> {});
+            assertThat(ledger.checkpointDue()).isFalse();
+        }
+    }
+
+    @Test
+    void numbersAndBuffersCrossTheBlocksOfACheckpoint() throws IOException {
+        byte[] slab = new byte[3 * CheckpointOutput.BLOCK_BYTES + 5];
+        new Random(1).nextBytes(slab);
+        try (Ledger ledger = open(new Lines())) {
+            ledger.cut().write(out -> {
+                out.write(ByteBuffer.wrap(slab));
+                for (int i = 0; i < 100_000; i++) {
+                    out.writeInt(i);
+                    out.writeLong(-i);
+                    out.writeBoolean(i % 2 == 0);
+                }
+            });
+        }
+        ByteBuffer offHeap = ByteBuffer.allocateDirect(slab.length);
+        Ledger.Recovery recovery = new Ledger.Recovery() {
+            @Override
+            public void restore(Input in) throws IOException {
+                in.readFully(offHeap);
+                for (int i = 0; i < 100_000; i++) {
+                    assertThat(List.of(in.readInt(), in.readLong(), in.readBoolean()))
+                            .isEqualTo(List.of(i, (long) -i, i % 2 == 0));
+                }
+                assertThatThrownBy(in::readInt).isInstanceOf(EOFException.class);
+            }
+
+            @Override
+            public void replay(long sequence, Input record) {
+                throw new AssertionError("nothing was appended");
+            }
+        };
+        Ledger.open(folder, LedgerOptions.defaults(), recovery).close();
+        assertThat(offHeap.flip()).isEqualTo(ByteBuffer.wrap(slab));
     }
 }
