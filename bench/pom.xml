@@ -27,5 +27,10 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.prevayler</groupId>
+      <artifactId>prevayler-factory</artifactId>
+      <version>2.6</version>
+    </dependency>
   </dependencies>
 </project>

@@ -3,6 +3,8 @@ package dev.readshape.bench;
 import dev.readshape.bench.harness.Bench;
 import dev.readshape.bench.harness.Comparison;
 import dev.readshape.bench.harness.Machine;
+import dev.readshape.bench.prevalence.CheckpointComparison;
+import dev.readshape.bench.prevalence.PrevaylerComparison;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +36,8 @@ public final class Main implements Callable<Integer> {
 
     private static Map<String, Comparison> comparisons() {
         Map<String, Comparison> byName = new TreeMap<>();
+        byName.put("checkpoint", new CheckpointComparison());
+        byName.put("prevayler", new PrevaylerComparison());
         return byName;
     }
 

@@ -1,0 +1,5 @@
+/** The prevalence library beside Prevayler. */
+@NullMarked
+package dev.readshape.bench.prevalence;
+
+import org.jspecify.annotations.NullMarked;
