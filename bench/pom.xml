@@ -10,6 +10,10 @@
   <artifactId>readshape-bench</artifactId>
   <description>Readshape beside its peers.</description>
 
+  <properties>
+    <debezium.version>3.8.0.Final</debezium.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
@@ -31,6 +35,28 @@
       <groupId>org.prevayler</groupId>
       <artifactId>prevayler-factory</artifactId>
       <version>2.6</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-embedded</artifactId>
+      <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-file</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

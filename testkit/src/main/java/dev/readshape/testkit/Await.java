@@ -5,7 +5,7 @@ import java.util.concurrent.Callable;
 
 /** Waits for a condition instead of for a length of time. */
 public final class Await {
-    private static final long POLL_MILLIS = 5;
+    private static final long SHORTEST_PAUSE_MILLIS = 5;
 
     private Await() {}
 
@@ -18,10 +18,12 @@ public final class Await {
     public static void until(String description, Duration timeout, Callable<Boolean> condition) {
         long startNanos = System.nanoTime();
         while (!Unchecked.get(condition)) {
-            if (System.nanoTime() - startNanos > timeout.toNanos()) {
+            long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
+            if (waitedMillis > timeout.toMillis()) {
                 throw new IllegalStateException("waited " + timeout.toMillis() + " ms in vain until " + description);
             }
-            Unchecked.run(() -> Thread.sleep(POLL_MILLIS));
+            // A long wait overshoots by 1% at most, and leaves the cores to what is awaited.
+            Unchecked.run(() -> Thread.sleep(Math.max(SHORTEST_PAUSE_MILLIS, waitedMillis / 100)));
         }
     }
 }

@@ -87,8 +87,14 @@ public final class Child implements AutoCloseable {
 
     /** Sends a signal by its name, such as {@code STOP} or {@code CONT}. */
     public void signal(String name) {
-        run(List.of("sh", "-c", "kill -s \"$0\" \"$1\"", name, Long.toString(pid())))
-                .orThrow();
+        signal(name, List.of(pid()));
+    }
+
+    /** Sends a signal to processes that the caller started, in their order. */
+    public static void signal(String name, List<Long> pids) {
+        List<String> kill = new ArrayList<>(List.of("sh", "-c", "kill -s \"$0\" \"$@\"", name));
+        pids.forEach(pid -> kill.add(pid.toString()));
+        run(kill).orThrow();
     }
 
     /** Sends SIGTERM and waits for the end. */
