@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a checkpoint as blocks, each behind its checksum and length. An empty block ends the file. */
 final class CheckpointOutput extends Output {
-    static final int BLOCK_BYTES = 256 << 10;
+    static final int BLOCK_BYTES = 64 << 10;
     static final int BLOCK_HEAD_BYTES = 8;
 
     /** Bounds the dirty pages that a sync of the journal can get stuck behind. */

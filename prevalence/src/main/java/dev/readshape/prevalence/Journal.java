@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Group commit. Callers add to the open batch while the sync thread commits the one before it, so a slow disk makes
- * batches larger and no rarer than it must. A batch that fails stays queued and is written again from memory.
+ * Group commit. Callers add to the open batch while the sync thread commits the one before it, so a slower disk
+ * just makes batches larger. A batch that fails stays queued and is written again from memory.
  */
 final class Journal implements Closeable {
     private final Disk disk;
@@ -33,6 +33,7 @@ final class Journal implements Closeable {
 
     // Changed only under the lock.
     private final Deque<Batch> sealed = new ArrayDeque<>();
+    private final Pace pace;
     private Batch open;
     private @Nullable Output spareBuffer;
     private long openSegment;
@@ -51,6 +52,7 @@ final class Journal implements Closeable {
         this.disk = disk;
         this.options = options;
         this.segment = segment;
+        this.pace = new Pace(options.syncDelay());
         openSegment = segment.number();
         syncedSegment = segment.number();
         appendedSequence = segment.sequence();
@@ -218,6 +220,7 @@ final class Journal implements Closeable {
     private void syncUntilClosed() {
         for (Batch batch = nextBatch(); batch != null; batch = nextBatch()) {
             boolean lastChance = closed;
+            long startNanos = System.nanoTime();
             try {
                 write(batch);
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -227,7 +230,7 @@ final class Journal implements Closeable {
                 }
                 continue;
             }
-            acknowledge(batch).forEach(Batch.Waiter::succeed);
+            acknowledge(batch, startNanos).forEach(Batch.Waiter::succeed);
         }
     }
 
@@ -268,10 +271,7 @@ final class Journal implements Closeable {
         if (open.records == 0) {
             return Long.MAX_VALUE;
         }
-        if (closed || isHalfFull() || open.waiting() > 0) {
-            return 0;
-        }
-        return options.syncDelay().toNanos() - (System.nanoTime() - open.startedNanos);
+        return closed || isHalfFull() ? 0 : pace.patienceNanos(open);
     }
 
     private void seal() {
@@ -281,10 +281,11 @@ final class Journal implements Closeable {
         open = next;
     }
 
-    private List<Batch.Waiter<?>> acknowledge(Batch batch) {
+    private List<Batch.Waiter<?>> acknowledge(Batch batch, long startNanos) {
         lock.lock();
         try {
             sealed.remove();
+            pace.committed(startNanos, batch.waiting() + open.waiting());
             failure = null;
             syncedSequence = batch.lastSequence();
             syncedSegment = segment.number();
@@ -318,7 +319,7 @@ final class Journal implements Closeable {
         if (cause != null) {
             return CompletableFuture.failedFuture(inDoubt(cause));
         }
-        if (batch.waiting() == 0) {
+        if (pace.changesWith(batch.waiting() + 1)) {
             work.signal();
         }
         return batch.await(result);

@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Replays one segment, changing nothing. */
 final class SegmentReader {
-    private static final int WINDOW_BYTES = 256 << 10;
+    private static final int MIN_READ_BYTES = 16 << 10;
 
     private final Disk.File file;
     private final long fileBytes;
-    private final Input window = new Input(new byte[WINDOW_BYTES]);
+    private final Input window = new Input(new byte[MIN_READ_BYTES]);
     private long windowStart;
     private long windowEnd;
 
@@ -70,11 +70,13 @@ final class SegmentReader {
             return false;
         }
         if (position < windowStart || position + length > windowEnd) {
-            if (length > window.buffer.length) {
-                window.buffer = new byte[length];
+            // A large body is read with its padding and the next frame, but no more, which would be read twice.
+            int wanted = Math.max(MIN_READ_BYTES, length + 2 * Frame.BYTES);
+            if (wanted > window.buffer.length) {
+                window.buffer = new byte[wanted];
             }
             windowStart = position;
-            windowEnd = Math.min(fileBytes, position + window.buffer.length);
+            windowEnd = Math.min(fileBytes, position + wanted);
             file.read(position, window.buffer, 0, (int) (windowEnd - windowStart));
         }
         window.position = (int) (position - windowStart);

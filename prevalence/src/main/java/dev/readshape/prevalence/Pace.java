@@ -1,0 +1,50 @@
+package dev.readshape.prevalence;
+
+import java.time.Duration;
+
+/**
+ * Decides how long the open batch may gather records. Guarded by the journal's lock.
+ *
+ * <p>Clients that were just answered tend to come straight back. Were the next sync to start without them, clients would
+ * split into two groups that take turns, and each would wait for two syncs. So after a slow sync the journal lingers
+ * until as many are waiting as were before, but for at most half the time that the sync took. A lone client never waits.
+ */
+final class Pace {
+    /** After a quicker sync, a timed wait would cost more than it saves. */
+    private static final long SLOW_SYNC_NANOS = 300_000;
+
+    /** Keeps one stall of the disk from being followed by a long pause. */
+    private static final long MAX_LINGER_NANOS = 2_000_000;
+
+    private final long syncDelayNanos;
+    private int expectedWaiters = 1;
+    private long lingerUntilNanos = System.nanoTime();
+
+    Pace(Duration syncDelay) {
+        syncDelayNanos = syncDelay.toNanos();
+    }
+
+    /** {@code waiters} counts those being answered and those who arrived meanwhile. */
+    void committed(long startNanos, int waiters) {
+        long now = System.nanoTime();
+        long tookNanos = now - startNanos;
+        expectedWaiters = Math.max(1, waiters);
+        lingerUntilNanos =
+                tookNanos < SLOW_SYNC_NANOS || waiters <= 1 ? now : now + Math.min(tookNanos / 2, MAX_LINGER_NANOS);
+    }
+
+    /** Zero or less if the batch should be written now. */
+    long patienceNanos(Batch open) {
+        if (open.waiting() >= expectedWaiters) {
+            return 0;
+        }
+        long now = System.nanoTime();
+        long lingerNanos = lingerUntilNanos - now;
+        return open.waiting() > 0 ? lingerNanos : Math.max(lingerNanos, syncDelayNanos - (now - open.startedNanos));
+    }
+
+    /** Whether reaching this many waiters can shorten the patience. */
+    boolean changesWith(int waiters) {
+        return waiters == 1 || waiters == expectedWaiters;
+    }
+}
