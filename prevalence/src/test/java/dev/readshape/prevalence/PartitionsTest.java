@@ -80,6 +80,7 @@ class PartitionsTest {
         Process child = new ProcessBuilder(
                         java,
                         "-Xmx64m",
+                        "-XX:+UseSerialGC",
                         "-cp",
                         System.getProperty("java.class.path"),
                         Crowd.class.getName(),
