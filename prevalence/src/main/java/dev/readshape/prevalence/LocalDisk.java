@@ -101,7 +101,19 @@ final class LocalDisk implements Disk {
 
     private static void sync(Path folder) throws IOException {
         try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
+            force(channel, true);
+        }
+    }
+
+    /** Sets a pending interrupt aside, since it would close the file instead of syncing it. */
+    private static void force(FileChannel channel, boolean withMetadata) throws IOException {
+        boolean interrupted = Thread.interrupted();
+        try {
+            channel.force(withMetadata);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -135,7 +147,7 @@ final class LocalDisk implements Disk {
 
         @Override
         public void sync() throws IOException {
-            file.getChannel().force(false);
+            force(file.getChannel(), false);
         }
 
         @Override

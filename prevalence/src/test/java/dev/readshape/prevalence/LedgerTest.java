@@ -59,6 +59,20 @@ class LedgerTest {
     }
 
     @Test
+    void anInterruptedThreadStillCheckpointsAndCloses() throws IOException {
+        try (Ledger ledger = open(new Lines())) {
+            Thread.currentThread().interrupt();
+            Lines.append(ledger, "kept");
+            ledger.cut().write(Lines.content(List.of("kept")));
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+        Lines lines = new Lines();
+        open(lines).close();
+        assertThat(lines.restored).isEqualTo(1);
+    }
+
+    @Test
     void aLazyLedgerSyncsUnasked() throws Exception {
         LedgerOptions options = LedgerOptions.defaults().withSyncDelay(Duration.ofMillis(20));
         try (Ledger ledger = Ledger.openAfresh(folder, options)) {
