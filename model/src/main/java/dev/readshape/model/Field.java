@@ -18,6 +18,17 @@ public sealed interface Field {
     /** The type of a plain-valued field; empty for an object or an array. */
     Optional<ColumnType> plainType();
 
+    /** The columns of its own row that it reads. */
+    default List<Column> ownColumns() {
+        if (this instanceof Stored stored) {
+            return List.of(stored.column());
+        }
+        if (this instanceof Computed computed) {
+            return computed.expression().ownColumns();
+        }
+        return (this instanceof Nested nested ? nested.relation() : ((Aggregate) this).relation()).keyColumns();
+    }
+
     /** The field's {@code default}. */
     default @Nullable Fallback fallback() {
         return null;

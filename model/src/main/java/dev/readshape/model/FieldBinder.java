@@ -97,7 +97,7 @@ final class FieldBinder {
         List<SortKey> order = new ArrayList<>(problems.attemptEach(spec.order(), term -> sortKey(related, term)));
         Optional<List<Field>> fields = problems.attempt(() -> new FieldBinder(catalog, related).fields(spec.fields()));
         problems.throwIfAny();
-        for (Column column : related.identity()) {
+        for (Column column : related.identity().isEmpty() ? shownColumns(fields.orElseThrow()) : related.identity()) {
             if (order.stream().noneMatch(term -> term.column().equals(column))) {
                 order.add(new SortKey(column, false, catalog.sortsNullsFirst()));
             }
@@ -111,6 +111,14 @@ final class FieldBinder {
                 fields.orElseThrow(),
                 spec.bare(),
                 fallback(spec.fallback()));
+    }
+
+    /** Where a table has no key, rows that tie on all that is shown of them can stand in any order. */
+    private static List<Column> shownColumns(List<Field> fields) {
+        return fields.stream()
+                .flatMap(field -> field.ownColumns().stream())
+                .filter(column -> column.type().kind().isComparable())
+                .toList();
     }
 
     private SortKey sortKey(Table related, SortSpec term) {

@@ -4,6 +4,7 @@ import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.sql.Expression;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,11 @@ public record Relation(
     /** The columns that are compared with {@code ours}. */
     public List<Column> matched() {
         return through == null ? theirs : through.near();
+    }
+
+    /** The enclosing row's columns that decide which rows belong to it: {@code ours}, then the parameters. */
+    public List<Column> keyColumns() {
+        return Stream.concat(ours.stream(), parameters().stream()).toList();
     }
 
     /** The enclosing row's columns that {@code where} reads. */

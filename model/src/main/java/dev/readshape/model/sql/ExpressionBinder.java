@@ -38,11 +38,11 @@ public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table paren
 
     /** Binds a fragment that must be true or false. */
     public Expression condition(Text fragment) {
-        return bind(fragment, "CASE WHEN %s THEN 1 END");
+        return bind(fragment, "count(CASE WHEN %s THEN 1 END)");
     }
 
     public Expression value(Text fragment) {
-        // Aggregates are refused inside one another, and only that tells them from plain functions.
+        
         return bind(fragment, "count(%s)");
     }
 
@@ -63,6 +63,7 @@ public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table paren
         }
     }
 
+    /** The context is an aggregate, since only inside one does the database refuse another. */
     private Expression bind(Text fragment, String context) {
         List<Token> tokens = resolve(lex(fragment), fragment);
         String probe = Expression.probe(tokens, catalog);

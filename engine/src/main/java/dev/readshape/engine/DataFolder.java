@@ -1,0 +1,50 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.value.Digest;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+
+/** An engine's folder, which only its owner can enter. */
+record DataFolder(Path path) {
+    private static final String BOUND_PREFIX = "bound-";
+
+    /** The journal and checkpoints of the documents. */
+    Path shapes() {
+        return path.resolve("shapes");
+    }
+
+    void create() {
+        try {
+            Files.createDirectories(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        } catch (IOException e) {
+            throw new ReadshapeException(
+                    ErrorCode.STORAGE_FAILED, "cannot create the data folder: " + e, "name a writable folder with --data", e);
+        }
+    }
+
+    /** Whether this very model has fitted the source before, so that what no longer fits is a migration's doing. */
+    boolean hasServed(ModelSpec model) {
+        return Files.exists(marker(model));
+    }
+
+    void noteServed(ModelSpec model) throws IOException {
+        if (!hasServed(model)) {
+            try (var markers = Files.newDirectoryStream(path, BOUND_PREFIX + "*")) {
+                for (Path old : markers) {
+                    Files.delete(old);
+                }
+            }
+            Files.createFile(marker(model), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        }
+    }
+
+    private Path marker(ModelSpec model) {
+        return path.resolve(BOUND_PREFIX + Digest.of(List.of(model.shapes(), model.counters(), model.appends()).toString()));
+    }
+}

@@ -1,0 +1,163 @@
+package dev.readshape.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.fetch.Misses;
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.Reader;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.CellJson;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.Group;
+import dev.readshape.model.Shape;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.error.Suggestions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One document shape, for readers on any thread. A read tries memory first, which never waits for the source, and
+ * after {@link Outcome#NOT_HELD} turns to the matching {@code fetch}.
+ */
+public final class Documents {
+    /** The most keys in one read. */
+    public static final int MOST_KEYS = 10_000;
+
+    private final String name;
+    private final Supervisor supervisor;
+    private final Misses misses;
+    private final LongAdder hitCount = new LongAdder();
+    private final LongAdder missCount = new LongAdder();
+
+    Documents(String name, Supervisor supervisor, Misses misses) {
+        this.name = name;
+        this.supervisor = supervisor;
+        this.misses = misses;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The shape as it is bound now. Like every method here, it throws if a migration has broken the shape. */
+    public Shape shape() {
+        return standing().layoutOrThrow().shape();
+    }
+
+    /** The key with these parts, one for each key column; empty where no document could have it. */
+    public Optional<Key> key(List<String> parts) {
+        Layout layout = standing().layoutOrThrow();
+        if (parts.size() != layout.shape().key().size()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a key of %s has %d part(s), not %d".formatted(name, layout.shape().key().size(), parts.size()),
+                    "give a value for each of " + layout.shape().key());
+        }
+        return layout.key(parts);
+    }
+
+    /** Checks a request for some of a {@code many} field's rows. */
+    public Layout.Page page(String field, int offset, int limit) {
+        List<String> pageable = standing().layoutOrThrow().pageableFields();
+        if (!pageable.contains(field)) {
+            throw new ReadshapeException(
+                    ErrorCode.NOT_FOUND, "%s has no `many` field %s".formatted(name, field), Suggestions.hint(field, pageable));
+        }
+        return new Layout.Page(field, offset, limit);
+    }
+
+    /** Appends a document, or a page of it, if memory has all that it takes. */
+    public Outcome read(Key key, Layout.@Nullable Page page, Buffer out) {
+        if (!(standing() instanceof Standing.Held held)) {
+            return count(Outcome.NOT_HELD);
+        }
+        Layout layout = held.shape().layout();
+        return count(Reader.read(held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out)));
+    }
+
+    /** Appends an array of documents from one committed moment, with {@code null} for each that does not exist. */
+    public Outcome readAll(List<Optional<Key>> keys, Buffer out) {
+        if (keys.size() > MOST_KEYS) {
+            throw new ReadshapeException(
+                    ErrorCode.TOO_LARGE, "one read may name %d keys, not %d".formatted(MOST_KEYS, keys.size()), "split it");
+        }
+        if (!(standing() instanceof Standing.Held held)) {
+            return count(Outcome.NOT_HELD);
+        }
+        Layout layout = held.shape().layout();
+        return count(Reader.read(
+                held.shape(), out, (cursor, groups) -> writeArray(keys, key -> layout.write(cursor, groups, key, null, out), out)));
+    }
+
+    /** What {@link #read} would give, by way of the source; empty where there is no such document. */
+    public CompletableFuture<Optional<byte[]>> fetch(Key key, Layout.@Nullable Page page) {
+        return misses.fetch(name, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
+    }
+
+    /** What {@link #readAll} would give, by way of the source. */
+    public CompletableFuture<byte[]> fetchAll(List<Optional<Key>> keys) {
+        return fetchEach(keys.stream().flatMap(Optional::stream).toList()).thenApply(found -> {
+            Buffer out = new Buffer();
+            writeArray(keys, key -> {
+                out.put(found.getOrDefault(key, CellJson.NULL));
+                return Outcome.FOUND;
+            }, out);
+            return out.toArray();
+        });
+    }
+
+    /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
+    public CompletableFuture<Map<Key, byte[]>> fetchEach(List<Key> keys) {
+        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : misses.fetch(name, keys, null);
+    }
+
+    long hitCount() {
+        return hitCount.sum();
+    }
+
+    long missCount() {
+        return missCount.sum();
+    }
+
+    Standing standing() {
+        return requireNonNull(supervisor.standings().get(name));
+    }
+
+    private static Outcome writeArray(List<Optional<Key>> keys, Function<Key, Outcome> writer, Buffer out) {
+        int start = out.length();
+        out.put('[');
+        for (int i = 0; i < keys.size(); i++) {
+            if (i > 0) {
+                out.put(',');
+            }
+            Outcome outcome = keys.get(i).map(writer).orElse(Outcome.ABSENT);
+            if (outcome == Outcome.NOT_HELD) {
+                out.truncate(start);
+                return outcome;
+            }
+            if (outcome == Outcome.ABSENT) {
+                out.put(CellJson.NULL);
+            }
+            if (out.length() - start > Group.MOST_BYTES) {
+                throw new TooLargeException();
+            }
+        }
+        out.put(']');
+        return Outcome.FOUND;
+    }
+
+    private Outcome count(Outcome outcome) {
+        (outcome == Outcome.NOT_HELD ? missCount : hitCount).increment();
+        return outcome;
+    }
+}

@@ -1,0 +1,187 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.Loader;
+import dev.readshape.engine.fetch.Misses;
+import dev.readshape.engine.fetch.Rebuilder;
+import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.Verifier;
+import dev.readshape.engine.follow.Applier;
+import dev.readshape.engine.follow.Barrier;
+import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.error.Suggestions;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.spec.ShapeSpec;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
+public final class Engine implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Engine.class.getName());
+    private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(1);
+
+    private final Supervisor.Parts parts;
+    private final EngineOptions options;
+    private final Supervisor supervisor;
+    private final Fetcher fetcher;
+    private final Misses misses;
+    private final Loader loader;
+    private final Rebuilder rebuilder;
+    private final Worker confirmer;
+    private final Worker checkpointer;
+    private final Map<String, Documents> documents = new LinkedHashMap<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean loadedOnce;
+
+    private Engine(Supervisor.Parts parts, EngineOptions options, Supervisor supervisor) {
+        this.parts = parts;
+        this.options = options;
+        this.supervisor = supervisor;
+        fetcher = new Fetcher(parts.readings(), parts.barrier());
+        misses = new Misses(fetcher, supervisor, parts.memory());
+        loader = new Loader(fetcher, parts.memory(), parts.archive());
+        rebuilder = new Rebuilder(fetcher, parts.memory(), parts.archive());
+        confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
+        checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, parts.archive()::checkpointIfDue);
+        for (ShapeSpec shape : parts.model().shapes()) {
+            if (shape.kind() == ShapeKind.DOCUMENT) {
+                documents.put(shape.name().value(), new Documents(shape.name().value(), supervisor, misses));
+            }
+        }
+    }
+
+    /**
+     * Restores what the data folder holds and starts following the source, which stays the caller's to close. Reads are
+     * right at once, and come from memory when {@link #isReady}.
+     */
+    public static Engine start(ModelSpec model, Source source, EngineOptions options) {
+        DataFolder folder = new DataFolder(options.dataFolder());
+        Catalog catalog = source.catalog();
+        if (!folder.hasServed(model)) {
+            CheckedModel.of(model, new Problems(), source, catalog);
+        }
+        Binding binding = Binding.of(model, catalog, source.dialect());
+        Capture capture = source.capture(options.instance());
+        Inspection inspection = capture.inspect(binding.watches());
+        if (!inspection.wasSetUp() && inspection.fault() != null) {
+            throw new ReadshapeException(ErrorCode.SOURCE_NOT_READY, inspection.fault().reason(), inspection.fault().hint());
+        }
+        folder.create();
+        Memory memory = new Memory(options.memoryBytes(), options.clock());
+        Archive.Restored restored = Archive.open(folder.shapes(), memory, binding.trusted(inspection));
+        memory.hold(restored.shapes());
+        try {
+            folder.noteServed(model);
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
+        }
+        Readings readings = new Readings(source);
+        Applier applier = new Applier(memory, restored.archive(), readings);
+        Supervisor.Parts parts =
+                new Supervisor.Parts(model, source, capture, memory, restored.archive(), readings, applier, new Barrier());
+        Engine engine = new Engine(parts, options, new Supervisor(parts, binding, inspection, restored.position()));
+        engine.startThreads();
+        return engine;
+    }
+
+    public ModelSpec model() {
+        return parts.model();
+    }
+
+    /** The document shape of this name. */
+    public Documents documents(String name) {
+        Documents found = documents.get(name);
+        if (found == null) {
+            throw new ReadshapeException(
+                    ErrorCode.NOT_FOUND, "there is no document shape " + name, Suggestions.hint(name, documents.keySet()));
+        }
+        return found;
+    }
+
+    public Collection<Documents> allDocuments() {
+        return Collections.unmodifiableCollection(documents.values());
+    }
+
+    /** Completes once every commit that finished before this call is being served, migrations included. */
+    public CompletableFuture<Boolean> sync() {
+        return supervisor.check().thenCombine(parts.barrier().pass(), Boolean::logicalAnd);
+    }
+
+    /** Whether the first load is done and the source is being followed. */
+    public boolean isReady() {
+        if (!supervisor.health().isFollowing()) {
+            return false;
+        }
+        loadedOnce = loadedOnce || parts.memory().locked(() -> parts.memory().shapes().stream().noneMatch(HeldShape::isLoading));
+        return loadedOnce;
+    }
+
+    /** How old answers from memory may be; empty while the source is being followed. */
+    public OptionalLong ageMillis() {
+        return supervisor.health().ageMillis();
+    }
+
+    public Status status() {
+        return new StatusReport(parts, supervisor).of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values());
+    }
+
+    /** Compares every held document with the source, and with {@code repair} replaces those that differ. It blocks. */
+    public List<Verification> verify(boolean repair) {
+        Waits.result(sync());
+        List<Verification> results = parts.memory().shapes().stream()
+                .map(shape -> new Verifier(fetcher, parts.memory(), shape, repair).run())
+                .toList();
+        if (results.stream().anyMatch(result -> result.repaired() > 0)) {
+            parts.archive().requestCheckpoint();
+        }
+        return results;
+    }
+
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            misses.close();
+            loader.close();
+            rebuilder.close();
+            confirmer.close();
+            checkpointer.stop();
+            supervisor.close();
+            parts.barrier().close();
+            parts.archive().close();
+        }
+    }
+
+    private void startThreads() {
+        parts.barrier().start();
+        supervisor.start();
+        misses.start();
+        loader.start();
+        rebuilder.start();
+        confirmer.start();
+        checkpointer.start();
+    }
+}

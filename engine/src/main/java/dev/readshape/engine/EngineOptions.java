@@ -1,0 +1,48 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.source.Capture;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.regex.Pattern;
+
+/**
+ * How an engine runs.
+ *
+ * @param instance tells apart engines that share a source
+ * @param memoryBytes the most that shapes may take; the JVM's limit on direct memory must allow for it
+ */
+public record EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
+    
+
+    private static final Pattern INSTANCE = Pattern.compile("[a-z0-9][a-z0-9_-]{0,29}");
+
+    public EngineOptions {
+        checkInstance(instance);
+    }
+
+    /** The name becomes part of names in the source, so it is kept plain. */
+    public static String checkInstance(String instance) {
+        if (!INSTANCE.matcher(instance).matches()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "an instance cannot be called " + instance,
+                    "use up to 30 lower-case letters, digits, _ and -");
+        }
+        return instance;
+    }
+
+    /** {@code .readshape} beside the model, with a folder in it for each instance that has a name. */
+    public static Path defaultDataFolder(ModelSpec model, String instance) {
+        Path folder = model.folder().resolve(".readshape");
+        return instance.equals(Capture.DEFAULT_INSTANCE) ? folder : folder.resolve("instances").resolve(instance);
+    }
+
+    /** A quarter of the memory of the machine, or of the container. */
+    public static long defaultMemoryBytes() {
+        return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class).getTotalMemorySize() / 4;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.readshape.engine;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An engine's state at one moment. Its JSON form is a contract with users.
+ *
+ * @param diskProblem why the data folder is not being kept up to date; null while it is
+ */
+public record Status(
+        boolean ready,
+        String instance,
+        SourceStatus source,
+        long memoryBytes,
+        long memoryBudgetBytes,
+        @Nullable String diskProblem,
+        List<ShapeStatus> shapes) {
+
+    /**
+     * The source, as the engine sees it.
+     *
+     * @param state {@code following}, {@code catching_up}, {@code unavailable} or {@code needs_setup}
+     * @param lagMillis how long the last mark took to come through the stream
+     * @param backlog how many {@code backlogUnit} the source is keeping for this instance
+     * @param readings how many transactions have been opened to read rows
+     * @param rebuiltGroups how many groups deltas could not keep current
+     */
+    public record SourceStatus(
+            String description,
+            String state,
+            @Nullable String problem,
+            @Nullable String hint,
+            long lagMillis,
+            long backlog,
+            String backlogUnit,
+            String whileStopped,
+            long changes,
+            long readings,
+            long rebuiltGroups) {}
+
+    /**
+     * One shape.
+     *
+     * @param state {@code serving}, {@code loading}, {@code read_through} or {@code broken}
+     * @param complete whether all of it is in memory
+     * @param keys how many keys are in memory
+     */
+    public record ShapeStatus(
+            String name,
+            String kind,
+            String state,
+            @Nullable String problem,
+            @Nullable String hint,
+            boolean needsSetup,
+            boolean complete,
+            long keys,
+            long memoryBytes,
+            long awaitingRebuild,
+            long hits,
+            long misses) {}
+}

@@ -1,0 +1,85 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.follow.Health;
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.HeldView;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.Collection;
+import java.util.Optional;
+
+/** Gathers a {@link Status} from the engine's parts. */
+record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
+    Status of(boolean ready, String instance, long rebuiltGroups, Collection<Documents> documents) {
+        Memory memory = parts.memory();
+        return new Status(
+                ready,
+                instance,
+                source(rebuiltGroups),
+                memory.usedBytes(),
+                memory.budgetBytes(),
+                parts.archive().problem().orElse(null),
+                memory.locked(() -> documents.stream().map(StatusReport::shape).toList()));
+    }
+
+    private Status.SourceStatus source(long rebuiltGroups) {
+        Inspection inspection = supervisor.inspection();
+        Health health = supervisor.health();
+        Optional<Inspection.Fault> outage = health.outage().map(StatusReport::fault);
+        Inspection.Fault fault = outage.orElse(inspection.fault());
+        String state = health.isFollowing() ? "following" : "catching_up";
+        if (fault != null) {
+            state = outage.isPresent() ? "unavailable" : "needs_setup";
+        }
+        return new Status.SourceStatus(
+                parts.source().description(),
+                state,
+                fault == null ? null : fault.reason(),
+                fault == null ? null : fault.hint(),
+                health.ageMillis().orElse(parts.barrier().lag().toMillis()),
+                inspection.backlog().size(),
+                inspection.backlog().unit(),
+                inspection.backlog().whileStopped(),
+                parts.applier().changeCount(),
+                parts.readings().count(),
+                rebuiltGroups);
+    }
+
+    private static Status.ShapeStatus shape(Documents documents) {
+        Standing standing = documents.standing();
+        HeldShape held = null;
+        Inspection.Fault fault = null;
+        String state;
+        if (standing instanceof Standing.Held inMemory) {
+            held = inMemory.shape();
+            state = held.isLoading() ? "loading" : "serving";
+        } else if (standing instanceof Standing.ReadThrough through) {
+            fault = through.fault();
+            state = "read_through";
+        } else {
+            fault = fault(((Standing.Broken) standing).reason());
+            state = "broken";
+        }
+        return new Status.ShapeStatus(
+                documents.name(),
+                "document",
+                state,
+                fault == null ? null : fault.reason(),
+                fault == null ? null : fault.hint(),
+                standing instanceof Standing.ReadThrough,
+                held != null && held.views().stream().allMatch(view -> view.mode() == HeldView.Mode.COMPLETE || !view.view().isEnumerable())
+                        && held.root().mode() == HeldView.Mode.COMPLETE,
+                held == null ? 0 : held.root().size(),
+                held == null ? 0 : held.bytes(),
+                held == null ? 0 : held.staleCount(),
+                documents.hitCount(),
+                documents.missCount());
+    }
+
+    private static Inspection.Fault fault(ReadshapeException failure) {
+        return new Inspection.Fault(failure.getMessage(), failure.hint());
+    }
+}

@@ -1,0 +1,222 @@
+package dev.readshape.engine.archive;
+
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.HeldView;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.ViewChanges;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.source.Position;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.prevalence.Checkpoint;
+import dev.readshape.prevalence.DamagedFileException;
+import dev.readshape.prevalence.JournalFailedException;
+import dev.readshape.prevalence.Ledger;
+import dev.readshape.prevalence.LedgerOptions;
+import dev.readshape.prevalence.Output;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the held shapes on disk. Deltas go to the journal. Fetched groups do not, since they can be fetched again, and
+ * reach the disk with the next checkpoint. All of it is derived, so damage costs a load, and a full disk costs nothing
+ * until the next restart. {@link Restorer} gives the formats.
+ */
+public final class Archive implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Archive.class.getName());
+    private static final LedgerOptions OPTIONS = LedgerOptions.defaults().withSyncDelay(Duration.ofMillis(200));
+    private static final long LEAST_LOADED_BYTES = 8 << 20;
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
+
+    /** What was found on disk. The position is null where nothing was. */
+    public record Restored(Archive archive, List<HeldShape> shapes, @Nullable Position position) {}
+
+    private final Ledger ledger;
+    private final Memory memory;
+    private final AtomicLong fetchedBytes = new AtomicLong();
+    private final AtomicBoolean checkpointWanted = new AtomicBoolean();
+    /** Counts every record, even one that the disk refused, so that a replay can tell that one is missing. */
+    private long serial;
+
+    private @Nullable Position position;
+    private boolean positionUnwritten;
+    private long savedBytes;
+    private volatile @Nullable String problem;
+    private long nextAttempt = System.nanoTime();
+
+    private Archive(Ledger ledger, Memory memory, long serial, @Nullable Position position) {
+        this.ledger = ledger;
+        this.memory = memory;
+        this.serial = serial;
+        this.savedBytes = memory.usedBytes();
+        this.position = position;
+    }
+
+    /** Locks the folder and restores the shapes that still have one of the given signatures. */
+    public static Restored open(Path folder, Memory memory, Map<String, Layout> layoutsBySignature) {
+        Restorer restorer = new Restorer(memory, layoutsBySignature);
+        try {
+            try {
+                Ledger ledger = Ledger.open(folder, OPTIONS, restorer);
+                Archive archive = new Archive(ledger, memory, restorer.serial(), restorer.position());
+                return new Restored(archive, restorer.shapes(), restorer.position());
+            } catch (DamagedFileException | Restorer.UnusableException e) {
+                String cause = e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
+                LOG.log(Level.WARNING, cause + "; loading the shapes from the source again");
+                restorer.discard();
+                return new Restored(new Archive(Ledger.openAfresh(folder, OPTIONS), memory, 0, null), List.of(), null);
+            }
+        } catch (IOException | UncheckedIOException e) {
+            throw new ReadshapeException(
+                    ErrorCode.STORAGE_FAILED,
+                    "cannot use the data folder: " + e.getMessage(),
+                    "give each server a writable folder of its own, with --data",
+                    e);
+        }
+    }
+
+    /** Why the disk is not being kept up to date, if it is not. */
+    public Optional<String> problem() {
+        return Optional.ofNullable(problem);
+    }
+
+    /** The end of the last transaction recorded. Needs the writers' lock. */
+    public @Nullable Position position() {
+        return position;
+    }
+
+    /** Records changes that are about to be applied. Needs the writers' lock. */
+    public void record(List<ViewChanges> batch, @Nullable Position end) {
+        if (end != null && !end.equals(position)) {
+            position = end;
+            positionUnwritten = true;
+        }
+        if (!batch.isEmpty()) {
+            append(batch);
+        }
+    }
+
+    /** Records which shapes are held, and the position that they continue from. Needs the writers' lock. */
+    public void recordShapes(@Nullable Position from) {
+        position = from;
+        append(List.of());
+    }
+
+    /** Returns a position that a restart would not resume before, short of a failing disk. */
+    public @Nullable Position syncPosition() {
+        Position synced = memory.locked(() -> {
+            if (positionUnwritten) {
+                append(List.of());
+            }
+            return Optional.ofNullable(position);
+        }).orElse(null);
+        try {
+            ledger.sync();
+        } catch (JournalFailedException e) {
+            fail(e);
+        }
+        return synced;
+    }
+
+    /** Notes groups that only a checkpoint can save. */
+    public void noteFetched(long bytes) {
+        fetchedBytes.addAndGet(bytes);
+    }
+
+    public void requestCheckpoint() {
+        checkpointWanted.set(true);
+    }
+
+    /** During a load, one is due each time that the size has doubled, which keeps the total work linear. */
+    public synchronized boolean checkpointIfDue() {
+        boolean due = checkpointWanted.get()
+                || ledger.checkpointDue()
+                || fetchedBytes.get() > Math.max(LEAST_LOADED_BYTES, memory.usedBytes() / 2);
+        if (due && Waits.hasPassed(nextAttempt)) {
+            checkpoint();
+        }
+        return false;
+    }
+
+    /** Takes a last checkpoint, unless it would save a restart next to nothing. */
+    @Override
+    public synchronized void close() {
+        syncPosition();
+        long unsavedBytes = fetchedBytes.get() + ledger.journalBytes() + Math.abs(memory.usedBytes() - savedBytes);
+        if (checkpointWanted.get() || unsavedBytes > memory.usedBytes() / 50) {
+            checkpoint();
+        }
+        try {
+            ledger.close();
+        } catch (IOException | UncheckedIOException e) {
+            fail(e);
+        }
+    }
+
+    private void append(List<ViewChanges> batch) {
+        Output out = new Output();
+        Restorer.writeHeading(++serial, position, liveShapes(), out);
+        out.writeInt(batch.size());
+        for (ViewChanges changes : batch) {
+            Output content = new Output();
+            changes.writeTo(content);
+            out.writeLong(changes.shape().id());
+            out.writeInt(changes.view().id());
+            out.writeBytes(content.toByteArray());
+        }
+        positionUnwritten = false;
+        try {
+            ledger.append(out.toByteArray());
+        } catch (JournalFailedException | IllegalArgumentException e) {
+            fail(e);
+        }
+    }
+
+    private void checkpoint() {
+        List<HeldView.Image> images = new ArrayList<>();
+        List<Checkpoint.Content> parts = new ArrayList<>();
+        Checkpoint checkpoint = memory.locked(() -> {
+            checkpointWanted.set(false);
+            fetchedBytes.set(0);
+            savedBytes = memory.usedBytes();
+            parts.addAll(Restorer.freeze(serial, position, liveShapes(), memory.budgetBytes(), images));
+            return ledger.cut();
+        });
+        try {
+            checkpoint.write(out -> {
+                for (Checkpoint.Content part : parts) {
+                    part.writeTo(out);
+                }
+            });
+            problem = null;
+        } catch (IOException | UncheckedIOException e) {
+            nextAttempt = Waits.deadline(AFTER_FAILURE);
+            fail(e);
+        } finally {
+            memory.write(() -> images.forEach(image -> image.groups().release()));
+        }
+    }
+
+    private List<HeldShape> liveShapes() {
+        return memory.shapes().stream().filter(shape -> !shape.isRetired()).toList();
+    }
+
+    private void fail(Exception cause) {
+        if (problem == null) {
+            LOG.log(Level.WARNING, "cannot write to the data folder, so a restart would load again: " + cause.getMessage());
+        }
+        problem = String.valueOf(cause.getMessage());
+        requestCheckpoint();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.readshape.engine.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.follow.Barrier;
+import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.held.Fetched;
+import dev.readshape.engine.held.Trace;
+import dev.readshape.engine.layout.Cursor;
+import dev.readshape.engine.layout.Groups;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.RowsView;
+import dev.readshape.engine.view.View;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads groups from the source, each fetch in one snapshot. Any thread. */
+public final class Fetcher {
+    static final int KEYS_PER_QUERY = 2000;
+
+    private static final long MOST_FETCHED_BYTES = 2L * Group.MOST_BYTES;
+
+    /**
+     * Documents as one snapshot has them.
+     *
+     * @param json a document for each key that has one
+     */
+    public record Documents(Fetched groups, Map<Key, byte[]> json) {}
+
+    private final Readings readings;
+    private final Barrier barrier;
+
+    public Fetcher(Readings readings, Barrier barrier) {
+        this.readings = readings;
+        this.barrier = barrier;
+    }
+
+    public Readings readings() {
+        return readings;
+    }
+
+    /**
+     * Waits for the stream to pass every snapshot taken so far. Until then, a fetched group may neither be installed
+     * nor shown: memory could still give an older answer after it.
+     */
+    public void awaitStream() {
+        Waits.result(barrier.pass());
+    }
+
+    /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
+    public Fetched groups(Layout layout, Map<View, List<Key>> keys) {
+        try (Reading reading = readings.open(layout)) {
+            Fetched fetched = new Fetched(reading.snapshot());
+            keys.forEach((view, ofView) -> fetch(reading, view, ofView, fetched));
+            return fetched;
+        }
+    }
+
+    /** Renders documents, fetching in rounds whichever groups that finds missing: one round for each level. */
+    public Documents documents(Layout layout, Collection<Key> keys, Layout.@Nullable Page page) {
+        try (Reading reading = readings.open(layout)) {
+            Fetched fetched = new Fetched(reading.snapshot());
+            RowsView paged = page != null && layout.pagedView(page).isSubset() ? layout.pagedView(page) : null;
+            Map<Key, byte[]> json = new HashMap<>();
+            for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
+                Trace trace = new Trace(paged == null ? fetched : skipping(fetched, paged, requireNonNull(page).offset()));
+                pending = render(layout, trace, pending, page, json);
+                if (!pending.isEmpty() && trace.missing().isEmpty()) {
+                    throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
+                }
+                trace.missing().forEach((view, missing) -> {
+                    if (page != null && view.equals(paged)) {
+                        missing.forEach(key -> paged.fetchPage(
+                                reading, key, page.offset(), page.limit(), (same, group) -> fetched.put(view, key, group)));
+                    } else {
+                        fetch(reading, view, List.copyOf(missing), fetched);
+                    }
+                });
+            }
+            return new Documents(fetched, json);
+        }
+    }
+
+    /** Whether a failure lies with some of the keys asked for, so that the others could succeed without them. */
+    static boolean blamesKeys(ReadshapeException failure) {
+        return failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.TOO_LARGE;
+    }
+
+    /** Returns the keys that still lack groups. */
+    private static List<Key> render(Layout layout, Groups groups, List<Key> keys, Layout.@Nullable Page page, Map<Key, byte[]> json) {
+        List<Key> pending = new ArrayList<>();
+        Cursor cursor = new Cursor();
+        Buffer out = new Buffer();
+        long bytes = json.values().stream().mapToLong(document -> document.length).sum();
+        for (Key key : keys) {
+            switch (layout.write(cursor, groups, key, page, out.clear())) {
+                case FOUND -> json.put(key, out.toArray());
+                case NOT_HELD -> pending.add(key);
+                case ABSENT -> {}
+            }
+            bytes += out.length();
+            requireRoom(bytes);
+        }
+        return pending;
+    }
+
+    private static void fetch(Reading reading, View view, List<Key> keys, Fetched into) {
+        for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
+            view.fetch(reading, keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY)), (key, group) -> {
+                into.put(view, key, group);
+                requireRoom(into.bytes());
+            });
+        }
+    }
+
+    private static void requireRoom(long bytes) {
+        if (bytes > MOST_FETCHED_BYTES) {
+            throw new TooLargeException();
+        }
+    }
+
+    private static Groups skipping(Groups groups, View paged, int offset) {
+        return new Groups() {
+            @Override
+            public int copy(View view, Buffer buffer, int keyFrom) {
+                return groups.copy(view, buffer, keyFrom);
+            }
+
+            @Override
+            public int skippedRows(View view) {
+                return view.equals(paged) ? offset : 0;
+            }
+        };
+    }
+}

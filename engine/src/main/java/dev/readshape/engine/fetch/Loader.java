@@ -1,0 +1,188 @@
+package dev.readshape.engine.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.HeldView;
+import dev.readshape.engine.held.Load;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import dev.readshape.engine.view.TableView;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.Shape;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.Units;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Fills views that start empty, a chunk at a time. The chunks come from different snapshots, which is harmless: every
+ * key that changes meanwhile is marked stale, and the view is not read until the stream has passed the last chunk.
+ */
+public final class Loader implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Loader.class.getName());
+    /** With two, the source works on one chunk while the other is being stored. */
+    private static final int THREADS = 2;
+
+    private static final int SLICE_BYTES = 64 << 10;
+    private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(2);
+
+    /** The load has been replaced or given up, so the rest of its chunk is of no use. */
+    private static final class Abandoned extends RuntimeException {
+        Abandoned() {
+            super(null, null, false, false);
+        }
+    }
+
+    private record Job(HeldShape shape, HeldView held, Load load) {}
+
+    private final Fetcher fetcher;
+    private final Memory memory;
+    private final Archive archive;
+    private final List<Worker> workers = new ArrayList<>();
+    private final AtomicInteger turn = new AtomicInteger();
+    private long nextProgress = Waits.deadline(PROGRESS_PERIOD);
+
+    public Loader(Fetcher fetcher, Memory memory, Archive archive) {
+        this.fetcher = fetcher;
+        this.memory = memory;
+        this.archive = archive;
+    }
+
+    public void start() {
+        for (int i = 0; i < THREADS; i++) {
+            workers.add(new Worker("load-" + i, Duration.ofSeconds(1), this::step));
+        }
+        memory.onWork(() -> {
+            if (memory.shapes().stream().anyMatch(HeldShape::isLoading)) {
+                workers.forEach(Worker::wake);
+            }
+        });
+        workers.forEach(Worker::start);
+    }
+
+    @Override
+    public void close() {
+        workers.forEach(Worker::stop);
+    }
+
+    private boolean step() {
+        Optional<Job> claimed = memory.locked(this::claim);
+        claimed.ifPresent(job -> {
+            try {
+                work(job);
+            } finally {
+                memory.runLocked(job.load()::unclaim);
+            }
+        });
+        return claimed.isPresent();
+    }
+
+    /** Views take turns, so that one whose query keeps failing does not hold up the rest. */
+    private Optional<Job> claim() {
+        List<Job> jobs = new ArrayList<>();
+        for (HeldShape shape : memory.shapes()) {
+            shape.views().stream()
+                    .filter(held -> !shape.isRetired() && held.mode() == HeldView.Mode.LOADING)
+                    .forEach(held -> jobs.add(new Job(shape, held, held.load())));
+        }
+        Collections.rotate(jobs, turn.incrementAndGet());
+        return jobs.stream().filter(job -> job.load().claim()).findFirst();
+    }
+
+    private void work(Job job) {
+        if (!memory.locked(job.load()::isScanned)) {
+            readChunk(job);
+            return;
+        }
+        fetcher.awaitStream();
+        memory.write(() -> {
+            job.held().finishLoading(job.load());
+            if (!job.shape().isRetired() && job.shape().views().stream().noneMatch(held -> held.mode() == HeldView.Mode.LOADING)) {
+                report(job.shape(), "loaded");
+                archive.requestCheckpoint();
+            }
+        });
+    }
+
+    private void readChunk(Job job) {
+        Chunks chunks = chunks(job);
+        Value after = memory.locked(() -> job.load().reached(chunks.columnName()));
+        Slice slice = new Slice(job);
+        try (Reading reading = fetcher.readings().open(job.shape().layout())) {
+            Value end = chunks.read(reading, after, slice::add);
+            slice.store();
+            memory.runLocked(() -> job.load().advance(chunks.columnName(), end));
+        } catch (Abandoned e) {
+            // The next step sees why.
+        } catch (ReadshapeException e) {
+            if (!Fetcher.blamesKeys(e)) {
+                throw e;
+            }
+            LOG.log(Level.WARNING, "%s will be loaded on demand, since some row fails its query: %s"
+                    .formatted(job.shape().layout().shape().name(), e.getMessage()));
+            memory.runLocked(job.load()::giveUp);
+        }
+    }
+
+    private Chunks chunks(Job job) {
+        TableView view = (TableView) job.held().view();
+        Dialect dialect = fetcher.readings().dialect();
+        Shape.Keep keep = job.shape().layout().shape().keep();
+        return keep == null
+                ? new Chunks(view, dialect)
+                : new Chunks(view, dialect, keep.column(), requireNonNull(job.shape().residency().retention()).cutoff());
+    }
+
+    private static void report(HeldShape shape, String stage) {
+        LOG.log(Level.INFO, String.format(
+                Locale.ROOT, "%s: %s %,d keys, %s", shape.layout().shape().name(), stage, shape.root().size(), Units.formatBytes((double) shape.bytes())));
+    }
+
+    /** Groups on their way into memory, stored a few at a time so that readers of other shapes hardly wait. */
+    private final class Slice {
+        private final Job job;
+        private final List<Map.Entry<Key, byte[]>> groups = new ArrayList<>();
+        private int bytes;
+
+        Slice(Job job) {
+            this.job = job;
+        }
+
+        void add(Key key, byte[] group) {
+            groups.add(Map.entry(key, group));
+            bytes += key.bytes().length + group.length;
+            if (bytes >= SLICE_BYTES) {
+                store();
+            }
+        }
+
+        void store() {
+            memory.runLocked(() -> {
+                if (!job.held().load().equals(job.load()) || job.load().isScanned()) {
+                    throw new Abandoned();
+                }
+                memory.write(() -> groups.forEach(group -> job.held().addLoaded(group.getKey(), group.getValue())));
+                if (Waits.hasPassed(nextProgress)) {
+                    nextProgress = Waits.deadline(PROGRESS_PERIOD);
+                    report(job.shape(), "loading,");
+                }
+            });
+            archive.noteFetched(bytes);
+            groups.clear();
+            bytes = 0;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.readshape.engine.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Ticket;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers from the source what memory cannot, and keeps what it fetched. Requests that wait together share their
+ * queries, and only a few run at a time, so misses cannot swamp the source.
+ */
+public final class Misses implements AutoCloseable {
+    private static final int THREADS = 3;
+    private static final int MOST_WAITING_KEYS = 20_000;
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
+    private static final int MOST_ATTEMPTS = 3;
+
+    private record Request(String shape, List<Key> keys, Layout.@Nullable Page page, CompletableFuture<Map<Key, byte[]>> answer) {}
+
+    private final Fetcher fetcher;
+    private final Supervisor supervisor;
+    private final Memory memory;
+    
+    private final List<Worker> workers = new ArrayList<>();
+    private final Deque<Request> waiting = new ArrayDeque<>();
+    private int waitingKeys;
+
+    public Misses(Fetcher fetcher, Supervisor supervisor, Memory memory) {
+        this.fetcher = fetcher;
+        this.supervisor = supervisor;
+        this.memory = memory;
+        
+    }
+
+    public void start() {
+        for (int i = 0; i < THREADS; i++) {
+            workers.add(new Worker("miss-" + i, Duration.ofMinutes(1), this::step));
+        }
+        workers.forEach(Worker::start);
+    }
+
+    /** The JSON of each key that has a document, from one snapshot that is taken after this call. */
+    public CompletableFuture<Map<Key, byte[]>> fetch(String shape, List<Key> keys, Layout.@Nullable Page page) {
+        Request request = new Request(shape, keys, page, new CompletableFuture<>());
+        synchronized (this) {
+            if (waitingKeys + keys.size() > MOST_WAITING_KEYS) {
+                return CompletableFuture.failedFuture(overloaded("too many reads are waiting for the source"));
+            }
+            waiting.add(request);
+            waitingKeys += keys.size();
+        }
+        workers.forEach(Worker::wake);
+        return request.answer().orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).exceptionally(failure -> {
+            throw failure instanceof TimeoutException
+                    ? overloaded("the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds()))
+                    : ReadshapeException.of(failure);
+        });
+    }
+
+    @Override
+    public void close() {
+        workers.forEach(Worker::stop);
+        synchronized (this) {
+            waiting.forEach(request -> request.answer().completeExceptionally(overloaded("the server is stopping")));
+        }
+    }
+
+    private boolean step() {
+        List<Request> batch = takeBatch();
+        answer(batch.stream().filter(request -> !request.answer().isDone()).toList(), 1);
+        return !batch.isEmpty();
+    }
+
+    /** A request never joins a fetch that is under way, whose snapshot could be older than an answer it has seen. */
+    private synchronized List<Request> takeBatch() {
+        List<Request> batch = new ArrayList<>();
+        int before = waitingKeys;
+        for (Iterator<Request> next = waiting.iterator(); next.hasNext() && before - waitingKeys < Fetcher.KEYS_PER_QUERY; ) {
+            Request request = next.next();
+            if (batch.isEmpty() || canShare(batch.get(0), request)) {
+                batch.add(request);
+                waitingKeys -= request.keys().size();
+                next.remove();
+            }
+        }
+        return batch;
+    }
+
+    private static boolean canShare(Request first, Request other) {
+        return first.shape().equals(other.shape()) && Objects.equals(first.page(), other.page());
+    }
+
+    private void answer(List<Request> batch, int attempt) {
+        if (batch.isEmpty()) {
+            return;
+        }
+        try {
+            Map<Key, byte[]> json = fetchAndKeep(batch);
+            batch.forEach(request -> request.answer().complete(json));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            ReadshapeException failure = ReadshapeException.of(e);
+            if (Fetcher.blamesKeys(failure) && batch.size() > 1) {
+                answer(batch.subList(0, batch.size() / 2), attempt);
+                answer(batch.subList(batch.size() / 2, batch.size()), attempt);
+            } else if (!Fetcher.blamesKeys(failure) && attempt < MOST_ATTEMPTS && recovers()) {
+                answer(batch, attempt + 1);
+            } else {
+                batch.forEach(request -> request.answer().completeExceptionally(failure));
+            }
+        }
+    }
+
+    /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
+    private boolean recovers() {
+        Waits.sleep(RETRY_PAUSE);
+        return supervisor.health().outage().isEmpty() && supervisor.check().exceptionally(failure -> false).join();
+    }
+
+    private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
+        Request first = batch.get(0);
+        Standing standing = requireNonNull(supervisor.standings().get(first.shape()));
+        Layout layout = standing.layoutOrThrow();
+        Set<Key> keys = new LinkedHashSet<>();
+        batch.forEach(request -> keys.addAll(request.keys()));
+        HeldShape shape = standing instanceof Standing.Held held && first.page() == null ? held.shape() : null;
+        try (Ticket ticket = shape == null ? null : shape.openTicket()) {
+            Fetcher.Documents documents = fetcher.documents(layout, keys, first.page());
+            fetcher.awaitStream();
+            if (shape != null && ticket != null) {
+                memory.runLocked(() -> {
+                    shape.residency().keepAdmitted(documents.groups(), keys);
+                    ticket.catchUp(documents.groups());
+                    memory.write(() -> shape.install(documents.groups(), false));
+                });
+                
+            }
+            return documents.json();
+        }
+    }
+
+    private static ReadshapeException overloaded(String reason) {
+        return new ReadshapeException(ErrorCode.OVERLOADED, reason, "try again shortly");
+    }
+}

@@ -1,0 +1,147 @@
+package dev.readshape.engine.fetch;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.held.Fetched;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Residency;
+import dev.readshape.engine.held.Ticket;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.View;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.error.ReadshapeException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Fetches the groups that deltas could not keep current, many keys to a query. It also warms and expires documents. */
+public final class Rebuilder implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Rebuilder.class.getName());
+    /** Each round of warming goes one level deeper. The bound ends it even where changes keep undoing it. */
+    private static final int MOST_WARMING_ROUNDS = 8;
+
+    private static final int EXPIRY_SLICE = 1000;
+
+    private final Fetcher fetcher;
+    private final Memory memory;
+    private final Archive archive;
+    private final Worker worker = new Worker("rebuild", Duration.ofSeconds(1), this::step);
+    private final LongAdder rebuilt = new LongAdder();
+
+    public Rebuilder(Fetcher fetcher, Memory memory, Archive archive) {
+        this.fetcher = fetcher;
+        this.memory = memory;
+        this.archive = archive;
+    }
+
+    public void start() {
+        memory.onWork(worker::wake);
+        worker.start();
+    }
+
+    /** How many groups it has fetched. */
+    public long rebuiltCount() {
+        return rebuilt.sum();
+    }
+
+    @Override
+    public void close() {
+        worker.stop();
+    }
+
+    /** One shape's failure does not hold up the others. */
+    private boolean step() {
+        boolean worked = false;
+        ReadshapeException failure = null;
+        for (HeldShape shape : memory.shapes()) {
+            try {
+                worked |= !shape.isRetired() && work(shape);
+            } catch (ReadshapeException e) {
+                failure = e;
+            }
+        }
+        if (failure != null && !worked) {
+            throw failure;
+        }
+        return worked;
+    }
+
+    private boolean work(HeldShape shape) {
+        boolean rebuiltAny = rebuild(shape);
+        boolean warmedAny = warm(shape);
+        return expire(shape) || rebuiltAny || warmedAny;
+    }
+
+    private boolean rebuild(HeldShape shape) {
+        Map<View, List<Key>> stale = memory.locked(() -> shape.staleKeys(Fetcher.KEYS_PER_QUERY));
+        fill(shape, stale);
+        return !stale.isEmpty() || memory.locked(() -> shape.staleCount() > 0 && !shape.isLoading());
+    }
+
+    private boolean warm(HeldShape shape) {
+        Residency residency = shape.residency();
+        boolean first = memory.locked(shape::isLoading);
+        List<Key> documents = memory.locked(() -> residency.nextToWarm(Fetcher.KEYS_PER_QUERY));
+        for (int round = 0; round < MOST_WARMING_ROUNDS && !documents.isEmpty(); round++) {
+            fill(shape, memory.locked(() -> residency.coldKeys(documents, shape.groups())));
+        }
+        memory.runLocked(() -> {
+            residency.warmed(documents);
+            if (first && !documents.isEmpty() && !shape.isLoading()) {
+                archive.requestCheckpoint();
+            }
+        });
+        return !documents.isEmpty();
+    }
+
+    private boolean expire(HeldShape shape) {
+        boolean due = memory.locked(shape.residency()::isExpiryDue);
+        if (due) {
+            memory.write(() -> shape.residency().expireSome(EXPIRY_SLICE));
+        }
+        return due;
+    }
+
+    private void fill(HeldShape shape, Map<View, List<Key>> keys) {
+        if (keys.isEmpty()) {
+            return;
+        }
+        try (Ticket ticket = shape.openTicket()) {
+            Fetched fetched = fetcher.groups(shape.layout(), keys);
+            fetcher.awaitStream();
+            install(shape, ticket, fetched);
+        } catch (ReadshapeException e) {
+            if (!Fetcher.blamesKeys(e)) {
+                throw e;
+            }
+            keys.forEach((view, ofView) -> narrow(shape, view, ofView, keys.size() == 1, e));
+        }
+    }
+
+    /** Halves a failed fetch until the keys at fault stand alone. */
+    private void narrow(HeldShape shape, View view, List<Key> keys, boolean failedAlone, ReadshapeException failure) {
+        if (keys.size() > 1) {
+            fill(shape, Map.of(view, keys.subList(0, keys.size() / 2)));
+            fill(shape, Map.of(view, keys.subList(keys.size() / 2, keys.size())));
+        } else if (!failedAlone) {
+            fill(shape, Map.of(view, keys));
+        } else {
+            LOG.log(Level.DEBUG, () -> "%s: %s".formatted(shape.layout().shape().name(), failure.getMessage()));
+            Fetched failed = new Fetched(transactionId -> false);
+            failed.put(view, keys.get(0), Group.of(Group.FAILED));
+            memory.write(() -> shape.install(failed, false));
+        }
+    }
+
+    private void install(HeldShape shape, Ticket ticket, Fetched fetched) {
+        archive.noteFetched(fetched.bytes());
+        shape.layout().views().forEach(view -> rebuilt.add(fetched.of(view).size()));
+        memory.runLocked(() -> {
+            ticket.catchUp(fetched);
+            memory.write(() -> shape.install(fetched, false));
+        });
+    }
+}

@@ -1,0 +1,52 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Router;
+import dev.readshape.engine.held.ViewChanges;
+import dev.readshape.engine.source.Position;
+import dev.readshape.engine.source.Transaction;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Takes transactions from the stream into the journal and into memory. */
+public final class Applier {
+    private final Memory memory;
+    private final Archive archive;
+    private final Readings readings;
+    private final LongAdder changes = new LongAdder();
+
+    public Applier(Memory memory, Archive archive, Readings readings) {
+        this.memory = memory;
+        this.archive = archive;
+        this.readings = readings;
+    }
+
+    /** How many changed rows have been applied. */
+    public long changeCount() {
+        return changes.sum();
+    }
+
+    /** Readers see all of the batch or none. Returns the last position in it. */
+    @Nullable
+    Position apply(List<Transaction> batch, Router router) {
+        Position last = null;
+        for (Transaction transaction : batch) {
+            router.add(transaction);
+            readings.noteApplied(transaction.id());
+            changes.add(transaction.changes().size());
+            last = transaction.end() == null ? last : transaction.end();
+        }
+        Position end = last;
+        memory.runLocked(() -> {
+            List<ViewChanges> routed = router.drain();
+            // The source still has these, so they may be served before the journal is synced.
+            archive.record(routed, end);
+            if (!routed.isEmpty()) {
+                memory.write(() -> routed.forEach(changed -> changed.shape().apply(changed)));
+            }
+        });
+        return end;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.model.error.ReadshapeException;
+
+/** How a shape is being answered just now. */
+public sealed interface Standing {
+    /** From memory, and from the source for whatever that lacks. */
+    record Held(HeldShape shape) implements Standing {}
+
+    /** From the source alone, because capture cannot be trusted. */
+    record ReadThrough(Layout layout, Inspection.Fault fault) implements Standing {}
+
+    /** Not at all, because it no longer fits the schema. */
+    record Broken(ReadshapeException reason) implements Standing {}
+
+    /** The layout to answer with. A broken shape throws its reason. */
+    default Layout layoutOrThrow() {
+        if (this instanceof Broken broken) {
+            throw broken.reason();
+        }
+        return this instanceof Held held ? held.shape().layout() : ((ReadThrough) this).layout();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.readshape.engine.held;
+
+import dev.readshape.engine.store.PagePool;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.Supplier;
+
+/**
+ * The shapes that are held, their locks and their budget.
+ *
+ * <p>Two locks, taken in this order. The <em>writers' lock</em> lets one thread at a time look at the state in order to
+ * change it, and does not disturb readers. The <em>version lock</em> is held for the change itself. A reader takes
+ * neither: it checks the version after each group that it copies, and only if a write has intervened does it start
+ * again under the version's read lock.
+ */
+public final class Memory {
+    /** Past this share of the budget, nothing is let in that a reader has not asked for. */
+    private static final double TIGHT_SHARE = 0.9;
+
+    private static final long LEAST_SWEEP_BYTES = 1024;
+
+    final PagePool pages = new PagePool();
+    final Popularity popularity;
+    final StampedLock version = new StampedLock();
+
+    private final ReentrantLock writers = new ReentrantLock();
+    private final long budgetBytes;
+    private final Clock clock;
+    private final List<Runnable> workListeners = new CopyOnWriteArrayList<>();
+    private volatile List<HeldShape> shapes = List.of();
+    private volatile long usedBytes;
+    private volatile boolean caughtUp;
+
+    public Memory(long budgetBytes, Clock clock) {
+        this.budgetBytes = budgetBytes;
+        this.clock = clock;
+        this.popularity = new Popularity(budgetBytes);
+    }
+
+    public long budgetBytes() {
+        return budgetBytes;
+    }
+
+    public long usedBytes() {
+        return usedBytes;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public List<HeldShape> shapes() {
+        return shapes;
+    }
+
+    /** Nothing is served until this is called, since restored groups may be older than answers already given. */
+    public void markCaughtUp() {
+        caughtUp = true;
+    }
+
+    public boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    /** The listener hears that there may be groups to load or rebuild. It must not block. */
+    public void onWork(Runnable listener) {
+        workListeners.add(listener);
+    }
+
+    /** Holds exactly these shapes from now on. */
+    public void hold(List<HeldShape> next) {
+        write(() -> {
+            shapes.stream().filter(shape -> !next.contains(shape)).forEach(HeldShape::retire);
+            shapes = List.copyOf(next);
+        });
+    }
+
+    /** Runs under the writers' lock. */
+    public <T> T locked(Supplier<T> action) {
+        writers.lock();
+        try {
+            return action.get();
+        } finally {
+            writers.unlock();
+        }
+    }
+
+    public void runLocked(Runnable action) {
+        writers.lock();
+        try {
+            action.run();
+        } finally {
+            writers.unlock();
+        }
+    }
+
+    /** Makes a change that readers see whole. If it fails halfway, every shape is retired, to be loaded again. */
+    public void write(Runnable change) {
+        runLocked(() -> {
+            long stamp = version.writeLock();
+            try {
+                change.run();
+                evictToBudget();
+            } catch (RuntimeException | Error e) {
+                shapes.forEach(HeldShape::retire);
+                throw e;
+            } finally {
+                version.unlockWrite(stamp);
+            }
+            if (shapes.stream().anyMatch(HeldShape::hasWork)) {
+                workListeners.forEach(Runnable::run);
+            }
+        });
+    }
+
+    boolean isTight() {
+        return usedBytes > budgetBytes * TIGHT_SHARE;
+    }
+
+    /** Always from the largest view, so that small shared look-ups stay whole. */
+    private void evictToBudget() {
+        while (true) {
+            long used = 0;
+            HeldView largest = null;
+            for (HeldShape shape : shapes) {
+                for (HeldView view : shape.views()) {
+                    used += view.bytes();
+                    if (view.canEvict() && (largest == null || view.bytes() > largest.bytes())) {
+                        largest = view;
+                    }
+                }
+            }
+            usedBytes = used;
+            if (used <= budgetBytes || largest == null) {
+                return;
+            }
+            largest.evict(Math.max(LEAST_SWEEP_BYTES, Math.min(used - budgetBytes, largest.bytes() / 8)));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.readshape.engine.layout;
+
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Cells;
+import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.TableView;
+
+/** The way from a row to its group in another view. */
+final class Link {
+    private final TableView view;
+    private final KeyForm[] forms;
+    /** The row's cells that make up the key: the join values, then those that the view's {@code where} reads. */
+    private final int[] keyCells;
+
+    Link(TableView view, int[] keyCells) {
+        this.view = view;
+        this.forms = view.selection().forms().toArray(KeyForm[]::new);
+        this.keyCells = keyCells;
+    }
+
+    TableView view() {
+        return view;
+    }
+
+    /** As {@link Cursor#open}. A NULL join value gives an empty group. */
+    int open(Cursor cursor, int row) {
+        Buffer bytes = cursor.bytes;
+        int keyFrom = bytes.length();
+        for (int i = 0; i < keyCells.length; i++) {
+            int at = cursor.offset(row, keyCells[i]);
+            if (i < forms.length && Cells.isNull(bytes.array(), at)) {
+                return bytes.put(Group.WHOLE).length() - 1;
+            }
+            (i < forms.length ? forms[i] : KeyForm.VERBATIM).write(bytes.array(), at, bytes);
+        }
+        return cursor.open(view, keyFrom);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.readshape.engine.source;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one instance adds to a source in order to follow it. */
+public interface Capture {
+    String DEFAULT_INSTANCE = "default";
+    /**
+     * How {@link #setup} behaves.
+     *
+     * @param unboundedLog whether to go ahead although a stopped server could fill the source's disk
+     */
+    record SetupOptions(boolean dryRun, boolean unboundedLog) {}
+
+    /**
+     * What was done, or would be.
+     *
+     * @param notes what the operator should know about it
+     */
+    record Report(List<String> statements, List<String> notes) {}
+
+    /** The next step where an instance's capture is missing or incomplete. */
+    static String setupHint(String instance) {
+        return "run `readshape setup%s`".formatted(instance.equals(DEFAULT_INSTANCE) ? "" : " --name " + instance);
+    }
+
+    /** Makes capture cover exactly these tables. Repeating it changes nothing. */
+    Report setup(List<Watch> watches, SetupOptions options);
+
+    /** Undoes {@link #setup}. Repeating it changes nothing. */
+    Report teardown(boolean dryRun);
+
+    /** Checks that capture can be trusted. It is quick, and waits for no lock. */
+    Inspection inspect(List<Watch> watches);
+
+    /**
+     * Opens the stream after a position, or with none at the oldest change kept.
+     *
+     * @throws GapException if the changes after the position are gone
+     */
+    ChangeStream open(List<Watch> watches, @Nullable Position after);
+}

@@ -1,0 +1,45 @@
+package dev.readshape.engine.source;
+
+import dev.readshape.engine.value.Key;
+import dev.readshape.model.catalog.ColumnType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** The places where the databases' SQL differs. */
+public interface Dialect {
+    /** Whether changes carry whole rows. Otherwise they only say which keys were touched. */
+    boolean streamsRows();
+
+    boolean hasLateralJoins();
+
+    /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
+    Sql keyTable(List<ColumnType> types, List<Key> keys);
+
+    /** The placeholder for a value of this type. */
+    String parameter(ColumnType type);
+
+    /** An expression in the form that {@link Reading#query} decodes. */
+    String selectable(String expression, ColumnType type);
+
+    /** A user's fragment with nothing left in it that the driver would take for a placeholder. */
+    String escape(String fragment);
+
+    /** The condition that joins a column to the enclosing row's. */
+    String join(String theirs, ColumnType theirType, String ours, ColumnType ourType);
+
+    /** The condition that a time is not before an instant. */
+    Sql notBefore(String time, ColumnType type, Instant instant);
+
+    /** SQL for the JSON of a plain value. */
+    String jsonValue(String expression, ColumnType type);
+
+    /** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
+    String jsonObject(Map<String, String> members);
+
+    /** SQL for a JSON array, from a query whose only column is JSON and is called {@code item}. */
+    String jsonArray(String query);
+
+    /** SQL for the JSON in the only row of such a query, or NULL. */
+    String jsonFirst(String query);
+}

@@ -1,0 +1,149 @@
+package dev.readshape.engine.source;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Row;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.ReadshapeException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Consumer;
+
+/** The part of a {@link Source} that is the same over any JDBC driver: the pool, transactions and result sets. */
+public abstract class JdbcSource implements Source {
+    private static final int MOST_CONNECTIONS = 12;
+    private static final int FETCH_ROWS = 2000;
+    private static final Duration CONNECTION_WAIT = Duration.ofSeconds(3);
+
+    /** Appends the cell for one column of the current row. */
+    @FunctionalInterface
+    protected interface CellReader {
+        void read(ResultSet row, int column, Buffer out) throws SQLException;
+    }
+
+    private final HikariDataSource pool;
+
+    protected JdbcSource(String jdbcUrl, Properties properties, String sessionSql) {
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("readshape");
+        config.setJdbcUrl(jdbcUrl);
+        config.setDataSourceProperties(properties);
+        config.setConnectionInitSql(sessionSql);
+        config.setMinimumIdle(0);
+        config.setMaximumPoolSize(MOST_CONNECTIONS);
+        config.setConnectionTimeout(CONNECTION_WAIT.toMillis());
+        config.setValidationTimeout(CONNECTION_WAIT.dividedBy(2).toMillis());
+        config.setInitializationFailTimeout(-1);
+        pool = new HikariDataSource(config);
+    }
+
+    /** The failure as the user should see it. */
+    public abstract ReadshapeException translate(SQLException failure);
+
+    /** Binds a value to a {@link Dialect#parameter}. */
+    public abstract void bind(PreparedStatement statement, int index, Value value) throws SQLException;
+
+    /** Fixes the snapshot of a transaction that has just begun. */
+    protected abstract Snapshot takeSnapshot(Connection connection, Collection<Table> tables) throws SQLException;
+
+    protected abstract CellReader readerOf(ColumnType type);
+
+    /** Replaces every pooled connection. */
+    public void reconnect() {
+        pool.getHikariPoolMXBean().softEvictConnections();
+    }
+
+    @Override
+    public <T> T withConnection(SqlWork<T> work) {
+        try (Connection connection = pool.getConnection()) {
+            return work.run(connection);
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    @Override
+    public Reading read(Collection<Table> tables) {
+        try {
+            Connection connection = pool.getConnection();
+            try {
+                connection.setAutoCommit(false);
+                return new JdbcReading(connection, takeSnapshot(connection, tables));
+            } catch (SQLException | RuntimeException e) {
+                connection.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    /** Runs a statement that returns rows, on a connection that the caller holds. */
+    public void query(Connection connection, Sql sql, List<ColumnType> columns, Consumer<Row> rows) throws SQLException {
+        CellReader[] readers = columns.stream().map(this::readerOf).toArray(CellReader[]::new);
+        try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+            statement.setFetchSize(FETCH_ROWS);
+            for (int i = 0; i < sql.parameters().size(); i++) {
+                bind(statement, i + 1, sql.parameters().get(i));
+            }
+            try (ResultSet result = statement.executeQuery()) {
+                Buffer cells = new Buffer();
+                while (result.next()) {
+                    cells.clear();
+                    for (int i = 0; i < readers.length; i++) {
+                        readers[i].read(result, i + 1, cells);
+                    }
+                    rows.accept(new Row(cells.toArray(), 0, readers.length));
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    private final class JdbcReading implements Reading {
+        private final Connection connection;
+        private final Snapshot snapshot;
+
+        JdbcReading(Connection connection, Snapshot snapshot) {
+            this.connection = connection;
+            this.snapshot = snapshot;
+        }
+
+        @Override
+        public Snapshot snapshot() {
+            return snapshot;
+        }
+
+        @Override
+        public void query(Sql sql, List<ColumnType> columns, Consumer<Row> rows) {
+            try {
+                JdbcSource.this.query(connection, sql, columns, rows);
+            } catch (SQLException e) {
+                throw translate(e);
+            }
+        }
+
+        @Override
+        public void close() {
+            // Committing keeps the driver's prepared statements, and after a failure it rolls back.
+            try (connection) {
+                connection.commit();
+            } catch (SQLException e) {
+                throw translate(e);
+            }
+        }
+    }
+}

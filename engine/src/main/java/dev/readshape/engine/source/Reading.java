@@ -1,0 +1,17 @@
+package dev.readshape.engine.source;
+
+import dev.readshape.engine.value.Row;
+import dev.readshape.model.catalog.ColumnType;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A read-only transaction. One thread at a time. */
+public interface Reading extends AutoCloseable {
+    Snapshot snapshot();
+
+    /** Streams the rows of a query whose columns are {@linkplain Dialect#selectable selectable} as these types. */
+    void query(Sql sql, List<ColumnType> columns, Consumer<Row> rows);
+
+    @Override
+    void close();
+}

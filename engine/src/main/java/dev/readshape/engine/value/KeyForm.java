@@ -1,0 +1,79 @@
+package dev.readshape.engine.value;
+
+import dev.readshape.model.catalog.Collation;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.ValueKind;
+
+/** How a cell is written into a {@link Key}. */
+public enum KeyForm {
+    /** Unchanged, for values whose equality only the database knows. */
+    VERBATIM,
+    /** Numbers lose their trailing zeros. So they do in the forms below. */
+    EXACT,
+    ASCII_CASELESS,
+    TRIMMED,
+    /** Text that spells an integer becomes one, since a URL cannot tell them apart. */
+    UNTYPED;
+
+    /** The form in which values of a column are looked up. */
+    public static KeyForm of(ColumnType type) {
+        if (!type.hasPlainEquality()) {
+            return VERBATIM;
+        }
+        if (type.kind() == ValueKind.PADDED_TEXT || type.collation() == Collation.TRIMMED) {
+            return TRIMMED;
+        }
+        return type.collation() == Collation.ASCII_CASELESS ? ASCII_CASELESS : EXACT;
+    }
+
+    /** The form for {@code theirs = ours}: verbatim where the database would convert one side first. */
+    public static KeyForm of(ColumnType theirs, ColumnType ours) {
+        ValueKind kind = theirs.kind();
+        boolean alike = kind == ValueKind.ANY
+                || (kind.isExactNumber() && ours.kind().isExactNumber())
+                || (kind == ours.kind() && (kind != ValueKind.FLOAT || theirs.sql().equals(ours.sql())));
+        return alike && ours.hasPlainEquality() ? of(theirs) : VERBATIM;
+    }
+
+    public void write(Value value, Buffer out) {
+        write(value.bytes, value.at, out);
+    }
+
+    /** The cell may lie in the buffer's own array. */
+    public void write(byte[] bytes, int at, Buffer out) {
+        int tag = Cells.tag(bytes, at);
+        if (this == VERBATIM || Tag.isInteger(tag) || (this == EXACT && Tag.isText(tag))) {
+            CellWriter.copy(bytes, at, out);
+        } else {
+            normal(new Value(bytes, at)).writeTo(out);
+        }
+    }
+
+    Value normal(Value value) {
+        if (value.isExactNumber()) {
+            return Value.of(value.asDecimal().stripTrailingZeros());
+        }
+        if (value.isReal()) {
+            double real = value.asDouble();
+            return real == Math.rint(real) && real >= -0x1p63 && real < 0x1p63 ? Value.of((long) real) : value;
+        }
+        if (!value.isText() || this == EXACT || this == VERBATIM) {
+            return value;
+        }
+        if (this == UNTYPED) {
+            Value number = Literals.numberOrText(value.asText());
+            return number.isInteger() && number.plain().equals(value.asText()) ? number : value;
+        }
+        byte[] text = value.asBytes();
+        int length = text.length;
+        while (this == TRIMMED && length > 0 && text[length - 1] == ' ') {
+            length--;
+        }
+        for (int i = 0; this == ASCII_CASELESS && i < length; i++) {
+            text[i] = text[i] >= 'A' && text[i] <= 'Z' ? (byte) (text[i] + 'a' - 'A') : text[i];
+        }
+        Buffer out = new Buffer();
+        CellWriter.text(text, 0, length, out);
+        return new Value(out.array(), 0);
+    }
+}

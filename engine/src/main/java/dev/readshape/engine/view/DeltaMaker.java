@@ -1,0 +1,159 @@
+package dev.readshape.engine.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.expression.Formula;
+import dev.readshape.engine.source.Change;
+import dev.readshape.engine.source.Watch;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.value.Row;
+import dev.readshape.engine.value.Undecided;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.sql.Expression;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one table's changes into deltas for one of a view's feeds. One thread at a time. */
+public final class DeltaMaker {
+    private enum Match {
+        YES,
+        NO,
+        UNKNOWN
+    }
+
+    /** An expression over a watch's rows; the formula is null where it cannot be worked out from them. */
+    private record Bound(@Nullable Formula formula, int[] cells) {
+        Value evaluate(Row row) {
+            return known().evaluate(input -> row.get(cells[input]));
+        }
+
+        Formula known() {
+            if (formula == null) {
+                throw new Undecided();
+            }
+            return formula;
+        }
+    }
+
+    private final Feed feed;
+    private final int[] keyCells;
+    private final int[] readCells;
+    private final boolean readsGenerated;
+    private final boolean incremental;
+    private final boolean trustsHeldRows;
+    private final @Nullable Bound where;
+    private final Bound[] deltaCells;
+    private final Buffer scratch = new Buffer();
+
+    public DeltaMaker(TableView view, Feed feed, Watch watch) {
+        Expression condition = view.selection.relation.where();
+        boolean ownRows = feed.role() == Feed.Role.ROWS || feed.role() == Feed.Role.FAR_ROWS;
+        this.feed = feed;
+        keyCells = cells(feed.key(), watch);
+        readCells = cells(feed.watch().columns(), watch);
+        readsGenerated = feed.reads().stream().anyMatch(Column::generated);
+        incremental = ownRows && view.isIncremental();
+        trustsHeldRows = view.identifiesRows() && !readsGenerated;
+        where = ownRows && condition != null ? bind(condition, view, watch) : null;
+        deltaCells = incremental
+                ? view.deltaCells().stream().map(cell -> bind(cell, view, watch)).toArray(Bound[]::new)
+                : new Bound[0];
+    }
+
+    /** The key that a row belongs to; null where a part of it is NULL, which joins nothing. */
+    static @Nullable Key key(Row row, int[] cells, List<KeyForm> forms, Buffer scratch) {
+        scratch.clear();
+        for (int i = 0; i < cells.length; i++) {
+            Value value = row.get(cells[i]);
+            if (value.isNull()) {
+                return null;
+            }
+            forms.get(i).write(value, scratch);
+        }
+        return new Key(scratch.toArray());
+    }
+
+    /** Says only that the row's group has changed. */
+    public void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
+        Key key = row == null ? null : key(row, keyCells, feed.forms(), scratch);
+        if (key != null) {
+            // A snapshot that has the new link may lack far changes that were sent by the old one.
+            deltas.accept(key, Delta.unknown(feed.role() == Feed.Role.LINKS ? Delta.UNSEEN : transactionId));
+        }
+    }
+
+    /** With {@code whole} false the change must not be applied yet, so its groups are only marked. */
+    public void make(Change.Rows change, long transactionId, boolean whole, BiConsumer<Key, Delta> deltas) {
+        Row before = change.before();
+        Row after = change.after();
+        if (before != null && after != null && !readsGenerated && before.agrees(after, readCells)) {
+            return;
+        }
+        Row left = match(before) == Match.NO ? null : before;
+        Row entered = match(after) == Match.NO ? null : after;
+        if (!incremental || !whole) {
+            touch(left, transactionId, deltas);
+            touch(entered, transactionId, deltas);
+            return;
+        }
+        Key from = left == null ? null : key(left, keyCells, feed.forms(), scratch);
+        Key to = entered == null ? null : key(entered, keyCells, feed.forms(), scratch);
+        if (from != null) {
+            deltas.accept(from, delta(transactionId, left, from.equals(to) ? entered : null));
+        }
+        if (to != null && !to.equals(from)) {
+            deltas.accept(to, delta(transactionId, null, entered));
+        }
+    }
+
+    private Delta delta(long transactionId, @Nullable Row removed, @Nullable Row added) {
+        boolean certain = match(removed) != Match.UNKNOWN && match(added) != Match.UNKNOWN;
+        boolean ifHeld = !certain
+                && trustsHeldRows
+                && removed != null
+                && (added == null || removed.agrees(added, requireNonNull(where).cells()));
+        try {
+            return certain || ifHeld
+                    ? new Delta(transactionId, project(removed), project(added), ifHeld)
+                    : Delta.unknown(transactionId);
+        } catch (Undecided e) {
+            return Delta.unknown(transactionId);
+        }
+    }
+
+    private Match match(@Nullable Row row) {
+        Bound condition = where;
+        if (row == null || condition == null) {
+            return row == null ? Match.NO : Match.YES;
+        }
+        try {
+            return condition.known().accepts(input -> row.get(condition.cells()[input])) ? Match.YES : Match.NO;
+        } catch (Undecided e) {
+            return Match.UNKNOWN;
+        }
+    }
+
+    private byte @Nullable [] project(@Nullable Row row) {
+        if (row == null) {
+            return null;
+        }
+        scratch.clear();
+        for (Bound cell : deltaCells) {
+            cell.evaluate(row).writeTo(scratch);
+        }
+        return scratch.toArray();
+    }
+
+    private static Bound bind(Expression expression, TableView view, Watch watch) {
+        Formula formula = view.isDerivable(expression) ? Formula.compile(expression).orElseThrow() : null;
+        return new Bound(formula, cells(expression.ownColumns(), watch));
+    }
+
+    private static int[] cells(List<Column> columns, Watch watch) {
+        return columns.stream().mapToInt(watch::indexOf).toArray();
+    }
+}

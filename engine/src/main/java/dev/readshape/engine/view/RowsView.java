@@ -1,0 +1,179 @@
+package dev.readshape.engine.view;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Undecided;
+import dev.readshape.model.Field;
+import dev.readshape.model.SortKey;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.sql.Expression;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/** Holds each key's first rows in order: the subset, not the children. A row starts with the cells that order it. */
+public final class RowsView extends TableView {
+    /** Rows held past the limit, once deletes have been seen to empty a subset. */
+    private static final int SLACK_ROWS = 8;
+
+    private final List<SortKey> order;
+    private final List<Expression> cells = new ArrayList<>();
+    private final RowOrder rowOrder;
+    private int limit;
+    private volatile int slack;
+
+    public RowsView(int id, Selection selection, List<SortKey> fullOrder, Dialect dialect) {
+        super(id, selection, dialect);
+        boolean keyIsConstant = selection.relation.through() == null && selection.hasPlainJoin();
+        Set<Column> seen = new HashSet<>(keyIsConstant ? selection.relation.theirs() : List.of());
+        order = selection.isUnique()
+                ? List.of()
+                : fullOrder.stream().filter(term -> seen.add(term.column())).toList();
+        rowOrder = new RowOrder(dialect.streamsRows() ? order : List.of());
+        rowOrder.terms().forEach(term -> hold(term.column()));
+    }
+
+    /** Makes each row hold an expression over the table's row, and returns its cell. */
+    public int hold(Expression expression) {
+        if (!cells.contains(expression)) {
+            cells.add(expression);
+        }
+        return cells.indexOf(expression);
+    }
+
+    public int hold(Column column) {
+        return hold(Expression.of(column));
+    }
+
+    public void holdAtLeast(int rows) {
+        limit = Math.max(limit, rows);
+    }
+
+    /** Whether a row can be in only one group. */
+    public boolean ownsItsRows() {
+        return selection.relation.through() == null;
+    }
+
+    /** Whether a group can hold fewer rows than there are. */
+    public boolean isSubset() {
+        return limit != Field.Nested.UNLIMITED && !selection.isUnique();
+    }
+
+    /** Reads one key's rows from an offset on, as a group that is not fit to be held. */
+    public void fetchPage(Reading reading, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
+        fetch(reading, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
+    }
+
+    @Override
+    public int width() {
+        return cells.size();
+    }
+
+    @Override
+    public byte[] apply(byte[] group, List<Delta> deltas) {
+        Subset subset = new Subset(group, width(), rowOrder, capacity());
+        try {
+            deltas.forEach(subset::apply);
+        } catch (Undecided e) {
+            return Group.of(Group.STALE);
+        }
+        if (subset.isShortOf(limit)) {
+            slack = SLACK_ROWS;
+            return Group.of(Group.STALE);
+        }
+        return subset.toGroup();
+    }
+
+    
+
+    @Override
+    int capacity() {
+        return isSubset() ? (int) Math.min(Integer.MAX_VALUE - 1, (long) limit + slack) : Integer.MAX_VALUE;
+    }
+
+    @Override
+    List<ColumnType> cellTypes() {
+        return cells.stream().map(Expression::type).toList();
+    }
+
+    @Override
+    List<Expression> deltaCells() {
+        return cells;
+    }
+
+    @Override
+    boolean isIncremental() {
+        return cells.stream().allMatch(this::isDerivable);
+    }
+
+    @Override
+    boolean identifiesRows() {
+        return selection.isUnique() || !selection.table().primaryKey().isEmpty();
+    }
+
+    @Override
+    List<Column> otherColumns() {
+        return order.stream().map(SortKey::column).toList();
+    }
+
+    /** One row more than is held shows whether that is all of them. */
+    @Override
+    Sql keyedQuery(List<Key> keys) {
+        return isSubset()
+                ? keyedQuery(keys, 0, capacity() + 1L)
+                : selection.fromKeys(keys).within("SELECT k.n, " + selectList(), " ORDER BY k.n" + thenOrder());
+    }
+
+    @Override
+    Sql rangeQuery(Sql range) {
+        // With the key running the same way as the order, one index can give both.
+        String direction = !order.isEmpty() && order.get(0).descending() ? " DESC" : "";
+        String byKey = selection.rangeKey().stream().map(key -> key + direction).collect(joining(", ", " ORDER BY ", ""));
+        return selection
+                .fromRange(range)
+                .within("SELECT %s, %s".formatted(selectableRangeKey(), selectList()), selection.isUnique() ? "" : byKey + thenOrder());
+    }
+
+    private Sql keyedQuery(List<Key> keys, int offset, long rows) {
+        String orderBy = order.isEmpty() ? "" : " ORDER BY " + RowOrder.sql("t", order);
+        if (!selection.isIndexed()) {
+            // Without an index, a subquery per key would scan the table once for each.
+            String cellNames = IntStream.range(0, width()).mapToObj(i -> "c" + i).collect(joining(", "));
+            return selection.fromKeys(keys).within(
+                    "SELECT n, %s FROM (SELECT k.n, %s, row_number() OVER (PARTITION BY k.n%s) AS r"
+                            .formatted(cellNames, selectList(), orderBy),
+                    ") ranked WHERE r > " + offset + " AND r <= " + (offset + rows) + " ORDER BY n, r");
+        }
+        Table table = selection.table();
+        String firstRows = " FROM %s t WHERE %s%s".formatted(table.sql(), selection.condition(), orderBy)
+                + " LIMIT " + rows + " OFFSET " + offset;
+        String identity = columnList(table.rowId() == null ? table.primaryKey() : List.of(table.rowId()));
+        String join = dialect.hasLateralJoins()
+                ? " CROSS JOIN LATERAL (SELECT %s%s) t".formatted(columnList(readColumns()), firstRows)
+                : " CROSS JOIN %s t ON (%s) IN (SELECT %s%s)".formatted(table.sql(), identity, identity, firstRows);
+        return selection.keys(keys).within("SELECT k.n, %s FROM ".formatted(selectList()), join + " ORDER BY k.n" + thenOrder());
+    }
+
+    private String selectList() {
+        return IntStream.range(0, width())
+                .mapToObj(i -> dialect.selectable(selection.sql(cells.get(i)), cells.get(i).type()) + " AS c" + i)
+                .collect(joining(", "));
+    }
+
+    private String thenOrder() {
+        return order.isEmpty() ? "" : ", " + RowOrder.sql("t", order);
+    }
+
+    private static String columnList(List<Column> columns) {
+        return columns.stream().map(column -> "t." + column.sql()).collect(joining(", "));
+    }
+}

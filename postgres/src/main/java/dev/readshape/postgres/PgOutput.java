@@ -1,0 +1,203 @@
+package dev.readshape.postgres;
+
+import dev.readshape.engine.source.Change;
+import dev.readshape.engine.source.Position;
+import dev.readshape.engine.source.Transaction;
+import dev.readshape.engine.source.Watch;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.CellWriter;
+import dev.readshape.engine.value.Row;
+import dev.readshape.model.catalog.Column;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the messages of {@code pgoutput}, protocol 1, into transactions cut down to the watched columns. */
+final class PgOutput {
+    private static final int NULL = -1;
+    private static final int UNCHANGED = -2;
+
+    /** Where a watch's columns lie in a relation's tuples: -1 for a generated one. Null where they cannot be read. */
+    private record Projection(int watch, List<Column> columns, int @Nullable [] places) {}
+
+    /** One row of a message: where each value starts in the message's array, and its length or what stands for it. */
+    private static final class Tuple {
+        int[] starts = new int[0];
+        int[] lengths = new int[0];
+
+        Tuple read(ByteBuffer message) {
+            int count = Short.toUnsignedInt(message.getShort());
+            if (count != starts.length) {
+                starts = new int[count];
+                lengths = new int[count];
+            }
+            for (int i = 0; i < count; i++) {
+                byte form = message.get();
+                lengths[i] = form == 't' ? message.getInt() : form == 'n' ? NULL : UNCHANGED;
+                starts[i] = message.arrayOffset() + message.position();
+                message.position(message.position() + Math.max(0, lengths[i]));
+            }
+            return this;
+        }
+    }
+
+    private final List<Watch> watches;
+    private final Map<Integer, List<Integer>> watchesByRelation = new HashMap<>();
+    private final Map<Integer, Map<String, Integer>> typeIdsByWatch = new HashMap<>();
+    private final Map<Integer, List<Projection>> projections = new HashMap<>();
+    private final Tuple oldTuple = new Tuple();
+    private final Tuple newTuple = new Tuple();
+    private final Buffer cells = new Buffer();
+    private List<Change> changes = new ArrayList<>();
+    private long transactionId;
+    private int weightBytes;
+    private boolean split;
+
+    PgOutput(List<Watch> watches, List<Member> members) {
+        this.watches = watches;
+        for (Member member : members) {
+            watchesByRelation.computeIfAbsent((int) member.oid(), oid -> new ArrayList<>()).add(member.watch());
+            if (member.root()) {
+                typeIdsByWatch.put(member.watch(), member.typeIds());
+            }
+        }
+    }
+
+    /** Returns a transaction once it has ended, or a part of it once that has grown too large. */
+    @Nullable
+    Transaction decode(ByteBuffer message) {
+        byte kind = message.get();
+        switch (kind) {
+            case 'B' -> {
+                transactionId = Integer.toUnsignedLong(message.getInt(1 + 2 * Long.BYTES));
+                split = false;
+            }
+            case 'C' -> {
+                int end = 2 + Long.BYTES;
+                return emit(new Position(message.getLong(end), message.getLong(end + Long.BYTES)));
+            }
+            case 'R' -> describe(message);
+            case 'I', 'U', 'D' -> changeRow(kind, message);
+            case 'T' -> truncate(message);
+            default -> {
+                // Origins, types and marks say nothing about rows.
+            }
+        }
+        if (weightBytes < Transaction.MOST_WEIGHT_BYTES) {
+            return null;
+        }
+        split = true;
+        return emit(null);
+    }
+
+    private Transaction emit(@Nullable Position end) {
+        Transaction transaction = new Transaction(transactionId, changes, !split, end, weightBytes);
+        changes = new ArrayList<>();
+        weightBytes = 0;
+        return transaction;
+    }
+
+    private void describe(ByteBuffer message) {
+        int relation = message.getInt();
+        readString(message);
+        readString(message);
+        boolean fullIdentity = message.get() == 'f';
+        List<String> names = new ArrayList<>();
+        List<Integer> typeIds = new ArrayList<>();
+        for (int count = message.getShort(); count > 0; count--) {
+            message.get();
+            names.add(readString(message));
+            typeIds.add(message.getInt());
+            message.getInt();
+        }
+        projections.put(
+                relation,
+                watchesByRelation.getOrDefault(relation, List.of()).stream()
+                        .map(watch -> new Projection(watch, watches.get(watch).columns(), fullIdentity ? places(watch, names, typeIds) : null))
+                        .toList());
+    }
+
+    private int @Nullable [] places(int watch, List<String> names, List<Integer> typeIds) {
+        List<Column> columns = watches.get(watch).columns();
+        Map<String, Integer> expected = typeIdsByWatch.getOrDefault(watch, Map.of());
+        int[] places = new int[columns.size()];
+        for (int i = 0; i < places.length; i++) {
+            Column column = columns.get(i);
+            places[i] = column.generated() ? -1 : names.indexOf(column.name());
+            if (!column.generated() && (places[i] < 0 || !typeIds.get(places[i]).equals(expected.get(column.name())))) {
+                return null;
+            }
+        }
+        return places;
+    }
+
+    private void changeRow(byte kind, ByteBuffer message) {
+        List<Projection> targets = projections.getOrDefault(message.getInt(), List.of());
+        if (targets.isEmpty()) {
+            return;
+        }
+        byte first = message.get();
+        Tuple before = first == 'N' ? null : oldTuple.read(message);
+        Tuple after = kind == 'D' || (before != null && message.get() != 'N') ? null : newTuple.read(message);
+        boolean whole = kind == 'I' || first == 'O';
+        for (Projection target : targets) {
+            int[] places = target.places();
+            try {
+                add(places == null || !whole
+                        ? new Change.Unknown(target.watch())
+                        : new Change.Rows(
+                                target.watch(),
+                                row(before, before, places, target.columns(), message.array()),
+                                row(after, before, places, target.columns(), message.array())));
+            } catch (IllegalArgumentException e) {
+                add(new Change.Unknown(target.watch())); // A migration has got ahead of the binding.
+            }
+        }
+    }
+
+    /** A large value that an update did not touch is sent in the old row alone. */
+    private @Nullable Row row(@Nullable Tuple tuple, @Nullable Tuple old, int[] places, List<Column> columns, byte[] message) {
+        if (tuple == null) {
+            return null;
+        }
+        cells.clear();
+        for (int i = 0; i < places.length; i++) {
+            int place = places[i];
+            Tuple from = place >= 0 && tuple.lengths[place] == UNCHANGED && old != null ? old : tuple;
+            int length = place < 0 ? NULL : from.lengths[place];
+            if (length == UNCHANGED) {
+                throw new IllegalArgumentException("neither row holds the value");
+            } else if (length == NULL) {
+                CellWriter.nothing(cells);
+            } else {
+                PostgresValues.write(columns.get(i).type(), message, from.starts[place], from.starts[place] + length, cells);
+            }
+        }
+        weightBytes += cells.length();
+        return new Row(cells.toArray(), 0, places.length);
+    }
+
+    private void truncate(ByteBuffer message) {
+        int count = message.getInt();
+        message.get();
+        for (int i = 0; i < count; i++) {
+            watchesByRelation.getOrDefault(message.getInt(), List.of()).forEach(watch -> add(new Change.Unknown(watch)));
+        }
+    }
+
+    private void add(Change change) {
+        changes.add(change);
+        weightBytes += Transaction.CHANGE_OVERHEAD_BYTES;
+    }
+
+    private static String readString(ByteBuffer message) {
+        Buffer text = new Buffer();
+        for (byte next = message.get(); next != 0; next = message.get()) {
+            text.put(next);
+        }
+        return text.toString();
+    }
+}

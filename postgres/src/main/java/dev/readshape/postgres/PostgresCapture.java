@@ -1,0 +1,117 @@
+package dev.readshape.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.ChangeStream;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Position;
+import dev.readshape.engine.source.Watch;
+import dev.readshape.engine.value.Digest;
+import dev.readshape.model.catalog.TableName;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One instance's publication and replication slot. */
+final class PostgresCapture implements Capture {
+    static final String PUBLICATION_PREFIX = "readshape_";
+
+    /** Below this much log, an idle slot is left alone; the marks that move it write log of their own. */
+    private static final long IDLE_LOG_BYTES = 64 << 10;
+
+    private static final long RETAINED_LOG_BYTES = 16 << 20;
+    private static final int INSPECTION_TIMEOUT_MILLIS = 5000;
+
+    private final PostgresSource source;
+    private final String publication;
+    private final String runSetup;
+
+    PostgresCapture(PostgresSource source, String instance) {
+        this.source = source;
+        // A slot's name cannot hold a hyphen.
+        publication = PUBLICATION_PREFIX + (instance.contains("-") ? instance.replace('-', '_') + "_" + Digest.of(instance).substring(0, 6) : instance);
+        runSetup = Capture.setupHint(instance);
+    }
+
+    @Override
+    public Report setup(List<Watch> watches, SetupOptions options) {
+        return source.withConnection(connection -> new Setup(connection, publication, source.version()).add(watches, options));
+    }
+
+    @Override
+    public Report teardown(boolean dryRun) {
+        return source.withConnection(connection -> new Setup(connection, publication, source.version()).remove(dryRun));
+    }
+
+    @Override
+    public Inspection inspect(List<Watch> watches) {
+        return source.withConnection(connection -> {
+            connection.setNetworkTimeout(Runnable::run, INSPECTION_TIMEOUT_MILLIS);
+            ServerState server = ServerState.read(connection, publication);
+            List<Member> members = Member.read(connection, publication, watches, false);
+            Map<TableName, Inspection.TableState> tables = new HashMap<>();
+            members.stream()
+                    .collect(Collectors.groupingBy(Member::watch))
+                    .forEach((watch, family) -> tables.put(watches.get(watch).table().name(), state(family, server)));
+            return new Inspection(
+                    members.stream().map(Member::schemaStamp).collect(joining(" ", "schema ", "")),
+                    tables,
+                    fault(server).orElse(null),
+                    server.publicationStamp() != null,
+                    backlog(server));
+        });
+    }
+
+    @Override
+    public ChangeStream open(List<Watch> watches, @Nullable Position after) {
+        return source.withConnection(connection -> {
+            PgOutput decoder = new PgOutput(watches, Member.read(connection, publication, watches, false));
+            PostgresStream stream = new PostgresStream(source, ServerState.read(connection, publication).slotName(), publication, decoder);
+            try {
+                // Now that the slot is ours, nobody else can move it.
+                stream.resumeAfter(after, ServerState.read(connection, publication));
+                return stream;
+            } catch (SQLException | RuntimeException e) {
+                stream.close();
+                throw e;
+            }
+        });
+    }
+
+    private Optional<Inspection.Fault> fault(ServerState server) {
+        ServerState.Slot slot = server.slot();
+        String reason = null;
+        if (server.publicationStamp() == null) {
+            reason = "change capture is not set up in the source";
+        } else if (!server.publishesAll()) {
+            reason = "the publication " + publication + " has been altered";
+        } else if (slot == null || slot.lost() || slot.confirmed() == 0) {
+            reason = "the replication slot " + server.slotName() + (slot != null && slot.lost() ? " has been lost" : " is missing");
+        }
+        Optional<Inspection.Fault> needsSetup = Optional.ofNullable(reason).map(why -> new Inspection.Fault(why, runSetup));
+        return server.obstacles().stream().findFirst().or(() -> needsSetup);
+    }
+
+    private Inspection.TableState state(List<Member> family, ServerState server) {
+        Optional<Inspection.Fault> uncaptured = family.stream()
+                .filter(member -> member.holdsRows() && !member.isCaptured())
+                .findFirst()
+                .map(member -> new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
+        return new Inspection.TableState(
+                family.stream().map(Member::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
+                family.stream().flatMap(member -> member.columns().stream()).collect(Collectors.toMap(column -> column.get(0), List::toString)),
+                family.stream().flatMap(member -> member.obstacle(server.role()).stream()).findFirst().or(() -> uncaptured).orElse(null));
+    }
+
+    private static Inspection.Backlog backlog(ServerState server) {
+        ServerState.Slot slot = server.slot();
+        long retained = slot == null || slot.lost() ? 0 : server.logEnd() - slot.restart();
+        boolean needsMark = slot != null && (server.logEnd() - slot.confirmed() > IDLE_LOG_BYTES || retained > RETAINED_LOG_BYTES);
+        return new Inspection.Backlog(retained, "bytes", server.costWhileStopped(), needsMark);
+    }
+}

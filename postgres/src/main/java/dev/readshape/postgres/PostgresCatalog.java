@@ -1,0 +1,137 @@
+package dev.readshape.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.sql.Expression;
+import dev.readshape.model.sql.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL's tables, and its judgement of a model's SQL. */
+final class PostgresCatalog implements Catalog {
+    private static final Set<String> SESSION_WORDS = Set.of(
+            "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
+            "current_role", "session_user", "system_user", "user", "current_schema", "current_catalog");
+
+    /** Built-in functions that are not immutable only because of settings that every connection fixes. */
+    private static final List<String> STEADY_FUNCTIONS = List.of(
+            "to_char", "to_date", "to_number", "to_timestamp", "concat", "concat_ws", "format", "array_to_string",
+            "array_to_json", "to_json", "to_jsonb", "json_build_object", "jsonb_build_object", "json_build_array",
+            "jsonb_build_array", "make_timestamptz", "convert_from", "convert_to", "quote_literal", "quote_nullable");
+
+    private static final Pattern RELATIVE_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
+
+    /** A built-in name with an immutable form has its other forms depend only on the time zone, or on the like. */
+    private static final String UNSTABLE_FUNCTIONS = """
+            SELECT proname FROM pg_proc WHERE proname = ANY (?) GROUP BY proname, pronamespace
+            HAVING CASE WHEN pronamespace = 'pg_catalog'::regnamespace
+                        THEN bool_or(provolatile = 'v') OR NOT (bool_or(provolatile = 'i') OR proname = ANY (?))
+                        ELSE bool_or(provolatile <> 'i') END""";
+
+    private final PostgresSource source;
+    private final PostgresTypes types;
+    private final List<Table> tables;
+
+    PostgresCatalog(PostgresSource source, Connection connection) throws SQLException {
+        this.source = source;
+        connection.setAutoCommit(false);
+        Jdbc.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+        types = new PostgresTypes(connection);
+        tables = PostgresTables.read(connection, types);
+    }
+
+    @Override
+    public List<Table> tables() {
+        return tables;
+    }
+
+    @Override
+    public boolean sortsNullsFirst() {
+        return false;
+    }
+
+    @Override
+    public boolean bracketsQuoteNames() {
+        return false;
+    }
+
+    @Override
+    public String nullOf(ColumnType type) {
+        return "(CAST(NULL AS " + type.sql() + ")" + PostgresDialect.collate(type) + ")";
+    }
+
+    @Override
+    public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
+        String from = noRows(row, ROW) + (parent == null ? "" : ", " + noRows(parent, PARENT));
+        String sql = source.dialect().escape("""
+                SELECT t.oid, CASE WHEN t.typcollation <> 0 THEN pg_collation_for(x::text)::regcollation::oid END
+                FROM (SELECT) one LEFT JOIN (SELECT %s AS x FROM %s OFFSET 0) probe ON true
+                JOIN pg_type t ON t.oid = pg_typeof(x)""".formatted(expression, from));
+        return source.withConnection(connection -> {
+            try {
+                connection.setAutoCommit(false);
+                Jdbc.execute(connection, "SET TRANSACTION READ ONLY");
+                return Jdbc.one(connection, sql, type -> types.of(type.getLong(1), type.getLong(2)));
+            } catch (SQLException e) {
+                if (source.translate(e).code() == ErrorCode.SOURCE_UNAVAILABLE && !"25006".equals(e.getSQLState())) {
+                    throw e;
+                }
+                throw new IllegalArgumentException(PostgresSource.message(e), e);
+            }
+        });
+    }
+
+    @Override
+    public Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent) {
+        for (Token token : expression.words()) {
+            if (token.is(Token.Kind.WORD) && SESSION_WORDS.contains(token.text().toLowerCase(Locale.ROOT))) {
+                return Optional.of(token.text());
+            }
+            if (isRelativeTime(token, expression, row, parent)) {
+                return Optional.of(token.text());
+            }
+        }
+        if (expression.calls().stream().anyMatch(call -> call.name().equals("age") && call.arguments().size() == 1)) {
+            return Optional.of("age() with one argument");
+        }
+        String[] called = expression.calls().stream().map(Expression.Call::name).toArray(String[]::new);
+        return source.withConnection(connection ->
+                        Jdbc.strings(connection, UNSTABLE_FUNCTIONS, called, STEADY_FUNCTIONS.toArray(String[]::new)))
+                .stream()
+                .findFirst()
+                .map(name -> name + "()");
+    }
+
+    /** The word {@code now} is harmless as text. It is a time if the database refuses a misspelling in its place. */
+    private boolean isRelativeTime(Token token, Expression expression, Table row, @Nullable Table parent) {
+        if (!(token.is(Token.Kind.STRING) || token.is(Token.Kind.OTHER_LITERAL)) || !RELATIVE_TIME.matcher(token.text()).find()) {
+            return false;
+        }
+        Token misspelt = new Token.Plain(Token.Kind.STRING, RELATIVE_TIME.matcher(token.text()).replaceAll("x$1x"));
+        List<Token> tokens = expression.tokens().stream().map(each -> each.equals(token) ? misspelt : each).toList();
+        try {
+            typeOf(new Expression(tokens, expression.type()).probe(this), row, parent);
+            return false;
+        } catch (IllegalArgumentException e) {
+            return e.getCause() instanceof SQLException cause && "22007".equals(cause.getSQLState());
+        }
+    }
+
+    /** The table's columns without the table, so that checking takes no lock and needs no right. */
+    private String noRows(Table table, String alias) {
+        return table.columns().stream()
+                .map(column -> nullOf(column.type()) + " AS " + column.sql())
+                .collect(joining(", ", "(SELECT ", " LIMIT 0) " + alias));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.readshape.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Names;
+import dev.readshape.model.sql.SqlLexer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** PostgreSQL's SQL. */
+final class PostgresDialect implements Dialect {
+    /** A function takes at most 100 arguments. */
+    private static final int MOST_BUILT_MEMBERS = 50;
+
+    static String collate(ColumnType type) {
+        return type.collationSql().isEmpty() ? "" : " COLLATE " + type.collationSql();
+    }
+
+    @Override
+    public boolean streamsRows() {
+        return true;
+    }
+
+    @Override
+    public boolean hasLateralJoins() {
+        return true;
+    }
+
+    /** The keys travel as one JSON parameter, which PostgreSQL can turn into any type, arrays and rows included. */
+    @Override
+    public Sql keyTable(List<ColumnType> types, List<Key> keys) {
+        Buffer json = new Buffer().put('[');
+        for (int n = 0; n < keys.size(); n++) {
+            json.put(n == 0 ? "{\"n\":" : ",{\"n\":").putDecimal(n);
+            List<Value> values = keys.get(n).values();
+            for (int i = 0; i < values.size(); i++) {
+                values.get(i).writeJson(json.put(",\"k").putDecimal(i).put("\":"));
+            }
+            json.put('}');
+        }
+        String columns = IntStream.range(0, types.size())
+                .mapToObj(i -> ", k" + i + " " + types.get(i).sql() + collate(types.get(i)))
+                .collect(joining());
+        return Sql.of(
+                "(SELECT * FROM jsonb_to_recordset(CAST(? AS jsonb)) AS keys(n integer" + columns + "))",
+                Value.of(json.put(']').toString()));
+    }
+
+    @Override
+    public String parameter(ColumnType type) {
+        return "CAST(? AS " + type.sql() + ")";
+    }
+
+    @Override
+    public String selectable(String expression, ColumnType type) {
+        return switch (type.kind()) {
+            case OPAQUE -> "to_jsonb(" + expression + ")";
+            case BYTES -> "CAST(" + expression + " AS text)"; // Or the driver would decode it.
+            default -> expression;
+        };
+    }
+
+    @Override
+    public String escape(String fragment) {
+        if (fragment.indexOf('?') < 0) {
+            return fragment;
+        }
+        return SqlLexer.tokens(fragment, false).stream()
+                .map(token -> token.is("?") ? "??" : token.text())
+                .collect(joining());
+    }
+
+    @Override
+    public String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
+        return theirs + " = " + ours;
+    }
+
+    @Override
+    public Sql notBefore(String time, ColumnType type, Instant instant) {
+        return Sql.of(time + " >= to_timestamp(CAST(? AS bigint) / 1000.0)", Value.of(instant.toEpochMilli()));
+    }
+
+    @Override
+    public String jsonValue(String expression, ColumnType type) {
+        // A bare literal has no type yet, and to_jsonb needs one.
+        boolean literal = expression.startsWith("('") || expression.equalsIgnoreCase("(null)");
+        return "to_jsonb(" + expression + (literal ? "::" + type.sql() : "") + ")";
+    }
+
+    @Override
+    public String jsonObject(Map<String, String> members) {
+        boolean built = members.size() <= MOST_BUILT_MEMBERS;
+        String list = members.entrySet().stream()
+                .map(member -> built
+                        ? Names.literal(member.getKey()) + ", " + member.getValue()
+                        : member.getValue() + " AS " + Names.quote(member.getKey()))
+                .collect(joining(",\n  ", "\n  ", ""));
+        return built ? "json_build_object(" + list + ")" : "(SELECT to_json(members.*) FROM (SELECT" + list + ") members)";
+    }
+
+    @Override
+    public String jsonArray(String query) {
+        return "to_json(ARRAY(" + query + "))";
+    }
+
+    @Override
+    public String jsonFirst(String query) {
+        return "(" + query + ")";
+    }
+}

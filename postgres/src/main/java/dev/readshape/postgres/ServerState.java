@@ -1,0 +1,103 @@
+package dev.readshape.postgres;
+
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the server, the role and one instance's publication and slot look like.
+ *
+ * @param role quoted for SQL, as is {@code database}
+ * @param publicationStamp null where the publication does not exist
+ * @param slot null where the slot does not exist
+ * @param logCap {@code max_slot_wal_keep_size} as shown; {@code -1} where there is none
+ */
+record ServerState(
+        String walLevel,
+        boolean standby,
+        String role,
+        String database,
+        boolean mayReplicate,
+        boolean mayPublish,
+        String slotName,
+        @Nullable String publicationStamp,
+        boolean publishesAll,
+        @Nullable Slot slot,
+        long logEnd,
+        String logCap) {
+
+    /** Positions in the log are byte offsets. */
+    record Slot(boolean lost, long confirmed, long restart) {}
+
+    /** Slot names are shared by all of a server's databases, so each ends with its database's id. */
+    private static final String QUERY = """
+            SELECT current_setting('wal_level'), pg_is_in_recovery(), quote_ident(current_user), quote_ident(d.datname),
+                   r.rolsuper OR r.rolreplication
+                     OR EXISTS (SELECT FROM pg_roles WHERE rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER')),
+                   has_database_privilege(d.oid, 'CREATE'), w.slot, p.oid || '.' || p.xmin,
+                   p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate AND NOT p.pubviaroot,
+                   s.slot_name IS NOT NULL, s.wal_status = 'lost' OR s.plugin <> 'pgoutput',
+                   s.confirmed_flush_lsn - '0/0', s.restart_lsn - '0/0',
+                   CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() - '0/0' END,
+                   current_setting('max_slot_wal_keep_size')
+            FROM pg_database d JOIN pg_roles r ON r.rolname = current_user
+            CROSS JOIN LATERAL (SELECT ?::name AS publication, ? || '_' || d.oid AS slot) w
+            LEFT JOIN pg_publication p ON p.pubname = w.publication
+            LEFT JOIN pg_replication_slots s ON s.slot_name = w.slot AND s.datoid = d.oid
+            WHERE d.datname = current_database()""";
+
+    static ServerState read(Connection connection, String publication) throws SQLException {
+        return Jdbc.one(
+                connection,
+                QUERY,
+                row -> new ServerState(
+                        row.getString(1),
+                        row.getBoolean(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getBoolean(5),
+                        row.getBoolean(6),
+                        row.getString(7),
+                        row.getString(8),
+                        row.getBoolean(9),
+                        row.getBoolean(10) ? new Slot(row.getBoolean(11), row.getLong(12), row.getLong(13)) : null,
+                        row.getLong(14),
+                        row.getString(15)),
+                publication,
+                publication);
+    }
+
+    /** What only an administrator can put right. */
+    List<Inspection.Fault> obstacles() {
+        List<Inspection.Fault> faults = new ArrayList<>();
+        if (standby) {
+            faults.add(new Inspection.Fault("the source is a standby", "point `source` at the primary"));
+        }
+        if (!walLevel.equals("logical")) {
+            faults.add(new Inspection.Fault(
+                    "wal_level is " + walLevel + ", and change capture needs logical",
+                    "run `ALTER SYSTEM SET wal_level = logical;` and restart PostgreSQL"));
+        }
+        if (!mayReplicate) {
+            faults.add(new Inspection.Fault(
+                    "the role " + role + " may not use replication",
+                    "as a superuser, run `ALTER ROLE " + role + " REPLICATION;`"));
+        }
+        return faults;
+    }
+
+    boolean isLogUnbounded() {
+        return logCap.equals("-1");
+    }
+
+    String costWhileStopped() {
+        return isLogUnbounded()
+                ? "While the server is stopped, its slot makes PostgreSQL keep its whole log, without limit. " + Setup.CAP_THE_LOG
+                : "While the server is stopped, its slot makes PostgreSQL keep up to " + logCap
+                        + " of log (max_slot_wal_keep_size). Past that the slot is lost, and setup must run again.";
+    }
+}

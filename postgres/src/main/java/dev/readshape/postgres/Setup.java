@@ -1,0 +1,233 @@
+package dev.readshape.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.source.Watch;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.catalog.Names;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * Plans and runs the DDL that adds or removes capture. The publication's comment lists each table's former replica
+ * identity, a line each, so that it can be put back.
+ */
+final class Setup {
+    static final String CAP_THE_LOG = "Cap it with `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+    private static final Duration SLOT_PATIENCE = Duration.ofSeconds(5);
+    
+    private static final int FIRST_TO_PUBLISH_GENERATED = 18;
+    private static final Pattern FORMER_IDENTITY =
+            Pattern.compile("^(\\d+) (DEFAULT|NOTHING|USING INDEX (?:\\w+|\"(?:[^\"]|\"\")+\"))$", Pattern.MULTILINE);
+
+    private static final String PUBLISHED = """
+            SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.relreplident = 'f' AND NOT EXISTS (
+                     SELECT FROM pg_publication_tables o
+                     WHERE o.pubname <> p.pubname AND o.schemaname = n.nspname AND o.tablename = c.relname),
+                   ARRAY(SELECT format('USING INDEX %I', x.relname) FROM pg_index JOIN pg_class x ON x.oid = indexrelid
+                         WHERE indrelid = c.oid)
+            FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid
+            JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE p.pubname = ?::name ORDER BY 2""";
+
+    /** {@code restorable} says that its identity is FULL, and that no other publication relies on that. */
+    private record Published(long oid, String sql, boolean restorable, List<String> indexIdentities) {}
+
+    private final Connection connection;
+    private final String publication;
+    private final int version;
+    private final ServerState server;
+    private final List<Published> published;
+    private final Map<Long, String> formerIdentities = new TreeMap<>();
+    /** Each step is one transaction. */
+    private final List<List<String>> steps = new ArrayList<>();
+
+    Setup(Connection connection, String publication, int version) throws SQLException {
+        this.connection = connection;
+        this.publication = publication;
+        this.version = version;
+        server = ServerState.read(connection, publication);
+        published = Jdbc.list(
+                connection,
+                PUBLISHED,
+                row -> new Published(row.getLong(1), row.getString(2), row.getBoolean(3), List.of((String[]) row.getArray(4).getArray())),
+                publication);
+        // Another instance may have been first to change a table, and may be torn down before this one.
+        Jdbc.strings(
+                        connection,
+                        "SELECT coalesce(obj_description(oid, 'pg_publication'), '') FROM pg_publication WHERE starts_with(pubname, ?)",
+                        PostgresCapture.PUBLICATION_PREFIX)
+                .forEach(comment -> FORMER_IDENTITY.matcher(comment).results()
+                        .forEach(line -> formerIdentities.put(Long.parseLong(line.group(1)), line.group(2))));
+    }
+
+    Capture.Report add(List<Watch> watches, Capture.SetupOptions options) throws SQLException {
+        List<Member> members = Member.read(connection, publication, watches, true);
+        Map<Long, Member> wanted = new LinkedHashMap<>();
+        members.stream().filter(Member::holdsRows).forEach(member -> wanted.put(member.oid(), member));
+        List<Member> toPublish = wanted.values().stream().filter(member -> !member.isCaptured()).toList();
+        if (!options.dryRun()) {
+            requireReady(members, toPublish, options);
+        }
+        // A slot cannot decode log from before its publication existed.
+        boolean dropSlot = server.slot() != null && (server.slot().lost() || server.publicationStamp() == null);
+        if (dropSlot) {
+            steps.add(dropSlot());
+        }
+        planPublication();
+        published.stream().filter(table -> !wanted.containsKey(table.oid())).forEach(this::planUnpublish);
+        planPublish(toPublish, wanted.keySet());
+        if (server.slot() == null || dropSlot) {
+            // It waits for open transactions to end, though it blocks none.
+            steps.add(List.of(
+                    "SET LOCAL lock_timeout = '%ds'".formatted(PATIENCE.toSeconds()),
+                    "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Names.literal(server.slotName()))));
+        }
+        List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
+        if (options.dryRun()) {
+            obstacles(members, toPublish, options).forEach(fault -> notes.add("Not ready: " + fault.reason() + "; " + fault.hint()));
+        }
+        return run(options.dryRun(), notes);
+    }
+
+    Capture.Report remove(boolean dryRun) throws SQLException {
+        if (server.slot() != null) {
+            steps.add(dropSlot());
+        }
+        published.forEach(this::planUnpublish);
+        if (server.publicationStamp() != null) {
+            steps.add(List.of("DROP PUBLICATION " + publication));
+        }
+        return run(dryRun, List.of());
+    }
+
+    private void requireReady(List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
+        List<Inspection.Fault> obstacles = obstacles(members, toPublish, options);
+        if (!obstacles.isEmpty()) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    obstacles.stream()
+                            .map(fault -> "\n  - " + fault.reason() + "\n    " + fault.hint())
+                            .collect(joining("", "the source is not ready for change capture:", "")),
+                    "nothing has been changed; then run setup again");
+        }
+    }
+
+    private List<Inspection.Fault> obstacles(List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
+        List<Inspection.Fault> faults = new ArrayList<>(server.obstacles());
+        String role = server.role();
+        if (server.isLogUnbounded() && !options.unboundedLog()) {
+            faults.add(new Inspection.Fault(
+                    "max_slot_wal_keep_size is unlimited, so a stopped Readshape could fill the source's disk",
+                    CAP_THE_LOG + ", or pass --allow-unbounded-log"));
+        }
+        if (server.publicationStamp() == null && !server.mayPublish()) {
+            faults.add(new Inspection.Fault(
+                    "the role %s may not create a publication".formatted(role),
+                    "run `GRANT CREATE ON DATABASE %s TO %s;`".formatted(server.database(), role)));
+        }
+        members.forEach(member -> member.obstacle(role).ifPresent(faults::add));
+        toPublish.stream().filter(member -> !member.owned()).forEach(member -> faults.add(new Inspection.Fault(
+                "only the owner of %s may publish it".formatted(member.sql()),
+                "run setup as the owner, or run `ALTER TABLE %s OWNER TO %s;`".formatted(member.sql(), role))));
+        return faults;
+    }
+
+    private void planPublication() {
+        String options = "publish = 'insert, update, delete, truncate', publish_via_partition_root = false"
+                + (version >= FIRST_TO_PUBLISH_GENERATED ? ", publish_generated_columns = stored" : "");
+        if (server.publicationStamp() == null) {
+            steps.add(List.of("CREATE PUBLICATION %s WITH (%s)".formatted(publication, options)));
+        } else if (!server.publishesAll()) {
+            steps.add(List.of("ALTER PUBLICATION %s SET (%s)".formatted(publication, options)));
+        }
+    }
+
+    /** Setting the identity also waits out open writers, whose rows would otherwise never be decoded. */
+    private void planPublish(List<Member> toPublish, Set<Long> wanted) {
+        if (toPublish.isEmpty()) {
+            return;
+        }
+        toPublish.stream()
+                .filter(member -> !member.identity().equals(Member.FULL))
+                .forEach(member -> formerIdentities.put(member.oid(), member.identity()));
+        String comment = formerIdentities.entrySet().stream()
+                .filter(table -> wanted.contains(table.getKey()))
+                .map(table -> "\n" + table.getKey() + " " + table.getValue())
+                .collect(joining("", "Former replica identities, for readshape teardown:", ""));
+        steps.add(List.of("COMMENT ON PUBLICATION %s IS %s".formatted(publication, Names.literal(comment))));
+        for (Member member : toPublish) {
+            List<String> step = new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
+            if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
+                step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
+            }
+            step.add("ALTER PUBLICATION %s ADD TABLE ONLY %s".formatted(publication, member.sql()));
+            steps.add(step);
+        }
+    }
+
+    private void planUnpublish(Published table) {
+        List<String> step = new ArrayList<>(List.of("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, table.sql())));
+        String former = formerIdentities.get(table.oid());
+        if (former != null && table.restorable()) {
+            boolean indexGone = former.startsWith("USING") && !table.indexIdentities().contains(former);
+            step.add("ALTER TABLE ONLY %s REPLICA IDENTITY %s".formatted(table.sql(), indexGone ? "DEFAULT" : former));
+        }
+        steps.add(step);
+    }
+
+    private List<String> dropSlot() {
+        return List.of("SELECT pg_drop_replication_slot(%s)".formatted(Names.literal(server.slotName())));
+    }
+
+    private Capture.Report run(boolean dryRun, List<String> notes) throws SQLException {
+        connection.setAutoCommit(false);
+        for (List<String> step : dryRun ? List.<List<String>>of() : steps) {
+            runPatiently(step);
+        }
+        return new Capture.Report(
+                steps.stream().map(step -> step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT").toList(),
+                notes);
+    }
+
+    /** Each wait for a lock is short, since the application's own queries queue up behind it. */
+    private void runPatiently(List<String> step) throws SQLException {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                Jdbc.execute(connection, step);
+                connection.commit();
+                return;
+            } catch (SQLException e) {
+                connection.rollback();
+                boolean inUse = PostgresSource.OBJECT_IN_USE.equals(e.getSQLState());
+                boolean locked = PostgresSource.LOCK_NOT_AVAILABLE.equals(e.getSQLState());
+                if ((!inUse && !locked) || Waits.hasPassed(start + (inUse ? SLOT_PATIENCE : PATIENCE).toNanos())) {
+                    String hint = inUse ? "stop the server that is using it" : locked ? "end the open transactions in the way" : "correct that";
+                    throw new ReadshapeException(
+                            ErrorCode.SOURCE_NOT_READY,
+                            "`%s` failed: %s".formatted(String.join("; ", step), PostgresSource.message(e)),
+                            hint + ", and run this again; it carries on from where it stopped",
+                            e);
+                }
+                Waits.sleep(RETRY_PAUSE);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.readshape.sqlite;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.model.catalog.Names;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.sql.SqlLexer;
+import dev.readshape.model.sql.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * One instance's log of changed keys, and the triggers that write it. They run inside the application's own SQLite, so
+ * they use only old, plain SQL, and nothing in them can fail.
+ *
+ * <p>A row holds a sequence number, a random number that tells it from its namesake in a restored copy, a table's name,
+ * and that table's key columns as {@code v0}, {@code v1} and so on. The last row is never deleted.
+ */
+final class ChangeTable {
+    /** The application's own writes trim the table to this, so a stopped server costs it no more. */
+    static final int MOST_ROWS = 1_000_000;
+
+    static final int FIRST_VALUE_COLUMN = 4;
+
+    private static final int TRIM_PERIOD_ROWS = 1024;
+
+    private final String prefix;
+
+    ChangeTable(String instance) {
+        prefix = "readshape_" + instance + "_";
+    }
+
+    String name() {
+        return prefix + "changes";
+    }
+
+    String sql() {
+        return Names.quote(name());
+    }
+
+    String create() {
+        return "CREATE TABLE %s(seq INTEGER PRIMARY KEY, nonce, source)".formatted(sql());
+    }
+
+    String addFirstRow() {
+        return "INSERT INTO %s(nonce) VALUES (random())".formatted(sql());
+    }
+
+    /** The number of value columns, or empty where the table does not exist. */
+    Optional<Integer> width(Connection connection) throws SQLException {
+        int columns = Jdbc.strings(connection, "SELECT name FROM pragma_table_info(?)", name()).size();
+        return columns == 0 ? Optional.empty() : Optional.of(columns - FIRST_VALUE_COLUMN + 1);
+    }
+
+    /** The SQL of each of this instance's triggers, by name. */
+    Map<String, String> existingTriggers(Connection connection) throws SQLException {
+        Map<String, String> triggers = new TreeMap<>();
+        Jdbc.forEach(connection, "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'", row -> {
+            if (row.getString(1).startsWith(prefix) && row.getString(2).contains(sql())) {
+                triggers.put(row.getString(1), row.getString(2));
+            }
+        });
+        return triggers;
+    }
+
+    /** The columns that a table's triggers log, read back from one of them. */
+    List<String> loggedColumns(Table table, Map<String, String> existingTriggers) {
+        List<Token.Plain> tokens = SqlLexer.tokens(existingTriggers.getOrDefault(triggerName(table, "insert"), ""), true);
+        return IntStream.range(2, tokens.size())
+                .filter(i -> tokens.get(i - 2).is("NEW") && tokens.get(i - 1).is("."))
+                .mapToObj(i -> tokens.get(i).content())
+                .toList();
+    }
+
+    Map<String, String> trimTrigger() {
+        String name = prefix + "trim";
+        return Map.of(
+                name,
+                "CREATE TRIGGER %s AFTER INSERT ON %s WHEN NEW.seq %% %d = 0 BEGIN DELETE FROM %2$s WHERE seq < NEW.seq - %d; END"
+                        .formatted(Names.quote(name), sql(), TRIM_PERIOD_ROWS, MOST_ROWS));
+    }
+
+    /** The triggers that log these columns of a table, by name. They name no other column, so any other can be dropped. */
+    Map<String, String> triggers(Connection connection, Table table, List<String> columns) throws SQLException {
+        String insert = "INSERT INTO %s(nonce, source%s) SELECT random(), %s".formatted(
+                sql(),
+                IntStream.range(0, columns.size()).mapToObj(i -> ", v" + i).collect(joining()),
+                Names.literal(table.name().name()));
+        UnaryOperator<String> log = row -> insert + columns.stream().map(column -> ", " + row + Names.quote(column)).collect(joining());
+        String moved = columns.stream()
+                .map(column -> " OR OLD.%1$s IS NOT NEW.%1$s COLLATE BINARY".formatted(Names.quote(column)))
+                .collect(joining("", " WHERE 0", ""));
+        Map<String, String> triggers = new TreeMap<>();
+        add(triggers, table, "insert", "AFTER INSERT", List.of(log.apply("NEW.")));
+        add(triggers, table, "update", "AFTER UPDATE", List.of(log.apply("OLD."), log.apply("NEW.") + moved));
+        add(triggers, table, "delete", "AFTER DELETE", List.of(log.apply("OLD.")));
+        // REPLACE removes the rows in its way without firing their delete triggers.
+        List<Conflict> conflicts = Conflict.notCoveredBy(columns, table, SqliteIndex.read(connection, table.name().name()));
+        String logConflicting = log.apply("") + " FROM " + table.sql() + " WHERE ";
+        add(triggers, table, "insert_over", "BEFORE INSERT", conflicts.stream().map(conflict -> logConflicting + conflict.inTheWay()).toList());
+        add(triggers, table, "update_over", "BEFORE UPDATE", conflicts.stream().map(conflict -> logConflicting + conflict.inTheWayOfUpdate()).toList());
+        return triggers;
+    }
+
+    private void add(Map<String, String> triggers, Table table, String suffix, String event, List<String> statements) {
+        if (!statements.isEmpty()) {
+            String name = triggerName(table, suffix);
+            triggers.put(name, "CREATE TRIGGER %s %s ON %s BEGIN %s; END".formatted(Names.quote(name), event, table.sql(), String.join("; ", statements)));
+        }
+    }
+
+    private String triggerName(Table table, String suffix) {
+        return prefix + "on_" + table.name().name() + "_" + suffix;
+    }
+}

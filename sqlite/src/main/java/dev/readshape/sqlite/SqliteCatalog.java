@@ -1,0 +1,85 @@
+package dev.readshape.sqlite;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.sql.Expression;
+import dev.readshape.model.sql.Token;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** SQLite's tables, and its judgement of a model's SQL. */
+record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog {
+    private static final ColumnType ANY = ColumnType.of("BLOB", ValueKind.ANY);
+    private static final List<String> UNSTABLE_WORDS = List.of("current_date", "current_time", "current_timestamp", "?", ":", "@", "$");
+    private static final Set<String> TIME_FUNCTIONS = Set.of("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff");
+    private static final List<String> CLOCK_MODIFIERS = List.of("'now'", "'localtime'", "'utc'");
+    private static final int DETERMINISTIC = 0x800;
+
+    @Override
+    public boolean sortsNullsFirst() {
+        return true;
+    }
+
+    @Override
+    public boolean bracketsQuoteNames() {
+        return true;
+    }
+
+    @Override
+    public String nullOf(ColumnType type) {
+        return "NULL";
+    }
+
+    @Override
+    public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
+        String sql = "SELECT %s FROM %s %s%s".formatted(expression, row.sql(), ROW, parent == null ? "" : ", " + parent.sql() + " " + PARENT);
+        return source.withConnection(connection -> {
+            try {
+                connection.prepareStatement(sql).close();
+                return ANY;
+            } catch (SQLException e) {
+                if (source.translate(e).code() == ErrorCode.SOURCE_UNAVAILABLE) {
+                    throw e;
+                }
+                throw new IllegalArgumentException(SqliteSource.message(e), e);
+            }
+        });
+    }
+
+    @Override
+    public Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent) {
+        List<Token> words = expression.words();
+        for (int i = 0; i < words.size(); i++) {
+            if (UNSTABLE_WORDS.stream().anyMatch(words.get(i)::is)) {
+                return Optional.of(words.get(i).text());
+            }
+            if (words.get(i).is("in") && !words.get(i + 1).is("(")) {
+                return Optional.of("the table " + words.get(i + 1).text());
+            }
+        }
+        List<String> volatileFunctions = source.withConnection(connection -> Jdbc.strings(
+                connection, "SELECT name FROM pragma_function_list WHERE type = 's' GROUP BY name HAVING max(flags & ?) = 0", DETERMINISTIC));
+        return expression.calls().stream()
+                .filter(call -> TIME_FUNCTIONS.contains(call.name().toLowerCase(Locale.ROOT))
+                        ? readsClock(call)
+                        : volatileFunctions.contains(call.name().toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .map(call -> call.name() + "()" + (TIME_FUNCTIONS.contains(call.name()) ? " with 'now' or the local zone" : ""));
+    }
+
+    /** With no time given, these functions take the present one. */
+    private static boolean readsClock(Expression.Call call) {
+        int time = call.name().equalsIgnoreCase("strftime") ? 1 : 0;
+        return call.arguments().size() <= time
+                || call.arguments().get(time).get(0).text().toLowerCase(Locale.ROOT).startsWith("'subsec")
+                || call.arguments().stream().flatMap(List::stream).anyMatch(token -> CLOCK_MODIFIERS.contains(token.text().toLowerCase(Locale.ROOT)));
+    }
+}

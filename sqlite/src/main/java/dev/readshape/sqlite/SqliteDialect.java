@@ -1,0 +1,109 @@
+package dev.readshape.sqlite;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.held.Retention;
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Names;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** SQLite's SQL. */
+final class SqliteDialect implements Dialect {
+    private static final Pattern COLUMN = Pattern.compile("\\w+\\.\"(?:[^\"]|\"\")*\"");
+
+    /** SQLite's own JSON functions refuse blobs, and older ones round reals. */
+    private static final String JSON_OF = "CASE typeof(%1$s) WHEN 'blob' THEN '\"\\\\x' || lower(hex(%1$s)) || '\"'"
+            + " WHEN 'real' THEN CASE %1$s WHEN 9e999 THEN '\"Infinity\"' WHEN -9e999 THEN '\"-Infinity\"' ELSE quote(%1$s) END"
+            + " WHEN 'text' THEN json_quote(%1$s || '') ELSE json_quote(%1$s) END";
+
+    @Override
+    public boolean streamsRows() {
+        return false;
+    }
+
+    @Override
+    public boolean hasLateralJoins() {
+        return false;
+    }
+
+    @Override
+    public Sql keyTable(List<ColumnType> types, List<Key> keys) {
+        String columns = IntStream.range(0, types.size())
+                .mapToObj(i -> ", column" + (i + 2) + collate(types.get(i)) + " AS k" + i)
+                .collect(joining());
+        String placeholders = ",?".repeat(types.size());
+        String rows = IntStream.range(0, keys.size()).mapToObj(n -> "(" + n + placeholders + ")").collect(joining(","));
+        return new Sql(
+                "(SELECT column1 AS n" + columns + " FROM (VALUES " + rows + "))",
+                keys.stream().flatMap(key -> key.values().stream()).toList());
+    }
+
+    @Override
+    public String parameter(ColumnType type) {
+        return "?";
+    }
+
+    @Override
+    public String selectable(String expression, ColumnType type) {
+        return expression;
+    }
+
+    @Override
+    public String escape(String fragment) {
+        return fragment;
+    }
+
+    /** As with a foreign key, the side that is searched decides how values convert and compare. */
+    @Override
+    public String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
+        return theirs + (theirType.kind() == ourType.kind() ? " = " : " = +") + ours;
+    }
+
+    @Override
+    public Sql notBefore(String time, ColumnType type, Instant instant) {
+        String seconds = "CASE WHEN typeof(%1$s) = 'text' OR %1$s < %2$d THEN unixepoch(%1$s) WHEN %1$s < %3$d THEN %1$s ELSE %1$s / 1000 END"
+                .formatted(time, Retention.LEAST_UNIX_SECONDS, Retention.LEAST_UNIX_MILLIS);
+        return Sql.of("coalesce(" + seconds + " >= ?, 1)", Value.of(instant.getEpochSecond()));
+    }
+
+    @Override
+    public String jsonValue(String expression, ColumnType type) {
+        return COLUMN.matcher(expression).matches()
+                ? "json(" + jsonOf(expression) + ")"
+                : "json((SELECT " + jsonOf("v") + " FROM (SELECT " + expression + " AS v)))";
+    }
+
+    @Override
+    public String jsonObject(Map<String, String> members) {
+        return members.entrySet().stream()
+                .map(member -> Names.literal(member.getKey()) + ", " + member.getValue())
+                .collect(joining(",\n  ", "json_object(\n  ", ")"));
+    }
+
+    /** A subquery's result is plain text again, so each is marked as JSON once more. */
+    @Override
+    public String jsonArray(String query) {
+        return "json((SELECT json_group_array(json(item)) FROM (" + query + ")))";
+    }
+
+    @Override
+    public String jsonFirst(String query) {
+        return "json((" + query + "))";
+    }
+
+    private static String jsonOf(String value) {
+        return JSON_OF.formatted(value);
+    }
+
+    private static String collate(ColumnType type) {
+        return type.collationSql().isEmpty() ? "" : " COLLATE " + type.collationSql();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.readshape.sqlite;
+
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.JdbcSource;
+import dev.readshape.engine.source.Snapshot;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.CellWriter;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteOpenMode;
+
+/** An SQLite file that other processes write to. */
+final class SqliteSource extends JdbcSource {
+    static final int BUSY_TIMEOUT_MILLIS = 5000;
+    private static final Pattern OWN_WORDS = Pattern.compile("\\[\\w+][^(]*\\((.*)\\)", Pattern.DOTALL);
+
+    private final Path file;
+    private final Dialect dialect = new SqliteDialect();
+    /** Stands in for transaction ids: a reading sees all that was polled before it began. */
+    private final AtomicLong polls = new AtomicLong();
+
+    SqliteSource(Path file) {
+        super(jdbcUrl(file), properties(), "PRAGMA foreign_keys = ON");
+        this.file = file;
+    }
+
+    /** SQLite's own words, without the driver's additions. */
+    static String message(SQLException failure) {
+        String message = String.valueOf((failure.getCause() instanceof SQLException cause ? cause : failure).getMessage());
+        Matcher inner = OWN_WORDS.matcher(message);
+        return inner.matches() ? inner.group(1) : message;
+    }
+
+    Path file() {
+        return file;
+    }
+
+    /** A connection outside the pool. */
+    Connection connect() throws SQLException {
+        return DriverManager.getConnection(jdbcUrl(file), properties());
+    }
+
+    /** Call after reading the changes that are to have this id. */
+    long nextTransactionId() {
+        return polls.incrementAndGet();
+    }
+
+    @Override
+    public String description() {
+        return "sqlite:" + file;
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return withConnection(connection -> {
+            connection.setAutoCommit(false);
+            return new SqliteCatalog(this, SqliteTables.read(connection));
+        });
+    }
+
+    @Override
+    public Capture capture(String instance) {
+        return new SqliteCapture(this, instance);
+    }
+
+    @Override
+    public ReadshapeException translate(SQLException failure) {
+        String message = message(failure);
+        int code = failure.getErrorCode();
+        if (code != SQLiteErrorCode.SQLITE_ERROR.code && code != SQLiteErrorCode.SQLITE_TOOBIG.code) {
+            return new ReadshapeException(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    "%s is not available: %s".formatted(file, message),
+                    "check that it is an SQLite database, that it and its folder are writable, and that no transaction is stuck",
+                    failure);
+        }
+        if (message.startsWith("no such ")) {
+            return new ReadshapeException(
+                    ErrorCode.SHAPE_BROKEN, "the source refused a query: " + message, "check that the schema still fits the model", failure);
+        }
+        return new ReadshapeException(
+                ErrorCode.QUERY_FAILED,
+                "the source could not compute this: " + message,
+                "correct the value, or guard the model's expression against it",
+                failure);
+    }
+
+    @Override
+    public void bind(PreparedStatement statement, int index, Value value) throws SQLException {
+        if (value.isNull()) {
+            statement.setObject(index, null);
+        } else if (value.isInteger()) {
+            statement.setLong(index, value.asLong());
+        } else if (value.isText()) {
+            statement.setString(index, value.asText());
+        } else if (value.isBytes()) {
+            statement.setBytes(index, value.asBytes());
+        } else {
+            statement.setDouble(index, value.asDouble());
+        }
+    }
+
+    @Override
+    protected Snapshot takeSnapshot(Connection connection, Collection<Table> tables) {
+        long polled = polls.get();
+        return transactionId -> transactionId <= polled;
+    }
+
+    @Override
+    protected CellReader readerOf(ColumnType type) {
+        return SqliteSource::readCell;
+    }
+
+    static void readCell(ResultSet row, int column, Buffer out) throws SQLException {
+        Object value = row.getObject(column);
+        if (value instanceof String text) {
+            CellWriter.text(text, out);
+        } else if (value instanceof Double real) {
+            CellWriter.real(real, out);
+        } else if (value instanceof Number integer) {
+            CellWriter.integer(integer.longValue(), out);
+        } else if (value instanceof byte[] blob) {
+            CellWriter.bytes(blob, out);
+        } else {
+            CellWriter.nothing(out);
+        }
+    }
+
+    private static String jdbcUrl(Path file) {
+        return "jdbc:sqlite:" + file.toUri();
+    }
+
+    private static Properties properties() {
+        SQLiteConfig config = new SQLiteConfig();
+        config.resetOpenMode(SQLiteOpenMode.CREATE);
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        return config.toProperties();
+    }
+}
