@@ -21,10 +21,14 @@ record DataFolder(Path path) {
 
     void create() {
         try {
-            Files.createDirectories(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } catch (IOException e) {
             throw new ReadshapeException(
-                    ErrorCode.STORAGE_FAILED, "cannot create the data folder: " + e, "name a writable folder with --data", e);
+                    ErrorCode.STORAGE_FAILED,
+                    "cannot create the data folder: " + e,
+                    "name a writable folder with --data",
+                    e);
         }
     }
 
@@ -40,11 +44,14 @@ record DataFolder(Path path) {
                     Files.delete(old);
                 }
             }
-            Files.createFile(marker(model), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            Files.createFile(
+                    marker(model), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         }
     }
 
     private Path marker(ModelSpec model) {
-        return path.resolve(BOUND_PREFIX + Digest.of(List.of(model.shapes(), model.counters(), model.appends()).toString()));
+        return path.resolve(BOUND_PREFIX
+                + Digest.of(List.of(model.shapes(), model.counters(), model.appends())
+                        .toString()));
     }
 }

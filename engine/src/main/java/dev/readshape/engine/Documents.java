@@ -6,8 +6,8 @@ import dev.readshape.engine.fetch.Misses;
 import dev.readshape.engine.follow.Standing;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.held.Reader;
-import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.CellJson;
@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * after {@link Outcome#NOT_HELD} turns to the matching {@code fetch}.
  */
 public final class Documents {
-    /** The most keys in one read. */
-    public static final int MOST_KEYS = 10_000;
+    private static final int MOST_KEYS = 10_000;
 
     private final String name;
     private final Supervisor supervisor;
@@ -43,6 +42,14 @@ public final class Documents {
         this.name = name;
         this.supervisor = supervisor;
         this.misses = misses;
+    }
+
+    /** Refuses more keys than one read may name. */
+    public static void checkKeyCount(int count) {
+        if (count > MOST_KEYS) {
+            throw new ReadshapeException(
+                    ErrorCode.TOO_LARGE, "one read may name at most %d keys".formatted(MOST_KEYS), "split it");
+        }
     }
 
     public String name() {
@@ -60,7 +67,8 @@ public final class Documents {
         if (parts.size() != layout.shape().key().size()) {
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "a key of %s has %d part(s), not %d".formatted(name, layout.shape().key().size(), parts.size()),
+                    "a key of %s has %d part(s), not %d"
+                            .formatted(name, layout.shape().key().size(), parts.size()),
                     "give a value for each of " + layout.shape().key());
         }
         return layout.key(parts);
@@ -71,7 +79,9 @@ public final class Documents {
         List<String> pageable = standing().layoutOrThrow().pageableFields();
         if (!pageable.contains(field)) {
             throw new ReadshapeException(
-                    ErrorCode.NOT_FOUND, "%s has no `many` field %s".formatted(name, field), Suggestions.hint(field, pageable));
+                    ErrorCode.NOT_FOUND,
+                    "%s has no `many` field %s".formatted(name, field),
+                    Suggestions.hint(field, pageable));
         }
         return new Layout.Page(field, offset, limit);
     }
@@ -87,16 +97,15 @@ public final class Documents {
 
     /** Appends an array of documents from one committed moment, with {@code null} for each that does not exist. */
     public Outcome readAll(List<Optional<Key>> keys, Buffer out) {
-        if (keys.size() > MOST_KEYS) {
-            throw new ReadshapeException(
-                    ErrorCode.TOO_LARGE, "one read may name %d keys, not %d".formatted(MOST_KEYS, keys.size()), "split it");
-        }
+        checkKeyCount(keys.size());
         if (!(standing() instanceof Standing.Held held)) {
             return count(Outcome.NOT_HELD);
         }
         Layout layout = held.shape().layout();
         return count(Reader.read(
-                held.shape(), out, (cursor, groups) -> writeArray(keys, key -> layout.write(cursor, groups, key, null, out), out)));
+                held.shape(),
+                out,
+                (cursor, groups) -> writeArray(keys, key -> layout.write(cursor, groups, key, null, out), out)));
     }
 
     /** What {@link #read} would give, by way of the source; empty where there is no such document. */
@@ -108,10 +117,13 @@ public final class Documents {
     public CompletableFuture<byte[]> fetchAll(List<Optional<Key>> keys) {
         return fetchEach(keys.stream().flatMap(Optional::stream).toList()).thenApply(found -> {
             Buffer out = new Buffer();
-            writeArray(keys, key -> {
-                out.put(found.getOrDefault(key, CellJson.NULL));
-                return Outcome.FOUND;
-            }, out);
+            writeArray(
+                    keys,
+                    key -> {
+                        out.put(found.getOrDefault(key, CellJson.NULL));
+                        return Outcome.FOUND;
+                    },
+                    out);
             return out.toArray();
         });
     }

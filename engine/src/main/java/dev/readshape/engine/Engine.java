@@ -88,7 +88,10 @@ public final class Engine implements AutoCloseable {
         Capture capture = source.capture(options.instance());
         Inspection inspection = capture.inspect(binding.watches());
         if (!inspection.wasSetUp() && inspection.fault() != null) {
-            throw new ReadshapeException(ErrorCode.SOURCE_NOT_READY, inspection.fault().reason(), inspection.fault().hint());
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    inspection.fault().reason(),
+                    inspection.fault().hint());
         }
         folder.create();
         Memory memory = new Memory(options.memoryBytes(), options.clock());
@@ -101,8 +104,8 @@ public final class Engine implements AutoCloseable {
         }
         Readings readings = new Readings(source);
         Applier applier = new Applier(memory, restored.archive(), readings);
-        Supervisor.Parts parts =
-                new Supervisor.Parts(model, source, capture, memory, restored.archive(), readings, applier, new Barrier());
+        Supervisor.Parts parts = new Supervisor.Parts(
+                model, source, capture, memory, restored.archive(), readings, applier, new Barrier());
         Engine engine = new Engine(parts, options, new Supervisor(parts, binding, inspection, restored.position()));
         engine.startThreads();
         return engine;
@@ -117,7 +120,9 @@ public final class Engine implements AutoCloseable {
         Documents found = documents.get(name);
         if (found == null) {
             throw new ReadshapeException(
-                    ErrorCode.NOT_FOUND, "there is no document shape " + name, Suggestions.hint(name, documents.keySet()));
+                    ErrorCode.NOT_FOUND,
+                    "there is no document shape " + name,
+                    Suggestions.hint(name, documents.keySet()));
         }
         return found;
     }
@@ -136,7 +141,8 @@ public final class Engine implements AutoCloseable {
         if (!supervisor.health().isFollowing()) {
             return false;
         }
-        loadedOnce = loadedOnce || parts.memory().locked(() -> parts.memory().shapes().stream().noneMatch(HeldShape::isLoading));
+        loadedOnce = loadedOnce
+                || parts.memory().locked(() -> parts.memory().shapes().stream().noneMatch(HeldShape::isLoading));
         return loadedOnce;
     }
 
@@ -146,7 +152,8 @@ public final class Engine implements AutoCloseable {
     }
 
     public Status status() {
-        return new StatusReport(parts, supervisor).of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values());
+        return new StatusReport(parts, supervisor)
+                .of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values());
     }
 
     /** Compares every held document with the source, and with {@code repair} replaces those that differ. It blocks. */

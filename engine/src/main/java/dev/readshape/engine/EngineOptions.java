@@ -16,7 +16,6 @@ import java.util.regex.Pattern;
  * @param memoryBytes the most that shapes may take; the JVM's limit on direct memory must allow for it
  */
 public record EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
-    
 
     private static final Pattern INSTANCE = Pattern.compile("[a-z0-9][a-z0-9_-]{0,29}");
 
@@ -38,11 +37,15 @@ public record EngineOptions(String instance, Path dataFolder, long memoryBytes, 
     /** {@code .readshape} beside the model, with a folder in it for each instance that has a name. */
     public static Path defaultDataFolder(ModelSpec model, String instance) {
         Path folder = model.folder().resolve(".readshape");
-        return instance.equals(Capture.DEFAULT_INSTANCE) ? folder : folder.resolve("instances").resolve(instance);
+        return instance.equals(Capture.DEFAULT_INSTANCE)
+                ? folder
+                : folder.resolve("instances").resolve(instance);
     }
 
     /** A quarter of the memory of the machine, or of the container. */
     public static long defaultMemoryBytes() {
-        return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class).getTotalMemorySize() / 4;
+        return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+                        .getTotalMemorySize()
+                / 4;
     }
 }

@@ -70,7 +70,10 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 fault == null ? null : fault.reason(),
                 fault == null ? null : fault.hint(),
                 standing instanceof Standing.ReadThrough,
-                held != null && held.views().stream().allMatch(view -> view.mode() == HeldView.Mode.COMPLETE || !view.view().isEnumerable())
+                held != null
+                        && held.views().stream()
+                                .allMatch(view -> view.mode() == HeldView.Mode.COMPLETE
+                                        || !view.view().isEnumerable())
                         && held.root().mode() == HeldView.Mode.COMPLETE,
                 held == null ? 0 : held.root().size(),
                 held == null ? 0 : held.bytes(),

@@ -58,7 +58,8 @@ public sealed interface Field {
     }
 
     /** A value worked out from the row's columns and its earlier fields. */
-    record Computed(String name, Expression expression, @Nullable Fallback fallback) implements Field {
+    record Computed(
+            String name, Expression expression, @Nullable Fallback fallback) implements Field {
         @Override
         public Optional<ColumnType> plainType() {
             return Optional.of(expression.type());

@@ -69,7 +69,8 @@ final class FieldBinder {
             field = aggregate(name, (FieldSpec.Aggregate) spec);
         }
         checkFallback(field);
-        boolean isTheColumn = field instanceof Field.Stored stored && stored.column().name().equalsIgnoreCase(name);
+        boolean isTheColumn =
+                field instanceof Field.Stored stored && stored.column().name().equalsIgnoreCase(name);
         if (!isTheColumn) {
             field.plainType().ifPresent(type -> plainFields.put(name, type));
         }
@@ -138,12 +139,14 @@ final class FieldBinder {
                 problems.attempt(() -> new RelationBinder(catalog, table, related).bind(spec.relation(), false));
         Optional<Expression> argument = Optional.ofNullable(spec.column())
                 .flatMap(column -> problems.attempt(() -> Expression.of(related.column(column))))
-                .or(() -> Optional.ofNullable(spec.of()).flatMap(sql -> problems.attempt(() -> expressions.value(sql))));
+                .or(() ->
+                        Optional.ofNullable(spec.of()).flatMap(sql -> problems.attempt(() -> expressions.value(sql))));
         problems.throwIfAny();
         String call = spec.function().id() + "(%s)";
         ColumnType type = expressions.typeOf(
                 call.formatted(argument.map(of -> of.probe(catalog)).orElse("*")),
-                spec.name().with(call.formatted(argument.map(Expression::toString).orElse("*"))));
+                spec.name()
+                        .with(call.formatted(argument.map(Expression::toString).orElse("*"))));
         return new Field.Aggregate(
                 name, spec.function(), relation.orElseThrow(), argument.orElse(null), type, fallback(spec.fallback()));
     }

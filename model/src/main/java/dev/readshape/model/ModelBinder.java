@@ -101,7 +101,8 @@ public final class ModelBinder {
         }
         String hint = table.uniqueKeys().isEmpty()
                 ? "add a unique index to %s and name its columns in `key`".formatted(table)
-                : "set `key` to " + table.uniqueKeys().stream().map(List::toString).collect(joining(" or "));
+                : "set `key` to "
+                        + table.uniqueKeys().stream().map(List::toString).collect(joining(" or "));
         throw written.isEmpty()
                 ? owner.problem("%s has no primary key to serve as a unique key".formatted(table), hint)
                 : written.get(0).problem("the key %s is not unique in %s".formatted(key, table), hint);
@@ -112,7 +113,8 @@ public final class ModelBinder {
         if (!column.type().kind().isTime() && !column.type().kind().isDynamic()) {
             throw spec.column()
                     .problem(
-                            "%s is of type %s, which holds no time".formatted(column, column.type().sql()),
+                            "%s is of type %s, which holds no time"
+                                    .formatted(column, column.type().sql()),
                             "name a date or timestamp column");
         }
         return new Shape.Keep(spec.window(), column);
@@ -122,7 +124,8 @@ public final class ModelBinder {
         Field field = Names.match(term.name().value(), fields, Field::name)
                 .orElseGet(() -> new Field.Stored(term.name().value(), table.column(term.name())));
         if (field.plainType().isEmpty()) {
-            throw term.name().problem(term.name() + " is not a plain value", "order by a column or a plain-valued field");
+            throw term.name()
+                    .problem(term.name() + " is not a plain value", "order by a column or a plain-valued field");
         }
         return new Shape.ListOrder(field, term.descending(), FieldBinder.nullsFirst(catalog, term));
     }

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * equal its {@code ours}, pair by pair.
  */
 public record Relation(
-        Table table, List<Column> theirs, List<Column> ours, @Nullable Through through, @Nullable Expression where) {
+        Table table,
+        List<Column> theirs,
+        List<Column> ours,
+        @Nullable Through through,
+        @Nullable Expression where) {
 
     /** The table in between: its {@code near} columns equal {@code ours}, and its {@code far} ones {@code theirs}. */
     public record Through(Table table, List<Column> near, List<Column> far) {}

@@ -63,20 +63,28 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
                 .toList();
         if (candidates.size() != 1) {
             throw name.problem(
-                    "%d foreign keys relate %s to %s, and `through` needs one".formatted(candidates.size(), link, related),
+                    "%d foreign keys relate %s to %s, and `through` needs one"
+                            .formatted(candidates.size(), link, related),
                     "nest the two steps instead: a `many` of %s with a `join` inside".formatted(link));
         }
         Join far = candidates.get(0);
-        return new Relation(related, far.theirs(), near.ours(), new Relation.Through(link, near.theirs(), far.ours()), where);
+        return new Relation(
+                related, far.theirs(), near.ours(), new Relation.Through(link, near.theirs(), far.ours()), where);
     }
 
     private Join written(List<FieldSpec.JoinSpec> pairs, Table their) {
         List<Join> joins = Problems.mapAll(pairs, pair -> {
             List<Column> columns = Problems.mapAll(
-                    List.of(true, false), isTheirs -> isTheirs ? their.column(pair.theirs()) : parent.column(pair.ours()));
+                    List.of(true, false),
+                    isTheirs -> isTheirs ? their.column(pair.theirs()) : parent.column(pair.ours()));
             new ExpressionBinder(catalog, their, parent, Map.of())
                     .typeOf(
-                            "%s.%s = %s.%s".formatted(Catalog.ROW, columns.get(0).sql(), Catalog.PARENT, columns.get(1).sql()),
+                            "%s.%s = %s.%s"
+                                    .formatted(
+                                            Catalog.ROW,
+                                            columns.get(0).sql(),
+                                            Catalog.PARENT,
+                                            columns.get(1).sql()),
                             pair.theirs().with(pair.theirs() + ": " + pair.ours()));
             return new Join(columns.subList(0, 1), columns.subList(1, 2));
         });
@@ -95,11 +103,13 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
                         .formatted(their, our),
                 choices.isEmpty()
                         ? "add `join: {column of %s: column of %s}`".formatted(their, our)
-                        : "add " + choices.stream().map(join -> "`" + join + "`").collect(joining(" or ")));
+                        : "add "
+                                + choices.stream().map(join -> "`" + join + "`").collect(joining(" or ")));
     }
 
     private static List<Join> eitherWay(Table our, Table their) {
-        return Stream.concat(inward(our, their).stream(), outward(our, their).stream()).toList();
+        return Stream.concat(inward(our, their).stream(), outward(our, their).stream())
+                .toList();
     }
 
     /** The foreign keys that point from our table at theirs. */
@@ -112,7 +122,9 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
     }
 
     private static List<Join> inward(Table our, Table their) {
-        return outward(their, our).stream().map(join -> new Join(join.ours(), join.theirs())).toList();
+        return outward(their, our).stream()
+                .map(join -> new Join(join.ours(), join.theirs()))
+                .toList();
     }
 
     private static List<Column> columns(Table table, List<String> names) {

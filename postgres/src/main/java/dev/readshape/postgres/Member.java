@@ -85,7 +85,8 @@ record Member(
     /** Conflicts are looked for only where asked, since that can wait for a lock. */
     static List<Member> read(Connection connection, String publication, List<Watch> watches, boolean findConflicts)
             throws SQLException {
-        List<TableName> names = watches.stream().map(watch -> watch.table().name()).toList();
+        List<TableName> names =
+                watches.stream().map(watch -> watch.table().name()).toList();
         return Jdbc.list(
                 connection,
                 QUERY,
@@ -112,7 +113,9 @@ record Member(
                 row.getBoolean(11),
                 row.getString(12),
                 row.getString(13),
-                columns != null && columns.getArray() instanceof String[][] each ? Arrays.stream(each).map(List::of).toList() : List.of(),
+                columns != null && columns.getArray() instanceof String[][] each
+                        ? Arrays.stream(each).map(List::of).toList()
+                        : List.of(),
                 row.getString(15));
     }
 
@@ -126,7 +129,8 @@ record Member(
 
     /** Each column's type id, by name. */
     Map<String, Integer> typeIds() {
-        return columns.stream().collect(Collectors.toMap(column -> column.get(0), column -> Integer.parseUnsignedInt(column.get(2))));
+        return columns.stream()
+                .collect(Collectors.toMap(column -> column.get(0), column -> Integer.parseUnsignedInt(column.get(2))));
     }
 
     /** What {@code setup} cannot put right. */
@@ -141,7 +145,8 @@ record Member(
         }
         if (root && rowSecurity) {
             return fault(
-                    "row security hides rows of %s from %s, though the change stream would show them".formatted(sql, role),
+                    "row security hides rows of %s from %s, though the change stream would show them"
+                            .formatted(sql, role),
                     "as a superuser, run `ALTER ROLE %s BYPASSRLS;`".formatted(role));
         }
         return conflict == null

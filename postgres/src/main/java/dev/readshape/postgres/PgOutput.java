@@ -59,7 +59,9 @@ final class PgOutput {
     PgOutput(List<Watch> watches, List<Member> members) {
         this.watches = watches;
         for (Member member : members) {
-            watchesByRelation.computeIfAbsent((int) member.oid(), oid -> new ArrayList<>()).add(member.watch());
+            watchesByRelation
+                    .computeIfAbsent((int) member.oid(), oid -> new ArrayList<>())
+                    .add(member.watch());
             if (member.root()) {
                 typeIdsByWatch.put(member.watch(), member.typeIds());
             }
@@ -116,7 +118,10 @@ final class PgOutput {
         projections.put(
                 relation,
                 watchesByRelation.getOrDefault(relation, List.of()).stream()
-                        .map(watch -> new Projection(watch, watches.get(watch).columns(), fullIdentity ? places(watch, names, typeIds) : null))
+                        .map(watch -> new Projection(
+                                watch,
+                                watches.get(watch).columns(),
+                                fullIdentity ? places(watch, names, typeIds) : null))
                         .toList());
     }
 
@@ -146,12 +151,13 @@ final class PgOutput {
         for (Projection target : targets) {
             int[] places = target.places();
             try {
-                add(places == null || !whole
-                        ? new Change.Unknown(target.watch())
-                        : new Change.Rows(
-                                target.watch(),
-                                row(before, before, places, target.columns(), message.array()),
-                                row(after, before, places, target.columns(), message.array())));
+                add(
+                        places == null || !whole
+                                ? new Change.Unknown(target.watch())
+                                : new Change.Rows(
+                                        target.watch(),
+                                        row(before, before, places, target.columns(), message.array()),
+                                        row(after, before, places, target.columns(), message.array())));
             } catch (IllegalArgumentException e) {
                 add(new Change.Unknown(target.watch())); // A migration has got ahead of the binding.
             }
@@ -159,7 +165,8 @@ final class PgOutput {
     }
 
     /** A large value that an update did not touch is sent in the old row alone. */
-    private @Nullable Row row(@Nullable Tuple tuple, @Nullable Tuple old, int[] places, List<Column> columns, byte[] message) {
+    private @Nullable Row row(
+            @Nullable Tuple tuple, @Nullable Tuple old, int[] places, List<Column> columns, byte[] message) {
         if (tuple == null) {
             return null;
         }
@@ -173,7 +180,8 @@ final class PgOutput {
             } else if (length == NULL) {
                 CellWriter.nothing(cells);
             } else {
-                PostgresValues.write(columns.get(i).type(), message, from.starts[place], from.starts[place] + length, cells);
+                PostgresValues.write(
+                        columns.get(i).type(), message, from.starts[place], from.starts[place] + length, cells);
             }
         }
         weightBytes += cells.length();
@@ -184,7 +192,9 @@ final class PgOutput {
         int count = message.getInt();
         message.get();
         for (int i = 0; i < count; i++) {
-            watchesByRelation.getOrDefault(message.getInt(), List.of()).forEach(watch -> add(new Change.Unknown(watch)));
+            watchesByRelation
+                    .getOrDefault(message.getInt(), List.of())
+                    .forEach(watch -> add(new Change.Unknown(watch)));
         }
     }
 

@@ -34,13 +34,17 @@ final class PostgresCapture implements Capture {
     PostgresCapture(PostgresSource source, String instance) {
         this.source = source;
         // A slot's name cannot hold a hyphen.
-        publication = PUBLICATION_PREFIX + (instance.contains("-") ? instance.replace('-', '_') + "_" + Digest.of(instance).substring(0, 6) : instance);
+        publication = PUBLICATION_PREFIX
+                + (instance.contains("-")
+                        ? instance.replace('-', '_') + "_" + Digest.of(instance).substring(0, 6)
+                        : instance);
         runSetup = Capture.setupHint(instance);
     }
 
     @Override
     public Report setup(List<Watch> watches, SetupOptions options) {
-        return source.withConnection(connection -> new Setup(connection, publication, source.version()).add(watches, options));
+        return source.withConnection(
+                connection -> new Setup(connection, publication, source.version()).add(watches, options));
     }
 
     @Override
@@ -57,7 +61,8 @@ final class PostgresCapture implements Capture {
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
             members.stream()
                     .collect(Collectors.groupingBy(Member::watch))
-                    .forEach((watch, family) -> tables.put(watches.get(watch).table().name(), state(family, server)));
+                    .forEach((watch, family) ->
+                            tables.put(watches.get(watch).table().name(), state(family, server)));
             return new Inspection(
                     members.stream().map(Member::schemaStamp).collect(joining(" ", "schema ", "")),
                     tables,
@@ -71,7 +76,8 @@ final class PostgresCapture implements Capture {
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.withConnection(connection -> {
             PgOutput decoder = new PgOutput(watches, Member.read(connection, publication, watches, false));
-            PostgresStream stream = new PostgresStream(source, ServerState.read(connection, publication).slotName(), publication, decoder);
+            PostgresStream stream = new PostgresStream(
+                    source, ServerState.read(connection, publication).slotName(), publication, decoder);
             try {
                 // Now that the slot is ours, nobody else can move it.
                 stream.resumeAfter(after, ServerState.read(connection, publication));
@@ -91,9 +97,11 @@ final class PostgresCapture implements Capture {
         } else if (!server.publishesAll()) {
             reason = "the publication " + publication + " has been altered";
         } else if (slot == null || slot.lost() || slot.confirmed() == 0) {
-            reason = "the replication slot " + server.slotName() + (slot != null && slot.lost() ? " has been lost" : " is missing");
+            reason = "the replication slot " + server.slotName()
+                    + (slot != null && slot.lost() ? " has been lost" : " is missing");
         }
-        Optional<Inspection.Fault> needsSetup = Optional.ofNullable(reason).map(why -> new Inspection.Fault(why, runSetup));
+        Optional<Inspection.Fault> needsSetup =
+                Optional.ofNullable(reason).map(why -> new Inspection.Fault(why, runSetup));
         return server.obstacles().stream().findFirst().or(() -> needsSetup);
     }
 
@@ -101,17 +109,25 @@ final class PostgresCapture implements Capture {
         Optional<Inspection.Fault> uncaptured = family.stream()
                 .filter(member -> member.holdsRows() && !member.isCaptured())
                 .findFirst()
-                .map(member -> new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
+                .map(member ->
+                        new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
         return new Inspection.TableState(
                 family.stream().map(Member::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
-                family.stream().flatMap(member -> member.columns().stream()).collect(Collectors.toMap(column -> column.get(0), List::toString)),
-                family.stream().flatMap(member -> member.obstacle(server.role()).stream()).findFirst().or(() -> uncaptured).orElse(null));
+                family.stream()
+                        .flatMap(member -> member.columns().stream())
+                        .collect(Collectors.toMap(column -> column.get(0), List::toString)),
+                family.stream()
+                        .flatMap(member -> member.obstacle(server.role()).stream())
+                        .findFirst()
+                        .or(() -> uncaptured)
+                        .orElse(null));
     }
 
     private static Inspection.Backlog backlog(ServerState server) {
         ServerState.Slot slot = server.slot();
         long retained = slot == null || slot.lost() ? 0 : server.logEnd() - slot.restart();
-        boolean needsMark = slot != null && (server.logEnd() - slot.confirmed() > IDLE_LOG_BYTES || retained > RETAINED_LOG_BYTES);
+        boolean needsMark =
+                slot != null && (server.logEnd() - slot.confirmed() > IDLE_LOG_BYTES || retained > RETAINED_LOG_BYTES);
         return new Inspection.Backlog(retained, "bytes", server.costWhileStopped(), needsMark);
     }
 }

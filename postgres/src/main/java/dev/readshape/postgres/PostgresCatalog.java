@@ -21,14 +21,41 @@ import org.jspecify.annotations.Nullable;
 /** PostgreSQL's tables, and its judgement of a model's SQL. */
 final class PostgresCatalog implements Catalog {
     private static final Set<String> SESSION_WORDS = Set.of(
-            "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
-            "current_role", "session_user", "system_user", "user", "current_schema", "current_catalog");
+            "current_date",
+            "current_time",
+            "current_timestamp",
+            "localtime",
+            "localtimestamp",
+            "current_user",
+            "current_role",
+            "session_user",
+            "system_user",
+            "user",
+            "current_schema",
+            "current_catalog");
 
     /** Built-in functions that are not immutable only because of settings that every connection fixes. */
     private static final List<String> STEADY_FUNCTIONS = List.of(
-            "to_char", "to_date", "to_number", "to_timestamp", "concat", "concat_ws", "format", "array_to_string",
-            "array_to_json", "to_json", "to_jsonb", "json_build_object", "jsonb_build_object", "json_build_array",
-            "jsonb_build_array", "make_timestamptz", "convert_from", "convert_to", "quote_literal", "quote_nullable");
+            "to_char",
+            "to_date",
+            "to_number",
+            "to_timestamp",
+            "concat",
+            "concat_ws",
+            "format",
+            "array_to_string",
+            "array_to_json",
+            "to_json",
+            "to_jsonb",
+            "json_build_object",
+            "jsonb_build_object",
+            "json_build_array",
+            "jsonb_build_array",
+            "make_timestamptz",
+            "convert_from",
+            "convert_to",
+            "quote_literal",
+            "quote_nullable");
 
     private static final Pattern RELATIVE_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
 
@@ -102,11 +129,13 @@ final class PostgresCatalog implements Catalog {
                 return Optional.of(token.text());
             }
         }
-        if (expression.calls().stream().anyMatch(call -> call.name().equals("age") && call.arguments().size() == 1)) {
+        if (expression.calls().stream()
+                .anyMatch(call -> call.name().equals("age") && call.arguments().size() == 1)) {
             return Optional.of("age() with one argument");
         }
         String[] called = expression.calls().stream().map(Expression.Call::name).toArray(String[]::new);
-        return source.withConnection(connection ->
+        return source
+                .withConnection(connection ->
                         Jdbc.strings(connection, UNSTABLE_FUNCTIONS, called, STEADY_FUNCTIONS.toArray(String[]::new)))
                 .stream()
                 .findFirst()
@@ -115,11 +144,15 @@ final class PostgresCatalog implements Catalog {
 
     /** The word {@code now} is harmless as text. It is a time if the database refuses a misspelling in its place. */
     private boolean isRelativeTime(Token token, Expression expression, Table row, @Nullable Table parent) {
-        if (!(token.is(Token.Kind.STRING) || token.is(Token.Kind.OTHER_LITERAL)) || !RELATIVE_TIME.matcher(token.text()).find()) {
+        if (!(token.is(Token.Kind.STRING) || token.is(Token.Kind.OTHER_LITERAL))
+                || !RELATIVE_TIME.matcher(token.text()).find()) {
             return false;
         }
-        Token misspelt = new Token.Plain(Token.Kind.STRING, RELATIVE_TIME.matcher(token.text()).replaceAll("x$1x"));
-        List<Token> tokens = expression.tokens().stream().map(each -> each.equals(token) ? misspelt : each).toList();
+        Token misspelt = new Token.Plain(
+                Token.Kind.STRING, RELATIVE_TIME.matcher(token.text()).replaceAll("x$1x"));
+        List<Token> tokens = expression.tokens().stream()
+                .map(each -> each.equals(token) ? misspelt : each)
+                .toList();
         try {
             typeOf(new Expression(tokens, expression.type()).probe(this), row, parent);
             return false;

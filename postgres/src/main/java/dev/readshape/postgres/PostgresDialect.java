@@ -103,7 +103,9 @@ final class PostgresDialect implements Dialect {
                         ? Names.literal(member.getKey()) + ", " + member.getValue()
                         : member.getValue() + " AS " + Names.quote(member.getKey()))
                 .collect(joining(",\n  ", "\n  ", ""));
-        return built ? "json_build_object(" + list + ")" : "(SELECT to_json(members.*) FROM (SELECT" + list + ") members)";
+        return built
+                ? "json_build_object(" + list + ")"
+                : "(SELECT to_json(members.*) FROM (SELECT" + list + ") members)";
     }
 
     @Override

@@ -18,7 +18,10 @@ final class PostgresSnapshot implements Snapshot {
         String[] parts = text.split(":", -1);
         long[] running = parts[2].isEmpty()
                 ? new long[0]
-                : Arrays.stream(parts[2].split(",", -1)).mapToLong(Long::parseLong).sorted().toArray();
+                : Arrays.stream(parts[2].split(",", -1))
+                        .mapToLong(Long::parseLong)
+                        .sorted()
+                        .toArray();
         return new PostgresSnapshot(Long.parseLong(parts[1]), running);
     }
 

@@ -132,16 +132,18 @@ final class PostgresSource extends JdbcSource {
     public ReadshapeException translate(SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "08000");
         return switch (state.substring(0, 2)) {
-            case "21", "22", "2F", "38", "39", "54", "P0" -> new ReadshapeException(
-                    ErrorCode.QUERY_FAILED,
-                    "the source could not compute this: " + message(failure),
-                    "correct the value, or guard the model's expression against it",
-                    failure);
-            case "0A", "3F", "42" -> new ReadshapeException(
-                    ErrorCode.SHAPE_BROKEN,
-                    "the source refused a query: " + message(failure),
-                    "check the role's rights, and that the schema still fits the model",
-                    failure);
+            case "21", "22", "2F", "38", "39", "54", "P0" ->
+                new ReadshapeException(
+                        ErrorCode.QUERY_FAILED,
+                        "the source could not compute this: " + message(failure),
+                        "correct the value, or guard the model's expression against it",
+                        failure);
+            case "0A", "3F", "42" ->
+                new ReadshapeException(
+                        ErrorCode.SHAPE_BROKEN,
+                        "the source refused a query: " + message(failure),
+                        "check the role's rights, and that the schema still fits the model",
+                        failure);
             default -> unavailable(url, failure);
         };
     }
@@ -157,8 +159,9 @@ final class PostgresSource extends JdbcSource {
         String lock = tables.isEmpty()
                 ? ""
                 : tables.stream().map(Table::sql).collect(joining(", ", "LOCK ", " IN ACCESS SHARE MODE; "));
-        try (PreparedStatement statement = connection.prepareStatement(
-                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock + "SELECT pg_current_snapshot()")) {
+        try (PreparedStatement statement =
+                connection.prepareStatement("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock
+                        + "SELECT pg_current_snapshot()")) {
             for (boolean hasRows = statement.execute(); !hasRows; ) {
                 hasRows = statement.getMoreResults();
             }

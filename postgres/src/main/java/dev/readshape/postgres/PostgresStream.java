@@ -30,7 +30,6 @@ final class PostgresStream implements ChangeStream {
     private static final String MARK = """
             SELECT pg_logical_emit_message(true, 'readshape', '') - '0/0', set_config('synchronous_commit', 'local', true)""";
 
-    
     private static final String UNDEFINED_OBJECT = "42704";
     private static final Duration SLOT_PATIENCE = Duration.ofSeconds(2);
 
@@ -122,7 +121,10 @@ final class PostgresStream implements ChangeStream {
         } catch (SQLException e) {
             if (UNDEFINED_OBJECT.equals(e.getSQLState())) {
                 throw new ReadshapeException(
-                        ErrorCode.SOURCE_NOT_READY, "the change stream cannot be decoded: " + PostgresSource.message(e), "run `readshape teardown` and `readshape setup`", e);
+                        ErrorCode.SOURCE_NOT_READY,
+                        "the change stream cannot be decoded: " + PostgresSource.message(e),
+                        "run `readshape teardown` and `readshape setup`",
+                        e);
             }
             throw source.translate(e);
         }
@@ -160,6 +162,7 @@ final class PostgresStream implements ChangeStream {
     }
 
     private static GapException diverged() {
-        return new GapException("the source's history is not the one that was followed, as after a restore from backup");
+        return new GapException(
+                "the source's history is not the one that was followed, as after a restore from backup");
     }
 }

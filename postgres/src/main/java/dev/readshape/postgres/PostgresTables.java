@@ -73,7 +73,10 @@ final class PostgresTables {
 
         /** The columns with these numbers, up to the first that is no plain column. */
         List<Column> leading(java.sql.Array numbers) throws SQLException {
-            return Arrays.stream((Integer[]) numbers.getArray()).takeWhile(columns::containsKey).map(columns::get).toList();
+            return Arrays.stream((Integer[]) numbers.getArray())
+                    .takeWhile(columns::containsKey)
+                    .map(columns::get)
+                    .toList();
         }
 
         void addIndex(ResultSet row) throws SQLException {
@@ -89,7 +92,15 @@ final class PostgresTables {
 
         Table toTable() {
             return new Table(
-                    name, visible, List.copyOf(columns.values()), primaryKey, uniqueKeys, indexes, foreignKeys, null, unsupported);
+                    name,
+                    visible,
+                    List.copyOf(columns.values()),
+                    primaryKey,
+                    uniqueKeys,
+                    indexes,
+                    foreignKeys,
+                    null,
+                    unsupported);
         }
     }
 
@@ -104,12 +115,16 @@ final class PostgresTables {
                     .columns
                     .put(row.getInt(2), new Column(row.getString(3), type, row.getBoolean(6), row.getBoolean(7)));
         });
-        Jdbc.forEach(connection, INDEXES, row -> requireNonNull(drafts.get(row.getLong(1))).addIndex(row));
+        Jdbc.forEach(
+                connection,
+                INDEXES,
+                row -> requireNonNull(drafts.get(row.getLong(1))).addIndex(row));
         Jdbc.forEach(connection, FOREIGN_KEYS, row -> {
             Draft from = drafts.get(row.getLong(1));
             Draft to = drafts.get(row.getLong(3));
             if (from != null && to != null) {
-                from.foreignKeys.add(new ForeignKey(names(from.leading(row.getArray(2))), to.name, names(to.leading(row.getArray(4)))));
+                from.foreignKeys.add(new ForeignKey(
+                        names(from.leading(row.getArray(2))), to.name, names(to.leading(row.getArray(4)))));
             }
         });
         return drafts.values().stream().map(Draft::toTable).toList();

@@ -58,7 +58,12 @@ final class PostgresTypes {
             FROM pg_collation c""";
 
     /** {@code structured} says that its JSON is more than a string. */
-    private record Type(String sql, long base, long element, boolean structured, @Nullable List<String> labels) {}
+    private record Type(
+            String sql,
+            long base,
+            long element,
+            boolean structured,
+            @Nullable List<String> labels) {}
 
     private record Collated(String sql, Collation collation) {}
 
@@ -69,12 +74,19 @@ final class PostgresTypes {
         Jdbc.forEach(connection, TYPES, row -> {
             var labels = row.getArray(6);
             Type type = new Type(
-                    row.getString(2), row.getLong(3), row.getLong(4), row.getBoolean(5), labels == null ? null : List.of((String[]) labels.getArray()));
+                    row.getString(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    row.getBoolean(5),
+                    labels == null ? null : List.of((String[]) labels.getArray()));
             types.put(row.getLong(1), type);
         });
         Jdbc.forEach(connection, COLLATIONS, row -> {
-            Collation collation = !row.getBoolean(3) ? Collation.OPAQUE : row.getBoolean(4) ? Collation.BINARY : Collation.LINGUISTIC;
-            collations.put(row.getLong(1), new Collated(row.getLong(1) == DEFAULT_COLLATION ? "" : row.getString(2), collation));
+            Collation collation =
+                    !row.getBoolean(3) ? Collation.OPAQUE : row.getBoolean(4) ? Collation.BINARY : Collation.LINGUISTIC;
+            collations.put(
+                    row.getLong(1),
+                    new Collated(row.getLong(1) == DEFAULT_COLLATION ? "" : row.getString(2), collation));
         });
     }
 
@@ -87,7 +99,12 @@ final class PostgresTypes {
         ColumnType element = type.element() == 0 ? null : of(type.element(), 0);
         Collated collated = collations.getOrDefault(collationOid, new Collated("", Collation.BINARY));
         return new ColumnType(
-                type.sql(), kind(type, element), collated.collation(), collated.sql(), requireNonNullElse(type.labels(), List.of()), element);
+                type.sql(),
+                kind(type, element),
+                collated.collation(),
+                collated.sql(),
+                requireNonNullElse(type.labels(), List.of()),
+                element);
     }
 
     private static ValueKind kind(Type type, @Nullable ColumnType element) {

@@ -31,7 +31,8 @@ public final class PostgresUrl {
         properties.setProperty("ApplicationName", "readshape");
         properties.setProperty("connectTimeout", "5");
         properties.setProperty("tcpKeepAlive", "true");
-        Optional.ofNullable(System.getenv("PGPASSWORD")).ifPresent(password -> properties.setProperty("password", password));
+        Optional.ofNullable(System.getenv("PGPASSWORD"))
+                .ifPresent(password -> properties.setProperty("password", password));
         if (url.group(1) != null) {
             String[] userAndPassword = url.group(1).split(":", 2);
             properties.setProperty("user", decode(userAndPassword[0]));
@@ -42,7 +43,8 @@ public final class PostgresUrl {
         for (String parameter : requireNonNullElse(url.group(4), "").split("&", -1)) {
             String[] nameAndValue = parameter.split("=", 2);
             if (nameAndValue.length == 2) {
-                properties.setProperty(DRIVER_NAMES.getOrDefault(nameAndValue[0], nameAndValue[0]), decode(nameAndValue[1]));
+                properties.setProperty(
+                        DRIVER_NAMES.getOrDefault(nameAndValue[0], nameAndValue[0]), decode(nameAndValue[1]));
             }
         }
         hosts = url.group(2).isEmpty() || url.group(2).startsWith(":") ? "localhost" + url.group(2) : url.group(2);

@@ -96,7 +96,8 @@ record ServerState(
 
     String costWhileStopped() {
         return isLogUnbounded()
-                ? "While the server is stopped, its slot makes PostgreSQL keep its whole log, without limit. " + Setup.CAP_THE_LOG
+                ? "While the server is stopped, its slot makes PostgreSQL keep its whole log, without limit. "
+                        + Setup.CAP_THE_LOG
                 : "While the server is stopped, its slot makes PostgreSQL keep up to " + logCap
                         + " of log (max_slot_wal_keep_size). Past that the slot is lost, and setup must run again.";
     }

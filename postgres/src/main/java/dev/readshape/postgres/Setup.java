@@ -26,12 +26,13 @@ import java.util.regex.Pattern;
  * identity, a line each, so that it can be put back.
  */
 final class Setup {
-    static final String CAP_THE_LOG = "Cap it with `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
+    static final String CAP_THE_LOG =
+            "Cap it with `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final Duration SLOT_PATIENCE = Duration.ofSeconds(5);
-    
+
     private static final int FIRST_TO_PUBLISH_GENERATED = 18;
     private static final Pattern FORMER_IDENTITY =
             Pattern.compile("^(\\d+) (DEFAULT|NOTHING|USING INDEX (?:\\w+|\"(?:[^\"]|\"\")+\"))$", Pattern.MULTILINE);
@@ -66,14 +67,17 @@ final class Setup {
         published = Jdbc.list(
                 connection,
                 PUBLISHED,
-                row -> new Published(row.getLong(1), row.getString(2), row.getBoolean(3), List.of((String[]) row.getArray(4).getArray())),
+                row -> new Published(row.getLong(1), row.getString(2), row.getBoolean(3), List.of((String[])
+                        row.getArray(4).getArray())),
                 publication);
         // Another instance may have been first to change a table, and may be torn down before this one.
         Jdbc.strings(
                         connection,
                         "SELECT coalesce(obj_description(oid, 'pg_publication'), '') FROM pg_publication WHERE starts_with(pubname, ?)",
                         PostgresCapture.PUBLICATION_PREFIX)
-                .forEach(comment -> FORMER_IDENTITY.matcher(comment).results()
+                .forEach(comment -> FORMER_IDENTITY
+                        .matcher(comment)
+                        .results()
                         .forEach(line -> formerIdentities.put(Long.parseLong(line.group(1)), line.group(2))));
     }
 
@@ -81,7 +85,8 @@ final class Setup {
         List<Member> members = Member.read(connection, publication, watches, true);
         Map<Long, Member> wanted = new LinkedHashMap<>();
         members.stream().filter(Member::holdsRows).forEach(member -> wanted.put(member.oid(), member));
-        List<Member> toPublish = wanted.values().stream().filter(member -> !member.isCaptured()).toList();
+        List<Member> toPublish =
+                wanted.values().stream().filter(member -> !member.isCaptured()).toList();
         if (!options.dryRun()) {
             requireReady(members, toPublish, options);
         }
@@ -97,11 +102,13 @@ final class Setup {
             // It waits for open transactions to end, though it blocks none.
             steps.add(List.of(
                     "SET LOCAL lock_timeout = '%ds'".formatted(PATIENCE.toSeconds()),
-                    "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Names.literal(server.slotName()))));
+                    "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')"
+                            .formatted(Names.literal(server.slotName()))));
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
         if (options.dryRun()) {
-            obstacles(members, toPublish, options).forEach(fault -> notes.add("Not ready: " + fault.reason() + "; " + fault.hint()));
+            obstacles(members, toPublish, options)
+                    .forEach(fault -> notes.add("Not ready: " + fault.reason() + "; " + fault.hint()));
         }
         return run(options.dryRun(), notes);
     }
@@ -129,7 +136,8 @@ final class Setup {
         }
     }
 
-    private List<Inspection.Fault> obstacles(List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
+    private List<Inspection.Fault> obstacles(
+            List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
         List<Inspection.Fault> faults = new ArrayList<>(server.obstacles());
         String role = server.role();
         if (server.isLogUnbounded() && !options.unboundedLog()) {
@@ -143,9 +151,11 @@ final class Setup {
                     "run `GRANT CREATE ON DATABASE %s TO %s;`".formatted(server.database(), role)));
         }
         members.forEach(member -> member.obstacle(role).ifPresent(faults::add));
-        toPublish.stream().filter(member -> !member.owned()).forEach(member -> faults.add(new Inspection.Fault(
-                "only the owner of %s may publish it".formatted(member.sql()),
-                "run setup as the owner, or run `ALTER TABLE %s OWNER TO %s;`".formatted(member.sql(), role))));
+        toPublish.stream()
+                .filter(member -> !member.owned())
+                .forEach(member -> faults.add(new Inspection.Fault(
+                        "only the owner of %s may publish it".formatted(member.sql()),
+                        "run setup as the owner, or run `ALTER TABLE %s OWNER TO %s;`".formatted(member.sql(), role))));
         return faults;
     }
 
@@ -173,7 +183,8 @@ final class Setup {
                 .collect(joining("", "Former replica identities, for readshape teardown:", ""));
         steps.add(List.of("COMMENT ON PUBLICATION %s IS %s".formatted(publication, Names.literal(comment))));
         for (Member member : toPublish) {
-            List<String> step = new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
+            List<String> step =
+                    new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
             if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
                 step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
             }
@@ -183,10 +194,12 @@ final class Setup {
     }
 
     private void planUnpublish(Published table) {
-        List<String> step = new ArrayList<>(List.of("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, table.sql())));
+        List<String> step =
+                new ArrayList<>(List.of("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, table.sql())));
         String former = formerIdentities.get(table.oid());
         if (former != null && table.restorable()) {
-            boolean indexGone = former.startsWith("USING") && !table.indexIdentities().contains(former);
+            boolean indexGone =
+                    former.startsWith("USING") && !table.indexIdentities().contains(former);
             step.add("ALTER TABLE ONLY %s REPLICA IDENTITY %s".formatted(table.sql(), indexGone ? "DEFAULT" : former));
         }
         steps.add(step);
@@ -202,7 +215,9 @@ final class Setup {
             runPatiently(step);
         }
         return new Capture.Report(
-                steps.stream().map(step -> step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT").toList(),
+                steps.stream()
+                        .map(step -> step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT")
+                        .toList(),
                 notes);
     }
 
@@ -219,7 +234,9 @@ final class Setup {
                 boolean inUse = PostgresSource.OBJECT_IN_USE.equals(e.getSQLState());
                 boolean locked = PostgresSource.LOCK_NOT_AVAILABLE.equals(e.getSQLState());
                 if ((!inUse && !locked) || Waits.hasPassed(start + (inUse ? SLOT_PATIENCE : PATIENCE).toNanos())) {
-                    String hint = inUse ? "stop the server that is using it" : locked ? "end the open transactions in the way" : "correct that";
+                    String hint = inUse
+                            ? "stop the server that is using it"
+                            : locked ? "end the open transactions in the way" : "correct that";
                     throw new ReadshapeException(
                             ErrorCode.SOURCE_NOT_READY,
                             "`%s` failed: %s".formatted(String.join("; ", step), PostgresSource.message(e)),

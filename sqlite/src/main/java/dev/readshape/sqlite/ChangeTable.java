@@ -55,7 +55,8 @@ final class ChangeTable {
 
     /** The number of value columns, or empty where the table does not exist. */
     Optional<Integer> width(Connection connection) throws SQLException {
-        int columns = Jdbc.strings(connection, "SELECT name FROM pragma_table_info(?)", name()).size();
+        int columns = Jdbc.strings(connection, "SELECT name FROM pragma_table_info(?)", name())
+                .size();
         return columns == 0 ? Optional.empty() : Optional.of(columns - FIRST_VALUE_COLUMN + 1);
     }
 
@@ -72,7 +73,8 @@ final class ChangeTable {
 
     /** The columns that a table's triggers log, read back from one of them. */
     List<String> loggedColumns(Table table, Map<String, String> existingTriggers) {
-        List<Token.Plain> tokens = SqlLexer.tokens(existingTriggers.getOrDefault(triggerName(table, "insert"), ""), true);
+        List<Token.Plain> tokens =
+                SqlLexer.tokens(existingTriggers.getOrDefault(triggerName(table, "insert"), ""), true);
         return IntStream.range(2, tokens.size())
                 .filter(i -> tokens.get(i - 2).is("NEW") && tokens.get(i - 1).is("."))
                 .mapToObj(i -> tokens.get(i).content())
@@ -89,11 +91,17 @@ final class ChangeTable {
 
     /** The triggers that log these columns of a table, by name. They name no other column, so any other can be dropped. */
     Map<String, String> triggers(Connection connection, Table table, List<String> columns) throws SQLException {
-        String insert = "INSERT INTO %s(nonce, source%s) SELECT random(), %s".formatted(
-                sql(),
-                IntStream.range(0, columns.size()).mapToObj(i -> ", v" + i).collect(joining()),
-                Names.literal(table.name().name()));
-        UnaryOperator<String> log = row -> insert + columns.stream().map(column -> ", " + row + Names.quote(column)).collect(joining());
+        String insert = "INSERT INTO %s(nonce, source%s) SELECT random(), %s"
+                .formatted(
+                        sql(),
+                        IntStream.range(0, columns.size())
+                                .mapToObj(i -> ", v" + i)
+                                .collect(joining()),
+                        Names.literal(table.name().name()));
+        UnaryOperator<String> log = row -> insert
+                + columns.stream()
+                        .map(column -> ", " + row + Names.quote(column))
+                        .collect(joining());
         String moved = columns.stream()
                 .map(column -> " OR OLD.%1$s IS NOT NEW.%1$s COLLATE BINARY".formatted(Names.quote(column)))
                 .collect(joining("", " WHERE 0", ""));
@@ -102,17 +110,35 @@ final class ChangeTable {
         add(triggers, table, "update", "AFTER UPDATE", List.of(log.apply("OLD."), log.apply("NEW.") + moved));
         add(triggers, table, "delete", "AFTER DELETE", List.of(log.apply("OLD.")));
         // REPLACE removes the rows in its way without firing their delete triggers.
-        List<Conflict> conflicts = Conflict.notCoveredBy(columns, table, SqliteIndex.read(connection, table.name().name()));
+        List<Conflict> conflicts = Conflict.notCoveredBy(
+                columns, table, SqliteIndex.read(connection, table.name().name()));
         String logConflicting = log.apply("") + " FROM " + table.sql() + " WHERE ";
-        add(triggers, table, "insert_over", "BEFORE INSERT", conflicts.stream().map(conflict -> logConflicting + conflict.inTheWay()).toList());
-        add(triggers, table, "update_over", "BEFORE UPDATE", conflicts.stream().map(conflict -> logConflicting + conflict.inTheWayOfUpdate()).toList());
+        add(
+                triggers,
+                table,
+                "insert_over",
+                "BEFORE INSERT",
+                conflicts.stream()
+                        .map(conflict -> logConflicting + conflict.inTheWay())
+                        .toList());
+        add(
+                triggers,
+                table,
+                "update_over",
+                "BEFORE UPDATE",
+                conflicts.stream()
+                        .map(conflict -> logConflicting + conflict.inTheWayOfUpdate())
+                        .toList());
         return triggers;
     }
 
     private void add(Map<String, String> triggers, Table table, String suffix, String event, List<String> statements) {
         if (!statements.isEmpty()) {
             String name = triggerName(table, suffix);
-            triggers.put(name, "CREATE TRIGGER %s %s ON %s BEGIN %s; END".formatted(Names.quote(name), event, table.sql(), String.join("; ", statements)));
+            triggers.put(
+                    name,
+                    "CREATE TRIGGER %s %s ON %s BEGIN %s; END"
+                            .formatted(Names.quote(name), event, table.sql(), String.join("; ", statements)));
         }
     }
 

@@ -37,7 +37,8 @@ final class SqliteCapture implements Capture {
             ChangeTable.MOST_ROWS);
 
     /** The tables' states, which hold for as long as both the schema and the watches stay the same. */
-    private record Checked(String stamp, List<Watch> watches, Map<TableName, Inspection.TableState> tables, boolean hasLog) {}
+    private record Checked(
+            String stamp, List<Watch> watches, Map<TableName, Inspection.TableState> tables, boolean hasLog) {}
 
     private final SqliteSource source;
     private final ChangeTable log;
@@ -45,7 +46,6 @@ final class SqliteCapture implements Capture {
     private @Nullable Checked checked;
     private @Nullable Object fileKey;
     private int fileGeneration;
-    
 
     SqliteCapture(SqliteSource source, String instance) {
         this.source = source;
@@ -60,7 +60,9 @@ final class SqliteCapture implements Capture {
             List<String> notes = new ArrayList<>(List.of(COST_WHILE_STOPPED));
             if (!isWal(connection)) {
                 statements.add("PRAGMA journal_mode = WAL");
-                notes.add(0, "The database uses write-ahead logging from now on; otherwise a reader would make the application's writes fail.");
+                notes.add(
+                        0,
+                        "The database uses write-ahead logging from now on; otherwise a reader would make the application's writes fail.");
                 Jdbc.execute(connection, options.dryRun() ? List.of() : statements);
             }
             statements.addAll(run(connection, planSetup(connection, watches), options.dryRun()));
@@ -72,7 +74,9 @@ final class SqliteCapture implements Capture {
     public Report teardown(boolean dryRun) {
         return source.withConnection(connection -> {
             List<String> statements = new ArrayList<>();
-            log.existingTriggers(connection).keySet().forEach(name -> statements.add("DROP TRIGGER " + Names.quote(name)));
+            log.existingTriggers(connection)
+                    .keySet()
+                    .forEach(name -> statements.add("DROP TRIGGER " + Names.quote(name)));
             log.width(connection).ifPresent(width -> statements.add("DROP TABLE " + log.sql()));
             return new Report(run(connection, statements, dryRun), List.of());
         });
@@ -84,16 +88,31 @@ final class SqliteCapture implements Capture {
         return source.withConnection(connection -> {
             connection.setAutoCommit(false);
             // Reading the schema table also makes the connection load a schema that another has changed.
-            String stamp = Jdbc.one(connection, "SELECT 'schema ' || schema_version, (SELECT 1 FROM sqlite_schema) FROM pragma_schema_version", row -> row.getString(1)) + " file " + fileGeneration;
-            if (checked == null || !checked.stamp().equals(stamp) || !checked.watches().equals(watches)) {
-                checked = new Checked(stamp, watches, states(connection, watches, stamp), log.width(connection).isPresent());
+            String stamp = Jdbc.one(
+                            connection,
+                            "SELECT 'schema ' || schema_version, (SELECT 1 FROM sqlite_schema) FROM pragma_schema_version",
+                            row -> row.getString(1))
+                    + " file " + fileGeneration;
+            if (checked == null
+                    || !checked.stamp().equals(stamp)
+                    || !checked.watches().equals(watches)) {
+                checked = new Checked(
+                        stamp,
+                        watches,
+                        states(connection, watches, stamp),
+                        log.width(connection).isPresent());
             }
             long rows = checked.hasLog()
-                    ? Jdbc.one(connection, "SELECT (SELECT max(seq) FROM %1$s) - (SELECT min(seq) FROM %1$s) + 1".formatted(log.sql()), row -> row.getLong(1))
+                    ? Jdbc.one(
+                            connection,
+                            "SELECT (SELECT max(seq) FROM %1$s) - (SELECT min(seq) FROM %1$s) + 1".formatted(log.sql()),
+                            row -> row.getLong(1))
                     : 0;
             String problem = null;
             if (rows == 0) {
-                problem = checked.hasLog() ? "the change table has been emptied" : "change capture is not set up in the source";
+                problem = checked.hasLog()
+                        ? "the change table has been emptied"
+                        : "change capture is not set up in the source";
             } else if (!isWal(connection)) {
                 problem = "the database no longer uses write-ahead logging";
             }
@@ -114,7 +133,10 @@ final class SqliteCapture implements Capture {
             for (int i = 0; i < watches.size(); i++) {
                 Watch watch = watches.get(i);
                 List<String> logged = log.loggedColumns(watch.table(), triggers);
-                tables.put(watch.table().name().name(), new SqliteStream.Logged(i, names(watch).stream().map(logged::indexOf).toList()));
+                tables.put(
+                        watch.table().name().name(),
+                        new SqliteStream.Logged(
+                                i, names(watch).stream().map(logged::indexOf).toList()));
             }
             return new SqliteStream(source, log, tables, after);
         });
@@ -126,7 +148,8 @@ final class SqliteCapture implements Capture {
         try {
             key = Files.readAttributes(source.file(), BasicFileAttributes.class).fileKey();
         } catch (IOException e) {
-            throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "cannot find " + source.file(), "put the database back", e);
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_UNAVAILABLE, "cannot find " + source.file(), "put the database back", e);
         }
         boolean replaced = fileKey != null && !fileKey.equals(key);
         fileKey = key;
@@ -137,14 +160,18 @@ final class SqliteCapture implements Capture {
         }
     }
 
-    private Map<TableName, Inspection.TableState> states(Connection connection, List<Watch> watches, String stamp) throws SQLException {
+    private Map<TableName, Inspection.TableState> states(Connection connection, List<Watch> watches, String stamp)
+            throws SQLException {
         Map<String, String> existing = log.existingTriggers(connection);
         Map<TableName, Inspection.TableState> states = new HashMap<>();
         for (Watch watch : watches) {
             List<String> logged = log.loggedColumns(watch.table(), existing);
             boolean captured = logged.containsAll(names(watch))
-                    && existing.entrySet().containsAll(log.triggers(connection, watch.table(), logged).entrySet());
-            Inspection.Fault fault = new Inspection.Fault("changes to " + watch.table() + " are not all being captured", runSetup);
+                    && existing.entrySet()
+                            .containsAll(log.triggers(connection, watch.table(), logged)
+                                    .entrySet());
+            Inspection.Fault fault =
+                    new Inspection.Fault("changes to " + watch.table() + " are not all being captured", runSetup);
             states.put(watch.table().name(), new Inspection.TableState(stamp, Map.of(), captured ? null : fault));
         }
         return states;
@@ -156,10 +183,14 @@ final class SqliteCapture implements Capture {
         if (width.isEmpty()) {
             statements.add(log.create());
         }
-        for (int i = width.orElse(0); i < watches.stream().mapToInt(Watch::keyCount).max().orElse(0); i++) {
+        for (int i = width.orElse(0);
+                i < watches.stream().mapToInt(Watch::keyCount).max().orElse(0);
+                i++) {
             statements.add("ALTER TABLE %s ADD v%d".formatted(log.sql(), i));
         }
-        if (width.isEmpty() || Jdbc.strings(connection, "SELECT seq FROM %s LIMIT 1".formatted(log.sql())).isEmpty()) {
+        if (width.isEmpty()
+                || Jdbc.strings(connection, "SELECT seq FROM %s LIMIT 1".formatted(log.sql()))
+                        .isEmpty()) {
             statements.add(log.addFirstRow());
         }
         Map<String, String> existing = log.existingTriggers(connection);
@@ -176,7 +207,8 @@ final class SqliteCapture implements Capture {
         return statements;
     }
 
-    private static List<String> run(Connection connection, List<String> statements, boolean dryRun) throws SQLException {
+    private static List<String> run(Connection connection, List<String> statements, boolean dryRun)
+            throws SQLException {
         if (!dryRun && !statements.isEmpty()) {
             Jdbc.execute(connection, "BEGIN IMMEDIATE");
             try {

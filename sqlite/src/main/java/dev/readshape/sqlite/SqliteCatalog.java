@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** SQLite's tables, and its judgement of a model's SQL. */
 record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog {
     private static final ColumnType ANY = ColumnType.of("BLOB", ValueKind.ANY);
-    private static final List<String> UNSTABLE_WORDS = List.of("current_date", "current_time", "current_timestamp", "?", ":", "@", "$");
-    private static final Set<String> TIME_FUNCTIONS = Set.of("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff");
+    private static final List<String> UNSTABLE_WORDS =
+            List.of("current_date", "current_time", "current_timestamp", "?", ":", "@", "$");
+    private static final Set<String> TIME_FUNCTIONS =
+            Set.of("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff");
     private static final List<String> CLOCK_MODIFIERS = List.of("'now'", "'localtime'", "'utc'");
     private static final int DETERMINISTIC = 0x800;
 
@@ -40,7 +42,8 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
 
     @Override
     public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
-        String sql = "SELECT %s FROM %s %s%s".formatted(expression, row.sql(), ROW, parent == null ? "" : ", " + parent.sql() + " " + PARENT);
+        String sql = "SELECT %s FROM %s %s%s"
+                .formatted(expression, row.sql(), ROW, parent == null ? "" : ", " + parent.sql() + " " + PARENT);
         return source.withConnection(connection -> {
             try {
                 connection.prepareStatement(sql).close();
@@ -66,20 +69,30 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
             }
         }
         List<String> volatileFunctions = source.withConnection(connection -> Jdbc.strings(
-                connection, "SELECT name FROM pragma_function_list WHERE type = 's' GROUP BY name HAVING max(flags & ?) = 0", DETERMINISTIC));
+                connection,
+                "SELECT name FROM pragma_function_list WHERE type = 's' GROUP BY name HAVING max(flags & ?) = 0",
+                DETERMINISTIC));
         return expression.calls().stream()
                 .filter(call -> TIME_FUNCTIONS.contains(call.name().toLowerCase(Locale.ROOT))
                         ? readsClock(call)
                         : volatileFunctions.contains(call.name().toLowerCase(Locale.ROOT)))
                 .findFirst()
-                .map(call -> call.name() + "()" + (TIME_FUNCTIONS.contains(call.name()) ? " with 'now' or the local zone" : ""));
+                .map(call -> call.name() + "()"
+                        + (TIME_FUNCTIONS.contains(call.name()) ? " with 'now' or the local zone" : ""));
     }
 
     /** With no time given, these functions take the present one. */
     private static boolean readsClock(Expression.Call call) {
         int time = call.name().equalsIgnoreCase("strftime") ? 1 : 0;
         return call.arguments().size() <= time
-                || call.arguments().get(time).get(0).text().toLowerCase(Locale.ROOT).startsWith("'subsec")
-                || call.arguments().stream().flatMap(List::stream).anyMatch(token -> CLOCK_MODIFIERS.contains(token.text().toLowerCase(Locale.ROOT)));
+                || call.arguments()
+                        .get(time)
+                        .get(0)
+                        .text()
+                        .toLowerCase(Locale.ROOT)
+                        .startsWith("'subsec")
+                || call.arguments().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(token -> CLOCK_MODIFIERS.contains(token.text().toLowerCase(Locale.ROOT)));
     }
 }

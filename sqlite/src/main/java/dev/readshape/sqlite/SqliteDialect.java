@@ -40,7 +40,9 @@ final class SqliteDialect implements Dialect {
                 .mapToObj(i -> ", column" + (i + 2) + collate(types.get(i)) + " AS k" + i)
                 .collect(joining());
         String placeholders = ",?".repeat(types.size());
-        String rows = IntStream.range(0, keys.size()).mapToObj(n -> "(" + n + placeholders + ")").collect(joining(","));
+        String rows = IntStream.range(0, keys.size())
+                .mapToObj(n -> "(" + n + placeholders + ")")
+                .collect(joining(","));
         return new Sql(
                 "(SELECT column1 AS n" + columns + " FROM (VALUES " + rows + "))",
                 keys.stream().flatMap(key -> key.values().stream()).toList());
@@ -69,8 +71,9 @@ final class SqliteDialect implements Dialect {
 
     @Override
     public Sql notBefore(String time, ColumnType type, Instant instant) {
-        String seconds = "CASE WHEN typeof(%1$s) = 'text' OR %1$s < %2$d THEN unixepoch(%1$s) WHEN %1$s < %3$d THEN %1$s ELSE %1$s / 1000 END"
-                .formatted(time, Retention.LEAST_UNIX_SECONDS, Retention.LEAST_UNIX_MILLIS);
+        String seconds =
+                "CASE WHEN typeof(%1$s) = 'text' OR %1$s < %2$d THEN unixepoch(%1$s) WHEN %1$s < %3$d THEN %1$s ELSE %1$s / 1000 END"
+                        .formatted(time, Retention.LEAST_UNIX_SECONDS, Retention.LEAST_UNIX_MILLIS);
         return Sql.of("coalesce(" + seconds + " >= ?, 1)", Value.of(instant.getEpochSecond()));
     }
 

@@ -25,7 +25,8 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
                 """
                 SELECT l.name, l."unique", coalesce(s.sql, '') FROM pragma_index_list(?) l
                 LEFT JOIN sqlite_schema s ON s.type = 'index' AND s.name = l.name ORDER BY l.name""",
-                index -> read(connection, index.getString(1), index.getBoolean(2), SqlLexer.tokens(index.getString(3), true)),
+                index -> read(
+                        connection, index.getString(1), index.getBoolean(2), SqlLexer.tokens(index.getString(3), true)),
                 table);
     }
 
@@ -35,7 +36,8 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
         return open < 0 ? List.of() : Expression.splitAtCommas(create, open);
     }
 
-    private static SqliteIndex read(Connection connection, String name, boolean unique, List<Token.Plain> create) throws SQLException {
+    private static SqliteIndex read(Connection connection, String name, boolean unique, List<Token.Plain> create)
+            throws SQLException {
         List<List<Token.Plain>> written = definitions(create);
         List<Term> terms = Jdbc.list(
                 connection,
@@ -50,10 +52,15 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
     }
 
     private static List<Token.Plain> withoutDirection(List<Token.Plain> term) {
-        return term.stream().filter(token -> !token.is("asc") && !token.is("desc")).toList();
+        return term.stream()
+                .filter(token -> !token.is("asc") && !token.is("desc"))
+                .toList();
     }
 
     private static int indexOf(List<Token.Plain> tokens, String word) {
-        return IntStream.range(0, tokens.size()).filter(i -> tokens.get(i).is(word)).findFirst().orElse(-1);
+        return IntStream.range(0, tokens.size())
+                .filter(i -> tokens.get(i).is(word))
+                .findFirst()
+                .orElse(-1);
     }
 }

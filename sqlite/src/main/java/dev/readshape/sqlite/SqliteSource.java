@@ -44,7 +44,8 @@ final class SqliteSource extends JdbcSource {
 
     /** SQLite's own words, without the driver's additions. */
     static String message(SQLException failure) {
-        String message = String.valueOf((failure.getCause() instanceof SQLException cause ? cause : failure).getMessage());
+        String message =
+                String.valueOf((failure.getCause() instanceof SQLException cause ? cause : failure).getMessage());
         Matcher inner = OWN_WORDS.matcher(message);
         return inner.matches() ? inner.group(1) : message;
     }
@@ -99,7 +100,10 @@ final class SqliteSource extends JdbcSource {
         }
         if (message.startsWith("no such ")) {
             return new ReadshapeException(
-                    ErrorCode.SHAPE_BROKEN, "the source refused a query: " + message, "check that the schema still fits the model", failure);
+                    ErrorCode.SHAPE_BROKEN,
+                    "the source refused a query: " + message,
+                    "check that the schema still fits the model",
+                    failure);
         }
         return new ReadshapeException(
                 ErrorCode.QUERY_FAILED,

@@ -53,7 +53,8 @@ final class SqliteStream implements ChangeStream {
     private volatile long confirmed;
     private volatile boolean closed;
 
-    SqliteStream(SqliteSource source, ChangeTable log, Map<String, Logged> tables, @Nullable Position after) throws SQLException {
+    SqliteStream(SqliteSource source, ChangeTable log, Map<String, Logged> tables, @Nullable Position after)
+            throws SQLException {
         this.source = source;
         this.log = log;
         this.tables = tables;
@@ -61,7 +62,8 @@ final class SqliteStream implements ChangeStream {
         connection = source.connect();
         try {
             Jdbc.execute(connection, "PRAGMA synchronous = NORMAL");
-            rowsFrom = connection.prepareStatement("SELECT * FROM %s WHERE seq >= ? ORDER BY seq LIMIT %d".formatted(log.sql(), POLL_ROWS));
+            rowsFrom = connection.prepareStatement(
+                    "SELECT * FROM %s WHERE seq >= ? ORDER BY seq LIMIT %d".formatted(log.sql(), POLL_ROWS));
             dataVersion = connection.prepareStatement("PRAGMA data_version");
         } catch (SQLException e) {
             connection.close();
@@ -165,7 +167,8 @@ final class SqliteStream implements ChangeStream {
             }
             SqliteSource.readCell(row, ChangeTable.FIRST_VALUE_COLUMN + value, cells);
         }
-        return new Change.Touched(table.watch(), new Row(cells.toArray(), 0, table.values().size()));
+        return new Change.Touched(
+                table.watch(), new Row(cells.toArray(), 0, table.values().size()));
     }
 
     private static Position positionOf(ResultSet row) throws SQLException {
@@ -173,14 +176,19 @@ final class SqliteStream implements ChangeStream {
     }
 
     private void prune() throws SQLException {
-        if (confirmed - prunedBelow < LEAST_PRUNED_ROWS || !Waits.hasPassed(quietSinceNanos + QUIET_BEFORE_PRUNING.toNanos())) {
+        if (confirmed - prunedBelow < LEAST_PRUNED_ROWS
+                || !Waits.hasPassed(quietSinceNanos + QUIET_BEFORE_PRUNING.toNanos())) {
             return;
         }
         prunedBelow = Jdbc.one(connection, "SELECT min(seq) FROM " + log.sql(), row -> row.getLong(1));
         long below = Math.min(confirmed, prunedBelow + MOST_PRUNED_ROWS);
         if (below - prunedBelow >= LEAST_PRUNED_ROWS) {
             try {
-                Jdbc.execute(connection, List.of("PRAGMA busy_timeout = 0", "DELETE FROM %s WHERE seq < %d".formatted(log.sql(), below)));
+                Jdbc.execute(
+                        connection,
+                        List.of(
+                                "PRAGMA busy_timeout = 0",
+                                "DELETE FROM %s WHERE seq < %d".formatted(log.sql(), below)));
                 prunedBelow = below;
             } catch (SQLException e) {
                 quietSinceNanos = System.nanoTime(); // Somebody is writing after all, or the disk is full.

@@ -43,7 +43,8 @@ final class SqliteTables {
 
     private SqliteTables(Connection connection) throws SQLException {
         this.connection = connection;
-        binary = Jdbc.strings(connection, "PRAGMA encoding").contains("UTF-8") ? Collation.BINARY : Collation.LINGUISTIC;
+        binary =
+                Jdbc.strings(connection, "PRAGMA encoding").contains("UTF-8") ? Collation.BINARY : Collation.LINGUISTIC;
     }
 
     static List<Table> read(Connection connection) throws SQLException {
@@ -52,8 +53,15 @@ final class SqliteTables {
         List<Table> linked = new ArrayList<>();
         for (Table table : tables) {
             linked.add(new Table(
-                    table.name(), true, table.columns(), table.primaryKey(), table.uniqueKeys(), table.indexes(),
-                    reader.foreignKeys(table, tables), table.rowId(), table.unsupported()));
+                    table.name(),
+                    true,
+                    table.columns(),
+                    table.primaryKey(),
+                    table.uniqueKeys(),
+                    table.indexes(),
+                    reader.foreignKeys(table, tables),
+                    table.rowId(),
+                    table.unsupported()));
         }
         return linked;
     }
@@ -62,22 +70,34 @@ final class SqliteTables {
         String name = row.getString(1);
         if (!row.getString(2).equals("table")) {
             String reason = row.getString(2).equals("view") ? "it is a view" : "it is a virtual table";
-            return new Table(new TableName("", name), true, List.of(), List.of(), List.of(), List.of(), List.of(), null, reason);
+            return new Table(
+                    new TableName("", name), true, List.of(), List.of(), List.of(), List.of(), List.of(), null, reason);
         }
         boolean hasRowId = !row.getBoolean(3);
         boolean strict = row.getBoolean(4);
         List<List<Token.Plain>> definitions = SqliteIndex.definitions(SqlLexer.tokens(row.getString(5), true));
         // A primary key with no index of its own is the row id under another name.
-        boolean keyIsRowId = hasRowId && Jdbc.strings(connection, "SELECT name FROM pragma_index_list(?) WHERE origin = 'pk'", name).isEmpty();
+        boolean keyIsRowId = hasRowId
+                && Jdbc.strings(connection, "SELECT name FROM pragma_index_list(?) WHERE origin = 'pk'", name)
+                        .isEmpty();
         Map<Integer, Column> primaryKey = new TreeMap<>();
-        List<Column> columns = Jdbc.list(connection, "SELECT cid, name, type, \"notnull\", pk, hidden FROM pragma_table_xinfo(?)", info -> {
-            ColumnType type = type(affinity(info.getString(3), strict), collationOf(definitions.get(info.getInt(1))));
-            Column column = new Column(info.getString(2), type, !info.getBoolean(4) && !(keyIsRowId && info.getInt(5) > 0), info.getInt(6) > 1);
-            if (info.getInt(5) > 0) {
-                primaryKey.put(info.getInt(5), column);
-            }
-            return column;
-        }, name);
+        List<Column> columns = Jdbc.list(
+                connection,
+                "SELECT cid, name, type, \"notnull\", pk, hidden FROM pragma_table_xinfo(?)",
+                info -> {
+                    ColumnType type =
+                            type(affinity(info.getString(3), strict), collationOf(definitions.get(info.getInt(1))));
+                    Column column = new Column(
+                            info.getString(2),
+                            type,
+                            !info.getBoolean(4) && !(keyIsRowId && info.getInt(5) > 0),
+                            info.getInt(6) > 1);
+                    if (info.getInt(5) > 0) {
+                        primaryKey.put(info.getInt(5), column);
+                    }
+                    return column;
+                },
+                name);
         List<Column> key = List.copyOf(primaryKey.values());
         List<List<Column>> uniqueKeys = new ArrayList<>(keyIsRowId && !key.isEmpty() ? List.of(key) : List.of());
         List<List<Column>> indexes = new ArrayList<>(uniqueKeys);
@@ -86,11 +106,21 @@ final class SqliteTables {
                 addIndex(index, columns, uniqueKeys, indexes);
             }
         }
-        return new Table(new TableName("", name), true, columns, key, uniqueKeys, indexes, List.of(), hasRowId ? rowId(columns) : null, null);
+        return new Table(
+                new TableName("", name),
+                true,
+                columns,
+                key,
+                uniqueKeys,
+                indexes,
+                List.of(),
+                hasRowId ? rowId(columns) : null,
+                null);
     }
 
     /** Values that differ under any collation also differ byte for byte, but not the other way round. */
-    private static void addIndex(SqliteIndex index, List<Column> columns, List<List<Column>> uniqueKeys, List<List<Column>> indexes) {
+    private static void addIndex(
+            SqliteIndex index, List<Column> columns, List<List<Column>> uniqueKeys, List<List<Column>> indexes) {
         List<Column> key = new ArrayList<>();
         boolean ordered = true;
         List<Column> leading = new ArrayList<>();
@@ -114,7 +144,8 @@ final class SqliteTables {
 
     private static @Nullable Column rowId(List<Column> columns) {
         return Stream.of("rowid", "_rowid_", "oid")
-                .filter(name -> columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
+                .filter(name ->
+                        columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
                 .findFirst()
                 .map(name -> new Column(name, ROW_ID, false, false))
                 .orElse(null);
@@ -128,7 +159,9 @@ final class SqliteTables {
         if (type.contains("CHAR") || type.contains("CLOB") || type.contains("TEXT")) {
             return ValueKind.ANY_TEXT;
         }
-        return type.contains("BLOB") || type.isEmpty() || (strict && type.equals("ANY")) ? ValueKind.ANY : ValueKind.ANY_NUMERIC;
+        return type.contains("BLOB") || type.isEmpty() || (strict && type.equals("ANY"))
+                ? ValueKind.ANY
+                : ValueKind.ANY_NUMERIC;
     }
 
     private ColumnType type(ValueKind kind, String collationName) {
@@ -140,12 +173,14 @@ final class SqliteTables {
         };
         String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY ? "BLOB" : "NUMERIC";
         String collationSql = collation == Collation.OPAQUE ? Names.quote(collationName) : collationName;
-        return new ColumnType(sql, kind, collation, collationName.equals("BINARY") ? "" : collationSql, List.of(), null);
+        return new ColumnType(
+                sql, kind, collation, collationName.equals("BINARY") ? "" : collationSql, List.of(), null);
     }
 
     /** The last {@code COLLATE} in a column's definition, outside any parentheses. */
     private static String collationOf(List<Token.Plain> definition) {
-        List<Token.Plain> words = definition.stream().filter(token -> !token.is(Token.Kind.SPACE)).toList();
+        List<Token.Plain> words =
+                definition.stream().filter(token -> !token.is(Token.Kind.SPACE)).toList();
         String collation = "BINARY";
         for (int i = 0, depth = 0; i + 1 < words.size(); i++) {
             depth += words.get(i).is("(") ? 1 : words.get(i).is(")") ? -1 : 0;
@@ -158,20 +193,31 @@ final class SqliteTables {
 
     /** SQLite accepts keys that point at nothing. Those are left out. */
     private List<ForeignKey> foreignKeys(Table table, List<Table> tables) throws SQLException {
-        record Pair(int key, String target, String from, @Nullable String to) {}
+        record Pair(
+                int key,
+                String target,
+                String from,
+                @Nullable String to) {}
         List<Pair> pairs = Jdbc.list(
                 connection,
                 "SELECT id, \"table\", \"from\", \"to\" FROM pragma_foreign_key_list(?) ORDER BY id, seq",
                 row -> new Pair(row.getInt(1), row.getString(2), row.getString(3), row.getString(4)),
                 table.name().name());
         List<ForeignKey> keys = new ArrayList<>();
-        for (List<Pair> key : pairs.stream().collect(Collectors.groupingBy(Pair::key, TreeMap::new, Collectors.toList())).values()) {
+        for (List<Pair> key : pairs.stream()
+                .collect(Collectors.groupingBy(Pair::key, TreeMap::new, Collectors.toList()))
+                .values()) {
             Names.match(key.get(0).target(), tables, Table::toString).ifPresent(target -> {
                 List<Column> to = key.get(0).to() == null
                         ? target.primaryKey()
-                        : key.stream().flatMap(pair -> target.findColumn(requireNonNull(pair.to())).stream()).toList();
+                        : key.stream()
+                                .flatMap(pair -> target.findColumn(requireNonNull(pair.to())).stream())
+                                .toList();
                 if (to.size() == key.size()) {
-                    keys.add(new ForeignKey(key.stream().map(Pair::from).toList(), target.name(), to.stream().map(Column::name).toList()));
+                    keys.add(new ForeignKey(
+                            key.stream().map(Pair::from).toList(),
+                            target.name(),
+                            to.stream().map(Column::name).toList()));
                 }
             });
         }

@@ -40,7 +40,10 @@ public final class Archive implements AutoCloseable {
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
 
     /** What was found on disk. The position is null where nothing was. */
-    public record Restored(Archive archive, List<HeldShape> shapes, @Nullable Position position) {}
+    public record Restored(
+            Archive archive,
+            List<HeldShape> shapes,
+            @Nullable Position position) {}
 
     private final Ledger ledger;
     private final Memory memory;
@@ -72,7 +75,8 @@ public final class Archive implements AutoCloseable {
                 Archive archive = new Archive(ledger, memory, restorer.serial(), restorer.position());
                 return new Restored(archive, restorer.shapes(), restorer.position());
             } catch (DamagedFileException | Restorer.UnusableException e) {
-                String cause = e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
+                String cause =
+                        e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
                 LOG.log(Level.WARNING, cause + "; loading the shapes from the source again");
                 restorer.discard();
                 return new Restored(new Archive(Ledger.openAfresh(folder, OPTIONS), memory, 0, null), List.of(), null);
@@ -116,11 +120,12 @@ public final class Archive implements AutoCloseable {
     /** Returns a position that a restart would not resume before, short of a failing disk. */
     public @Nullable Position syncPosition() {
         Position synced = memory.locked(() -> {
-            if (positionUnwritten) {
-                append(List.of());
-            }
-            return Optional.ofNullable(position);
-        }).orElse(null);
+                    if (positionUnwritten) {
+                        append(List.of());
+                    }
+                    return Optional.ofNullable(position);
+                })
+                .orElse(null);
         try {
             ledger.sync();
         } catch (JournalFailedException e) {
@@ -214,7 +219,9 @@ public final class Archive implements AutoCloseable {
 
     private void fail(Exception cause) {
         if (problem == null) {
-            LOG.log(Level.WARNING, "cannot write to the data folder, so a restart would load again: " + cause.getMessage());
+            LOG.log(
+                    Level.WARNING,
+                    "cannot write to the data folder, so a restart would load again: " + cause.getMessage());
         }
         problem = String.valueOf(cause.getMessage());
         requestCheckpoint();

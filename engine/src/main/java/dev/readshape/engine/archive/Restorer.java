@@ -66,7 +66,11 @@ final class Restorer implements Ledger.Recovery {
 
     /** A checkpoint's content, in parts. It needs the writers' lock, and the caller releases the images it adds. */
     static List<Checkpoint.Content> freeze(
-            long serial, @Nullable Position position, List<HeldShape> shapes, long budgetBytes, List<HeldView.Image> images) {
+            long serial,
+            @Nullable Position position,
+            List<HeldShape> shapes,
+            long budgetBytes,
+            List<HeldView.Image> images) {
         List<Checkpoint.Content> parts = new ArrayList<>();
         parts.add(out -> {
             writeHeading(serial, position, shapes, out);
@@ -129,7 +133,9 @@ final class Restorer implements Ledger.Recovery {
             for (HeldView view : shape.views()) {
                 view.readFrom(in);
             }
-            if (budgetGrew && !layout.shape().onDemand() && shape.views().stream().anyMatch(HeldView::wasEvicted)) {
+            if (budgetGrew
+                    && !layout.shape().onDemand()
+                    && shape.views().stream().anyMatch(HeldView::wasEvicted)) {
                 drop(id); // It may fit whole now.
             }
         }

@@ -20,7 +20,8 @@ final class Arithmetic {
     static Term binary(char operator, Term first, Term second) {
         Term left = first.like(second);
         Term right = second.like(first);
-        ValueKind kind = numeric(Term.common(left.knownType(), right.knownType()).kind());
+        ValueKind kind =
+                numeric(Term.common(left.knownType(), right.knownType()).kind());
         return Term.of(kind, inputs -> {
             Value a = left.evaluate(inputs);
             Value b = right.evaluate(inputs);
@@ -44,7 +45,10 @@ final class Arithmetic {
     }
 
     static Term negate(Term operand) {
-        return binary('-', Term.constant(operand.kind().isDynamic() ? ValueKind.ANY : ValueKind.SMALLINT, Value.of(0)), operand);
+        return binary(
+                '-',
+                Term.constant(operand.kind().isDynamic() ? ValueKind.ANY : ValueKind.SMALLINT, Value.of(0)),
+                operand);
     }
 
     static Term abs(Term operand) {
@@ -74,7 +78,11 @@ final class Arithmetic {
 
     /** SQLite rounds by way of text, and its releases disagree near a tie and at the edges of precision. */
     private static Value roundedReal(BigDecimal exact, BigDecimal rounded) {
-        BigDecimal fromTie = exact.subtract(rounded).abs().movePointRight(rounded.scale()).subtract(HALF).abs();
+        BigDecimal fromTie = exact.subtract(rounded)
+                .abs()
+                .movePointRight(rounded.scale())
+                .subtract(HALF)
+                .abs();
         boolean certain = fromTie.compareTo(NEAR) > 0
                 && rounded.scale() <= MOST_REAL_PLACES
                 && rounded.precision() <= MOST_REAL_PLACES
@@ -84,13 +92,14 @@ final class Arithmetic {
 
     private static Value integers(char operator, long a, long b) {
         try {
-            return Value.of(switch (operator) {
-                case '+' -> Math.addExact(a, b);
-                case '-' -> Math.subtractExact(a, b);
-                case '*' -> Math.multiplyExact(a, b);
-                case '/' -> b == -1 ? Math.negateExact(a) : a / b;
-                default -> a % b;
-            });
+            return Value.of(
+                    switch (operator) {
+                        case '+' -> Math.addExact(a, b);
+                        case '-' -> Math.subtractExact(a, b);
+                        case '*' -> Math.multiplyExact(a, b);
+                        case '/' -> b == -1 ? Math.negateExact(a) : a / b;
+                        default -> a % b;
+                    });
         } catch (ArithmeticException overflow) {
             return undecided();
         }
@@ -108,13 +117,14 @@ final class Arithmetic {
     }
 
     private static Value reals(char operator, double a, double b) {
-        return requireFinite(switch (operator) {
-            case '+' -> Value.of(a + b);
-            case '-' -> Value.of(a - b);
-            case '*' -> Value.of(a * b);
-            case '/' -> Value.of(a / b);
-            default -> undecided();
-        });
+        return requireFinite(
+                switch (operator) {
+                    case '+' -> Value.of(a + b);
+                    case '-' -> Value.of(a - b);
+                    case '*' -> Value.of(a * b);
+                    case '/' -> Value.of(a / b);
+                    default -> undecided();
+                });
     }
 
     private static ValueKind numeric(ValueKind kind) {

@@ -72,7 +72,9 @@ final class FormulaParser {
             require(skip("and"));
             test = logic.and(List.of(low, logic.compare("<=", left, sum())));
         } else if (skip("in")) {
-            test = logic.or(arguments().stream().map(item -> logic.compare("=", left, item)).toList());
+            test = logic.or(arguments().stream()
+                    .map(item -> logic.compare("=", left, item))
+                    .toList());
         } else {
             require(!negated);
             test = left;
@@ -112,9 +114,10 @@ final class FormulaParser {
         Token.Plain plain = (Token.Plain) token;
         return switch (plain.kind()) {
             case NUMBER -> number(plain.text());
-            case STRING -> logic.dynamic()
-                    ? Term.constant(ValueKind.ANY, Value.of(plain.content()))
-                    : new Term(Term.NULL.formula(), null, plain.content());
+            case STRING ->
+                logic.dynamic()
+                        ? Term.constant(ValueKind.ANY, Value.of(plain.content()))
+                        : new Term(Term.NULL.formula(), null, plain.content());
             case WORD -> word(plain.text().toLowerCase(Locale.ROOT));
             default -> throw new Undecided();
         };
@@ -139,7 +142,11 @@ final class FormulaParser {
             case "round" -> round(arguments());
             case "coalesce" -> {
                 List<Term> choices = arguments();
-                yield firstOf(choices.stream().map(choice -> logic.not(logic.isNull(choice.like(choices.get(0))))).toList(), choices);
+                yield firstOf(
+                        choices.stream()
+                                .map(choice -> logic.not(logic.isNull(choice.like(choices.get(0)))))
+                                .toList(),
+                        choices);
             }
             default -> throw new Undecided();
         };

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param type null for NULL, and for a string that takes its type from what it meets
  * @param literal that string
  */
-record Term(Formula formula, @Nullable ColumnType type, @Nullable String literal) {
+record Term(
+        Formula formula,
+        @Nullable ColumnType type,
+        @Nullable String literal) {
     static final Term NULL = new Term(inputs -> Value.NULL, null, null);
 
     static Term of(ColumnType type, Formula formula) {
@@ -49,7 +52,8 @@ record Term(Formula formula, @Nullable ColumnType type, @Nullable String literal
             return this;
         }
         ColumnType wanted = other.knownType();
-        Value value = literal == null ? Value.NULL : Literals.parse(wanted, literal).orElseThrow(Undecided::new);
+        Value value =
+                literal == null ? Value.NULL : Literals.parse(wanted, literal).orElseThrow(Undecided::new);
         return of(wanted, inputs -> value);
     }
 
@@ -61,7 +65,10 @@ record Term(Formula formula, @Nullable ColumnType type, @Nullable String literal
         if (a.kind().isDynamic() && b.kind().isDynamic()) {
             return ColumnType.of("", ValueKind.ANY);
         }
-        if (a.kind() != b.kind() || a.collation() != b.collation() || a.kind() == ValueKind.FLOAT || !a.hasPlainEquality()) {
+        if (a.kind() != b.kind()
+                || a.collation() != b.collation()
+                || a.kind() == ValueKind.FLOAT
+                || !a.hasPlainEquality()) {
             throw new Undecided();
         }
         return a;

@@ -40,7 +40,12 @@ public final class Chunks {
         boolean byTime = time != null && time.type().kind().isTime() && table.isIndexed(time);
         this.view = view;
         this.dialect = dialect;
-        column = byTime ? time : view.scannedKey().stream().filter(table::isIndexed).findFirst().orElse(null);
+        column = byTime
+                ? time
+                : view.scannedKey().stream()
+                        .filter(table::isIndexed)
+                        .findFirst()
+                        .orElse(null);
         window = time == null ? always : orNull(recent, time);
         windowOnColumn = byTime ? recent : always;
     }
@@ -77,7 +82,10 @@ public final class Chunks {
         reading.query(
                 from.and(windowOnColumn)
                         .within(
-                                "SELECT %s AS boundary FROM %s t WHERE ".formatted(dialect.selectable(name, by.type()), view.scannedTable().sql()),
+                                "SELECT %s AS boundary FROM %s t WHERE "
+                                        .formatted(
+                                                dialect.selectable(name, by.type()),
+                                                view.scannedTable().sql()),
                                 " ORDER BY %s LIMIT 1 OFFSET %d".formatted(name, ROWS)),
                 List.of(by.type()),
                 row -> end.add(row.get(0)));

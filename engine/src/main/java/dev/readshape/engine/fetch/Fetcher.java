@@ -75,7 +75,10 @@ public final class Fetcher {
             RowsView paged = page != null && layout.pagedView(page).isSubset() ? layout.pagedView(page) : null;
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
-                Trace trace = new Trace(paged == null ? fetched : skipping(fetched, paged, requireNonNull(page).offset()));
+                Trace trace = new Trace(
+                        paged == null
+                                ? fetched
+                                : skipping(fetched, paged, requireNonNull(page).offset()));
                 pending = render(layout, trace, pending, page, json);
                 if (!pending.isEmpty() && trace.missing().isEmpty()) {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
@@ -83,7 +86,11 @@ public final class Fetcher {
                 trace.missing().forEach((view, missing) -> {
                     if (page != null && view.equals(paged)) {
                         missing.forEach(key -> paged.fetchPage(
-                                reading, key, page.offset(), page.limit(), (same, group) -> fetched.put(view, key, group)));
+                                reading,
+                                key,
+                                page.offset(),
+                                page.limit(),
+                                (same, group) -> fetched.put(view, key, group)));
                     } else {
                         fetch(reading, view, List.copyOf(missing), fetched);
                     }
@@ -99,11 +106,13 @@ public final class Fetcher {
     }
 
     /** Returns the keys that still lack groups. */
-    private static List<Key> render(Layout layout, Groups groups, List<Key> keys, Layout.@Nullable Page page, Map<Key, byte[]> json) {
+    private static List<Key> render(
+            Layout layout, Groups groups, List<Key> keys, Layout.@Nullable Page page, Map<Key, byte[]> json) {
         List<Key> pending = new ArrayList<>();
         Cursor cursor = new Cursor();
         Buffer out = new Buffer();
-        long bytes = json.values().stream().mapToLong(document -> document.length).sum();
+        long bytes =
+                json.values().stream().mapToLong(document -> document.length).sum();
         for (Key key : keys) {
             switch (layout.write(cursor, groups, key, page, out.clear())) {
                 case FOUND -> json.put(key, out.toArray());

@@ -110,7 +110,8 @@ public final class Loader implements AutoCloseable {
         fetcher.awaitStream();
         memory.write(() -> {
             job.held().finishLoading(job.load());
-            if (!job.shape().isRetired() && job.shape().views().stream().noneMatch(held -> held.mode() == HeldView.Mode.LOADING)) {
+            if (!job.shape().isRetired()
+                    && job.shape().views().stream().noneMatch(held -> held.mode() == HeldView.Mode.LOADING)) {
                 report(job.shape(), "loaded");
                 archive.requestCheckpoint();
             }
@@ -131,8 +132,10 @@ public final class Loader implements AutoCloseable {
             if (!Fetcher.blamesKeys(e)) {
                 throw e;
             }
-            LOG.log(Level.WARNING, "%s will be loaded on demand, since some row fails its query: %s"
-                    .formatted(job.shape().layout().shape().name(), e.getMessage()));
+            LOG.log(
+                    Level.WARNING,
+                    "%s will be loaded on demand, since some row fails its query: %s"
+                            .formatted(job.shape().layout().shape().name(), e.getMessage()));
             memory.runLocked(job.load()::giveUp);
         }
     }
@@ -143,12 +146,23 @@ public final class Loader implements AutoCloseable {
         Shape.Keep keep = job.shape().layout().shape().keep();
         return keep == null
                 ? new Chunks(view, dialect)
-                : new Chunks(view, dialect, keep.column(), requireNonNull(job.shape().residency().retention()).cutoff());
+                : new Chunks(
+                        view,
+                        dialect,
+                        keep.column(),
+                        requireNonNull(job.shape().residency().retention()).cutoff());
     }
 
     private static void report(HeldShape shape, String stage) {
-        LOG.log(Level.INFO, String.format(
-                Locale.ROOT, "%s: %s %,d keys, %s", shape.layout().shape().name(), stage, shape.root().size(), Units.formatBytes((double) shape.bytes())));
+        LOG.log(
+                Level.INFO,
+                String.format(
+                        Locale.ROOT,
+                        "%s: %s %,d keys, %s",
+                        shape.layout().shape().name(),
+                        stage,
+                        shape.root().size(),
+                        Units.formatBytes((double) shape.bytes())));
     }
 
     /** Groups on their way into memory, stored a few at a time so that readers of other shapes hardly wait. */

@@ -39,12 +39,13 @@ public final class Misses implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
     private static final int MOST_ATTEMPTS = 3;
 
-    private record Request(String shape, List<Key> keys, Layout.@Nullable Page page, CompletableFuture<Map<Key, byte[]>> answer) {}
+    private record Request(
+            String shape, List<Key> keys, Layout.@Nullable Page page, CompletableFuture<Map<Key, byte[]>> answer) {}
 
     private final Fetcher fetcher;
     private final Supervisor supervisor;
     private final Memory memory;
-    
+
     private final List<Worker> workers = new ArrayList<>();
     private final Deque<Request> waiting = new ArrayDeque<>();
     private int waitingKeys;
@@ -53,7 +54,6 @@ public final class Misses implements AutoCloseable {
         this.fetcher = fetcher;
         this.supervisor = supervisor;
         this.memory = memory;
-        
     }
 
     public void start() {
@@ -74,11 +74,14 @@ public final class Misses implements AutoCloseable {
             waitingKeys += keys.size();
         }
         workers.forEach(Worker::wake);
-        return request.answer().orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).exceptionally(failure -> {
-            throw failure instanceof TimeoutException
-                    ? overloaded("the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds()))
-                    : ReadshapeException.of(failure);
-        });
+        return request.answer()
+                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(failure -> {
+                    throw failure instanceof TimeoutException
+                            ? overloaded(
+                                    "the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds()))
+                            : ReadshapeException.of(failure);
+                });
     }
 
     @Override
@@ -99,7 +102,8 @@ public final class Misses implements AutoCloseable {
     private synchronized List<Request> takeBatch() {
         List<Request> batch = new ArrayList<>();
         int before = waitingKeys;
-        for (Iterator<Request> next = waiting.iterator(); next.hasNext() && before - waitingKeys < Fetcher.KEYS_PER_QUERY; ) {
+        for (Iterator<Request> next = waiting.iterator();
+                next.hasNext() && before - waitingKeys < Fetcher.KEYS_PER_QUERY; ) {
             Request request = next.next();
             if (batch.isEmpty() || canShare(batch.get(0), request)) {
                 batch.add(request);
@@ -137,7 +141,8 @@ public final class Misses implements AutoCloseable {
     /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
     private boolean recovers() {
         Waits.sleep(RETRY_PAUSE);
-        return supervisor.health().outage().isEmpty() && supervisor.check().exceptionally(failure -> false).join();
+        return supervisor.health().outage().isEmpty()
+                && supervisor.check().exceptionally(failure -> false).join();
     }
 
     private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
@@ -156,7 +161,6 @@ public final class Misses implements AutoCloseable {
                     ticket.catchUp(documents.groups());
                     memory.write(() -> shape.install(documents.groups(), false));
                 });
-                
             }
             return documents.json();
         }

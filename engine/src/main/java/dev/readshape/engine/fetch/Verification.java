@@ -11,6 +11,9 @@ import java.util.List;
 public record Verification(
         String shape, long compared, long skipped, long different, long repaired, List<Difference> examples) {
 
+    /** The results for all shapes. Its JSON form is a contract with users. */
+    public record Report(List<Verification> shapes) {}
+
     /** Each part is JSON, with {@code null} for a document that does not exist. */
     public record Difference(String key, String held, String source) {}
 }

@@ -48,7 +48,8 @@ public final class Verifier {
         if (memory.locked(() -> shape.root().mode() == HeldView.Mode.COMPLETE)) {
             checkKeysNotHeld();
         }
-        return new Verification(layout.shape().name(), compared, skipped, different, repair ? different : 0, List.copyOf(examples));
+        return new Verification(
+                layout.shape().name(), compared, skipped, different, repair ? different : 0, List.copyOf(examples));
     }
 
     private void checkHeldKeys() {

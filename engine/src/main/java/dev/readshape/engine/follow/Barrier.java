@@ -66,7 +66,10 @@ public final class Barrier implements AutoCloseable {
     public void close() {
         synchronized (this) {
             graceEnd = System.nanoTime();
-            set(null, false, new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
+            set(
+                    null,
+                    false,
+                    new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
         }
         worker.close();
         rounds.run(this::await);

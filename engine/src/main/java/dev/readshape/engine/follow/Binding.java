@@ -42,14 +42,16 @@ public record Binding(List<Layout> layouts, Map<String, ReadshapeException> brok
                         new ReadshapeException(
                                 ErrorCode.SHAPE_BROKEN,
                                 "%s no longer fits the source: %s".formatted(spec.name(), first.message()),
-                                "undo the migration, or change line %d of the model and restart".formatted(first.at().line())));
+                                "undo the migration, or change line %d of the model and restart"
+                                        .formatted(first.at().line())));
             }
         }
         return new Binding(List.copyOf(layouts), Map.copyOf(broken));
     }
 
     public List<Watch> watches() {
-        return Watch.merge(layouts.stream().flatMap(layout -> layout.watches().stream()).toList());
+        return Watch.merge(
+                layouts.stream().flatMap(layout -> layout.watches().stream()).toList());
     }
 
     /** Why capture cannot vouch for a shape, if it cannot. */
@@ -76,9 +78,13 @@ public record Binding(List<Layout> layouts, Map<String, ReadshapeException> brok
             if (fault(layout, inspection).isEmpty()) {
                 StringBuilder signature = new StringBuilder(layout.signature());
                 for (Watch watch : layout.watches()) {
-                    Inspection.TableState state = requireNonNull(inspection.tables().get(watch.table().name()));
+                    Inspection.TableState state =
+                            requireNonNull(inspection.tables().get(watch.table().name()));
                     signature.append('\n').append(state.stamp());
-                    watch.columns().forEach(column -> signature.append(' ').append(state.columnStamps().get(column.name())));
+                    watch.columns()
+                            .forEach(column -> signature
+                                    .append(' ')
+                                    .append(state.columnStamps().get(column.name())));
                 }
                 trusted.put(Digest.of(signature.toString()), layout);
             }

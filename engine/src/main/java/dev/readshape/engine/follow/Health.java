@@ -51,7 +51,10 @@ public final class Health {
 
     synchronized void lose(ReadshapeException reason) {
         if (outage == null) {
-            LOG.log(Level.WARNING, "lost the source, and will keep trying: " + reason.getMessage(), reason.code() == ErrorCode.INTERNAL ? reason : null);
+            LOG.log(
+                    Level.WARNING,
+                    "lost the source, and will keep trying: " + reason.getMessage(),
+                    reason.code() == ErrorCode.INTERNAL ? reason : null);
         }
         outage = reason;
         following = false;

@@ -38,7 +38,14 @@ public final class Supervisor implements AutoCloseable {
 
     /** The engine's parts that it works with. */
     public record Parts(
-            ModelSpec model, Source source, Capture capture, Memory memory, Archive archive, Readings readings, Applier applier, Barrier barrier) {}
+            ModelSpec model,
+            Source source,
+            Capture capture,
+            Memory memory,
+            Archive archive,
+            Readings readings,
+            Applier applier,
+            Barrier barrier) {}
 
     private final Parts parts;
     private final Rounds checks = new Rounds();
@@ -92,7 +99,10 @@ public final class Supervisor implements AutoCloseable {
         Follower current = follower;
         Position synced = current == null ? null : parts.archive().syncPosition();
         // A restart learns which transactions no snapshot sees yet by streaming them again.
-        if (current != null && synced != null && !current.hasEnded() && parts.readings().areAllSeen()) {
+        if (current != null
+                && synced != null
+                && !current.hasEnded()
+                && parts.readings().areAllSeen()) {
             current.stream().confirm(synced);
         }
         return false;
@@ -160,7 +170,8 @@ public final class Supervisor implements AutoCloseable {
         }
         boolean retryBroken = !binding.broken().isEmpty() && (awaited || Waits.hasPassed(nextRebind));
         if (!latest.schemaStamp().equals(boundStamp) || retryBroken) {
-            binding = Binding.of(parts.model(), parts.source().catalog(), parts.source().dialect());
+            binding = Binding.of(
+                    parts.model(), parts.source().catalog(), parts.source().dialect());
             nextRebind = Waits.deadline(REBIND_PERIOD);
             watches = binding.watches();
             // The stamp from before the catalog was read, so that a migration in between is not missed.
@@ -204,7 +215,8 @@ public final class Supervisor implements AutoCloseable {
         trusted.forEach((signature, layout) -> shapes.add(parts.memory().shapes().stream()
                 .filter(shape -> shape.signature().equals(signature) && !shape.isRetired())
                 .findFirst()
-                .orElseGet(() -> new HeldShape(ThreadLocalRandom.current().nextLong(), signature, layout, parts.memory()))));
+                .orElseGet(() ->
+                        new HeldShape(ThreadLocalRandom.current().nextLong(), signature, layout, parts.memory()))));
         if (!shapes.equals(parts.memory().shapes()) || standings.isEmpty()) {
             stopFollowing();
             hold(shapes);
@@ -229,7 +241,9 @@ public final class Supervisor implements AutoCloseable {
 
     private void follow() {
         List<HeldShape> shapes = parts.memory().shapes();
-        List<Watch> followed = Watch.merge(shapes.stream().flatMap(shape -> shape.layout().watches().stream()).toList());
+        List<Watch> followed = Watch.merge(shapes.stream()
+                .flatMap(shape -> shape.layout().watches().stream())
+                .toList());
         Router router = new Router(shapes, followed);
         Follower next = new Follower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
         follower = next;
@@ -249,9 +263,17 @@ public final class Supervisor implements AutoCloseable {
 
     private static void announce(String name, @Nullable Standing was, Standing now) {
         if (now instanceof Standing.ReadThrough through && !(was instanceof Standing.ReadThrough)) {
-            LOG.log(Level.WARNING, "%s is answered from the source: %s; %s".formatted(name, through.fault().reason(), through.fault().hint()));
+            LOG.log(
+                    Level.WARNING,
+                    "%s is answered from the source: %s; %s"
+                            .formatted(
+                                    name,
+                                    through.fault().reason(),
+                                    through.fault().hint()));
         } else if (now instanceof Standing.Broken broken && !(was instanceof Standing.Broken)) {
-            LOG.log(Level.WARNING, broken.reason().getMessage() + "; " + broken.reason().hint());
+            LOG.log(
+                    Level.WARNING,
+                    broken.reason().getMessage() + "; " + broken.reason().hint());
         }
     }
 }

@@ -206,7 +206,11 @@ public final class HeldShape {
             byte[] group = held.get(key);
             group = group == null ? residency.admitChanged(held, deltas.get(0)) : group;
             if (group != null) {
-                residency.store(held, key, Group.hasRows(group[0]) ? held.view.apply(group, deltas) : Group.of(Group.STALE), true);
+                residency.store(
+                        held,
+                        key,
+                        Group.hasRows(group[0]) ? held.view.apply(group, deltas) : Group.of(Group.STALE),
+                        true);
             }
         }
     }

@@ -103,7 +103,9 @@ public final class HeldView {
     /** As {@link Groups#copy}, but the group may be in any state. It may race with a writer. */
     int copy(Buffer buffer, int keyFrom, boolean countsAsUse) {
         int keyTo = buffer.length();
-        int token = guardCells < 0 ? 0 : find(buffer, keyFrom, Cells.skip(buffer.array(), keyFrom, guardCells), countsAsUse);
+        int token = guardCells < 0
+                ? 0
+                : find(buffer, keyFrom, Cells.skip(buffer.array(), keyFrom, guardCells), countsAsUse);
         int group = token == PackedMap.ABSENT ? token : find(buffer, keyFrom, keyTo, countsAsUse);
         if (group == PackedMap.ABSENT) {
             return mode == Mode.COMPLETE ? buffer.put(Group.WHOLE).length() - 1 : Groups.MISSING;
@@ -134,7 +136,12 @@ public final class HeldView {
             stale.remove(key);
         }
         if (guardCells >= 0) {
-            map.put(key, ByteBuffer.allocate(group.length + TOKEN_BYTES).put(group).put(token(key)).array());
+            map.put(
+                    key,
+                    ByteBuffer.allocate(group.length + TOKEN_BYTES)
+                            .put(group)
+                            .put(token(key))
+                            .array());
         } else if (mode == Mode.COMPLETE && Group.isEmpty(group)) {
             map.remove(key);
         } else {

@@ -16,7 +16,8 @@ final class Popularity {
     private final short[] missed;
 
     Popularity(long budgetBytes) {
-        int slots = (int) Long.highestOneBit(Math.min(MOST_SLOTS, Math.max(LEAST_SLOTS, budgetBytes / BUDGET_BYTES_PER_SLOT)));
+        int slots = (int)
+                Long.highestOneBit(Math.min(MOST_SLOTS, Math.max(LEAST_SLOTS, budgetBytes / BUDGET_BYTES_PER_SLOT)));
         uses = new byte[slots];
         missed = new short[slots / 4];
     }

@@ -100,7 +100,11 @@ public final class Residency {
         Map<View, List<Key>> cold = new HashMap<>();
         Trace.of(layout, groups, documents).missing().forEach((view, keys) -> {
             HeldView held = views.get(view.id());
-            cold.put(view, keys.stream().filter(key -> !held.equals(root) && held.get(key) == null).toList());
+            cold.put(
+                    view,
+                    keys.stream()
+                            .filter(key -> !held.equals(root) && held.get(key) == null)
+                            .toList());
         });
         cold.values().removeIf(List::isEmpty);
         return cold;
@@ -110,7 +114,8 @@ public final class Residency {
     public boolean isExpiryDue() {
         return retention != null
                 && root.mode() == Mode.PARTIAL
-                && (expiryCursor < PackedMap.SCANNED || !memory.clock().instant().isBefore(nextExpiry));
+                && (expiryCursor < PackedMap.SCANNED
+                        || !memory.clock().instant().isBefore(nextExpiry));
     }
 
     public void expireSome(int count) {
@@ -177,7 +182,9 @@ public final class Residency {
     }
 
     private boolean isExpired(byte[] rootGroup) {
-        return retention != null && rootGroup.length > Group.FIRST_ROW && !retention.covers(layout.keptSince(rootGroup));
+        return retention != null
+                && rootGroup.length > Group.FIRST_ROW
+                && !retention.covers(layout.keptSince(rootGroup));
     }
 
     /** Drops a document with the groups that are its alone. */

@@ -41,7 +41,9 @@ public record Retention(Duration window, Clock clock) {
             return (double) time.asEpochMillis();
         }
         if (time.isText()) {
-            return Literals.parse(TIMESTAMP, time.asText()).map(Retention::epochMillis).orElse(Double.POSITIVE_INFINITY);
+            return Literals.parse(TIMESTAMP, time.asText())
+                    .map(Retention::epochMillis)
+                    .orElse(Double.POSITIVE_INFINITY);
         }
         if (!time.isInteger() && !time.isReal()) {
             return Double.POSITIVE_INFINITY;

@@ -42,7 +42,8 @@ public final class Router {
     private final List<List<Route>> routesByTable = new ArrayList<>();
 
     public Router(List<HeldShape> shapes, List<Watch> watches) {
-        List<TableName> tables = watches.stream().map(watch -> watch.table().name()).toList();
+        List<TableName> tables =
+                watches.stream().map(watch -> watch.table().name()).toList();
         watches.forEach(watch -> routesByTable.add(new ArrayList<>()));
         for (HeldShape shape : shapes) {
             for (HeldView held : shape.views()) {

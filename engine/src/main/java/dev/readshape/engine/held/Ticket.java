@@ -47,7 +47,9 @@ public final class Ticket implements AutoCloseable {
             if (changes.reset) {
                 groups.clear();
             } else if (view.guardCells() >= 0) {
-                groups.keySet().removeIf(key -> !unseen(changes, key.prefix(view.guardCells()), fetched).isEmpty());
+                groups.keySet()
+                        .removeIf(key -> !unseen(changes, key.prefix(view.guardCells()), fetched)
+                                .isEmpty());
             } else {
                 for (Key key : changes.groups.keySet()) {
                     groups.computeIfPresent(key, (same, group) -> advance(view, group, unseen(changes, key, fetched)));

@@ -49,7 +49,9 @@ public final class Trace implements Groups {
     public int copy(View view, Buffer buffer, int keyFrom) {
         Key key = new Key(buffer.toArray(keyFrom));
         int group = groups.copy(view, buffer, keyFrom);
-        (group == MISSING ? missing : found).computeIfAbsent(view, absent -> new LinkedHashSet<>()).add(key);
+        (group == MISSING ? missing : found)
+                .computeIfAbsent(view, absent -> new LinkedHashSet<>())
+                .add(key);
         return group;
     }
 

@@ -78,7 +78,9 @@ public final class ViewChanges {
     }
 
     private static void write(Delta delta, Output out) {
-        out.write((delta.removed() == null ? 0 : REMOVED) | (delta.added() == null ? 0 : ADDED) | (delta.ifHeld() ? IF_HELD : 0));
+        out.write((delta.removed() == null ? 0 : REMOVED)
+                | (delta.added() == null ? 0 : ADDED)
+                | (delta.ifHeld() ? IF_HELD : 0));
         if (delta.removed() != null) {
             out.writeBytes(delta.removed());
         }

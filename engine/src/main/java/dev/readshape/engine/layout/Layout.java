@@ -66,9 +66,16 @@ public final class Layout {
         views = compiler.views();
         owned = compiler.owned();
         needsWarming = compiler.needsWarming();
-        watches = Watch.merge(views.stream().flatMap(view -> view.feeds().stream()).map(Feed::watch).toList());
+        watches = Watch.merge(views.stream()
+                .flatMap(view -> view.feeds().stream())
+                .map(Feed::watch)
+                .toList());
         signature = Digest.of(Arrays.asList(
-                        shape.name(), shape.keep(), shape.onDemand(), ShapeSql.of(shape, dialect), views.stream().map(View::signature).toList())
+                        shape.name(),
+                        shape.keep(),
+                        shape.onDemand(),
+                        ShapeSql.of(shape, dialect),
+                        views.stream().map(View::signature).toList())
                 .toString());
     }
 
@@ -134,7 +141,9 @@ public final class Layout {
     /** The view that the database cuts a page from. */
     public RowsView pagedView(Page page) {
         Part part = requireNonNull(fields.get(page.field()));
-        return (RowsView) (part instanceof EitherPart either ? either.byDatabase() : (RowsPart) part).link().view();
+        return (RowsView) (part instanceof EitherPart either ? either.byDatabase() : (RowsPart) part)
+                .link()
+                .view();
     }
 
     /** Appends a document, or the page of it that is asked for. */

@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** Cuts a shape into views, and compiles its fields into the parts that read them. */
 final class LayoutCompiler {
     /** Fields under one row share a view where they agree on all of this. Aggregates have no order. */
-    private record Sharing(View parent, Relation relation, @Nullable List<SortKey> order) {}
+    private record Sharing(
+            View parent, Relation relation, @Nullable List<SortKey> order) {}
 
     private final Dialect dialect;
     private final List<View> views = new ArrayList<>();
@@ -97,7 +98,10 @@ final class LayoutCompiler {
     private Part computed(RowsView view, Expression expression, Map<String, Part> earlier) {
         Optional<Formula> formula = Formula.compile(expression);
         boolean readsOwnRowOnly = expression.references().stream().allMatch(Token.Own.class::isInstance);
-        if (readsOwnRowOnly && (formula.isEmpty() || !dialect.streamsRows() || expression.references().isEmpty())) {
+        if (readsOwnRowOnly
+                && (formula.isEmpty()
+                        || !dialect.streamsRows()
+                        || expression.references().isEmpty())) {
             return new Part.Cell(view.hold(expression));
         }
         List<Part> inputs = expression.references().stream()
@@ -112,14 +116,16 @@ final class LayoutCompiler {
     private Part nested(RowsView parent, Field.Nested field) {
         Relation relation = field.relation();
         Expression where = relation.where();
-        Optional<Formula> formula = relation.parameters().isEmpty() ? Optional.empty() : Formula.compile(requireNonNull(where));
+        Optional<Formula> formula =
+                relation.parameters().isEmpty() ? Optional.empty() : Formula.compile(requireNonNull(where));
         boolean warming = needsWarming;
         RowsPart byDatabase = rows(parent, field, relation, null);
         if (formula.isEmpty()) {
             return byDatabase;
         }
         needsWarming = warming;
-        Relation unfiltered = new Relation(relation.table(), relation.theirs(), relation.ours(), relation.through(), null);
+        Relation unfiltered =
+                new Relation(relation.table(), relation.theirs(), relation.ours(), relation.through(), null);
         return new EitherPart(rows(parent, field, unfiltered, formula.get()), byDatabase);
     }
 
@@ -128,8 +134,9 @@ final class LayoutCompiler {
         RowsView view = (RowsView) link.view();
         needsWarming |= !view.isEnumerable();
         view.holdAtLeast(condition == null ? field.limit() : Field.Nested.UNLIMITED);
-        RowsPart.Filter filter =
-                condition == null ? null : filter(parent, view, requireNonNull(field.relation().where()), condition);
+        RowsPart.Filter filter = condition == null
+                ? null
+                : filter(parent, view, requireNonNull(field.relation().where()), condition);
         Map<String, Part> parts = parts(view, field.fields());
         Part body = field.bare() ? parts.values().iterator().next() : new ObjectPart(parts);
         return new RowsPart(link, field.many(), field.limit(), filter, body);
@@ -160,15 +167,15 @@ final class LayoutCompiler {
             if (view.needsLinks()) {
                 add(view::addLinks);
             }
-            if (owned.contains(parent) && parent.ownsItsRows() && parent.selection().table().isUnique(relation.ours())) {
+            if (owned.contains(parent)
+                    && parent.ownsItsRows()
+                    && parent.selection().table().isUnique(relation.ours())) {
                 owned.add(view);
             }
             shared.put(sharing, view);
         }
         return new Link(
-                view,
-relation.keyColumns().stream()                        .mapToInt(parent::hold)
-                        .toArray());
+                view, relation.keyColumns().stream().mapToInt(parent::hold).toArray());
     }
 
     private Part withFallback(Part part, Field field) {
@@ -185,7 +192,8 @@ relation.keyColumns().stream()                        .mapToInt(parent::hold)
                 new Token.Plain(Token.Kind.OTHER_LITERAL, "coalesce("),
                 new Token.Sibling(field.name(), type),
                 new Token.Plain(Token.Kind.OTHER_LITERAL, ", " + fallback.sql(type) + ")"));
-        return new ComputedPart(List.of(part), null, add(id -> new MemoView(id, new Expression(coalesce, type), dialect)));
+        return new ComputedPart(
+                List.of(part), null, add(id -> new MemoView(id, new Expression(coalesce, type), dialect)));
     }
 
     private static Value constant(Field.Fallback fallback, ColumnType type) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filter a {@code where} that reads the enclosing row, and so is tested here rather than when rows change
  */
-record RowsPart(Link link, boolean many, int limit, @Nullable Filter filter, Part body) implements Part {
+record RowsPart(
+        Link link, boolean many, int limit, @Nullable Filter filter, Part body) implements Part {
     /** A test of a related row against the enclosing one. */
     @FunctionalInterface
     interface Filter {

@@ -48,7 +48,8 @@ public final class ShapeSql {
         if (shape.where() != null) {
             conditions.add(shape.where().sql(row, row));
         }
-        return "SELECT " + String.join(", ", columns) + "\nFROM " + shape.table().sql() + " " + row
+        return "SELECT " + String.join(", ", columns) + "\nFROM "
+                + shape.table().sql() + " " + row
                 + (conditions.isEmpty() ? "" : "\nWHERE " + String.join(" AND ", conditions))
                 + (shape.kind() == ShapeKind.LIST ? listOrder(shape, level) : "");
     }
@@ -89,7 +90,9 @@ public final class ShapeSql {
                 return dialect.jsonValue(value(field), field.plainType().get());
             }
             Field.Nested nested = (Field.Nested) field;
-            String query = rows(nested, level -> (nested.bare() ? level.json(nested.fields().get(0)) : level.object()) + " AS item");
+            String query = rows(
+                    nested,
+                    level -> (nested.bare() ? level.json(nested.fields().get(0)) : level.object()) + " AS item");
             return nested.many() ? dialect.jsonArray(query) : dialect.jsonFirst(query);
         }
 
@@ -104,16 +107,25 @@ public final class ShapeSql {
             } else {
                 Field.Aggregate aggregate = (Field.Aggregate) field;
                 String related = alias();
-                String argument = aggregate.argument() == null ? "*" : aggregate.argument().sql(related, row);
-                value = "(SELECT %s(%s)%s)".formatted(aggregate.function().id(), argument, indented(from(aggregate.relation(), related)));
+                String argument = aggregate.argument() == null
+                        ? "*"
+                        : aggregate.argument().sql(related, row);
+                value = "(SELECT %s(%s)%s)"
+                        .formatted(aggregate.function().id(), argument, indented(from(aggregate.relation(), related)));
             }
             Field.Fallback fallback = field.fallback();
-            return fallback == null ? value : "coalesce(%s, %s)".formatted(value, fallback.sql(field.plainType().orElseThrow()));
+            return fallback == null
+                    ? value
+                    : "coalesce(%s, %s)"
+                            .formatted(value, fallback.sql(field.plainType().orElseThrow()));
         }
 
         private String reference(Token.Reference reference) {
             return reference instanceof Token.Sibling sibling
-                    ? value(fields.stream().filter(field -> field.name().equals(sibling.field())).findFirst().orElseThrow())
+                    ? value(fields.stream()
+                            .filter(field -> field.name().equals(sibling.field()))
+                            .findFirst()
+                            .orElseThrow())
                     : row + "." + reference.text();
         }
 
@@ -132,22 +144,28 @@ public final class ShapeSql {
                 condition = joins(related, relation.theirs(), row, relation.ours());
             } else {
                 String link = alias();
-                condition = "(%s) IN (SELECT %s FROM %s %s WHERE %s)".formatted(
-                        columns(related, relation.theirs()),
-                        columns(link, through.far()),
-                        through.table().sql(),
-                        link,
-                        joins(link, through.near(), row, relation.ours()));
+                condition = "(%s) IN (SELECT %s FROM %s %s WHERE %s)"
+                        .formatted(
+                                columns(related, relation.theirs()),
+                                columns(link, through.far()),
+                                through.table().sql(),
+                                link,
+                                joins(link, through.near(), row, relation.ours()));
             }
             return "\nFROM %s %s WHERE %s".formatted(relation.table().sql(), related, condition)
-                    + (relation.where() == null ? "" : " AND " + relation.where().sql(related, row));
+                    + (relation.where() == null
+                            ? ""
+                            : " AND " + relation.where().sql(related, row));
         }
     }
 
     private String joins(String their, List<Column> theirs, String our, List<Column> ours) {
         return IntStream.range(0, theirs.size())
                 .mapToObj(i -> dialect.join(
-                        their + "." + theirs.get(i).sql(), theirs.get(i).type(), our + "." + ours.get(i).sql(), ours.get(i).type()))
+                        their + "." + theirs.get(i).sql(),
+                        theirs.get(i).type(),
+                        our + "." + ours.get(i).sql(),
+                        ours.get(i).type()))
                 .collect(joining(" AND "));
     }
 

@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param wasSetUp whether there is any sign that {@code setup} has run
  */
 public record Inspection(
-        String schemaStamp, Map<TableName, TableState> tables, @Nullable Fault fault, boolean wasSetUp, Backlog backlog) {
+        String schemaStamp,
+        Map<TableName, TableState> tables,
+        @Nullable Fault fault,
+        boolean wasSetUp,
+        Backlog backlog) {
 
     /** Something that an operator must put right. */
     public record Fault(String reason, String hint) {}
@@ -25,7 +29,10 @@ public record Inspection(
      * @param columnStamps the same for single columns, by name
      * @param fault why its changes are not all captured; null where they are
      */
-    public record TableState(String stamp, Map<String, String> columnStamps, @Nullable Fault fault) {}
+    public record TableState(
+            String stamp,
+            Map<String, String> columnStamps,
+            @Nullable Fault fault) {}
 
     /**
      * What the source keeps for this instance.

@@ -88,7 +88,8 @@ public abstract class JdbcSource implements Source {
     }
 
     /** Runs a statement that returns rows, on a connection that the caller holds. */
-    public void query(Connection connection, Sql sql, List<ColumnType> columns, Consumer<Row> rows) throws SQLException {
+    public void query(Connection connection, Sql sql, List<ColumnType> columns, Consumer<Row> rows)
+            throws SQLException {
         CellReader[] readers = columns.stream().map(this::readerOf).toArray(CellReader[]::new);
         try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
             statement.setFetchSize(FETCH_ROWS);

@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param end null where the stream cannot resume from here
  * @param weightBytes roughly how much of the heap it takes
  */
-public record Transaction(long id, List<Change> changes, boolean whole, @Nullable Position end, int weightBytes) {
+public record Transaction(
+        long id,
+        List<Change> changes,
+        boolean whole,
+        @Nullable Position end,
+        int weightBytes) {
     /** The weight at which a source splits a transaction. */
     public static final int MOST_WEIGHT_BYTES = 4 << 20;
 

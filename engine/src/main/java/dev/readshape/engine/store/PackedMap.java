@@ -79,7 +79,9 @@ public final class PackedMap {
      */
     public int copy(int hash, Buffer buffer, int keyFrom, int keyTo) {
         int start = buffer.length();
-        return find(hash, buffer, keyFrom, keyTo) == ABSENT ? ABSENT : keyStart(buffer.array(), start) + keyTo - keyFrom;
+        return find(hash, buffer, keyFrom, keyTo) == ABSENT
+                ? ABSENT
+                : keyStart(buffer.array(), start) + keyTo - keyFrom;
     }
 
     public byte @Nullable [] get(Key key) {
@@ -128,7 +130,9 @@ public final class PackedMap {
         index.forEach(cursor, end, slot -> {
             read(SlotIndex.address(slot), record.clear());
             int keyEnd = keyEnd(record.array(), 0);
-            visitor.accept(new Key(Arrays.copyOfRange(record.array(), keyStart(record.array(), 0), keyEnd)), record.toArray(keyEnd));
+            visitor.accept(
+                    new Key(Arrays.copyOfRange(record.array(), keyStart(record.array(), 0), keyEnd)),
+                    record.toArray(keyEnd));
         });
         return end;
     }
@@ -137,8 +141,6 @@ public final class PackedMap {
     public boolean canSweep() {
         return dying == null && log.head() < log.tail();
     }
-
-    
 
     /** Takes at least this many bytes off the head, keeping the live records whose hashes pass the test. */
     public void sweep(long bytes, IntPredicate keep) {

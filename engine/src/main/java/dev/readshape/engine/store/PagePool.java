@@ -22,7 +22,8 @@ public final class PagePool {
     ByteBuffer take() {
         if (free.isEmpty()) {
             // A new slab is resident at once, so it stays small beside what is already held.
-            int slabBytes = (int) Math.min(LARGEST_SLAB_BYTES, Math.max(FIRST_SLAB_BYTES, Long.highestOneBit(allocatedBytes / 16)));
+            int slabBytes = (int)
+                    Math.min(LARGEST_SLAB_BYTES, Math.max(FIRST_SLAB_BYTES, Long.highestOneBit(allocatedBytes / 16)));
             ByteBuffer slab = ByteBuffer.allocateDirect(slabBytes);
             for (int at = 0; at < slabBytes; at += PAGE_BYTES) {
                 free.add(slab.slice(at, PAGE_BYTES).order(ByteOrder.LITTLE_ENDIAN));

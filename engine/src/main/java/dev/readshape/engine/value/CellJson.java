@@ -10,11 +10,13 @@ import java.util.stream.Stream;
 public final class CellJson {
     public static final byte[] NULL = "null".getBytes(US_ASCII);
 
-    private static final byte[][] CONSTANTS = Stream.of("null", "false", "true", "\"-Infinity\"", "\"Infinity\"", "\"NaN\"")
+    private static final byte[][] CONSTANTS = Stream.of(
+                    "null", "false", "true", "\"-Infinity\"", "\"Infinity\"", "\"NaN\"")
             .map(json -> json.getBytes(US_ASCII))
             .toArray(byte[][]::new);
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
-    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10).limit(19).toArray();
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     private CellJson() {}
 

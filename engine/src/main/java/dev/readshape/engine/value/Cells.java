@@ -9,7 +9,8 @@ import java.util.stream.IntStream;
 /** Reads cells where they lie, without allocating. {@link Value} is the convenient form. */
 public final class Cells {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-    private static final int[] FIXED_BYTES = IntStream.range(0, 256).map(Tag::fixedBytes).toArray();
+    private static final int[] FIXED_BYTES =
+            IntStream.range(0, 256).map(Tag::fixedBytes).toArray();
 
     private Cells() {}
 

@@ -17,7 +17,8 @@ public final class Decimals {
         if (leadingValue(dividend) <= leadingValue(divisor)) {
             groups--;
         }
-        int scale = Math.max(LEAST_QUOTIENT_DIGITS - groups * GROUP_DIGITS, Math.max(dividend.scale(), divisor.scale()));
+        int scale =
+                Math.max(LEAST_QUOTIENT_DIGITS - groups * GROUP_DIGITS, Math.max(dividend.scale(), divisor.scale()));
         return dividend.divide(divisor, Math.min(scale, MOST_QUOTIENT_SCALE), RoundingMode.HALF_UP);
     }
 

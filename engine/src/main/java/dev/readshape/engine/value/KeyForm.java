@@ -31,7 +31,8 @@ public enum KeyForm {
         ValueKind kind = theirs.kind();
         boolean alike = kind == ValueKind.ANY
                 || (kind.isExactNumber() && ours.kind().isExactNumber())
-                || (kind == ours.kind() && (kind != ValueKind.FLOAT || theirs.sql().equals(ours.sql())));
+                || (kind == ours.kind()
+                        && (kind != ValueKind.FLOAT || theirs.sql().equals(ours.sql())));
         return alike && ours.hasPlainEquality() ? of(theirs) : VERBATIM;
     }
 

@@ -36,7 +36,8 @@ final class Times {
             out.put(count < 0 ? "\"-infinity\"" : "\"infinity\"");
             return;
         }
-        LocalDate date = LocalDate.ofEpochDay(EPOCH_DAY + (tag == Tag.DATE ? count : Math.floorDiv(count, MICROS_PER_DAY)));
+        LocalDate date =
+                LocalDate.ofEpochDay(EPOCH_DAY + (tag == Tag.DATE ? count : Math.floorDiv(count, MICROS_PER_DAY)));
         int year = date.getYear();
         out.put('"').putDigits(year > 0 ? year : 1 - year, 4);
         pair('-', date.getMonthValue(), out);

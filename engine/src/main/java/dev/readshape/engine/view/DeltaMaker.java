@@ -60,7 +60,9 @@ public final class DeltaMaker {
         trustsHeldRows = view.identifiesRows() && !readsGenerated;
         where = ownRows && condition != null ? bind(condition, view, watch) : null;
         deltaCells = incremental
-                ? view.deltaCells().stream().map(cell -> bind(cell, view, watch)).toArray(Bound[]::new)
+                ? view.deltaCells().stream()
+                        .map(cell -> bind(cell, view, watch))
+                        .toArray(Bound[]::new)
                 : new Bound[0];
     }
 
@@ -149,7 +151,8 @@ public final class DeltaMaker {
     }
 
     private static Bound bind(Expression expression, TableView view, Watch watch) {
-        Formula formula = view.isDerivable(expression) ? Formula.compile(expression).orElseThrow() : null;
+        Formula formula =
+                view.isDerivable(expression) ? Formula.compile(expression).orElseThrow() : null;
         return new Bound(formula, cells(expression.ownColumns(), watch));
     }
 

@@ -43,7 +43,9 @@ public final class Group {
 
     public static List<Row> rows(byte[] group, int width) {
         List<Row> rows = new ArrayList<>();
-        for (int at = FIRST_ROW; at < group.length; at = rows.get(rows.size() - 1).end()) {
+        for (int at = FIRST_ROW;
+                at < group.length;
+                at = rows.get(rows.size() - 1).end()) {
             rows.add(new Row(group, at, width));
         }
         return rows;

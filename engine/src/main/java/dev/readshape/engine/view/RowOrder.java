@@ -15,7 +15,8 @@ public final class RowOrder {
 
     RowOrder(List<SortKey> terms) {
         this.terms = terms;
-        this.cells = terms.stream().map(term -> new CellOrder(term.column().type())).toArray(CellOrder[]::new);
+        this.cells =
+                terms.stream().map(term -> new CellOrder(term.column().type())).toArray(CellOrder[]::new);
     }
 
     /** The terms for an {@code ORDER BY}. */

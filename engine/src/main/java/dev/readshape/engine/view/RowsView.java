@@ -93,8 +93,6 @@ public final class RowsView extends TableView {
         return subset.toGroup();
     }
 
-    
-
     @Override
     int capacity() {
         return isSubset() ? (int) Math.min(Integer.MAX_VALUE - 1, (long) limit + slack) : Integer.MAX_VALUE;
@@ -137,35 +135,44 @@ public final class RowsView extends TableView {
     Sql rangeQuery(Sql range) {
         // With the key running the same way as the order, one index can give both.
         String direction = !order.isEmpty() && order.get(0).descending() ? " DESC" : "";
-        String byKey = selection.rangeKey().stream().map(key -> key + direction).collect(joining(", ", " ORDER BY ", ""));
+        String byKey =
+                selection.rangeKey().stream().map(key -> key + direction).collect(joining(", ", " ORDER BY ", ""));
         return selection
                 .fromRange(range)
-                .within("SELECT %s, %s".formatted(selectableRangeKey(), selectList()), selection.isUnique() ? "" : byKey + thenOrder());
+                .within(
+                        "SELECT %s, %s".formatted(selectableRangeKey(), selectList()),
+                        selection.isUnique() ? "" : byKey + thenOrder());
     }
 
     private Sql keyedQuery(List<Key> keys, int offset, long rows) {
         String orderBy = order.isEmpty() ? "" : " ORDER BY " + RowOrder.sql("t", order);
         if (!selection.isIndexed()) {
             // Without an index, a subquery per key would scan the table once for each.
-            String cellNames = IntStream.range(0, width()).mapToObj(i -> "c" + i).collect(joining(", "));
-            return selection.fromKeys(keys).within(
-                    "SELECT n, %s FROM (SELECT k.n, %s, row_number() OVER (PARTITION BY k.n%s) AS r"
-                            .formatted(cellNames, selectList(), orderBy),
-                    ") ranked WHERE r > " + offset + " AND r <= " + (offset + rows) + " ORDER BY n, r");
+            String cellNames =
+                    IntStream.range(0, width()).mapToObj(i -> "c" + i).collect(joining(", "));
+            return selection
+                    .fromKeys(keys)
+                    .within(
+                            "SELECT n, %s FROM (SELECT k.n, %s, row_number() OVER (PARTITION BY k.n%s) AS r"
+                                    .formatted(cellNames, selectList(), orderBy),
+                            ") ranked WHERE r > " + offset + " AND r <= " + (offset + rows) + " ORDER BY n, r");
         }
         Table table = selection.table();
-        String firstRows = " FROM %s t WHERE %s%s".formatted(table.sql(), selection.condition(), orderBy)
-                + " LIMIT " + rows + " OFFSET " + offset;
+        String firstRows = " FROM %s t WHERE %s%s".formatted(table.sql(), selection.condition(), orderBy) + " LIMIT "
+                + rows + " OFFSET " + offset;
         String identity = columnList(table.rowId() == null ? table.primaryKey() : List.of(table.rowId()));
         String join = dialect.hasLateralJoins()
                 ? " CROSS JOIN LATERAL (SELECT %s%s) t".formatted(columnList(readColumns()), firstRows)
                 : " CROSS JOIN %s t ON (%s) IN (SELECT %s%s)".formatted(table.sql(), identity, identity, firstRows);
-        return selection.keys(keys).within("SELECT k.n, %s FROM ".formatted(selectList()), join + " ORDER BY k.n" + thenOrder());
+        return selection
+                .keys(keys)
+                .within("SELECT k.n, %s FROM ".formatted(selectList()), join + " ORDER BY k.n" + thenOrder());
     }
 
     private String selectList() {
         return IntStream.range(0, width())
-                .mapToObj(i -> dialect.selectable(selection.sql(cells.get(i)), cells.get(i).type()) + " AS c" + i)
+                .mapToObj(i -> dialect.selectable(
+                                selection.sql(cells.get(i)), cells.get(i).type()) + " AS c" + i)
                 .collect(joining(", "));
     }
 

@@ -85,9 +85,8 @@ public final class Selection {
     }
 
     Sql keys(List<Key> keys) {
-        List<ColumnType> types = relation.keyColumns().stream()
-                .map(Column::type)
-                .toList();
+        List<ColumnType> types =
+                relation.keyColumns().stream().map(Column::type).toList();
         return dialect.keyTable(types, keys).within("", " k");
     }
 
@@ -97,9 +96,11 @@ public final class Selection {
         if (through == null) {
             return keys(keys).within(" FROM ", " JOIN %s t ON %s".formatted(table().sql(), condition()));
         }
-        return farRows(keys(keys).within(
-                "k.*, %s FROM ".formatted(aliased("l", through.far(), "f")),
-                " JOIN %s l ON %s".formatted(through.table().sql(), joins("l", through.near(), "k.k", relation.ours()))));
+        return farRows(keys(keys)
+                .within(
+                        "k.*, %s FROM ".formatted(aliased("l", through.far(), "f")),
+                        " JOIN %s l ON %s"
+                                .formatted(through.table().sql(), joins("l", through.near(), "k.k", relation.ours()))));
     }
 
     /** The condition that {@code t} belongs to {@code k}, where there is no {@code through}. */
@@ -110,21 +111,27 @@ public final class Selection {
     /** {@code FROM} and {@code WHERE} for the rows of all keys in a range, given over the alias {@code t}. */
     Sql fromRange(Sql range) {
         Relation.Through through = relation.through();
-        Sql keyed = range.and(Sql.of(
-                relation.matched().stream().map(c -> "t." + c.sql() + " IS NOT NULL").collect(joining(" AND "))));
+        Sql keyed = range.and(Sql.of(relation.matched().stream()
+                .map(c -> "t." + c.sql() + " IS NOT NULL")
+                .collect(joining(" AND "))));
         if (through == null) {
             return keyed.within(" FROM %s t WHERE ".formatted(table().sql()), filter());
         }
         return farRows(keyed.within(
                 "%s, %s FROM %s t WHERE "
-                        .formatted(aliased("t", through.near(), "k"), aliased("t", through.far(), "f"), through.table().sql()),
+                        .formatted(
+                                aliased("t", through.near(), "k"),
+                                aliased("t", through.far(), "f"),
+                                through.table().sql()),
                 ""));
     }
 
     /** The key's values in a {@link #fromRange} query. */
     List<String> rangeKey() {
         return IntStream.range(0, relation.matched().size())
-                .mapToObj(i -> relation.through() == null ? "t." + relation.theirs().get(i).sql() : "k.k" + i)
+                .mapToObj(i -> relation.through() == null
+                        ? "t." + relation.theirs().get(i).sql()
+                        : "k.k" + i)
                 .toList();
     }
 
@@ -137,8 +144,13 @@ public final class Selection {
 
     /** DISTINCT makes each far row appear once, however many links lead to it. */
     private Sql farRows(Sql links) {
-        String join = joins("t", relation.theirs(), "k.f", requireNonNull(relation.through()).far());
-        return links.within(" FROM (SELECT DISTINCT ", ") k JOIN %s t ON %s%s".formatted(table().sql(), join, filter()));
+        String join = joins(
+                "t",
+                relation.theirs(),
+                "k.f",
+                requireNonNull(relation.through()).far());
+        return links.within(
+                " FROM (SELECT DISTINCT ", ") k JOIN %s t ON %s%s".formatted(table().sql(), join, filter()));
     }
 
     private String filter() {
@@ -152,7 +164,11 @@ public final class Selection {
             joins.add(
                     forms.contains(KeyForm.UNTYPED) && forms.get(i) == KeyForm.UNTYPED
                             ? "%1$s IN (%2$s, +CAST(%2$s AS TEXT))".formatted(column, keyPrefix + i)
-                            : dialect.join(column, theirs.get(i).type(), keyPrefix + i, ours.get(i).type()));
+                            : dialect.join(
+                                    column,
+                                    theirs.get(i).type(),
+                                    keyPrefix + i,
+                                    ours.get(i).type()));
         }
         return joins.toString();
     }

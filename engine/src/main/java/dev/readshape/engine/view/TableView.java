@@ -82,7 +82,8 @@ public abstract class TableView extends View {
     /** The keys of the groups that a group of {@link #links()} leads to. */
     public Set<Key> linkedKeys(byte[] linksGroup) {
         Set<Key> keys = new HashSet<>();
-        int[] cells = selection.relation.matched().stream().mapToInt(links()::hold).toArray();
+        int[] cells =
+                selection.relation.matched().stream().mapToInt(links()::hold).toArray();
         Buffer scratch = new Buffer();
         for (Row row : Group.rows(linksGroup, links().width())) {
             Key key = DeltaMaker.key(row, cells, selection.forms, scratch);
@@ -96,7 +97,8 @@ public abstract class TableView extends View {
     @Override
     public String signature() {
         List<ColumnType> read = readColumns().stream().map(Column::type).toList();
-        return List.of(super.signature(), deltaCells(), read, selection.forms, selection.farForms, selection.isUnique()).toString();
+        return List.of(super.signature(), deltaCells(), read, selection.forms, selection.farForms, selection.isUnique())
+                .toString();
     }
 
     @Override
@@ -121,7 +123,11 @@ public abstract class TableView extends View {
             List<Feed> feeds = new ArrayList<>();
             feeds.add(guard(relation.table(), relation.theirs().subList(0, guardCells()), reads));
             if (through != null) {
-                feeds.add(guard(through.table(), List.of(), Stream.concat(through.near().stream(), through.far().stream()).toList()));
+                feeds.add(guard(
+                        through.table(),
+                        List.of(),
+                        Stream.concat(through.near().stream(), through.far().stream())
+                                .toList()));
             }
             return feeds;
         }
@@ -162,7 +168,9 @@ public abstract class TableView extends View {
         return Stream.of(
                         selection.relation.theirs(),
                         where == null ? List.<Column>of() : where.ownColumns(),
-                        deltaCells().stream().flatMap(cell -> cell.ownColumns().stream()).toList(),
+                        deltaCells().stream()
+                                .flatMap(cell -> cell.ownColumns().stream())
+                                .toList(),
                         otherColumns())
                 .flatMap(List::stream)
                 .distinct()
@@ -180,7 +188,8 @@ public abstract class TableView extends View {
     String selectableRangeKey() {
         List<String> key = selection.rangeKey();
         return IntStream.range(0, key.size())
-                .mapToObj(i -> dialect.selectable(key.get(i), scannedKey().get(i).type()) + " AS g" + i)
+                .mapToObj(
+                        i -> dialect.selectable(key.get(i), scannedKey().get(i).type()) + " AS g" + i)
                 .collect(joining(", "));
     }
 

@@ -32,7 +32,8 @@ public final class TotalsView extends TableView {
     }
 
     /** Its state starts at cell {@code at}. */
-    private record Measure(Total total, Aggregation function, Expression argument, ColumnType type, int at, CellOrder order) {}
+    private record Measure(
+            Total total, Aggregation function, Expression argument, ColumnType type, int at, CellOrder order) {}
 
     private static final ColumnType COUNT = ColumnType.of("bigint", ValueKind.BIGINT);
     private static final ColumnType EXACT = ColumnType.of("numeric", ValueKind.DECIMAL);
@@ -60,7 +61,8 @@ public final class TotalsView extends TableView {
             return cells -> cells.get(at + 1);
         }
         return cells -> cells.get(at + 1).isExactNumber()
-                ? Value.of(Decimals.divide(cells.get(at + 1).asDecimal(), cells.get(at).asDecimal()))
+                ? Value.of(Decimals.divide(
+                        cells.get(at + 1).asDecimal(), cells.get(at).asDecimal()))
                 : cells.get(at + 1);
     }
 
@@ -110,7 +112,8 @@ public final class TotalsView extends TableView {
     @Override
     boolean isIncremental() {
         return dialect.streamsRows()
-                && measures.stream().allMatch(measure -> measure.total() != Total.OPAQUE && isDerivable(measure.argument()));
+                && measures.stream()
+                        .allMatch(measure -> measure.total() != Total.OPAQUE && isDerivable(measure.argument()));
     }
 
     @Override

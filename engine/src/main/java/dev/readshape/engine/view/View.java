@@ -77,7 +77,9 @@ public abstract class View {
             groups.accept(key, group);
         });
         reading.query(
-                query, withCells(List.of(ORDINAL)), row -> collector.add(keys.get((int) row.get(0).asLong()), row));
+                query,
+                withCells(List.of(ORDINAL)),
+                row -> collector.add(keys.get((int) row.get(0).asLong()), row));
         collector.finish();
         unanswered.forEach(key -> groups.accept(key, Group.of(Group.WHOLE)));
     }

@@ -39,10 +39,13 @@ public interface Catalog {
     /** The table that a model names. */
     default Table table(Text written) {
         Table table = Names.match(written.value(), tables(), Table::toString)
-                .or(() -> Names.match(written.value(), tables(), one -> one.name().toString()))
+                .or(() ->
+                        Names.match(written.value(), tables(), one -> one.name().toString()))
                 .orElseThrow(() -> written.problem(
                         "the source has no table " + written,
-                        Suggestions.hint(written.value(), tables().stream().map(Table::toString).toList())));
+                        Suggestions.hint(
+                                written.value(),
+                                tables().stream().map(Table::toString).toList())));
         if (table.unsupported() != null) {
             throw written.problem(
                     "changes to %s cannot be followed: %s".formatted(table, table.unsupported()),

@@ -16,7 +16,9 @@ public final class Names {
                 .toList();
         return alike.size() == 1
                 ? Optional.of(alike.get(0))
-                : alike.stream().filter(one -> nameOf.apply(one).equals(written)).findFirst();
+                : alike.stream()
+                        .filter(one -> nameOf.apply(one).equals(written))
+                        .findFirst();
     }
 
     public static String quote(String identifier) {

@@ -45,7 +45,8 @@ public record Table(
     public ModelException noSuchColumn(Text written) {
         return written.problem(
                 "%s has no column %s".formatted(this, written),
-                Suggestions.hint(written.value(), columns.stream().map(Column::name).toList()));
+                Suggestions.hint(
+                        written.value(), columns.stream().map(Column::name).toList()));
     }
 
     /** Whether at most one row can have given values in these columns. */

@@ -1,7 +1,5 @@
 package dev.readshape.model.catalog;
 
-import java.util.UUID;
-
 /** How much Readshape knows about a type's values. */
 public enum ValueKind {
     BOOLEAN,

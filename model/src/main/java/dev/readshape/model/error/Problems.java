@@ -18,12 +18,16 @@ public final class Problems {
         found.add(new Problem(at, message, hint));
     }
 
+    public void addAll(ModelException failure) {
+        found.addAll(failure.problems());
+    }
+
     /** Runs a step that may throw a {@link ModelException}, which is noted and gives no result. */
     public <T> Optional<T> attempt(Supplier<T> step) {
         try {
             return Optional.of(step.get());
         } catch (ModelException e) {
-            found.addAll(e.problems());
+            addAll(e);
             return Optional.empty();
         }
     }
@@ -45,11 +49,19 @@ public final class Problems {
         return results;
     }
 
+    public boolean isEmpty() {
+        return found.isEmpty();
+    }
+
+    public ModelException toException() {
+        return new ModelException(found.stream()
+                .sorted(Comparator.comparingInt(problem -> problem.at().line()))
+                .toList());
+    }
+
     public void throwIfAny() {
-        if (!found.isEmpty()) {
-            throw new ModelException(found.stream()
-                    .sorted(Comparator.comparingInt(problem -> problem.at().line()))
-                    .toList());
+        if (!isEmpty()) {
+            throw toException();
         }
     }
 }

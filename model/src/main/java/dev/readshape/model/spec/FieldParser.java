@@ -29,7 +29,8 @@ final class FieldParser {
             if (item instanceof Mapping mapping) {
                 entries.addAll(mapping.entries());
             } else {
-                problems.attempt(() -> item.text("fields")).ifPresent(name -> entries.add(new Mapping.Entry(name, name)));
+                problems.attempt(() -> item.text("fields"))
+                        .ifPresent(name -> entries.add(new Mapping.Entry(name, name)));
             }
         }
         if (list.items().isEmpty()) {
@@ -79,7 +80,9 @@ final class FieldParser {
                     "give each a field of its own");
         }
         if (kinds.isEmpty()) {
-            String first = options.entries().isEmpty() ? "" : options.entries().get(0).name().value();
+            String first = options.entries().isEmpty()
+                    ? ""
+                    : options.entries().get(0).name().value();
             throw name.problem(
                     "the field %s starts with `%s`, which is no kind of field".formatted(name, first),
                     Suggestions.hint(first, KINDS));
@@ -133,7 +136,8 @@ final class FieldParser {
     private static FieldSpec.RelationSpec relation(Text table, Mapping options) {
         List<FieldSpec.JoinSpec> join = options.find("join").stream()
                 .flatMap(pairs -> pairs.mapping("join").entries().stream())
-                .map(pair -> new FieldSpec.JoinSpec(pair.name(), pair.value().text(pair.name().value())))
+                .map(pair -> new FieldSpec.JoinSpec(
+                        pair.name(), pair.value().text(pair.name().value())))
                 .toList();
         return new FieldSpec.RelationSpec(
                 table,

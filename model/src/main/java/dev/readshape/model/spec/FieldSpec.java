@@ -42,7 +42,11 @@ public sealed interface FieldSpec {
             implements FieldSpec {}
 
     /** Which rows of another table belong to the enclosing one. */
-    record RelationSpec(Text table, List<JoinSpec> join, @Nullable Text through, @Nullable Text where) {}
+    record RelationSpec(
+            Text table,
+            List<JoinSpec> join,
+            @Nullable Text through,
+            @Nullable Text where) {}
 
     /** One pair of a {@code join}. */
     record JoinSpec(Text theirs, Text ours) {}

@@ -59,13 +59,14 @@ final class ModelParser {
     }
 
     private <T> List<T> section(Mapping root, String section, BiFunction<Text, Mapping, T> parser) {
-        return problems.attemptEach(expanded(root, section).map(Mapping::entries).orElse(List.of()), entry -> {
-            Text name = entry.name();
-            if (!NAME.matcher(name.value()).matches()) {
-                problems.add(name.at(), name + " cannot be a name", "use up to 63 letters, digits, _ and -");
-            }
-            return parser.apply(name, entry.value().mapping(name.value()));
-        });
+        return problems.attemptEach(
+                expanded(root, section).map(Mapping::entries).orElse(List.of()), entry -> {
+                    Text name = entry.name();
+                    if (!NAME.matcher(name.value()).matches()) {
+                        problems.add(name.at(), name + " cannot be a name", "use up to 63 letters, digits, _ and -");
+                    }
+                    return parser.apply(name, entry.value().mapping(name.value()));
+                });
     }
 
     private ShapeSpec document(Text name, Mapping options) {
@@ -90,7 +91,10 @@ final class ModelParser {
                 options.findText("where").orElse(null),
                 FieldParser.order(options),
                 option(options, "keep", ModelParser::keep).orElse(null),
-                option(options, "load", text -> text.oneOf("load", "all", "on-demand").equals("on-demand"))
+                option(
+                                options,
+                                "load",
+                                text -> text.oneOf("load", "all", "on-demand").equals("on-demand"))
                         .orElse(false),
                 fields,
                 options.findTexts("search"));
@@ -112,9 +116,13 @@ final class ModelParser {
                 options.requireText("table", "name the table that holds the count"),
                 options.findTexts("key"),
                 options.requireText("column", "name the column that holds the count"),
-                option(options, "flush", text -> text.as("flush", Units::duration)).orElse(DEFAULT_FLUSH),
+                option(options, "flush", text -> text.as("flush", Units::duration))
+                        .orElse(DEFAULT_FLUSH),
                 option(options, "batch", text -> text.as("batch", Units::count)).orElse(Integer.MAX_VALUE),
-                option(options, "durable", text -> text.oneOf("durable", "true", "false").equals("true"))
+                option(
+                                options,
+                                "durable",
+                                text -> text.oneOf("durable", "true", "false").equals("true"))
                         .orElse(true));
     }
 
@@ -123,13 +131,17 @@ final class ModelParser {
         return new AppendSpec(
                 name,
                 options.requireText("table", "name the table that clients may add rows to"),
-                options.require("fields", "list the columns that clients may set").texts("fields"));
+                options.require("fields", "list the columns that clients may set")
+                        .texts("fields"));
     }
 
     private SinkSpec sink(Text name, Mapping options) {
         options.allowOnly(
-                problems, Stream.concat(SINK_KINDS.stream(), Stream.of("documents")).toArray(String[]::new));
-        List<String> kinds = SINK_KINDS.stream().filter(kind -> options.find(kind).isPresent()).toList();
+                problems,
+                Stream.concat(SINK_KINDS.stream(), Stream.of("documents")).toArray(String[]::new));
+        List<String> kinds = SINK_KINDS.stream()
+                .filter(kind -> options.find(kind).isPresent())
+                .toList();
         if (kinds.size() != 1) {
             throw name.problem(
                     "the sink %s needs exactly one address".formatted(name),

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nullsFirst null where the database's own default applies
  */
-public record SortSpec(Text name, boolean descending, @Nullable Boolean nullsFirst) {
+public record SortSpec(
+        Text name, boolean descending, @Nullable Boolean nullsFirst) {
     private static final Pattern TERM = Pattern.compile(
             "\\s*(?:\"([^\"]+)\"|([^\\s,\"]+))(?:\\s+(asc|desc))?(?:\\s+nulls\\s+(first|last))?\\s*(?:,|$)",
             Pattern.CASE_INSENSITIVE);

@@ -16,11 +16,41 @@ public final class Units {
     private static final Pattern QUANTITY = Pattern.compile("(\\d[\\d_]{0,24}(?:\\.\\d{1,12})?)\\s*(/?\\s*[a-zA-Z]*)");
     private static final long DAY_MILLIS = 86_400_000;
     private static final Map<String, Long> MILLIS = Map.of(
-            "ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", DAY_MILLIS, "w", 7 * DAY_MILLIS, "y",
+            "ms",
+            1L,
+            "s",
+            1000L,
+            "m",
+            60_000L,
+            "h",
+            3_600_000L,
+            "d",
+            DAY_MILLIS,
+            "w",
+            7 * DAY_MILLIS,
+            "y",
             365 * DAY_MILLIS);
     private static final Map<String, Long> BYTES = Map.of(
-            "", 1L, "b", 1L, "kb", 1000L, "mb", 1_000_000L, "gb", 1_000_000_000L, "tb", 1_000_000_000_000L, "kib",
-            1L << 10, "mib", 1L << 20, "gib", 1L << 30, "tib", 1L << 40);
+            "",
+            1L,
+            "b",
+            1L,
+            "kb",
+            1000L,
+            "mb",
+            1_000_000L,
+            "gb",
+            1_000_000_000L,
+            "tb",
+            1_000_000_000_000L,
+            "kib",
+            1L << 10,
+            "mib",
+            1L << 20,
+            "gib",
+            1L << 30,
+            "tib",
+            1L << 40);
 
     private Units() {}
 
@@ -70,7 +100,8 @@ public final class Units {
         Matcher quantity = QUANTITY.matcher(text.strip());
         Long factor = quantity.matches() ? factors.apply(quantity.group(2)) : null;
         if (factor != null) {
-            BigInteger value = number(quantity).multiply(BigDecimal.valueOf(factor)).toBigInteger();
+            BigInteger value =
+                    number(quantity).multiply(BigDecimal.valueOf(factor)).toBigInteger();
             if (value.signum() > 0 && value.bitLength() < Long.SIZE) {
                 return value.longValue();
             }

@@ -84,7 +84,9 @@ public record Expression(List<Token> tokens, ColumnType type) {
         List<Token> words = words();
         List<Call> calls = new ArrayList<>();
         for (int i = 0; i + 1 < words.size(); i++) {
-            if (words.get(i) instanceof Token.Plain name && name.kind() != Token.Kind.SYMBOL && words.get(i + 1).is("(")) {
+            if (words.get(i) instanceof Token.Plain name
+                    && name.kind() != Token.Kind.SYMBOL
+                    && words.get(i + 1).is("(")) {
                 String written = name.content();
                 calls.add(new Call(
                         name.is(Token.Kind.WORD) ? written.toLowerCase(Locale.ROOT) : written,

@@ -27,14 +27,34 @@ import org.jspecify.annotations.Nullable;
  * @param parent the enclosing row's table, where {@code parent.} is allowed
  * @param siblings the earlier plain-valued fields that the fragment may name
  */
-public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table parent, Map<String, ColumnType> siblings) {
+public record ExpressionBinder(
+        Catalog catalog, Table row, @Nullable Table parent, Map<String, ColumnType> siblings) {
     private static final int MOST_TOKENS = 4000;
     private static final int MOST_DEPTH = 50;
     private static final Set<String> QUERY_WORDS = Set.of("select", "table", "values", "over");
     /** Words that are never a column unless quoted, even where the table has one of that name. */
     private static final Set<String> RESERVED = Set.of(
-            "and", "or", "not", "null", "true", "false", "is", "in", "like", "between", "case", "when", "then", "else",
-            "end", "as", "from", "collate", "distinct", "escape", "to");
+            "and",
+            "or",
+            "not",
+            "null",
+            "true",
+            "false",
+            "is",
+            "in",
+            "like",
+            "between",
+            "case",
+            "when",
+            "then",
+            "else",
+            "end",
+            "as",
+            "from",
+            "collate",
+            "distinct",
+            "escape",
+            "to");
 
     /** Binds a fragment that must be true or false. */
     public Expression condition(Text fragment) {
@@ -42,7 +62,7 @@ public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table paren
     }
 
     public Expression value(Text fragment) {
-        
+
         return bind(fragment, "count(%s)");
     }
 
@@ -139,9 +159,11 @@ public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table paren
         if (name.is(Kind.WORD) && QUERY_WORDS.contains(name.text().toLowerCase(Locale.ROOT))) {
             throw unstable(fragment, "a subquery or a window");
         }
-        boolean readsProbe = Stream.of(Catalog.ROW, Catalog.PARENT, "rowid", "oid", "_rowid_", "ctid", "xmin", "xmax", "tableoid")
+        boolean readsProbe = Stream.of(
+                        Catalog.ROW, Catalog.PARENT, "rowid", "oid", "_rowid_", "ctid", "xmin", "xmax", "tableoid")
                 .anyMatch(name.content()::equalsIgnoreCase);
-        boolean readsParent = parent != null && parent.findColumn(name.content()).isPresent();
+        boolean readsParent =
+                parent != null && parent.findColumn(name.content()).isPresent();
         if (mayBeReference(lexed, index) && (readsProbe || readsParent || name.is(Kind.QUOTED_NAME))) {
             throw row.noSuchColumn(fragment.with(name.content()));
         }
@@ -158,8 +180,15 @@ public record ExpressionBinder(Catalog catalog, Table row, @Nullable Table paren
         boolean namesZone = (name.is("time") && after.is("zone"))
                 || (name.is("zone") && before.is("time"))
                 || (name.is("at") && after.is("time"));
-        boolean namesDatePart = after.is("from") && index >= 2 && tokens.get(index - 2).is("extract");
-        return !(reserved || namesType || namesZone || namesDatePart || after.is("(") || after.is(".") || before.is("."));
+        boolean namesDatePart =
+                after.is("from") && index >= 2 && tokens.get(index - 2).is("extract");
+        return !(reserved
+                || namesType
+                || namesZone
+                || namesDatePart
+                || after.is("(")
+                || after.is(".")
+                || before.is("."));
     }
 
     private static Token neighbour(List<Token.Plain> tokens, int index, int step) {

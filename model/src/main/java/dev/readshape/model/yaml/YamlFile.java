@@ -147,7 +147,8 @@ public final class YamlFile {
             Text name = namesAndValues.get(i).text("name");
             Yaml value = namesAndValues.get(i + 1);
             if (name.value().equals(MERGE_KEY)) {
-                value.items().forEach(item -> merged.addAll(item.mapping(MERGE_KEY).entries()));
+                value.items()
+                        .forEach(item -> merged.addAll(item.mapping(MERGE_KEY).entries()));
             } else if (entries.put(name.value(), new Mapping.Entry(name, value)) != null) {
                 throw name.problem(name + " is given twice", "remove or rename one of them");
             }

@@ -1,0 +1,80 @@
+package dev.readshape.cli;
+
+import dev.readshape.engine.Status;
+import dev.readshape.model.spec.Units;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "status", description = "Shows a running server's lag, memory and counts.")
+final class StatusCommand implements Callable<Integer> {
+    @Mixin
+    ModelOptions model = new ModelOptions();
+
+    @Mixin
+    private HttpOption http = new HttpOption();
+
+    @Mixin
+    private Printer printer = new Printer();
+
+    @Override
+    public Integer call() {
+        Status status = new ServerClient(http).call("GET", "/v1/status", Status.class);
+        printer.print(
+                status,
+                () -> summary(status) + "\n" + shapes(status) + "\n" + problems(status)
+                        + status.source().whileStopped());
+        return Main.DONE;
+    }
+
+    private static String summary(Status status) {
+        Status.SourceStatus source = status.source();
+        String backlog = source.backlogUnit().equals("bytes")
+                ? Units.formatBytes((double) source.backlog())
+                : Printer.number(source.backlog()) + " " + source.backlogUnit();
+        return Printer.table(List.of(
+                List.of("server", status.instance() + ", " + (status.ready() ? "ready" : "not ready")),
+                List.of("source", source.description() + ", " + source.state().replace('_', ' ')),
+                List.of("lag", source.lagMillis() + " ms"),
+                List.of("backlog", backlog + " kept by the source"),
+                List.of(
+                        "memory",
+                        Units.formatBytes((double) status.memoryBytes()) + " of "
+                                + Units.formatBytes((double) status.memoryBudgetBytes()))));
+    }
+
+    private static String shapes(Status status) {
+        List<List<String>> rows = new ArrayList<>(
+                List.of(List.of("shape", "kind", "state", "keys", "memory", "rebuilding", "hits", "misses")));
+        for (Status.ShapeStatus shape : status.shapes()) {
+            rows.add(List.of(
+                    shape.name(),
+                    shape.kind(),
+                    shape.state().replace('_', ' '),
+                    Printer.number(shape.keys()),
+                    Units.formatBytes((double) shape.memoryBytes()),
+                    Printer.number(shape.awaitingRebuild()),
+                    Printer.number(shape.hits()),
+                    Printer.number(shape.misses())));
+        }
+        return Printer.table(rows);
+    }
+
+    private static String problems(Status status) {
+        StringBuilder text = new StringBuilder();
+        addProblem(text, "source", status.source().problem(), status.source().hint());
+        addProblem(text, "data folder", status.diskProblem(), "free some space; answers are not affected");
+        status.shapes().forEach(shape -> addProblem(text, shape.name(), shape.problem(), shape.hint()));
+        return text.toString();
+    }
+
+    private static void addProblem(
+            StringBuilder text, String subject, @Nullable String problem, @Nullable String hint) {
+        if (problem != null) {
+            text.append("%s: %s%n  %s%n%n".formatted(subject, problem, hint));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.readshape.server;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** JSON for everything but documents: reports going out, and request bodies coming in. */
+public final class Json {
+    private static final JSON JSON_MAPPER =
+            JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES, JSON.Feature.WRITE_RECORD_FIELDS_IN_DECLARATION_ORDER);
+
+    /** Reads one value, starting with the parser on its first token. */
+    @FunctionalInterface
+    public interface BodyReader<T> {
+        T read(JsonParser parser) throws IOException;
+    }
+
+    private Json() {}
+
+    /** Writes records, maps, lists and plain values. */
+    public static String write(Object value) {
+        try {
+            return JSON_MAPPER.asString(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads back what {@link #write} made of a record. */
+    public static <T> T read(Class<T> type, String json) throws IOException {
+        return JSON_MAPPER.beanFrom(type, json);
+    }
+
+    /** The hint says what the body should look like. */
+    public static <T> T readBody(byte[] body, String hint, BodyReader<T> reader) {
+        try (JsonParser parser = JSON_MAPPER.getStreamingFactory().createParser(body)) {
+            if (parser.nextToken() == null) {
+                throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the request has no body", hint);
+            }
+            T value = reader.read(parser);
+            if (parser.nextToken() != null) {
+                throw new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT, "the body holds more than one JSON value", hint);
+            }
+            return value;
+        } catch (IOException e) {
+            String reason = e instanceof JsonProcessingException bad ? bad.getOriginalMessage() : e.getMessage();
+            throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the body is not valid JSON: " + reason, hint, e);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.readshape.server.api;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.server.Json;
+import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code /v1/documents}: one by key, a page of one of its fields, or many at once. */
+final class DocumentRoute implements Api.Route {
+    private static final String KEYS_HINT =
+            "send an array of keys, such as [\"a\", \"b\"]; a composite key is an array itself";
+
+    private final Engine engine;
+    private final Reads reads;
+
+    DocumentRoute(Engine engine) {
+        this.engine = engine;
+        this.reads = new Reads(engine);
+    }
+
+    @Override
+    public void handle(Exchange exchange, List<String> path) {
+        if (path.isEmpty()) {
+            throw Api.noSuchPath("use /v1/documents/{name}/{key}");
+        }
+        Documents documents = engine.documents(path.get(0));
+        Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
+        reads.run(
+                exchange,
+                path.size() == 1
+                        ? () -> readMany(exchange, documents)
+                        : () -> readOne(exchange, documents, path.subList(1, path.size())));
+    }
+
+    private void readOne(Exchange exchange, Documents documents, List<String> path) {
+        Request request = exchange.request();
+        boolean paged = path.size() == documents.shape().key().size() + 1;
+        List<String> parts = paged ? path.subList(0, path.size() - 1) : path;
+        Layout.Page page = null;
+        if (paged) {
+            request.allowParameters(Reads.FRESH, "offset", "limit");
+            page = documents.page(
+                    path.get(parts.size()), request.count("offset", 0), request.count("limit", Integer.MAX_VALUE));
+        } else {
+            request.allowParameters(Reads.FRESH);
+        }
+        Key key = documents.key(parts).orElse(null);
+        Buffer json = Reads.body();
+        Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
+        if (key != null && outcome == Outcome.NOT_HELD) {
+            exchange.after(documents.fetch(key, page), found -> {
+                reads.fromSource(exchange);
+                found.ifPresentOrElse(
+                        bytes -> Reads.respondTagged(exchange, bytes, bytes.length),
+                        () -> absent(exchange, documents, parts));
+            });
+            return;
+        }
+        reads.fromMemory(exchange);
+        if (outcome == Outcome.FOUND) {
+            Reads.respondTagged(exchange, json.array(), json.length());
+        } else {
+            absent(exchange, documents, parts);
+        }
+    }
+
+    private void readMany(Exchange exchange, Documents documents) {
+        exchange.request().allowParameters(Reads.FRESH);
+        List<Optional<Key>> keys =
+                Json.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents));
+        Buffer json = Reads.body();
+        if (documents.readAll(keys, json) == Outcome.FOUND) {
+            reads.fromMemory(exchange);
+            exchange.headers().put(Exchange.JSON);
+            exchange.respond(HttpResponseStatus.OK, json.array(), json.length());
+            return;
+        }
+        exchange.after(documents.fetchAll(keys), bytes -> {
+            reads.fromSource(exchange);
+            exchange.headers().put(Exchange.JSON);
+            exchange.respond(HttpResponseStatus.OK, bytes);
+        });
+    }
+
+    private static List<Optional<Key>> keys(JsonParser parser, Documents documents) throws IOException {
+        if (parser.currentToken() != JsonToken.START_ARRAY) {
+            throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the body is not an array", KEYS_HINT);
+        }
+        List<Optional<Key>> keys = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            Documents.checkKeyCount(keys.size() + 1);
+            List<String> parts = new ArrayList<>();
+            boolean composite = parser.currentToken() == JsonToken.START_ARRAY;
+            while (composite ? parser.nextToken() != JsonToken.END_ARRAY : parts.isEmpty()) {
+                if (!parser.currentToken().isScalarValue() || parser.currentToken() == JsonToken.VALUE_NULL) {
+                    throw new ReadshapeException(
+                            ErrorCode.INVALID_ARGUMENT,
+                            "key %d is not text or a number".formatted(keys.size() + 1),
+                            KEYS_HINT);
+                }
+                parts.add(parser.getText());
+            }
+            keys.add(documents.key(parts));
+        }
+        return keys;
+    }
+
+    /** A missing document is an everyday answer, so it costs no exception. */
+    private static void absent(Exchange exchange, Documents documents, List<String> key) {
+        exchange.respondJson(
+                HttpResponseStatus.NOT_FOUND,
+                new Exchange.Failure(
+                        ErrorCode.NOT_FOUND.id(),
+                        documents.name() + " has no document " + String.join("/", key),
+                        "check the key; to see a commit made just now, add ?fresh=true"));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.readshape.server.api;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.server.http.Exchange;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+
+/** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
+record Reads(Engine engine) {
+    static final String FRESH = "fresh";
+
+    private static final byte[] FROM_MEMORY = Exchange.headerLine("Readshape-Served-From", "memory");
+    private static final byte[] FROM_SOURCE = Exchange.headerLine("Readshape-Served-From", "source");
+    private static final byte[] ETAG = "ETag: ".getBytes(US_ASCII);
+    private static final ThreadLocal<Buffer> BODIES = ThreadLocal.withInitial(Buffer::new);
+
+    /** An empty buffer that is the event loop's own, for a body that is sent before the loop moves on. */
+    static Buffer body() {
+        return BODIES.get().clear();
+    }
+
+    /** Runs the read, after a sync if the request asks for one. */
+    void run(Exchange exchange, Runnable read) {
+        if (exchange.request().flag(FRESH)) {
+            exchange.after(engine.sync(), synced -> read.run());
+        } else {
+            read.run();
+        }
+    }
+
+    void fromMemory(Exchange exchange) {
+        exchange.headers().put(FROM_MEMORY);
+        engine.ageMillis()
+                .ifPresent(
+                        age -> exchange.headers().put(Exchange.headerLine("Readshape-Age-Millis", Long.toString(age))));
+    }
+
+    void fromSource(Exchange exchange) {
+        exchange.headers().put(FROM_SOURCE);
+    }
+
+    /** The tag is a hash of the bytes, so it holds across restarts and between servers. */
+    static void respondTagged(Exchange exchange, byte[] json, int length) {
+        Buffer headers = exchange.headers().put(ETAG);
+        int start = headers.length();
+        long hash = Key.hash(json, 0, length, 0);
+        headers.put('"');
+        for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
+            headers.put(Character.forDigit((int) (hash >>> shift) & 0xF, 16));
+        }
+        int tagLength = headers.put('"').length() - start;
+        headers.put('\r').put('\n');
+        String known = exchange.request().headers().get(HttpHeaderNames.IF_NONE_MATCH);
+        boolean unchanged = known != null
+                && (known.equals("*") || known.contains(new String(headers.array(), start, tagLength, US_ASCII)));
+        headers.put(Exchange.JSON);
+        exchange.respond(unchanged ? HttpResponseStatus.NOT_MODIFIED : HttpResponseStatus.OK, json, length);
+    }
+}
