@@ -19,5 +19,12 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- The driver's annotations, without which javac warns. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.52.0</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 record RelationBinder(Catalog catalog, Table parent, Table related) {
     /** Columns that are equal pair by pair. */
     private record Join(List<Column> theirs, List<Column> ours) {
+        Join reversed() {
+            return new Join(/* theirs= */ ours, /* ours= */ theirs);
+        }
+
         @Override
         public String toString() {
             return IntStream.range(0, theirs.size())
@@ -122,8 +126,8 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
     }
 
     private static List<Join> inward(Table our, Table their) {
-        return outward(their, our).stream()
-                .map(join -> new Join(join.ours(), join.theirs()))
+        return outward(/* our= */ their, /* their= */ our).stream()
+                .map(Join::reversed)
                 .toList();
     }
 

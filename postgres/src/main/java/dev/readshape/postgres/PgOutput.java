@@ -21,14 +21,18 @@ final class PgOutput {
     private static final int UNCHANGED = -2;
 
     /** Where a watch's columns lie in a relation's tuples: -1 for a generated one. Null where they cannot be read. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Projection(int watch, List<Column> columns, int @Nullable [] places) {}
 
     /** One row of a message: where each value starts in the message's array, and its length or what stands for it. */
     private static final class Tuple {
+        byte[] bytes = new byte[0];
         int[] starts = new int[0];
         int[] lengths = new int[0];
 
         Tuple read(ByteBuffer message) {
+            int offset = message.arrayOffset();
+            bytes = message.array();
             int count = Short.toUnsignedInt(message.getShort());
             if (count != starts.length) {
                 starts = new int[count];
@@ -37,7 +41,7 @@ final class PgOutput {
             for (int i = 0; i < count; i++) {
                 byte form = message.get();
                 lengths[i] = form == 't' ? message.getInt() : form == 'n' ? NULL : UNCHANGED;
-                starts[i] = message.arrayOffset() + message.position();
+                starts[i] = offset + message.position();
                 message.position(message.position() + Math.max(0, lengths[i]));
             }
             return this;
@@ -156,8 +160,8 @@ final class PgOutput {
                                 ? new Change.Unknown(target.watch())
                                 : new Change.Rows(
                                         target.watch(),
-                                        row(before, before, places, target.columns(), message.array()),
-                                        row(after, before, places, target.columns(), message.array())));
+                                        row(before, before, places, target.columns()),
+                                        row(after, before, places, target.columns())));
             } catch (IllegalArgumentException e) {
                 add(new Change.Unknown(target.watch())); // A migration has got ahead of the binding.
             }
@@ -165,8 +169,7 @@ final class PgOutput {
     }
 
     /** A large value that an update did not touch is sent in the old row alone. */
-    private @Nullable Row row(
-            @Nullable Tuple tuple, @Nullable Tuple old, int[] places, List<Column> columns, byte[] message) {
+    private @Nullable Row row(@Nullable Tuple tuple, @Nullable Tuple old, int[] places, List<Column> columns) {
         if (tuple == null) {
             return null;
         }
@@ -181,7 +184,7 @@ final class PgOutput {
                 CellWriter.nothing(cells);
             } else {
                 PostgresValues.write(
-                        columns.get(i).type(), message, from.starts[place], from.starts[place] + length, cells);
+                        columns.get(i).type(), from.bytes, from.starts[place], from.starts[place] + length, cells);
             }
         }
         weightBytes += cells.length();

@@ -84,7 +84,7 @@ public final class Fetcher {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
                 }
                 trace.missing().forEach((view, missing) -> {
-                    if (page != null && view.equals(paged)) {
+                    if (page != null && paged != null && view.equals(paged)) {
                         missing.forEach(key -> paged.fetchPage(
                                 reading,
                                 key,

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the token of its time. Removing the token discards all of those groups at once.
  */
 public final class HeldView {
-    /** What an absent key means. Checkpoints hold the ordinal. */
+    /** What an absent key means. Checkpoints hold the name. */
     public enum Mode {
         /** Nothing can be read yet, and a change only marks its key stale. */
         LOADING,
@@ -252,19 +252,19 @@ public final class HeldView {
     /** Freezes the view for a checkpoint. */
     public Image image() {
         Output out = new Output();
-        out.write(mode.ordinal());
+        out.writeString(mode.name());
         out.writeBoolean(evicted);
         load.writeTo(out);
         out.writeInt(staleCursor);
         KeyCodec.writeAll(stale, out);
         KeyCodec.writeAll(untraced, out);
-        return new Image(out.toByteArray(), map.image());
+        return new Image(out, map.image());
     }
 
     /** A view as it was. Release its groups under the writers' lock. */
-    public record Image(byte[] header, PackedMap.Image groups) {
+    public record Image(Output header, PackedMap.Image groups) {
         public void writeTo(Output out) {
-            out.writeBytes(header);
+            out.writeBytes(header.toByteArray());
             groups.writeTo(out);
         }
     }
@@ -277,7 +277,7 @@ public final class HeldView {
 
     public void readFrom(Input checkpoint) throws IOException {
         Input in = new Input(checkpoint.readBytes());
-        mode = Mode.values()[in.readUnsignedByte()];
+        mode = Mode.valueOf(in.readString());
         evicted = in.readBoolean();
         load.readFrom(in);
         staleCursor = in.readInt();

@@ -33,7 +33,7 @@ final class SlotIndex {
     }
 
     static long slot(int hash, long address) {
-        return (long) hash << ADDRESS_BITS | (address >>> 2 & ADDRESS_MASK);
+        return ((long) hash << ADDRESS_BITS) | ((address >>> 2) & ADDRESS_MASK);
     }
 
     static int home(int hash, long[] slots) {

@@ -52,7 +52,7 @@ public final class Cells {
     static long number(byte[] bytes, int at) {
         int tag = tag(bytes, at);
         if (tag >= Tag.SMALL_INTEGER) {
-            return tag - Tag.SMALL_INTEGER;
+            return (long) tag - Tag.SMALL_INTEGER;
         }
         return tag >= Tag.DECIMAL
                 ? signed(bytes, at + 2, FIXED_BYTES[tag] - 1)

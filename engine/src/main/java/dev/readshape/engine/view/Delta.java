@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param ifHeld the rows count only if the removed one passed the view's {@code where}, which is not known; the group
  *     tells, by holding it or not
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Delta(long transactionId, byte @Nullable [] removed, byte @Nullable [] added, boolean ifHeld) {
     /** The id for an effect that no snapshot can be trusted to include. */
     public static final long UNSEEN = -1;

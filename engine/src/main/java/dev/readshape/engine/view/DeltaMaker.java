@@ -26,6 +26,7 @@ public final class DeltaMaker {
     }
 
     /** An expression over a watch's rows; the formula is null where it cannot be worked out from them. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Bound(@Nullable Formula formula, int[] cells) {
         Value evaluate(Row row) {
             return known().evaluate(input -> row.get(cells[input]));

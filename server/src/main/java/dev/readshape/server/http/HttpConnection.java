@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * One client. Requests are answered one at a time and in order. While one waits, or the client is not reading its
  * responses, nothing more is read from it.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final int MOST_LINE_BYTES = 16 << 10;
     private static final int MOST_HEADER_BYTES = 16 << 10;
