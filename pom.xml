@@ -16,7 +16,10 @@
     <module>engine</module>
     <module>postgres</module>
     <module>sqlite</module>
+    <module>sinks</module>
+    <module>planner</module>
     <module>server</module>
+    <module>embedded</module>
     <module>cli</module>
     <module>examples/shipments</module>
     <module>examples/tenants</module>
@@ -60,7 +63,22 @@
       </dependency>
       <dependency>
         <groupId>dev.readshape</groupId>
+        <artifactId>readshape-sinks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-planner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
         <artifactId>readshape-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-embedded</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -38,6 +38,15 @@
       <artifactId>slf4j-jdk14</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-planner</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-sinks</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

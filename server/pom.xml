@@ -37,5 +37,9 @@
       <artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-aarch_64</classifier>
     </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-planner</artifactId>
+    </dependency>
   </dependencies>
 </project>

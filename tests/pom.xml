@@ -21,5 +21,10 @@
       <artifactId>readshape-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

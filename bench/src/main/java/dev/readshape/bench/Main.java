@@ -1,16 +1,10 @@
 package dev.readshape.bench;
 
-import dev.readshape.bench.changes.Backlog;
-import dev.readshape.bench.changes.Latency;
+import com.google.common.reflect.ClassPath;
 import dev.readshape.bench.harness.Bench;
 import dev.readshape.bench.harness.Comparison;
 import dev.readshape.bench.harness.Machine;
-import dev.readshape.bench.prevalence.CheckpointComparison;
-import dev.readshape.bench.prevalence.PrevaylerComparison;
-import dev.readshape.bench.reads.HttpLookups;
-import dev.readshape.bench.storage.FirstLoad;
-import dev.readshape.bench.storage.Memory;
-import dev.readshape.bench.storage.Restart;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,14 +36,19 @@ public final class Main implements Callable<Integer> {
 
     private static Map<String, Comparison> comparisons() {
         Map<String, Comparison> byName = new TreeMap<>();
-        byName.put("backlog", new Backlog());
-        byName.put("checkpoint", new CheckpointComparison());
-        byName.put("http", new HttpLookups());
-        byName.put("latency", new Latency());
-        byName.put("load", new FirstLoad());
-        byName.put("memory", new Memory());
-        byName.put("prevayler", new PrevaylerComparison());
-        byName.put("restart", new Restart());
+        try {
+            for (ClassPath.ClassInfo found : ClassPath.from(Main.class.getClassLoader())
+                    .getTopLevelClassesRecursive(Main.class.getPackageName())) {
+                Class<?> type = found.load();
+                if (Comparison.class.isAssignableFrom(type) && !type.isInterface()) {
+                    Comparison comparison =
+                            type.asSubclass(Comparison.class).getConstructor().newInstance();
+                    byName.put(comparison.name(), comparison);
+                }
+            }
+        } catch (IOException | ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot list the comparisons", e);
+        }
         return byName;
     }
 

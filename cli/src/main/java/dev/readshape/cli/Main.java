@@ -31,7 +31,8 @@ import picocli.CommandLine.ScopeType;
             TeardownCommand.class,
             ServeCommand.class,
             VerifyCommand.class,
-            StatusCommand.class
+            StatusCommand.class,
+            picocli.AutoComplete.GenerateCompletion.class
         })
 public final class Main {
     static final int DONE = 0;

@@ -133,15 +133,13 @@ public final class Documents {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : misses.fetch(name, keys, null);
     }
 
-    long hitCount() {
-        return hitCount.sum();
+    public Status.ShapeStatus status() {
+        return supervisor
+                .memory()
+                .locked(() -> StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum()));
     }
 
-    long missCount() {
-        return missCount.sum();
-    }
-
-    Standing standing() {
+    private Standing standing() {
         return requireNonNull(supervisor.standings().get(name));
     }
 

@@ -1,6 +1,8 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.append.Appends;
 import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Loader;
 import dev.readshape.engine.fetch.Misses;
@@ -14,6 +16,8 @@ import dev.readshape.engine.follow.Readings;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.search.Searches;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.Source;
@@ -37,7 +41,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
 public final class Engine implements AutoCloseable {
@@ -54,6 +61,11 @@ public final class Engine implements AutoCloseable {
     private final Worker confirmer;
     private final Worker checkpointer;
     private final Map<String, Documents> documents = new LinkedHashMap<>();
+    private final List<Feature> features = new CopyOnWriteArrayList<>();
+    private final Counters counters;
+    private final Appends appends;
+    private final Searches searches;
+    private final Sinks sinks;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean loadedOnce;
 
@@ -72,6 +84,16 @@ public final class Engine implements AutoCloseable {
                 documents.put(shape.name().value(), new Documents(shape.name().value(), supervisor, misses));
             }
         }
+        try {
+            startThreads();
+            counters = open(Counters::open);
+            appends = open(Appends::open);
+            searches = open(Searches::open);
+            sinks = open(Sinks::open);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     /**
@@ -84,7 +106,7 @@ public final class Engine implements AutoCloseable {
         if (!folder.hasServed(model)) {
             CheckedModel.of(model, new Problems(), source, catalog);
         }
-        Binding binding = Binding.of(model, catalog, source.dialect());
+        Binding binding = Binding.of(model, options.instance(), catalog, source.dialect());
         Capture capture = source.capture(options.instance());
         Inspection inspection = capture.inspect(binding.watches());
         if (!inspection.wasSetUp() && inspection.fault() != null) {
@@ -105,14 +127,55 @@ public final class Engine implements AutoCloseable {
         Readings readings = new Readings(source);
         Applier applier = new Applier(memory, restored.archive(), readings);
         Supervisor.Parts parts = new Supervisor.Parts(
-                model, source, capture, memory, restored.archive(), readings, applier, new Barrier());
+                model,
+                options.instance(),
+                source,
+                capture,
+                memory,
+                restored.archive(),
+                readings,
+                applier,
+                new Barrier());
         Engine engine = new Engine(parts, options, new Supervisor(parts, binding, inspection, restored.position()));
-        engine.startThreads();
         return engine;
     }
 
     public ModelSpec model() {
         return parts.model();
+    }
+
+    public Source source() {
+        return parts.source();
+    }
+
+    public EngineOptions options() {
+        return options;
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
+    public Appends appends() {
+        return appends;
+    }
+
+    public Searches searches() {
+        return searches;
+    }
+
+    public Sinks sinks() {
+        return sinks;
+    }
+
+    /** The documents of a counter's {@link CounterShape}. */
+    public Documents counterDocuments(String counter) {
+        return new Documents(counter, supervisor, misses);
+    }
+
+    /** Completes once every commit that finished before this call is being served. It looks for no migration. */
+    public CompletableFuture<Boolean> awaitStream() {
+        return parts.barrier().pass();
     }
 
     /** The document shape of this name. */
@@ -141,8 +204,9 @@ public final class Engine implements AutoCloseable {
         if (!supervisor.health().isFollowing()) {
             return false;
         }
-        loadedOnce = loadedOnce
-                || parts.memory().locked(() -> parts.memory().shapes().stream().noneMatch(HeldShape::isLoading));
+        loadedOnce |= !loadedOnce
+                && parts.memory().locked(() -> parts.memory().shapes().stream().noneMatch(HeldShape::isLoading))
+                && features.stream().allMatch(Feature::isReady);
         return loadedOnce;
     }
 
@@ -153,7 +217,7 @@ public final class Engine implements AutoCloseable {
 
     public Status status() {
         return new StatusReport(parts, supervisor)
-                .of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values());
+                .of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values(), features);
     }
 
     /** Compares every held document with the source, and with {@code repair} replaces those that differ. It blocks. */
@@ -165,12 +229,14 @@ public final class Engine implements AutoCloseable {
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             parts.archive().requestCheckpoint();
         }
-        return results;
+        return Stream.concat(results.stream(), features.stream().flatMap(feature -> feature.verify(repair).stream()))
+                .toList();
     }
 
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
+            features.forEach(Feature::close);
             misses.close();
             loader.close();
             rebuilder.close();
@@ -180,6 +246,12 @@ public final class Engine implements AutoCloseable {
             parts.barrier().close();
             parts.archive().close();
         }
+    }
+
+    private <F extends Feature> F open(Function<Engine, F> opener) {
+        F feature = opener.apply(this);
+        features.add(feature);
+        return feature;
     }
 
     private void startThreads() {

@@ -1,6 +1,7 @@
 package dev.readshape.engine;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,7 @@ public record Status(
      * @param state {@code serving}, {@code loading}, {@code read_through} or {@code broken}
      * @param complete whether all of it is in memory
      * @param keys how many keys are in memory
+     * @param figures what else a shape of its kind counts
      */
     public record ShapeStatus(
             String name,
@@ -58,5 +60,6 @@ public record Status(
             long memoryBytes,
             long awaitingRebuild,
             long hits,
-            long misses) {}
+            long misses,
+            Map<String, Long> figures) {}
 }

@@ -9,11 +9,19 @@ import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.model.error.ReadshapeException;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Gathers a {@link Status} from the engine's parts. */
 record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
-    Status of(boolean ready, String instance, long rebuiltGroups, Collection<Documents> documents) {
+    Status of(
+            boolean ready,
+            String instance,
+            long rebuiltGroups,
+            Collection<Documents> documents,
+            List<Feature> features) {
         Memory memory = parts.memory();
         return new Status(
                 ready,
@@ -22,7 +30,10 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 memory.usedBytes(),
                 memory.budgetBytes(),
                 parts.archive().problem().orElse(null),
-                memory.locked(() -> documents.stream().map(StatusReport::shape).toList()));
+                Stream.concat(
+                                documents.stream().map(Documents::status),
+                                features.stream().flatMap(feature -> feature.status().stream()))
+                        .toList());
     }
 
     private Status.SourceStatus source(long rebuiltGroups) {
@@ -48,8 +59,8 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 rebuiltGroups);
     }
 
-    private static Status.ShapeStatus shape(Documents documents) {
-        Standing standing = documents.standing();
+    /** Needs the writers' lock where the shape is held. */
+    static Status.ShapeStatus shape(String name, String kind, Standing standing, long hits, long misses) {
         HeldShape held = null;
         Inspection.Fault fault = null;
         String state;
@@ -64,8 +75,8 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
             state = "broken";
         }
         return new Status.ShapeStatus(
-                documents.name(),
-                "document",
+                name,
+                kind,
                 state,
                 fault == null ? null : fault.reason(),
                 fault == null ? null : fault.hint(),
@@ -78,8 +89,9 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 held == null ? 0 : held.root().size(),
                 held == null ? 0 : held.bytes(),
                 held == null ? 0 : held.staleCount(),
-                documents.hitCount(),
-                documents.missCount());
+                hits,
+                misses,
+                Map.of());
     }
 
     private static Inspection.Fault fault(ReadshapeException failure) {

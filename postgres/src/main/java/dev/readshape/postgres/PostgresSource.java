@@ -8,6 +8,7 @@ import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.JdbcSource;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Snapshot;
+import dev.readshape.engine.source.WriteDialect;
 import dev.readshape.engine.value.CellWriter;
 import dev.readshape.engine.value.Value;
 import dev.readshape.engine.work.Waits;
@@ -102,6 +103,11 @@ final class PostgresSource extends JdbcSource {
     @Override
     public Dialect dialect() {
         return dialect;
+    }
+
+    @Override
+    public WriteDialect writes() {
+        return new PostgresWrites(this);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.JdbcSource;
 import dev.readshape.engine.source.Snapshot;
+import dev.readshape.engine.source.WriteDialect;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.CellWriter;
 import dev.readshape.engine.value.Value;
@@ -72,6 +73,11 @@ final class SqliteSource extends JdbcSource {
     @Override
     public Dialect dialect() {
         return dialect;
+    }
+
+    @Override
+    public WriteDialect writes() {
+        return new SqliteWrites(this);
     }
 
     @Override

@@ -13,6 +13,11 @@ public final class Backlog implements Comparison {
     static final int DEBEZIUM_POLL_MILLIS = 10;
 
     @Override
+    public String name() {
+        return "backlog";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         int shipments = bench.scale(300_000);
         Rivals.meet(bench, shipments, DEBEZIUM_POLL_MILLIS, (readshape, debezium) -> {

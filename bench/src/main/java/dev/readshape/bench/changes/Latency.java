@@ -32,6 +32,11 @@ public final class Latency implements Comparison {
     private record Commit(long number, long nanos) {}
 
     @Override
+    public String name() {
+        return "latency";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         Rivals.meet(bench, bench.scale(300_000), DEBEZIUM_POLL_MILLIS, (readshape, debezium) -> {
             warmUp(readshape);

@@ -11,5 +11,8 @@ package dev.readshape.bench.harness;
  * }</pre>
  */
 public interface Comparison {
+    /** What {@code bench/run} calls it. Every public class that implements this interface is found. */
+    String name();
+
     void run(Bench bench) throws Exception;
 }

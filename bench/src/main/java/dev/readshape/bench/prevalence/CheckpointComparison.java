@@ -33,6 +33,11 @@ public final class CheckpointComparison implements Comparison {
     }
 
     @Override
+    public String name() {
+        return "checkpoint";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         int slabs = bench.scale(1_000_000) / 1_000;
         byte[] noise = new byte[SLAB_BYTES];

@@ -16,6 +16,11 @@ public final class PrevaylerComparison implements Comparison {
     private static final double REPLAY_GOAL = 10;
 
     @Override
+    public String name() {
+        return "prevayler";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         int commands = bench.scale(200_000);
         bench.contest(Metric.rate("Synced commands, 64 in flight", "commands/s"), Metric.rate("Replay", "commands/s"))

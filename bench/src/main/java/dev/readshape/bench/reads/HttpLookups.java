@@ -17,6 +17,11 @@ public final class HttpLookups implements Comparison {
     private static final int COMPILE_SECONDS = 20;
 
     @Override
+    public String name() {
+        return "http";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         Source source = Source.of(bench);
         String allCores = Machine.coresOf(source.pid());

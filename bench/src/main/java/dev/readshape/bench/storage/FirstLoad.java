@@ -17,6 +17,11 @@ import java.util.stream.IntStream;
 /** From {@code serve} with no data folder until ready, beside PostgreSQL building a table of the same documents. */
 public final class FirstLoad implements Comparison {
     @Override
+    public String name() {
+        return "load";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         try (Parcels parcels = Source.of(bench).parcels(bench.scale(1_000_000))) {
             int cores = Runtime.getRuntime().availableProcessors();

@@ -17,6 +17,11 @@ import dev.readshape.testkit.RedisServer;
  */
 public final class Memory implements Comparison {
     @Override
+    public String name() {
+        return "memory";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         int many = bench.scale(1_000_000);
         int few = many / 10 * 3;

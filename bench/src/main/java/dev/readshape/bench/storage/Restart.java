@@ -14,6 +14,11 @@ import dev.readshape.testkit.RedisServer;
 /** After a clean stop, from starting the process until its first right answer. Both read from the page cache. */
 public final class Restart implements Comparison {
     @Override
+    public String name() {
+        return "restart";
+    }
+
+    @Override
     public void run(Bench bench) throws Exception {
         try (Parcels parcels = Source.of(bench).parcels(bench.scale(1_000_000));
                 RedisCopy copy = new RedisCopy(parcels);

@@ -2,46 +2,53 @@ package dev.readshape.engine.follow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.readshape.engine.counter.CounterShape;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.Watch;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.model.ModelBinder;
+import dev.readshape.model.Shape;
 import dev.readshape.model.catalog.Catalog;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
-import dev.readshape.model.spec.ShapeSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
- * The model's documents, compiled against one state of the catalog.
+ * The model's shapes, compiled against one state of the catalog.
  *
  * @param broken why each of the others does not fit it, by name
  */
 public record Binding(List<Layout> layouts, Map<String, ReadshapeException> broken) {
-    public static Binding of(ModelSpec model, Catalog catalog, Dialect dialect) {
+    public static Binding of(ModelSpec model, String instance, Catalog catalog, Dialect dialect) {
         ModelBinder binder = new ModelBinder(catalog);
         List<Layout> layouts = new ArrayList<>();
         Map<String, ReadshapeException> broken = new HashMap<>();
-        for (ShapeSpec spec : model.shapes()) {
+        Map<String, Supplier<Shape>> shapes = new LinkedHashMap<>();
+        model.shapes().forEach(spec -> shapes.put(spec.name().value(), () -> binder.shape(spec)));
+        model.counters()
+                .forEach(spec -> shapes.put(
+                        spec.name().value(), () -> CounterShape.of(binder.counter(spec), instance, dialect)));
+        for (String name : shapes.keySet()) {
             try {
-                layouts.add(new Layout(binder.shape(spec), dialect));
+                layouts.add(new Layout(shapes.get(name).get(), dialect));
             } catch (ModelException e) {
                 Problem first = e.problems().get(0);
                 broken.put(
-                        spec.name().value(),
+                        name,
                         new ReadshapeException(
                                 ErrorCode.SHAPE_BROKEN,
-                                "%s no longer fits the source: %s".formatted(spec.name(), first.message()),
+                                "%s no longer fits the source: %s".formatted(name, first.message()),
                                 "undo the migration, or change line %d of the model and restart"
                                         .formatted(first.at().line())));
             }

@@ -39,6 +39,7 @@ public final class Supervisor implements AutoCloseable {
     /** The engine's parts that it works with. */
     public record Parts(
             ModelSpec model,
+            String instance,
             Source source,
             Capture capture,
             Memory memory,
@@ -81,6 +82,10 @@ public final class Supervisor implements AutoCloseable {
 
     public Inspection inspection() {
         return inspection;
+    }
+
+    public Memory memory() {
+        return parts.memory();
     }
 
     public Health health() {
@@ -171,7 +176,10 @@ public final class Supervisor implements AutoCloseable {
         boolean retryBroken = !binding.broken().isEmpty() && (awaited || Waits.hasPassed(nextRebind));
         if (!latest.schemaStamp().equals(boundStamp) || retryBroken) {
             binding = Binding.of(
-                    parts.model(), parts.source().catalog(), parts.source().dialect());
+                    parts.model(),
+                    parts.instance(),
+                    parts.source().catalog(),
+                    parts.source().dialect());
             nextRebind = Waits.deadline(REBIND_PERIOD);
             watches = binding.watches();
             // The stamp from before the catalog was read, so that a migration in between is not missed.

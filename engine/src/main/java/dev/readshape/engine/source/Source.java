@@ -44,6 +44,8 @@ public interface Source extends AutoCloseable {
 
     Dialect dialect();
 
+    WriteDialect writes();
+
     /** Reads the catalog afresh. */
     Catalog catalog();
 

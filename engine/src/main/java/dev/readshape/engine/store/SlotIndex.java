@@ -37,7 +37,7 @@ final class SlotIndex {
     }
 
     static int home(int hash, long[] slots) {
-        return (int) ((long) hash * slots.length >>> HASH_BITS);
+        return (int) (((long) hash * slots.length) >>> HASH_BITS);
     }
 
     static int next(int index, long[] slots) {

@@ -31,6 +31,10 @@ public final class Api implements Consumer<Exchange> {
         gate = new Gate(access);
         operations = new Operations(engine);
         routes.put("documents", new DocumentRoute(engine));
+        routes.put("lists", new ListRoute(engine));
+        routes.put("search", new SearchRoute(engine));
+        routes.put("counters", new CounterRoute(engine));
+        routes.put("appends", new AppendRoute(engine));
         routes.put("sync", only(HttpMethod.POST, operations::sync));
         routes.put("status", only(HttpMethod.GET, operations::status));
         routes.put("verify", only(HttpMethod.POST, operations::verify));

@@ -1,0 +1,6 @@
+package dev.readshape.postgres;
+
+import dev.readshape.engine.source.WriteDialect;
+
+/** How PostgreSQL is written to. */
+record PostgresWrites(PostgresSource source) implements WriteDialect {}
