@@ -7,32 +7,49 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The event loops, one for each core, and the ports that they listen on. */
 public final class Network implements AutoCloseable {
     private static final int BACKLOG = 4096;
+    private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(8 << 10, 16 << 10);
+    private static final Duration STOP_TIME = Duration.ofSeconds(10);
 
     private final Access access;
+    private final Traffic traffic;
+    private final @Nullable Tls tls;
+    private final ChannelGroup ports = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final ChannelGroup clients = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
             Runtime.getRuntime().availableProcessors(),
             new DefaultThreadFactory("readshape-net", true),
             Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
 
     public Network(Access access) {
+        this(access, Limits.DEFAULT, null);
+    }
+
+    public Network(Access access, Limits limits, @Nullable Tls tls) {
         this.access = access;
+        this.traffic = new Traffic(limits);
+        this.tls = tls;
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
     }
 
@@ -40,18 +57,32 @@ public final class Network implements AutoCloseable {
         return access;
     }
 
+    public Traffic traffic() {
+        return traffic;
+    }
+
+    public boolean isEncrypted() {
+        return tls != null;
+    }
+
     /** Returns the address as bound, which differs where port 0 was asked for. */
-    public Address listen(Address address, Consumer<ChannelPipeline> protocol) {
+    public Address listen(Address address, Function<Channel, Connection> protocol) {
         access.checkListening(address);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT_BYTES)
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        protocol.accept(channel.pipeline());
+                        clients.add(channel);
+                        if (tls != null) {
+                            channel.pipeline().addLast(tls.handler(channel));
+                        }
+                        channel.pipeline().addLast(protocol.apply(channel));
                     }
                 })
                 .bind(address.resolve())
@@ -63,11 +94,16 @@ public final class Network implements AutoCloseable {
                     "stop whatever is using it, or choose another address",
                     bound.cause());
         }
+        ports.add(bound.channel());
         return new Address(address.host(), ((InetSocketAddress) bound.channel().localAddress()).getPort());
     }
 
+    /** Takes no more connections, and gives the requests in flight some time to finish. */
     @Override
     public void close() {
+        ports.close().awaitUninterruptibly();
+        clients.forEach(client -> client.pipeline().fireUserEventTriggered(Connection.STOP));
+        clients.newCloseFuture().awaitUninterruptibly(STOP_TIME.toMillis());
         loops.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 }

@@ -7,6 +7,7 @@ import dev.readshape.model.error.Suggestions;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;
+import dev.readshape.server.console.Console;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.HttpConnection;
 import io.netty.handler.codec.http.HttpMethod;
@@ -23,6 +24,7 @@ public final class Api implements Consumer<Exchange> {
         void handle(Exchange exchange, List<String> path);
     }
 
+    private final Console console = new Console();
     private final Gate gate;
     private final Operations operations;
     private final Map<String, Route> routes = new LinkedHashMap<>();
@@ -43,7 +45,7 @@ public final class Api implements Consumer<Exchange> {
     /** Returns the address as bound. */
     public static Address listen(Network network, Address address, Engine engine) {
         Api api = new Api(engine, network.access());
-        return network.listen(address, pipeline -> HttpConnection.install(pipeline, api));
+        return network.listen(address, channel -> new HttpConnection(channel, network.traffic(), api));
     }
 
     @Override
@@ -52,6 +54,11 @@ public final class Api implements Consumer<Exchange> {
         if (path.equals(List.of("live")) || path.equals(List.of("ready"))) {
             requireMethod(exchange, HttpMethod.GET);
             operations.probe(exchange, path.get(0).equals("ready"));
+            return;
+        }
+        if (!path.get(0).equals("v1")
+                && exchange.request().method().equals(HttpMethod.GET)
+                && console.serve(exchange, path)) {
             return;
         }
         gate.admit(exchange);
@@ -66,7 +73,7 @@ public final class Api implements Consumer<Exchange> {
 
     static void requireMethod(Exchange exchange, HttpMethod method) {
         if (!exchange.request().method().equals(method)) {
-            exchange.headers().put(Exchange.headerLine("Allow", method.name()));
+            exchange.putLasting(Exchange.headerLine("Allow", method.name()));
             throw new ReadshapeException(
                     ErrorCode.METHOD_NOT_ALLOWED,
                     "this path does not take " + exchange.request().method(),

@@ -29,7 +29,7 @@ record Gate(Access access) {
         String header = exchange.request().headers().get(HttpHeaderNames.AUTHORIZATION, "");
         boolean bearer = header.regionMatches(true, 0, BEARER, 0, BEARER.length());
         if (!bearer || !access.accepts(header.substring(BEARER.length()).strip().getBytes(ISO_8859_1))) {
-            exchange.headers().put(CHALLENGE);
+            exchange.putLasting(CHALLENGE);
             throw new ReadshapeException(
                     ErrorCode.UNAUTHORIZED,
                     bearer ? "the token is wrong" : "this server needs a token",

@@ -7,12 +7,7 @@ import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Json;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -24,6 +19,7 @@ public final class Exchange {
     private static final System.Logger LOG = System.getLogger(Exchange.class.getName());
     private static final byte[] OK_LINE = statusLine(HttpResponseStatus.OK);
     private static final byte[] CONTENT_LENGTH = "Content-Length: ".getBytes(US_ASCII);
+    private static final byte[] CHUNKED = headerLine("Transfer-Encoding", "chunked");
     private static final byte[] CLOSE = headerLine("Connection", "close");
     private static final byte[] KEEP_ALIVE = headerLine("Connection", "keep-alive");
 
@@ -31,13 +27,13 @@ public final class Exchange {
     public record Failure(String code, String message, String hint) {}
 
     private final HttpConnection connection;
-    private final ChannelHandlerContext context;
     private final Request request;
     private final Buffer headers;
+    private int lastingHeaderBytes;
+    private boolean answered;
 
-    Exchange(HttpConnection connection, ChannelHandlerContext context, Request request, Buffer headers) {
+    Exchange(HttpConnection connection, Request request, Buffer headers) {
         this.connection = connection;
-        this.context = context;
         this.request = request;
         this.headers = headers;
     }
@@ -56,6 +52,11 @@ public final class Exchange {
         return headers;
     }
 
+    /** Adds a header that stays if the request fails. A failure drops those that come after it. */
+    public void putLasting(byte[] headerLine) {
+        lastingHeaderBytes = headers.put(headerLine).length();
+    }
+
     public void respondJson(HttpResponseStatus status, Object value) {
         headers.put(JSON);
         respond(status, Json.write(value).getBytes(UTF_8));
@@ -67,24 +68,29 @@ public final class Exchange {
 
     /** The body is copied, so its array can be reused at once. */
     public void respond(HttpResponseStatus status, byte[] body, int length) {
-        boolean keepAlive = HttpUtil.isKeepAlive(request.head());
-        if (!keepAlive || request.head().protocolVersion().equals(HttpVersion.HTTP_1_0)) {
-            headers.put(keepAlive ? KEEP_ALIVE : CLOSE);
-        }
         boolean hasBody =
                 !status.equals(HttpResponseStatus.NOT_MODIFIED) && !status.equals(HttpResponseStatus.NO_CONTENT);
+        int sent = hasBody && !request.isHead() ? length : 0;
+        connection.requireRoomFor(sent);
         if (hasBody) {
             headers.put(CONTENT_LENGTH).putDecimal(length).put('\r').put('\n');
         }
-        headers.put('\r').put('\n');
-        int sent = hasBody && !request.head().method().equals(HttpMethod.HEAD) ? length : 0;
-        byte[] statusLine = status.equals(HttpResponseStatus.OK) ? OK_LINE : statusLine(status);
-        ByteBuf response = context.alloc()
-                .ioBuffer(statusLine.length + headers.length() + sent)
-                .writeBytes(statusLine)
-                .writeBytes(headers.array(), 0, headers.length())
-                .writeBytes(body, 0, sent);
-        connection.finish(context, response, keepAlive);
+        boolean keepAlive = writeHead(status, true);
+        connection.output().put(body, 0, sent);
+        connection.finish(keepAlive);
+    }
+
+    /** Sends the status and the headers now, and the body as fast as it is produced and the client reads it. */
+    public void stream(HttpResponseStatus status, Chunks body) {
+        boolean framed = !request.isHttp10();
+        if (framed) {
+            headers.put(CHUNKED);
+        }
+        boolean keepAlive = writeHead(status, framed);
+        connection.begin(new StreamedBody(connection, body, framed, keepAlive));
+        if (request.isHead()) {
+            connection.finish(keepAlive);
+        }
     }
 
     public void fail(Throwable cause) {
@@ -92,7 +98,13 @@ public final class Exchange {
         HttpResponseStatus status = statusOf(failure.code());
         if (failure.code() == ErrorCode.INTERNAL) {
             LOG.log(Level.ERROR, "a request failed", cause);
-        } else if (status.equals(HttpResponseStatus.SERVICE_UNAVAILABLE)) {
+        }
+        if (answered) {
+            connection.finish(false);
+            return;
+        }
+        headers.truncate(lastingHeaderBytes);
+        if (status.equals(HttpResponseStatus.SERVICE_UNAVAILABLE)) {
             headers.put(headerLine("Retry-After", "1"));
         }
         respondJson(status, new Failure(failure.code().id(), failure.getMessage(), failure.hint()));
@@ -100,20 +112,33 @@ public final class Exchange {
 
     /** Carries on, back on the event loop, once the future is done. Any failure becomes the response. */
     public <T> void after(CompletableFuture<T> future, Consumer<T> next) {
-        var unused = future.whenCompleteAsync(
-                (result, failure) -> {
-                    run(failure == null ? () -> next.accept(result) : () -> fail(failure));
-                    connection.resume(context);
-                },
-                context.executor());
+        connection.after(future, (result, failure) -> {
+            try {
+                if (failure == null) {
+                    next.accept(result);
+                } else {
+                    fail(failure);
+                }
+            } catch (RuntimeException | OutOfMemoryError e) {
+                fail(e);
+            }
+        });
     }
 
-    void run(Runnable step) {
-        try {
-            step.run();
-        } catch (RuntimeException | OutOfMemoryError e) {
-            fail(e);
+    /** Returns whether the connection outlives this response. */
+    private boolean writeHead(HttpResponseStatus status, boolean delimited) {
+        answered = true;
+        connection.traffic().httpResponses(status.code() / 100).increment();
+        boolean keepAlive = delimited && request.keepsAlive() && connection.takesMoreRequests();
+        if (!keepAlive || request.isHttp10()) {
+            headers.put(keepAlive ? KEEP_ALIVE : CLOSE);
         }
+        headers.put('\r').put('\n');
+        connection
+                .output()
+                .put(status.equals(HttpResponseStatus.OK) ? OK_LINE : statusLine(status))
+                .put(headers.array(), 0, headers.length());
+        return keepAlive;
     }
 
     private static HttpResponseStatus statusOf(ErrorCode code) {

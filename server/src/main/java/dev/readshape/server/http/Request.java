@@ -6,36 +6,45 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.URLDecoder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A whole request. Its accessors throw a {@link ReadshapeException} where it is malformed. */
 public final class Request {
-    private final HttpRequest head;
+    private final HttpMethod method;
+    private final String target;
+    private final boolean http10;
+    private final Headers headers;
     private final byte[] body;
+    private final int headBytes;
     private final int queryStart;
+    private @Nullable Map<String, List<String>> parameters;
 
-    Request(HttpRequest head, byte[] body) {
-        this.head = head;
+    Request(HttpMethod method, String target, boolean http10, Headers headers, byte[] body, int headBytes) {
+        this.method = method;
+        this.target = target;
+        this.http10 = http10;
+        this.headers = headers;
         this.body = body;
-        this.queryStart = head.uri().indexOf('?');
+        this.headBytes = headBytes;
+        this.queryStart = target.indexOf('?');
     }
 
     /** {@code HEAD} counts as {@code GET}. */
     public HttpMethod method() {
-        return head.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : head.method();
+        return isHead() ? HttpMethod.GET : method;
     }
 
-    public HttpHeaders headers() {
-        return head.headers();
+    public Headers headers() {
+        return headers;
     }
 
     public byte[] body() {
@@ -44,13 +53,12 @@ public final class Request {
 
     /** The path's segments, each decoded on its own so that it can hold a slash. */
     public List<String> path() {
-        String uri = head.uri();
-        int end = queryStart < 0 ? uri.length() : queryStart;
+        int end = queryStart < 0 ? target.length() : queryStart;
         List<String> segments = new ArrayList<>(4);
         for (int from = 1; from <= end; ) {
-            int slash = uri.indexOf('/', from);
+            int slash = target.indexOf('/', from);
             int to = slash < 0 || slash > end ? end : slash;
-            segments.add(decode(uri.substring(from, to)));
+            segments.add(decode(target.substring(from, to)));
             from = to + 1;
         }
         return segments;
@@ -62,10 +70,14 @@ public final class Request {
             return Map.of();
         }
         try {
-            return QueryStringDecoder.builder()
-                    .semicolonIsNormalChar(true)
-                    .build(utf8(head.uri()))
-                    .parameters();
+            if (parameters == null) {
+                parameters = Collections.unmodifiableMap(QueryStringDecoder.builder()
+                        .semicolonIsNormalChar(true)
+                        .maxParams(Integer.MAX_VALUE)
+                        .build(utf8(target))
+                        .parameters());
+            }
+            return parameters;
         } catch (IllegalArgumentException e) {
             throw badEncoding();
         }
@@ -88,11 +100,12 @@ public final class Request {
     }
 
     public boolean flag(String name) {
-        return switch (parameter(name).orElse("false").toLowerCase(Locale.ROOT)) {
-            case "true", "1", "" -> true;
-            case "false", "0" -> false;
-            default -> throw badParameter(name, "write true or false");
-        };
+        return queryStart >= 0
+                && switch (parameter(name).orElse("false").toLowerCase(Locale.ROOT)) {
+                    case "true", "1", "" -> true;
+                    case "false", "0" -> false;
+                    default -> throw badParameter(name, "write true or false");
+                };
     }
 
     /** A whole number that is not negative. */
@@ -107,8 +120,25 @@ public final class Request {
                 .orElse(whenAbsent);
     }
 
-    HttpRequest head() {
-        return head;
+    Request withBody(byte[] whole) {
+        return new Request(method, target, http10, headers, whole, headBytes);
+    }
+
+    boolean isHead() {
+        return method.equals(HttpMethod.HEAD);
+    }
+
+    boolean isHttp10() {
+        return http10;
+    }
+
+    boolean keepsAlive() {
+        return http10 ? headers.lists("Connection", "keep-alive") : !headers.lists("Connection", "close");
+    }
+
+    /** About how much memory it takes. */
+    long bytes() {
+        return (long) headBytes + target.length() + body.length;
     }
 
     private ReadshapeException badParameter(String name, String hint) {
@@ -131,7 +161,7 @@ public final class Request {
         return segment;
     }
 
-    /** Netty gives a byte for each character, and some clients send UTF-8 unescaped. */
+    /** The target has a character for each byte, and some clients send UTF-8 unescaped. */
     private static String utf8(String raw) {
         return new String(raw.getBytes(ISO_8859_1), UTF_8);
     }

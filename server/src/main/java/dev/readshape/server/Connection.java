@@ -1,0 +1,335 @@
+package dev.readshape.server;
+
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.ssl.SslHandler;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client, whatever its protocol. All of it runs on the client's event loop.
+ *
+ * <p>The protocol takes steps, each of which consumes input or adds output. Both buffers are the loop's, so a client
+ * that sends whole requests and reads their answers holds no memory, and all that one read asked for goes out in one
+ * write. No step is taken while the client is behind with its reading, and nothing is read while input is waiting for a
+ * step. What a client does hold is charged to the {@link Traffic}.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
+public abstract class Connection extends ChannelInboundHandlerAdapter {
+    /** Asks a connection to finish what it has begun, and then to close. */
+    static final Object STOP = new Object();
+
+    private static final System.Logger LOG = System.getLogger(Connection.class.getName());
+    private static final int WRITE_BYTES = 64 << 10;
+    private static final Duration LINGER = Duration.ofSeconds(2);
+    private static final ThreadLocal<Input> INPUTS = ThreadLocal.withInitial(Input::new);
+    private static final ThreadLocal<Buffer> OUTPUTS = ThreadLocal.withInitial(Buffer::new);
+
+    private final Channel channel;
+    private final Traffic traffic;
+    private final Patience patience;
+    private final Input loopInput = INPUTS.get();
+    private final Buffer output = OUTPUTS.get();
+    private @Nullable Input held;
+    private long chargedInputBytes;
+    private long chargedOutputBytes;
+    private boolean admitted;
+    private boolean reading = true;
+    private boolean inputEnded;
+    private boolean stopping;
+    private boolean hangingUp;
+    private boolean hungUp;
+
+    protected Connection(Channel channel, Traffic traffic) {
+        this.channel = channel;
+        this.traffic = traffic;
+        this.patience = new Patience(traffic.limits().stall());
+    }
+
+    /**
+     * Takes a step if one can be taken now.
+     *
+     * @throws ReadshapeException where the input cannot be followed any further
+     */
+    protected abstract boolean step(Input input);
+
+    /** Whether a whole request is waiting for its answer. */
+    protected abstract boolean isAnswering();
+
+    /** What the protocol keeps of the requests that it has consumed and not yet answered. */
+    protected abstract long retainedBytes();
+
+    /** How long the client may go without a request. */
+    protected abstract Duration idleLimit();
+
+    /** Adds the last output of a connection that is being turned away. */
+    protected abstract void explain(ReadshapeException refusal);
+
+    /** The client has sent all that it will, or the server is stopping. */
+    protected void windDown() {}
+
+    /** The connection has closed. It is called again after each action that completes later. */
+    protected void abandon() {}
+
+    public final Traffic traffic() {
+        return traffic;
+    }
+
+    /** Where a step writes. */
+    public final Buffer output() {
+        return output;
+    }
+
+    /** Whether the connection ends with the answers that it has begun. */
+    protected final boolean isStopping() {
+        return stopping;
+    }
+
+    protected final boolean hasInputEnded() {
+        return inputEnded;
+    }
+
+    /** Ends the connection once its output has been sent. */
+    protected final void hangUp() {
+        hangingUp = true;
+    }
+
+    /** Gives the client its full time again. */
+    public final void noteProgress() {
+        patience.renew();
+    }
+
+    /** Refuses a large answer that could not be kept until its client has read it. */
+    public final void requireRoomFor(int answerBytes) {
+        if (answerBytes > WRITE_BYTES && !traffic.output().hasRoomFor(answerBytes)) {
+            throw overloaded("too many large answers are waiting to be read");
+        }
+    }
+
+    /** Refuses a request that could not be kept until it has been answered. */
+    protected final void requireRoomToKeep(long requestBytes) {
+        if (!traffic.input().hasRoomFor(requestBytes - chargedInputBytes)) {
+            throw tooMuchInput();
+        }
+    }
+
+    /** Once the future is done, runs the action as a step, and carries on. It runs even if the client is gone. */
+    public final <T> void after(CompletableFuture<T> future, BiConsumer<T, @Nullable Throwable> action) {
+        future.whenCompleteAsync(
+                (result, failure) -> resume(() -> action.accept(result, failure)), channel.eventLoop());
+    }
+
+    @Override
+    public final void channelActive(ChannelHandlerContext context) {
+        admitted = traffic.connections().take(1);
+        patience.watch(channel, this::checkPatience);
+        if (!admitted) {
+            resume(() -> refuse(overloaded(
+                    "the server has its most connections, " + traffic.limits().connections())));
+        }
+    }
+
+    @Override
+    public final void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf arrived = (ByteBuf) message;
+        Input input = input();
+        if (!hangingUp) {
+            input.append(arrived);
+        }
+        arrived.release();
+        resume(() -> {});
+    }
+
+    @Override
+    public final void channelReadComplete(ChannelHandlerContext context) {}
+
+    @Override
+    public final void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            resumeSoon(() -> {});
+        }
+    }
+
+    @Override
+    public final void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            resumeSoon(() -> {
+                inputEnded = true;
+                windDown();
+                if (hungUp) {
+                    closeWhenSent();
+                }
+            });
+        } else if (STOP.equals(event)) {
+            resumeSoon(() -> {
+                stopping = true;
+                windDown();
+            });
+        }
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext context) {
+        traffic.connections().give(admitted ? 1 : 0);
+        traffic.input().give(chargedInputBytes);
+        traffic.output().give(chargedOutputBytes);
+        held = null;
+        abandon();
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        channel.close();
+    }
+
+    private Input input() {
+        return held == null ? loopInput : held;
+    }
+
+    /** Netty fires some events from within a write, when the loop's buffers are in use. */
+    private void resumeSoon(Runnable firstStep) {
+        channel.eventLoop().execute(() -> resume(firstStep));
+    }
+
+    private void resume(Runnable firstStep) {
+        try {
+            firstStep.run();
+            if (channel.isActive()) {
+                takeSteps();
+                settle();
+            } else {
+                abandon();
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.log(Level.ERROR, "a connection failed", e);
+            channel.close();
+        } finally {
+            loopInput.clear();
+            output.clear();
+        }
+    }
+
+    private void takeSteps() {
+        Input input = input();
+        try {
+            while (!hangingUp && channel.isWritable() && step(input)) {
+                if (output.length() >= WRITE_BYTES) {
+                    send();
+                }
+            }
+        } catch (ReadshapeException refusal) {
+            refuse(refusal);
+        }
+        held = hangingUp || input.length() == 0 ? null : held == null ? input.copy() : held;
+        long inputBytes = retainedBytes() + (held == null ? 0 : held.bytes().length);
+        if (inputBytes == chargedInputBytes || traffic.input().take(inputBytes - chargedInputBytes)) {
+            chargedInputBytes = inputBytes;
+        } else if (!isAnswering()) {
+            held = null;
+            refuse(tooMuchInput());
+        } else if (held != null) {
+            held = null;
+            stopping = true;
+        }
+        send();
+    }
+
+    /** Sends in pieces, so that Netty lets go of each as it is read, and a slow reader can be told from a stuck one. */
+    private void send() {
+        for (int at = 0; at < output.length(); at += WRITE_BYTES) {
+            int count = Math.min(WRITE_BYTES, output.length() - at);
+            channel.writeAndFlush(
+                    channel.alloc().ioBuffer(count).writeBytes(output.array(), at, count), channel.voidPromise());
+        }
+        output.clear();
+    }
+
+    private void settle() {
+        boolean writable = channel.isWritable();
+        if (!writable || chargedOutputBytes > 0) {
+            chargeOutput();
+        }
+        boolean busy = !writable || isAnswering();
+        if (!busy && (inputEnded || (stopping && held == null && retainedBytes() == 0))) {
+            closeWhenSent();
+        } else if (hangingUp && !hungUp) {
+            hungUp = true;
+            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> linger());
+        }
+        boolean wantsInput = hangingUp || !busy || (held == null && !stopping);
+        if (wantsInput != reading) {
+            reading = wantsInput;
+            channel.config().setAutoRead(wantsInput);
+        }
+    }
+
+    private void chargeOutput() {
+        long unsentBytes = channel.bytesBeforeWritable();
+        if (traffic.output().take(unsentBytes - chargedOutputBytes)) {
+            chargedOutputBytes = unsentBytes;
+        } else {
+            channel.close();
+        }
+    }
+
+    private void refuse(ReadshapeException refusal) {
+        if (!hangingUp) {
+            explain(refusal);
+            hangUp();
+        }
+    }
+
+    private void closeWhenSent() {
+        hangingUp = true;
+        hungUp = true;
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> channel.close());
+    }
+
+    /** Closing on a client that is still sending resets the connection, and the client never sees why. */
+    private void linger() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        if (tls == null) {
+            ((DuplexChannel) channel).shutdownOutput();
+        } else {
+            tls.closeOutbound();
+        }
+        channel.eventLoop().schedule(() -> channel.close(), LINGER.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void checkPatience() {
+        boolean exhausted;
+        if (!channel.isWritable()) {
+            chargeOutput();
+            exhausted = patience.awaitReading(chargedOutputBytes);
+        } else if (isAnswering() && !hangingUp) {
+            patience.renew();
+            exhausted = false;
+        } else {
+            boolean begun = hangingUp || held != null || retainedBytes() > 0;
+            exhausted = begun ? patience.awaitRest() : patience.awaitRequest(idleLimit());
+        }
+        if (exhausted) {
+            channel.close();
+        }
+    }
+
+    private static ReadshapeException tooMuchInput() {
+        return overloaded("too many large requests are arriving at once");
+    }
+
+    private static ReadshapeException overloaded(String message) {
+        return new ReadshapeException(ErrorCode.OVERLOADED, message, "try again shortly");
+    }
+}

@@ -1,0 +1,76 @@
+package dev.readshape.server.http;
+
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.model.error.ReadshapeException;
+import java.lang.System.Logger.Level;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Sends {@link Chunks} as they come. HTTP/1.0 has no chunks, so there the body ends with the connection. */
+final class StreamedBody {
+    private static final System.Logger LOG = System.getLogger(StreamedBody.class.getName());
+
+    private final HttpConnection connection;
+    private final Chunks chunks;
+    private final boolean framed;
+    private final boolean keepAlive;
+    private boolean asked;
+    private boolean closed;
+
+    StreamedBody(HttpConnection connection, Chunks chunks, boolean framed, boolean keepAlive) {
+        this.connection = connection;
+        this.chunks = chunks;
+        this.framed = framed;
+        this.keepAlive = keepAlive;
+    }
+
+    /** Even a piece that is ready waits for the loop's next turn, so that one long body holds up no other client. */
+    boolean askForMore() {
+        if (asked) {
+            return false;
+        }
+        asked = true;
+        connection.after(CompletableFuture.completedFuture(chunks).thenCompose(Chunks::next), this::send);
+        return true;
+    }
+
+    void wrapUp() {
+        chunks.wrapUp();
+    }
+
+    void close() {
+        closed = true;
+        chunks.close();
+    }
+
+    private void send(Optional<byte[]> piece, @Nullable Throwable failure) {
+        asked = false;
+        if (closed) {
+            return;
+        }
+        if (failure != null) {
+            LOG.log(
+                    Level.WARNING,
+                    "a response was cut short: "
+                            + ReadshapeException.of(failure).getMessage());
+            connection.finish(false);
+        } else if (piece.isEmpty()) {
+            write(new byte[0]);
+            connection.finish(keepAlive);
+        } else if (piece.get().length > 0) {
+            write(piece.get());
+        }
+    }
+
+    private void write(byte[] piece) {
+        connection.noteProgress();
+        Buffer output = connection.output();
+        if (framed) {
+            output.put(Integer.toHexString(piece.length)).put('\r').put('\n');
+            output.put(piece).put('\r').put('\n');
+        } else {
+            output.put(piece);
+        }
+    }
+}
