@@ -2,9 +2,14 @@ package dev.readshape.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.readshape.engine.feed.Subscription;
+import dev.readshape.engine.fetch.Chunks;
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.Misses;
 import dev.readshape.engine.follow.Standing;
 import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.Layout.Outcome;
@@ -13,10 +18,13 @@ import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.CellJson;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.work.Tasks;
+import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,10 +43,15 @@ public final class Documents {
     private final String name;
     private final Supervisor supervisor;
     private final Misses misses;
+    private final Fetcher fetcher;
+    private final Tasks tasks;
+    private final KeyScans scans = new KeyScans();
     private final LongAdder hitCount = new LongAdder();
     private final LongAdder missCount = new LongAdder();
 
-    Documents(String name, Supervisor supervisor, Misses misses) {
+    Documents(String name, Supervisor supervisor, Misses misses, Fetcher fetcher, Tasks tasks) {
+        this.fetcher = fetcher;
+        this.tasks = tasks;
         this.name = name;
         this.supervisor = supervisor;
         this.misses = misses;
@@ -133,13 +146,36 @@ public final class Documents {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : misses.fetch(name, keys, null);
     }
 
+    /** One step of a walk over every key, which starts from cursor 0. The count is a hint. */
+    public CompletableFuture<KeyScans.Page> scanKeys(long cursor, int count) {
+        return tasks.submit(() -> {
+            Standing standing = standing();
+            Layout layout = standing.layoutOrThrow();
+            HeldShape held = standing instanceof Standing.Held inMemory ? inMemory.shape() : null;
+            KeyScan scan = cursor == 0
+                    ? KeyScan.start(fetcher.readings(), layout, held, Chunks.all(layout.root()))
+                    : scans.resume(cursor);
+            KeyScan.Step step = scan.step(Math.min(Math.max(1, count), MOST_KEYS / 2));
+            List<Key> keys = new ArrayList<>(step.keys());
+            step.doubtful().stream()
+                    .filter(Waits.result(fetchEach(step.doubtful()))::containsKey)
+                    .forEach(keys::add);
+            return new KeyScans.Page(scans.remember(cursor, step.next()), keys);
+        });
+    }
+
+    /** Tells the listener of every change that is applied after this returns, until the subscription is closed. */
+    public Subscription subscribe(Subscription.Listener listener) {
+        return new Subscription(this::standing, supervisor.memory(), fetcher.readings(), listener);
+    }
+
     public Status.ShapeStatus status() {
         return supervisor
                 .memory()
                 .locked(() -> StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum()));
     }
 
-    private Standing standing() {
+    Standing standing() {
         return requireNonNull(supervisor.standings().get(name));
     }
 

@@ -3,6 +3,8 @@ package dev.readshape.engine;
 import dev.readshape.engine.append.Appends;
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.counter.Counters;
+import dev.readshape.engine.feed.Mirror;
+import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Loader;
 import dev.readshape.engine.fetch.Misses;
@@ -21,6 +23,7 @@ import dev.readshape.engine.sink.Sinks;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.Source;
+import dev.readshape.engine.work.Tasks;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.engine.work.Worker;
 import dev.readshape.model.catalog.Catalog;
@@ -49,6 +52,7 @@ import java.util.stream.Stream;
 /** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
 public final class Engine implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Engine.class.getName());
+    private static final int QUERY_THREADS = 4;
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(1);
 
     private final Supervisor.Parts parts;
@@ -58,6 +62,7 @@ public final class Engine implements AutoCloseable {
     private final Misses misses;
     private final Loader loader;
     private final Rebuilder rebuilder;
+    private final Tasks tasks = new Tasks("query", QUERY_THREADS);
     private final Worker confirmer;
     private final Worker checkpointer;
     private final Map<String, Documents> documents = new LinkedHashMap<>();
@@ -81,7 +86,8 @@ public final class Engine implements AutoCloseable {
         checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, parts.archive()::checkpointIfDue);
         for (ShapeSpec shape : parts.model().shapes()) {
             if (shape.kind() == ShapeKind.DOCUMENT) {
-                documents.put(shape.name().value(), new Documents(shape.name().value(), supervisor, misses));
+                documents.put(
+                        shape.name().value(), new Documents(shape.name().value(), supervisor, misses, fetcher, tasks));
             }
         }
         try {
@@ -90,6 +96,10 @@ public final class Engine implements AutoCloseable {
             appends = open(Appends::open);
             searches = open(Searches::open);
             sinks = open(Sinks::open);
+            parts.memory()
+                    .runLocked(() -> parts.memory()
+                            .shapes()
+                            .forEach(shape -> shape.outboxes().dropUnclaimed()));
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -106,7 +116,7 @@ public final class Engine implements AutoCloseable {
         if (!folder.hasServed(model)) {
             CheckedModel.of(model, new Problems(), source, catalog);
         }
-        Binding binding = Binding.of(model, options.instance(), catalog, source.dialect());
+        Binding binding = Binding.of(model, options.instance(), catalog, source.dialect(), options.clock());
         Capture capture = source.capture(options.instance());
         Inspection inspection = capture.inspect(binding.watches());
         if (!inspection.wasSetUp() && inspection.fault() != null) {
@@ -170,7 +180,7 @@ public final class Engine implements AutoCloseable {
 
     /** The documents of a counter's {@link CounterShape}. */
     public Documents counterDocuments(String counter) {
-        return new Documents(counter, supervisor, misses);
+        return new Documents(counter, supervisor, misses, fetcher, tasks);
     }
 
     /** Completes once every commit that finished before this call is being served. It looks for no migration. */
@@ -196,7 +206,24 @@ public final class Engine implements AutoCloseable {
 
     /** Completes once every commit that finished before this call is being served, migrations included. */
     public CompletableFuture<Boolean> sync() {
+        CompletableFuture<Boolean> synced = syncShapes();
+        for (Feature feature : features) {
+            synced = synced.thenCompose(done -> feature.sync());
+        }
+        return synced;
+    }
+
+    /** As {@link #sync}, for documents and lists alone: it does not wait for search. */
+    public CompletableFuture<Boolean> syncShapes() {
         return supervisor.check().thenCombine(parts.barrier().pass(), Boolean::logicalAnd);
+    }
+
+    /** Starts keeping a mirror equal to a document shape. Under the same name, it carries on after a restart. */
+    public Mirroring mirror(String name, String shape, Mirror mirror) {
+        return new Mirroring(
+                name,
+                mirror,
+                new Mirroring.Parts(documents(shape)::standing, parts.memory(), fetcher, parts.archive()));
     }
 
     /** Whether the first load is done and the source is being followed. */
@@ -237,6 +264,7 @@ public final class Engine implements AutoCloseable {
     public void close() {
         if (!closed.getAndSet(true)) {
             features.forEach(Feature::close);
+            tasks.close();
             misses.close();
             loader.close();
             rebuilder.close();

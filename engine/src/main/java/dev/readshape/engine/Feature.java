@@ -2,6 +2,7 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.fetch.Verification;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A part of the product that stands on the documents. It is opened after them, and closed before them. */
 public interface Feature extends AutoCloseable {
@@ -13,6 +14,11 @@ public interface Feature extends AutoCloseable {
     /** Whether its first load is done. */
     default boolean isReady() {
         return true;
+    }
+
+    /** Completes once it shows every change that the documents show now. It must not wait for a failed source. */
+    default CompletableFuture<Boolean> sync() {
+        return CompletableFuture.completedFuture(true);
     }
 
     /** Compares what it keeps with the source. It blocks. */

@@ -2,10 +2,10 @@ package dev.readshape.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.held.Retention;
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Names;

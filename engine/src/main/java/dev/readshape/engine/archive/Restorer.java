@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, shape ids |
  * record      | heading | count | shape id: long, view id: int, {@link ViewChanges} as bytes | ...
- * checkpoint  | heading | budget: long | for each shape id: signature, warm: bool, view count, {@link HeldView}s |
+ * checkpoint  | heading | budget: long | for each shape id: signature, warm: bool, outboxes, view count, {@link HeldView}s |
  * </pre>
  *
  * A shape that a heading leaves out has missed changes, and is dropped.
@@ -78,9 +78,11 @@ final class Restorer implements Ledger.Recovery {
         });
         for (HeldShape shape : shapes) {
             boolean warm = !shape.isLoading();
+            byte[] outboxes = shape.outboxes().toBytes();
             parts.add(out -> {
                 out.writeString(shape.signature());
                 out.writeBoolean(warm);
+                out.writeBytes(outboxes);
                 out.writeInt(shape.views().size());
             });
             for (HeldView view : shape.views()) {
@@ -117,6 +119,7 @@ final class Restorer implements Ledger.Recovery {
         for (long id : ids) {
             String signature = in.readString();
             boolean warm = in.readBoolean();
+            byte[] outboxes = in.readBytes();
             int viewCount = in.readInt();
             Layout layout = layoutsBySignature.get(signature);
             if (layout == null) {
@@ -127,6 +130,7 @@ final class Restorer implements Ledger.Recovery {
             }
             HeldShape shape = new HeldShape(id, signature, layout, memory);
             shapes.put(id, shape);
+            shape.outboxes().restore(outboxes);
             if (warm) {
                 shape.residency().stopWarming();
             }

@@ -1,13 +1,18 @@
 package dev.readshape.engine.fetch;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Table;
+import dev.readshape.model.spec.ShapeKind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,34 +25,51 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Chunks {
     private static final int ROWS = 50_000;
+    private static final Sql ALWAYS = Sql.of("1 = 1");
 
     private final TableView view;
     private final Dialect dialect;
     private final @Nullable Column column;
-    private final Sql window;
-    private final Sql windowOnColumn;
+    private final Sql rows;
+    private final Sql rowsByColumn;
 
-    /** Covers the whole table. */
-    public Chunks(TableView view, Dialect dialect) {
-        this(view, dialect, null, Instant.EPOCH);
-    }
-
-    /** Covers the rows whose time is NULL, or not before the cutoff. */
-    public Chunks(TableView view, Dialect dialect, @Nullable Column time, Instant cutoff) {
+    /** Where a condition on a time picks the rows, the ranges are of that time if it has an index. */
+    private Chunks(TableView view, @Nullable Column time, Sql timely, boolean withNulls) {
         Table table = view.scannedTable();
-        Sql always = Sql.of("1 = 1");
-        Sql recent = time == null ? always : dialect.notBefore("t." + time.sql(), time.type(), cutoff);
         boolean byTime = time != null && time.type().kind().isTime() && table.isIndexed(time);
         this.view = view;
-        this.dialect = dialect;
+        dialect = view.dialect();
         column = byTime
                 ? time
                 : view.scannedKey().stream()
                         .filter(table::isIndexed)
                         .findFirst()
                         .orElse(null);
-        window = time == null ? always : orNull(recent, time);
-        windowOnColumn = byTime ? recent : always;
+        rows = time != null && withNulls ? timely.orNull("t", time) : timely;
+        rowsByColumn = byTime ? timely : ALWAYS;
+    }
+
+    /** Covers the whole table. */
+    public static Chunks all(TableView view) {
+        return new Chunks(view, null, ALWAYS, true);
+    }
+
+    /** Covers what a load of the view should read. A list's root leaves out expired rows by itself. */
+    public static Chunks kept(Layout layout, TableView view) {
+        Retention retention = layout.retention();
+        if (retention == null || !view.equals(layout.root()) || layout.shape().kind() == ShapeKind.LIST) {
+            return all(view);
+        }
+        return new Chunks(view, timeOf(layout), notBefore(layout, retention.cutoff()), true);
+    }
+
+    /** Covers the documents that {@code keep} let go of between two cutoffs. */
+    public static Chunks expired(Layout layout, Instant from, Instant to) {
+        return new Chunks(
+                layout.root(),
+                timeOf(layout),
+                notBefore(layout, from).and(notBefore(layout, to).within("NOT (", ")")),
+                false);
     }
 
     /** Names the column, since an end means nothing for another one. */
@@ -62,14 +84,14 @@ public final class Chunks {
      */
     public Value read(Reading reading, Value after, BiConsumer<Key, byte[]> groups) {
         if (column == null) {
-            view.scan(reading, window, groups);
+            view.scan(reading, rows, groups);
             return Value.NULL;
         }
         Value end = findEnd(reading, column, after);
-        Sql range = after.isNull() ? window : window.and(compare(column, ">", after));
+        Sql range = after.isNull() ? rows : rows.and(compare(column, ">", after));
         if (!end.isNull()) {
             Sql upTo = compare(column, "<=", end);
-            range = range.and(after.isNull() && !view.scannedKey().contains(column) ? orNull(upTo, column) : upTo);
+            range = range.and(after.isNull() && !view.scannedKey().contains(column) ? upTo.orNull("t", column) : upTo);
         }
         view.scan(reading, range, groups);
         return end;
@@ -80,7 +102,7 @@ public final class Chunks {
         Sql from = after.isNull() ? Sql.of(name + " IS NOT NULL") : compare(by, ">", after);
         List<Value> end = new ArrayList<>();
         reading.query(
-                from.and(windowOnColumn)
+                from.and(rowsByColumn)
                         .within(
                                 "SELECT %s AS boundary FROM %s t WHERE "
                                         .formatted(
@@ -96,7 +118,13 @@ public final class Chunks {
         return Sql.of("t.%s %s %s".formatted(by.sql(), operator, dialect.parameter(by.type())), value);
     }
 
-    private static Sql orNull(Sql condition, Column nullable) {
-        return nullable.nullable() ? condition.within("(", " OR t." + nullable.sql() + " IS NULL)") : condition;
+    private static Column timeOf(Layout layout) {
+        return requireNonNull(layout.shape().keep()).column();
+    }
+
+    private static Sql notBefore(Layout layout, Instant cutoff) {
+        return layout.root()
+                .dialect()
+                .notBefore("t." + timeOf(layout).sql(), timeOf(layout).type(), cutoff);
     }
 }

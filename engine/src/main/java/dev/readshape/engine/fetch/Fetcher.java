@@ -24,6 +24,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads groups from the source, each fetch in one snapshot. Any thread. */
@@ -100,6 +103,31 @@ public final class Fetcher {
         }
     }
 
+    /** Runs a fetch over some items, halving those that fail it until each one at fault stands alone. */
+    public static <T> void isolate(List<T> items, Consumer<List<T>> fetch, BiConsumer<T, ReadshapeException> atFault) {
+        try {
+            if (!items.isEmpty()) {
+                fetch.accept(items);
+            }
+        } catch (ReadshapeException e) {
+            if (!blamesKeys(e)) {
+                throw e;
+            } else if (items.size() == 1) {
+                atFault.accept(items.get(0), e);
+            } else {
+                isolate(items.subList(0, items.size() / 2), fetch, atFault);
+                isolate(items.subList(items.size() / 2, items.size()), fetch, atFault);
+            }
+        }
+    }
+
+    /** Cuts keys into as many as one query takes. */
+    public static List<List<Key>> batches(List<Key> keys) {
+        return IntStream.iterate(0, from -> from < keys.size(), from -> from + KEYS_PER_QUERY)
+                .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY)))
+                .toList();
+    }
+
     /** Whether a failure lies with some of the keys asked for, so that the others could succeed without them. */
     static boolean blamesKeys(ReadshapeException failure) {
         return failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.TOO_LARGE;
@@ -126,8 +154,8 @@ public final class Fetcher {
     }
 
     private static void fetch(Reading reading, View view, List<Key> keys, Fetched into) {
-        for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
-            view.fetch(reading, keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY)), (key, group) -> {
+        for (List<Key> batch : batches(keys)) {
+            view.fetch(reading, batch, (key, group) -> {
                 into.put(view, key, group);
                 requireRoom(into.bytes());
             });

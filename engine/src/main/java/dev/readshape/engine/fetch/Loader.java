@@ -1,20 +1,16 @@
 package dev.readshape.engine.fetch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.HeldView;
 import dev.readshape.engine.held.Load;
 import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.engine.work.Worker;
-import dev.readshape.model.Shape;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
 import java.lang.System.Logger.Level;
@@ -119,7 +115,7 @@ public final class Loader implements AutoCloseable {
     }
 
     private void readChunk(Job job) {
-        Chunks chunks = chunks(job);
+        Chunks chunks = Chunks.kept(job.shape().layout(), (TableView) job.held().view());
         Value after = memory.locked(() -> job.load().reached(chunks.columnName()));
         Slice slice = new Slice(job);
         try (Reading reading = fetcher.readings().open(job.shape().layout())) {
@@ -138,19 +134,6 @@ public final class Loader implements AutoCloseable {
                             .formatted(job.shape().layout().shape().name(), e.getMessage()));
             memory.runLocked(job.load()::giveUp);
         }
-    }
-
-    private Chunks chunks(Job job) {
-        TableView view = (TableView) job.held().view();
-        Dialect dialect = fetcher.readings().dialect();
-        Shape.Keep keep = job.shape().layout().shape().keep();
-        return keep == null
-                ? new Chunks(view, dialect)
-                : new Chunks(
-                        view,
-                        dialect,
-                        keep.column(),
-                        requireNonNull(job.shape().residency().retention()).cutoff());
     }
 
     private static void report(HeldShape shape, String stage) {

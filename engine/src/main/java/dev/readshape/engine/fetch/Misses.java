@@ -94,7 +94,7 @@ public final class Misses implements AutoCloseable {
 
     private boolean step() {
         List<Request> batch = takeBatch();
-        answer(batch.stream().filter(request -> !request.answer().isDone()).toList(), 1);
+        answer(batch, 1);
         return !batch.isEmpty();
     }
 
@@ -119,21 +119,19 @@ public final class Misses implements AutoCloseable {
     }
 
     private void answer(List<Request> batch, int attempt) {
-        if (batch.isEmpty()) {
-            return;
-        }
         try {
-            Map<Key, byte[]> json = fetchAndKeep(batch);
-            batch.forEach(request -> request.answer().complete(json));
+            Fetcher.isolate(
+                    batch.stream().filter(request -> !request.answer().isDone()).toList(),
+                    some -> {
+                        Map<Key, byte[]> json = fetchAndKeep(some);
+                        some.forEach(request -> request.answer().complete(json));
+                    },
+                    (request, failure) -> request.answer().completeExceptionally(failure));
         } catch (RuntimeException | OutOfMemoryError e) {
-            ReadshapeException failure = ReadshapeException.of(e);
-            if (Fetcher.blamesKeys(failure) && batch.size() > 1) {
-                answer(batch.subList(0, batch.size() / 2), attempt);
-                answer(batch.subList(batch.size() / 2, batch.size()), attempt);
-            } else if (!Fetcher.blamesKeys(failure) && attempt < MOST_ATTEMPTS && recovers()) {
+            if (attempt < MOST_ATTEMPTS && recovers()) {
                 answer(batch, attempt + 1);
             } else {
-                batch.forEach(request -> request.answer().completeExceptionally(failure));
+                batch.forEach(request -> request.answer().completeExceptionally(ReadshapeException.of(e)));
             }
         }
     }

@@ -11,19 +11,17 @@ import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
 import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ReadshapeException;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 
 /** Fetches the groups that deltas could not keep current, many keys to a query. It also warms and expires documents. */
 public final class Rebuilder implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Rebuilder.class.getName());
     /** Each round of warming goes one level deeper. The bound ends it even where changes keep undoing it. */
     private static final int MOST_WARMING_ROUNDS = 8;
-
-    private static final int EXPIRY_SLICE = 1000;
 
     private final Fetcher fetcher;
     private final Memory memory;
@@ -100,39 +98,31 @@ public final class Rebuilder implements AutoCloseable {
     private boolean expire(HeldShape shape) {
         boolean due = memory.locked(shape.residency()::isExpiryDue);
         if (due) {
-            memory.write(() -> shape.residency().expireSome(EXPIRY_SLICE));
+            memory.write(shape.residency()::expireSome);
         }
         return due;
     }
 
-    private void fill(HeldShape shape, Map<View, List<Key>> keys) {
-        if (keys.isEmpty()) {
-            return;
-        }
-        try (Ticket ticket = shape.openTicket()) {
-            Fetched fetched = fetcher.groups(shape.layout(), keys);
-            fetcher.awaitStream();
-            install(shape, ticket, fetched);
-        } catch (ReadshapeException e) {
-            if (!Fetcher.blamesKeys(e)) {
-                throw e;
-            }
-            keys.forEach((view, ofView) -> narrow(shape, view, ofView, keys.size() == 1, e));
-        }
+    /** Fetches and installs some groups. Those that the source cannot compute are marked as failed. It blocks. */
+    public void fill(HeldShape shape, Map<View, List<Key>> keys) {
+        List<Map.Entry<View, Key>> wanted = new ArrayList<>();
+        keys.forEach((view, ofView) -> ofView.forEach(key -> wanted.add(Map.entry(view, key))));
+        Fetcher.isolate(wanted, some -> fillTogether(shape, some), (one, failure) -> {
+            Fetched failed = new Fetched(transactionId -> false);
+            failed.put(one.getKey(), one.getValue(), Group.of(Group.FAILED));
+            memory.write(() -> shape.install(failed, false));
+        });
     }
 
-    /** Halves a failed fetch until the keys at fault stand alone. */
-    private void narrow(HeldShape shape, View view, List<Key> keys, boolean failedAlone, ReadshapeException failure) {
-        if (keys.size() > 1) {
-            fill(shape, Map.of(view, keys.subList(0, keys.size() / 2)));
-            fill(shape, Map.of(view, keys.subList(keys.size() / 2, keys.size())));
-        } else if (!failedAlone) {
-            fill(shape, Map.of(view, keys));
-        } else {
-            LOG.log(Level.DEBUG, () -> "%s: %s".formatted(shape.layout().shape().name(), failure.getMessage()));
-            Fetched failed = new Fetched(transactionId -> false);
-            failed.put(view, keys.get(0), Group.of(Group.FAILED));
-            memory.write(() -> shape.install(failed, false));
+    private void fillTogether(HeldShape shape, List<Map.Entry<View, Key>> wanted) {
+        try (Ticket ticket = shape.openTicket()) {
+            Fetched fetched = fetcher.groups(
+                    shape.layout(),
+                    wanted.stream()
+                            .collect(Collectors.groupingBy(
+                                    Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
+            fetcher.awaitStream();
+            install(shape, ticket, fetched);
         }
     }
 

@@ -8,12 +8,10 @@ import dev.readshape.engine.held.Ticket;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +27,7 @@ public final class Verifier {
     private final HeldShape shape;
     private final Layout layout;
     private final boolean repair;
+    private final int keysPerCheck;
     private final Cursor cursor = new Cursor();
     private final List<Verification.Difference> examples = new ArrayList<>();
     private long compared;
@@ -41,6 +40,7 @@ public final class Verifier {
         this.shape = shape;
         this.layout = shape.layout();
         this.repair = repair;
+        keysPerCheck = layout.shape().kind() == ShapeKind.LIST ? 1 : KEYS_PER_CHECK;
     }
 
     public Verification run() {
@@ -56,53 +56,41 @@ public final class Verifier {
         for (int from = 0; from < PackedMap.SCANNED; ) {
             List<Key> keys = new ArrayList<>();
             int start = from;
-            from = memory.locked(() -> shape.root().scan(start, KEYS_PER_CHECK, (key, group) -> keys.add(key)));
+            from = memory.locked(() -> shape.root().scan(start, keysPerCheck, (key, group) -> keys.add(key)));
             check(keys, 1);
         }
     }
 
     /** In a complete view, a key that is not held is a claim that there is no such document. */
     private void checkKeysNotHeld() {
-        Chunks chunks = new Chunks(layout.root(), fetcher.readings().dialect());
-        Value end = Value.NULL;
-        do {
-            List<Key> absent = new ArrayList<>();
-            try (Reading reading = fetcher.readings().open(layout)) {
-                end = chunks.read(reading, end, (key, group) -> {
-                    if (memory.locked(() -> shape.root().isKnownEmpty(key))) {
-                        absent.add(key);
-                    }
-                });
-            }
-            for (int from = 0; from < absent.size(); from += KEYS_PER_CHECK) {
-                check(absent.subList(from, Math.min(absent.size(), from + KEYS_PER_CHECK)), 1);
-            }
-        } while (!end.isNull());
+        KeyScan scan = KeyScan.start(fetcher.readings(), layout, null, Chunks.all(layout.root()));
+        while (scan != null) {
+            KeyScan.Step step = scan.step(keysPerCheck);
+            List<Key> absent = step.keys().stream()
+                    .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))
+                    .toList();
+            Fetcher.batches(absent).forEach(batch -> check(batch, 1));
+            scan = step.next();
+        }
     }
 
     private void check(List<Key> keys, int attempt) {
-        if (keys.isEmpty() || attempt > MOST_ATTEMPTS) {
+        if (attempt > MOST_ATTEMPTS) {
             skipped += keys.size();
-            return;
+        } else {
+            Fetcher.isolate(keys, some -> check(fetchAndCompare(some), attempt + 1), (key, failure) -> skipped++);
         }
-        List<Key> unsettled;
+    }
+
+    private List<Key> fetchAndCompare(List<Key> keys) {
         try (Ticket ticket = shape.openTicket()) {
             Fetched fetched = fetcher.documents(layout, keys, null).groups();
             fetcher.awaitStream();
-            unsettled = memory.locked(() -> {
+            return memory.locked(() -> {
                 ticket.catchUp(fetched);
                 return compare(keys, fetched);
             });
-        } catch (ReadshapeException e) {
-            if (!Fetcher.blamesKeys(e)) {
-                throw e;
-            }
-            int next = keys.size() == 1 ? MOST_ATTEMPTS + 1 : attempt;
-            check(keys.subList(0, keys.size() / 2), next);
-            check(keys.subList(keys.size() / 2, keys.size()), next);
-            return;
         }
-        check(unsettled, attempt + 1);
     }
 
     /** Returns the keys that changed too recently for the two sides to be compared. */

@@ -16,6 +16,7 @@ import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
  * @param broken why each of the others does not fit it, by name
  */
 public record Binding(List<Layout> layouts, Map<String, ReadshapeException> broken) {
-    public static Binding of(ModelSpec model, String instance, Catalog catalog, Dialect dialect) {
+    public static Binding of(ModelSpec model, String instance, Catalog catalog, Dialect dialect, Clock clock) {
         ModelBinder binder = new ModelBinder(catalog);
         List<Layout> layouts = new ArrayList<>();
         Map<String, ReadshapeException> broken = new HashMap<>();
@@ -41,7 +42,7 @@ public record Binding(List<Layout> layouts, Map<String, ReadshapeException> brok
                         spec.name().value(), () -> CounterShape.of(binder.counter(spec), instance, dialect)));
         for (String name : shapes.keySet()) {
             try {
-                layouts.add(new Layout(shapes.get(name).get(), dialect));
+                layouts.add(new Layout(shapes.get(name).get(), dialect, clock));
             } catch (ModelException e) {
                 Problem first = e.problems().get(0);
                 broken.put(

@@ -3,6 +3,7 @@ package dev.readshape.engine.follow;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Inspection;
+import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 
 /** How a shape is being answered just now. */
@@ -15,6 +16,16 @@ public sealed interface Standing {
 
     /** Not at all, because it no longer fits the schema. */
     record Broken(ReadshapeException reason) implements Standing {}
+
+    /** Why a shape that is not held cannot be followed. */
+    default ReadshapeException unavailable() {
+        return this instanceof ReadThrough through
+                ? new ReadshapeException(
+                        ErrorCode.SOURCE_NOT_READY,
+                        through.fault().reason(),
+                        through.fault().hint())
+                : ((Broken) this).reason();
+    }
 
     /** The layout to answer with. A broken shape throws its reason. */
     default Layout layoutOrThrow() {

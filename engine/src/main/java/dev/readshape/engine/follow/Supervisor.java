@@ -179,7 +179,8 @@ public final class Supervisor implements AutoCloseable {
                     parts.model(),
                     parts.instance(),
                     parts.source().catalog(),
-                    parts.source().dialect());
+                    parts.source().dialect(),
+                    parts.memory().clock());
             nextRebind = Waits.deadline(REBIND_PERIOD);
             watches = binding.watches();
             // The stamp from before the catalog was read, so that a migration in between is not missed.

@@ -1,5 +1,7 @@
 package dev.readshape.engine.held;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.readshape.engine.held.HeldView.Mode;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
@@ -10,10 +12,12 @@ import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Shape;
+import dev.readshape.model.spec.ShapeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One shape's views in memory, from the start of a load until capture can no longer vouch for them. Unless a method
@@ -28,6 +32,8 @@ public final class HeldShape {
     private final Layout layout;
     private final List<HeldView> views = new ArrayList<>();
     private final Residency residency;
+    private final Outboxes outboxes;
+    private final @Nullable ChangeStamps stamps;
     private final List<Ticket> tickets = new ArrayList<>();
     private volatile boolean retired;
 
@@ -43,13 +49,16 @@ public final class HeldShape {
         this.layout = layout;
         this.memory = memory;
         Shape shape = layout.shape();
+        boolean isList = shape.kind() == ShapeKind.LIST;
         for (View view : layout.views()) {
             boolean loads = !shape.onDemand()
                     && layout.root().isEnumerable()
                     && view.isEnumerable()
-                    && (shape.keep() == null || view.equals(layout.root()));
-            views.add(new HeldView(view, memory, loads ? Mode.LOADING : Mode.PARTIAL, shape.keep() != null));
+                    && (shape.keep() == null || view.equals(layout.root()) || (isList && !layout.isOwned(view)));
+            views.add(new HeldView(view, memory, loads ? Mode.LOADING : Mode.PARTIAL, shape.keep() != null && !isList));
         }
+        outboxes = new Outboxes(layout);
+        stamps = isList ? new ChangeStamps() : null;
         residency = new Residency(layout, views, memory);
     }
 
@@ -66,6 +75,20 @@ public final class HeldShape {
     /** Any thread. */
     public Layout layout() {
         return layout;
+    }
+
+    /** Any thread. */
+    public Memory memory() {
+        return memory;
+    }
+
+    public Outboxes outboxes() {
+        return outboxes;
+    }
+
+    /** Only a list has them. */
+    public ChangeStamps stamps() {
+        return requireNonNull(stamps);
     }
 
     public Residency residency() {
@@ -130,6 +153,7 @@ public final class HeldShape {
             changes.groups.forEach((key, deltas) -> apply(held, key, deltas));
         }
         tickets.forEach(ticket -> ticket.record(changes));
+        announce(changes);
     }
 
     /** Some of the groups that only the source can put right. */
@@ -150,6 +174,9 @@ public final class HeldShape {
 
     /** Installs groups that a ticket has caught up. Those that are held already stay, unless {@code replace} is set. */
     public void install(Fetched fetched, boolean replace) {
+        if (replace) {
+            announceRepair(fetched);
+        }
         for (HeldView held : views) {
             if (held.mode() != Mode.LOADING && !retired) {
                 fetched.of(held.view).forEach((key, group) -> {
@@ -212,6 +239,25 @@ public final class HeldShape {
                         Group.hasRows(group[0]) ? held.view.apply(group, deltas) : Group.of(Group.STALE),
                         true);
             }
+        }
+    }
+
+    private void announceRepair(Fetched fetched) {
+        for (HeldView held : views) {
+            ViewChanges changes = new ViewChanges(this, held);
+            int guardCells = held.view.guardCells();
+            fetched.of(held.view)
+                    .keySet()
+                    .forEach(key ->
+                            changes.add(guardCells < 0 ? key : key.prefix(guardCells), Delta.unknown(Delta.UNSEEN)));
+            announce(changes);
+        }
+    }
+
+    private void announce(ViewChanges changes) {
+        outboxes.record(changes);
+        if (stamps != null) {
+            stamps.record(changes);
         }
     }
 

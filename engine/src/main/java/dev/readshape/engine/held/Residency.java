@@ -3,15 +3,18 @@ package dev.readshape.engine.held;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.held.HeldView.Mode;
+import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Shape;
+import dev.readshape.model.spec.ShapeKind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,12 +33,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Residency {
     private static final int MOST_QUEUED = 50_000;
+    private static final int EXPIRY_SLICE_KEYS = 1000;
 
     private final Layout layout;
     private final List<HeldView> views;
     private final HeldView root;
     private final Memory memory;
     private final @Nullable Retention retention;
+    private final boolean isList;
     private final boolean warms;
     private final Set<Key> toWarm = new LinkedHashSet<>();
     private int warmCursor;
@@ -49,20 +54,25 @@ public final class Residency {
         this.views = views;
         this.root = views.get(layout.root().id());
         this.memory = memory;
-        retention = keep == null ? null : new Retention(keep.window(), memory.clock());
-        warms = !layout.shape().onDemand() && layout.root().isEnumerable() && (keep != null || layout.needsWarming());
+        retention = layout.retention();
+        isList = layout.shape().kind() == ShapeKind.LIST;
+        warms = !isList
+                && !layout.shape().onDemand()
+                && layout.root().isEnumerable()
+                && (keep != null || layout.needsWarming());
         warmAll();
     }
 
-    public @Nullable Retention retention() {
-        return retention;
+    /** Whether a key that a reader has missed deserves a place. */
+    public boolean admitsMissed(Key key) {
+        return !memory.isTight() || root.missAgain(key);
     }
 
     /** Narrows what readers' misses have fetched to the documents that deserve a place. */
     public void keepAdmitted(Fetched fetched, Collection<Key> missed) {
         List<Key> admitted = missed.stream()
                 .filter(key -> !isExpired(fetched.of(root.view).getOrDefault(key, Group.of(Group.WHOLE))))
-                .filter(key -> !memory.isTight() || root.missAgain(key))
+                .filter(this::admitsMissed)
                 .toList();
         if (admitted.size() < missed.size()) {
             Map<View, Set<Key>> needed = Trace.of(layout, fetched, admitted).found();
@@ -113,28 +123,28 @@ public final class Residency {
     /** Whether {@link #expireSome} has anything to look at. */
     public boolean isExpiryDue() {
         return retention != null
-                && root.mode() == Mode.PARTIAL
+                && root.mode() != Mode.LOADING
                 && (expiryCursor < PackedMap.SCANNED
                         || !memory.clock().instant().isBefore(nextExpiry));
     }
 
-    public void expireSome(int count) {
+    public void expireSome() {
         if (expiryCursor == PackedMap.SCANNED) {
             expiryCursor = 0;
             nextExpiry = memory.clock().instant().plus(requireNonNull(retention).sweepPeriod());
         }
         List<Key> expired = new ArrayList<>();
-        expiryCursor = root.scan(expiryCursor, count, (key, group) -> {
+        expiryCursor = root.scan(expiryCursor, isList ? 1 : EXPIRY_SLICE_KEYS, (key, group) -> {
             if (isExpired(group)) {
                 expired.add(key);
             }
         });
-        expired.forEach(this::forget);
+        expired.forEach(isList ? this::trim : this::forget);
     }
 
     /** The group that a change to an unknown key starts from, or null to leave the key unknown. */
     byte @Nullable [] admitChanged(HeldView held, Delta first) {
-        if (!held.equals(root) || layout.shape().onDemand() || memory.isTight()) {
+        if (!held.equals(root) || isList || layout.shape().onDemand() || memory.isTight()) {
             return null;
         }
         if (first.isUnknown() || first.ifHeld()) {
@@ -150,7 +160,7 @@ public final class Residency {
         boolean partial = held.mode() == Mode.PARTIAL;
         if (partial && group[0] == Group.STALE && memory.isTight()) {
             held.forget(key);
-        } else if (!held.equals(root)) {
+        } else if (!held.equals(root) || isList) {
             held.put(key, group);
         } else if (partial && (isExpired(group) || (changed && Group.isEmpty(group)))) {
             forget(key);
@@ -182,15 +192,35 @@ public final class Residency {
     }
 
     private boolean isExpired(byte[] rootGroup) {
-        return retention != null
-                && rootGroup.length > Group.FIRST_ROW
-                && !retention.covers(layout.keptSince(rootGroup));
+        return !layout.keeps(rootGroup);
+    }
+
+    /** Drops a partition's expired rows, with the groups that are theirs alone. */
+    private void trim(Key partition) {
+        Trace expired = new Trace(this::copy);
+        Cursor cursor = new Cursor();
+        if (views.stream().anyMatch(held -> !held.equals(root) && layout.isOwned(held.view))) {
+            layout.rows().forEach(cursor, this::copy, partition, row -> {
+                if (!layout.keepsLastWritten(cursor)) {
+                    row.readThrough(expired);
+                }
+            });
+        }
+        expired.found().forEach((view, keys) -> {
+            if (layout.isOwned(view)) {
+                keys.forEach(views.get(view.id())::forget);
+            }
+        });
+        root.put(partition, root.view.apply(requireNonNull(root.get(partition)), List.of()));
+    }
+
+    private int copy(View view, Buffer buffer, int keyFrom) {
+        return views.get(view.id()).copy(buffer, keyFrom, false);
     }
 
     /** Drops a document with the groups that are its alone. */
     private void forget(Key key) {
-        Groups groups = (view, buffer, keyFrom) -> views.get(view.id()).copy(buffer, keyFrom, false);
-        Map<View, Set<Key>> parts = Trace.of(layout, groups, List.of(key)).found();
+        Map<View, Set<Key>> parts = Trace.of(layout, this::copy, List.of(key)).found();
         for (HeldView held : views) {
             if (layout.isOwned(held.view)) {
                 // A stale root leads nowhere, but most of its groups share its key.

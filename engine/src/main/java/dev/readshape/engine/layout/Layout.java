@@ -1,23 +1,30 @@
 package dev.readshape.engine.layout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Watch;
 import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Cells;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.KeyForm;
 import dev.readshape.engine.value.Literals;
+import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.value.Value;
+import dev.readshape.engine.view.Ascent;
 import dev.readshape.engine.view.Feed;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
+import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
+import dev.readshape.model.spec.ShapeKind;
+import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +55,10 @@ public final class Layout {
     private final RowsView root;
     private final Map<String, Part> fields;
     private final Part document;
+    private final RootRows rows;
     private final int keepCell;
+    private final @Nullable Retention retention;
+    private final Map<View, RowsView> parents;
     private final List<View> views;
     private final Set<View> owned;
     private final boolean needsWarming;
@@ -57,14 +67,24 @@ public final class Layout {
 
     /** Throws a {@link ModelException} for a {@code default} that is no plain constant. */
     public Layout(Shape shape, Dialect dialect) {
+        this(shape, dialect, Clock.systemUTC());
+    }
+
+    public Layout(Shape shape, Dialect dialect, Clock clock) {
         LayoutCompiler compiler = new LayoutCompiler(dialect);
         this.shape = shape;
         root = compiler.root(shape);
         keepCell = shape.keep() == null ? -1 : root.hold(shape.keep().column());
+        retention = shape.keep() == null ? null : new Retention(shape.keep().window(), clock);
+        if (retention != null && shape.kind() == ShapeKind.LIST) {
+            root.holdOnly(requireNonNull(shape.keep()).column(), retention);
+        }
         fields = compiler.parts(root, shape.fields());
+        rows = new RootRows(shape, root, fields);
         document = new ObjectPart(fields);
         views = compiler.views();
         owned = compiler.owned();
+        parents = compiler.parents();
         needsWarming = compiler.needsWarming();
         watches = Watch.merge(views.stream()
                 .flatMap(view -> view.feeds().stream())
@@ -111,9 +131,52 @@ public final class Layout {
         return signature;
     }
 
-    /** The time that {@code keep} goes by, in a root group that has a row. */
-    public Value keptSince(byte[] rootGroup) {
-        return new Value(rootGroup, Cells.skip(rootGroup, Group.FIRST_ROW, keepCell));
+    /** The root's rows, column by column. */
+    public RootRows rows() {
+        return rows;
+    }
+
+    /** Null without {@code keep}. */
+    public @Nullable Retention retention() {
+        return retention;
+    }
+
+    /** Whether {@code keep} covers every row of a root group. */
+    public boolean keeps(byte[] rootGroup) {
+        return retention == null
+                || Group.rows(rootGroup, root.width()).stream().allMatch(row -> retention.covers(row.get(keepCell)));
+    }
+
+    /** Whether {@code keep} covers the root row that the cursor was last on. */
+    public boolean keepsLastWritten(Cursor cursor) {
+        return retention == null || retention.covers(cursor.value(0, keepCell));
+    }
+
+    /** Whether the view's rows appear in documents, rather than only helping to maintain those that do. */
+    public boolean isShown(View view) {
+        return view.equals(root) || parents.containsKey(view);
+    }
+
+    /** Every view, each before those that show it, and a view's links before the view. */
+    public List<View> viewsFromTheLeaves() {
+        List<View> reversed = new ArrayList<>(views);
+        Collections.reverse(reversed);
+        return reversed;
+    }
+
+    /** The view whose links this one holds, if it is one of links. */
+    public Optional<TableView> linkedBy(View links) {
+        return views.stream()
+                .filter(view -> view instanceof TableView table
+                        && table.needsLinks()
+                        && table.links().equals(links))
+                .map(TableView.class::cast)
+                .findFirst();
+    }
+
+    /** The way up from a view that a field reads; empty where a change to it could show anywhere. */
+    public Optional<Ascent> ascent(View view) {
+        return Ascent.of((TableView) view, requireNonNull(parents.get(view)));
     }
 
     /** The key that these parts of a URL spell, one for each key column; empty where no row could have it. */
@@ -146,8 +209,11 @@ public final class Layout {
                 .view();
     }
 
-    /** Appends a document, or the page of it that is asked for. */
+    /** Appends a document, the page of it that is asked for, or a list's partition. */
     public Outcome write(Cursor cursor, Groups groups, Key key, @Nullable Page page, Buffer out) {
+        if (shape.kind() == ShapeKind.LIST) {
+            return writeRows(cursor, groups, key, out);
+        }
         int start = out.length();
         cursor.start(groups, out);
         cursor.bytes.put(key.bytes());
@@ -167,6 +233,22 @@ public final class Layout {
             return Outcome.NOT_HELD;
         }
         return Outcome.FOUND;
+    }
+
+    /** A partition has no order of its own, so its rows are sorted as text: equal partitions then look the same. */
+    private Outcome writeRows(Cursor cursor, Groups groups, Key partition, Buffer out) {
+        List<String> written = new ArrayList<>();
+        Buffer json = new Buffer();
+        boolean held = rows.forEach(cursor, groups, partition, row -> {
+            if (keepsLastWritten(cursor)) {
+                document.write(cursor, 0, json.clear());
+                written.add(json.toString());
+            }
+        });
+        if (held) {
+            out.put(written.stream().sorted().collect(joining(",", "[", "]")));
+        }
+        return held ? Outcome.FOUND : Outcome.NOT_HELD;
     }
 
     private void writePage(Cursor cursor, int row, Page page, Buffer out) {

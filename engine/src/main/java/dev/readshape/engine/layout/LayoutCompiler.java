@@ -18,6 +18,7 @@ import dev.readshape.model.Shape;
 import dev.readshape.model.SortKey;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.spec.Aggregation;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.sql.Expression;
 import dev.readshape.model.sql.Token;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ final class LayoutCompiler {
     private final List<View> views = new ArrayList<>();
     private final Set<View> owned = new HashSet<>();
     private final Map<Sharing, TableView> shared = new HashMap<>();
+    private final Map<View, RowsView> parents = new HashMap<>();
     private boolean needsWarming;
 
     LayoutCompiler(Dialect dialect) {
@@ -56,6 +58,11 @@ final class LayoutCompiler {
         return Set.copyOf(owned);
     }
 
+    /** The view of the enclosing rows, for each view that a field reads. */
+    Map<View, RowsView> parents() {
+        return Map.copyOf(parents);
+    }
+
     /** Whether an ordinary read needs groups that no load lists. */
     boolean needsWarming() {
         return needsWarming;
@@ -64,7 +71,7 @@ final class LayoutCompiler {
     RowsView root(Shape shape) {
         Selection selection = Selection.byKey(shape.table(), shape.key(), shape.where(), dialect);
         RowsView root = add(id -> new RowsView(id, selection, List.of(), dialect));
-        root.holdAtLeast(1);
+        root.holdAtLeast(shape.kind() == ShapeKind.LIST ? Field.Nested.UNLIMITED : 1);
         owned.add(root);
         return root;
     }
@@ -173,6 +180,7 @@ final class LayoutCompiler {
                 owned.add(view);
             }
             shared.put(sharing, view);
+            parents.put(view, parent);
         }
         return new Link(
                 view, relation.keyColumns().stream().mapToInt(parent::hold).toArray());

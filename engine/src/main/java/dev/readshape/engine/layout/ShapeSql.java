@@ -166,7 +166,8 @@ public final class ShapeSql {
                         theirs.get(i).type(),
                         our + "." + ours.get(i).sql(),
                         ours.get(i).type()))
-                .collect(joining(" AND "));
+                .reduce((first, second) -> first + " AND " + second)
+                .orElse("1 = 1");
     }
 
     private static String columns(String alias, List<Column> columns) {

@@ -1,6 +1,7 @@
 package dev.readshape.engine.source;
 
 import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.Column;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,10 +16,20 @@ public record Sql(String text, List<Value> parameters) {
         return new Sql(before + text + after, parameters);
     }
 
+    /** This condition, or else that a column is NULL. */
+    public Sql orNull(String alias, Column column) {
+        return column.nullable() ? within("(", " OR " + alias + "." + column.sql() + " IS NULL)") : this;
+    }
+
+    /** This piece followed by another. */
+    public Sql then(String between, Sql next) {
+        return new Sql(
+                text + between + next.text,
+                Stream.concat(parameters.stream(), next.parameters.stream()).toList());
+    }
+
     /** The conjunction of two conditions. */
     public Sql and(Sql other) {
-        return new Sql(
-                text + " AND " + other.text,
-                Stream.concat(parameters.stream(), other.parameters.stream()).toList());
+        return then(" AND ", other);
     }
 }

@@ -44,6 +44,11 @@ public final class Value {
         return written(out -> CellWriter.text(text, out));
     }
 
+    /** The JSON is served as it is given. */
+    public static Value ofJson(Buffer json) {
+        return written(out -> CellWriter.json(json, out));
+    }
+
     static Value written(Consumer<Buffer> writer) {
         Buffer out = SCRATCH.get().clear();
         writer.accept(out);

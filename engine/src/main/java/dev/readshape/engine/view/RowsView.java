@@ -5,9 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.engine.source.Dialect;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.value.Retention;
+import dev.readshape.engine.value.Row;
 import dev.readshape.engine.value.Undecided;
 import dev.readshape.model.Field;
+import dev.readshape.model.Relation;
 import dev.readshape.model.SortKey;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
@@ -16,9 +21,11 @@ import dev.readshape.model.sql.Expression;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds each key's first rows in order: the subset, not the children. A row starts with the cells that order it. */
 public final class RowsView extends TableView {
@@ -29,6 +36,7 @@ public final class RowsView extends TableView {
     private final List<Expression> cells = new ArrayList<>();
     private final RowOrder rowOrder;
     private int limit;
+    private @Nullable Window window;
     private volatile int slack;
 
     public RowsView(int id, Selection selection, List<SortKey> fullOrder, Dialect dialect) {
@@ -40,6 +48,19 @@ public final class RowsView extends TableView {
                 : fullOrder.stream().filter(term -> seen.add(term.column())).toList();
         rowOrder = new RowOrder(dialect.streamsRows() ? order : List.of());
         rowOrder.terms().forEach(term -> hold(term.column()));
+    }
+
+    /** A view of all the rows for a key, holding only some columns that lead on to another view. */
+    static RowsView reverse(int id, Relation relation, List<Column> columns, Dialect dialect) {
+        RowsView view = new RowsView(id, new Selection(relation, dialect), List.of(), dialect);
+        view.holdAtLeast(Field.Nested.UNLIMITED);
+        columns.forEach(view::hold);
+        return view;
+    }
+
+    /** Makes each group hold only the rows that {@code keep} covers. The view must have no limit. */
+    public void holdOnly(Column time, Retention retention) {
+        window = new Window(time, hold(time), retention);
     }
 
     /** Makes each row hold an expression over the table's row, and returns its cell. */
@@ -73,6 +94,31 @@ public final class RowsView extends TableView {
         fetch(reading, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
     }
 
+    /** The keys that some columns of a group's rows make. */
+    Set<Key> keysIn(byte[] group, List<Column> columns, List<KeyForm> forms) {
+        int[] keyCells = columns.stream()
+                .mapToInt(column -> cells.indexOf(Expression.of(column)))
+                .toArray();
+        Buffer scratch = new Buffer();
+        Set<Key> keys = new HashSet<>();
+        for (Row row : Group.rows(group, width())) {
+            Optional.ofNullable(DeltaMaker.key(row, keyCells, forms, scratch)).ifPresent(keys::add);
+        }
+        return keys;
+    }
+
+    /** Fetches some groups and adds {@linkplain #keysIn their keys}. Returns false if one was too large. */
+    boolean collectKeys(Reading reading, List<Key> keys, List<Column> columns, List<KeyForm> forms, Set<Key> into) {
+        List<Key> tooLarge = new ArrayList<>();
+        fetch(reading, keys, (key, group) -> {
+            into.addAll(keysIn(group, columns, forms));
+            if (group[0] == Group.TOO_LARGE) {
+                tooLarge.add(key);
+            }
+        });
+        return tooLarge.isEmpty();
+    }
+
     @Override
     public int width() {
         return cells.size();
@@ -82,7 +128,12 @@ public final class RowsView extends TableView {
     public byte[] apply(byte[] group, List<Delta> deltas) {
         Subset subset = new Subset(group, width(), rowOrder, capacity());
         try {
-            deltas.forEach(subset::apply);
+            Window kept = window;
+            if (kept == null) {
+                deltas.forEach(subset::apply);
+            } else {
+                kept.apply(deltas, subset);
+            }
         } catch (Undecided e) {
             return Group.of(Group.STALE);
         }
@@ -128,20 +179,26 @@ public final class RowsView extends TableView {
     Sql keyedQuery(List<Key> keys) {
         return isSubset()
                 ? keyedQuery(keys, 0, capacity() + 1L)
-                : selection.fromKeys(keys).within("SELECT k.n, " + selectList(), " ORDER BY k.n" + thenOrder());
+                : windowed(selection.fromKeys(keys))
+                        .within("SELECT k.n, " + selectList(), " ORDER BY k.n" + thenOrder());
     }
 
     @Override
     Sql rangeQuery(Sql range) {
         // With the key running the same way as the order, one index can give both.
         String direction = !order.isEmpty() && order.get(0).descending() ? " DESC" : "";
-        String byKey =
-                selection.rangeKey().stream().map(key -> key + direction).collect(joining(", ", " ORDER BY ", ""));
-        return selection
-                .fromRange(range)
-                .within(
-                        "SELECT %s, %s".formatted(selectableRangeKey(), selectList()),
-                        selection.isUnique() ? "" : byKey + thenOrder());
+        List<String> terms = new ArrayList<>(
+                selection.rangeKey().stream().map(key -> key + direction).toList());
+        if (!order.isEmpty()) {
+            terms.add(RowOrder.sql("t", order));
+        }
+        String orderBy = selection.isUnique() || terms.isEmpty() ? "" : " ORDER BY " + String.join(", ", terms);
+        return windowed(selection.fromRange(range)).within("SELECT " + selectableRangeKey() + selectList(), orderBy);
+    }
+
+    private Sql windowed(Sql rows) {
+        Window kept = window;
+        return kept == null ? rows : rows.and(kept.condition(dialect));
     }
 
     private Sql keyedQuery(List<Key> keys, int offset, long rows) {

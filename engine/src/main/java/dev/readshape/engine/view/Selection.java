@@ -111,9 +111,11 @@ public final class Selection {
     /** {@code FROM} and {@code WHERE} for the rows of all keys in a range, given over the alias {@code t}. */
     Sql fromRange(Sql range) {
         Relation.Through through = relation.through();
-        Sql keyed = range.and(Sql.of(relation.matched().stream()
-                .map(c -> "t." + c.sql() + " IS NOT NULL")
-                .collect(joining(" AND "))));
+        Sql keyed = range.within(
+                "",
+                relation.matched().stream()
+                        .map(c -> " AND t." + c.sql() + " IS NOT NULL")
+                        .collect(joining()));
         if (through == null) {
             return keyed.within(" FROM %s t WHERE ".formatted(table().sql()), filter());
         }
@@ -158,7 +160,7 @@ public final class Selection {
     }
 
     private String joins(String alias, List<Column> theirs, String keyPrefix, List<Column> ours) {
-        StringJoiner joins = new StringJoiner(" AND ");
+        StringJoiner joins = new StringJoiner(" AND ").setEmptyValue("1 = 1");
         for (int i = 0; i < theirs.size(); i++) {
             String column = alias + "." + theirs.get(i).sql();
             joins.add(

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A group's rows, unpacked for editing. Where it cannot tell the right result, it throws {@link Undecided}. */
 final class Subset {
@@ -53,6 +54,10 @@ final class Subset {
         if (added != null) {
             add(added);
         }
+    }
+
+    void removeIf(Predicate<byte[]> unwanted) {
+        rows.removeIf(unwanted);
     }
 
     /** Whether rows that were never held are needed to fill it. */

@@ -9,8 +9,6 @@ import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Row;
-import dev.readshape.model.Field;
 import dev.readshape.model.Relation;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
@@ -18,7 +16,6 @@ import dev.readshape.model.catalog.Table;
 import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.sql.Expression;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -68,11 +65,8 @@ public abstract class TableView extends View {
     public RowsView addLinks(int id) {
         Relation.Through through = requireNonNull(selection.relation.through());
         Relation reverse = new Relation(through.table(), through.far(), selection.relation.theirs(), null, null);
-        RowsView view = new RowsView(id, new Selection(reverse, dialect), List.of(), dialect);
-        view.holdAtLeast(Field.Nested.UNLIMITED);
-        through.near().forEach(view::hold);
-        links = view;
-        return view;
+        links = RowsView.reverse(id, reverse, through.near(), dialect);
+        return links;
     }
 
     public RowsView links() {
@@ -81,17 +75,12 @@ public abstract class TableView extends View {
 
     /** The keys of the groups that a group of {@link #links()} leads to. */
     public Set<Key> linkedKeys(byte[] linksGroup) {
-        Set<Key> keys = new HashSet<>();
-        int[] cells =
-                selection.relation.matched().stream().mapToInt(links()::hold).toArray();
-        Buffer scratch = new Buffer();
-        for (Row row : Group.rows(linksGroup, links().width())) {
-            Key key = DeltaMaker.key(row, cells, selection.forms, scratch);
-            if (key != null) {
-                keys.add(key);
-            }
-        }
-        return keys;
+        return links().keysIn(linksGroup, scannedKey(), selection.forms);
+    }
+
+    /** Adds the keys of the groups that some far rows are in. Returns false where they are too many to list. */
+    public boolean collectLinkedKeys(Reading reading, List<Key> farKeys, Set<Key> into) {
+        return links().collectKeys(reading, farKeys, scannedKey(), selection.forms, into);
     }
 
     @Override
@@ -185,12 +174,13 @@ public abstract class TableView extends View {
                 && Formula.compile(expression).isPresent();
     }
 
+    /** Each column is followed by a comma. */
     String selectableRangeKey() {
         List<String> key = selection.rangeKey();
         return IntStream.range(0, key.size())
                 .mapToObj(
-                        i -> dialect.selectable(key.get(i), scannedKey().get(i).type()) + " AS g" + i)
-                .collect(joining(", "));
+                        i -> dialect.selectable(key.get(i), scannedKey().get(i).type()) + " AS g" + i + ", ")
+                .collect(joining());
     }
 
     private Feed guard(Table table, List<Column> key, List<Column> reads) {

@@ -126,7 +126,7 @@ public final class TotalsView extends TableView {
         return selection
                 .fromRange(range)
                 .within(
-                        "SELECT %s, %s".formatted(selectableRangeKey(), selectList()),
+                        "SELECT " + selectableRangeKey() + selectList(),
                         " GROUP BY " + String.join(", ", selection.rangeKey()));
     }
 

@@ -29,6 +29,10 @@ public abstract class View {
         return id;
     }
 
+    public Dialect dialect() {
+        return dialect;
+    }
+
     /** The number of cells in a row. */
     public abstract int width();
 

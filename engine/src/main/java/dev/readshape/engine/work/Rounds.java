@@ -2,6 +2,8 @@ package dev.readshape.engine.work;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.readshape.model.error.ReadshapeException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +23,8 @@ public final class Rounds {
         return next != null;
     }
 
-    /** Runs the job and tells those who were waiting for it. Its failure goes to them, and no further. */
-    public void run(Runnable job) {
+    /** Runs the job and tells those who were waiting for it. Its failure goes to them, and is returned. */
+    public Optional<RuntimeException> run(Runnable job) {
         CompletableFuture<Boolean> round;
         synchronized (this) {
             round = requireNonNullElse(next, new CompletableFuture<>());
@@ -31,8 +33,10 @@ public final class Rounds {
         try {
             job.run();
             round.complete(true);
+            return Optional.empty();
         } catch (RuntimeException | OutOfMemoryError e) {
             round.completeExceptionally(e);
+            return Optional.of(e instanceof RuntimeException failure ? failure : ReadshapeException.of(e));
         }
     }
 }

@@ -1,12 +1,11 @@
-package dev.readshape.engine.held;
+package dev.readshape.engine.value;
 
-import dev.readshape.engine.value.Literals;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.ValueKind;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
 
@@ -25,6 +24,11 @@ public record Retention(Duration window, Clock clock) {
     /** The oldest time that is kept. */
     public Instant cutoff() {
         return clock.instant().minus(window);
+    }
+
+    /** One whose cutoff stays where this one's is now. */
+    public Retention frozen() {
+        return new Retention(window, Clock.fixed(clock.instant(), ZoneOffset.UTC));
     }
 
     public boolean covers(Value time) {

@@ -1,0 +1,44 @@
+package dev.readshape.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Keys as Redis spells them: {@code tracking:TR-1}. Only the parts of a composite key are percent-encoded. */
+public final class KeyNames {
+    private static final Pattern ESCAPE = Pattern.compile("%(25|3[Aa])");
+
+    private KeyNames() {}
+
+    public static String of(String shape, Key key) {
+        List<Value> parts = key.values();
+        return shape + ":"
+                + (parts.size() == 1
+                        ? parts.get(0).plain()
+                        : parts.stream()
+                                .map(part -> part.plain().replace("%", "%25").replace(":", "%3A"))
+                                .collect(joining(":")));
+    }
+
+    /** The name of the shape; empty where there is no colon. */
+    public static String shape(String name) {
+        return name.substring(0, Math.max(0, name.indexOf(':')));
+    }
+
+    /** The key's parts, for a shape whose key has this many columns; empty where the name has another number. */
+    public static Optional<List<String>> parts(String name, int columns) {
+        String key = name.substring(name.indexOf(':') + 1);
+        List<String> parts = columns == 1
+                ? List.of(key)
+                : Arrays.stream(key.split(":", -1))
+                        .map(part -> ESCAPE.matcher(part)
+                                .replaceAll(escape -> escape.group(1).equals("25") ? "%" : ":"))
+                        .toList();
+        return parts.size() == columns ? Optional.of(parts) : Optional.empty();
+    }
+}

@@ -1,0 +1,246 @@
+package dev.readshape.engine.feed;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.fetch.Chunks;
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.KeyScan;
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Outbox;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Retention;
+import dev.readshape.engine.work.Rounds;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one {@link Mirror} equal to a shape's documents. Nothing waits for it, however slow the mirror is. */
+public final class Mirroring implements AutoCloseable {
+    private static final Duration PERIOD = Duration.ofMillis(500);
+    private static final Duration FLUSH_PERIOD = Duration.ofSeconds(2);
+    private static final int MOST_UNFLUSHED_KEYS = 50_000;
+    private static final int COPY_STEP_KEYS = 5000;
+
+    /** The engine's parts that it works with. */
+    public record Parts(Supplier<Standing> standing, Memory memory, Fetcher fetcher, Archive archive) {}
+
+    /** The mirroring was closed, or its shape replaced, in the middle of a full copy. */
+    private static final class Superseded extends ReadshapeException {
+        Superseded() {
+            super(ErrorCode.SOURCE_UNAVAILABLE, "the copy was interrupted by a reload", "wait for it to start again");
+        }
+    }
+
+    private final String name;
+    private final Mirror mirror;
+    private final Parts parts;
+    private final Memory memory;
+    private final Worker worker;
+    private final Rounds rounds = new Rounds();
+    private final AtomicBoolean resyncWanted = new AtomicBoolean();
+    private volatile @Nullable HeldShape shape;
+    private volatile @Nullable Outbox outbox;
+    private volatile boolean inStep;
+    private volatile boolean closed;
+    private volatile int writing;
+    private volatile @Nullable String problem;
+    private long nextFlush = System.nanoTime();
+
+    public Mirroring(String name, Mirror mirror, Parts parts) {
+        this.name = name;
+        this.mirror = mirror;
+        this.parts = parts;
+        memory = parts.memory();
+        worker = new Worker("mirror", PERIOD, this::step);
+        if (parts.standing().get() instanceof Standing.Held held) {
+            attach(held.shape());
+        }
+        worker.start();
+    }
+
+    /** Has everything copied again, as when the mirror has come back empty. */
+    public void resync() {
+        inStep = false;
+        resyncWanted.set(true);
+        worker.wake();
+    }
+
+    /** Completes once every change applied before this call has been written. It fails if that attempt does. */
+    public CompletableFuture<Boolean> caughtUp() {
+        CompletableFuture<Boolean> caughtUp = rounds.join();
+        worker.wake();
+        return caughtUp;
+    }
+
+    /** Whether the mirror has been filled, and lacks only the latest changes. */
+    public boolean isInStep() {
+        HeldShape current = shape;
+        return inStep && current != null && !current.isRetired();
+    }
+
+    /** How many changed groups are waiting. */
+    public long backlog() {
+        Outbox current = outbox;
+        return (long) writing + (current == null ? 0 : memory.locked(current::size));
+    }
+
+    /** What went wrong last, until an attempt succeeds. */
+    public Optional<String> problem() {
+        return Optional.ofNullable(problem);
+    }
+
+    /** Tries to write and flush what is waiting, without waiting long for that. */
+    @Override
+    public void close() {
+        closed = true;
+        caughtUp()
+                .completeOnTimeout(false, FLUSH_PERIOD.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(failure -> false)
+                .join();
+        worker.close();
+    }
+
+    private boolean step() {
+        // Until its shape is loaded, a copy would have to come from the source a second time.
+        if (!closed
+                && parts.standing().get() instanceof Standing.Held held
+                && (!memory.isCaughtUp() || memory.locked(held.shape()::isLoading))
+                && !rounds.isAwaited()) {
+            return false;
+        }
+        rounds.run(this::deliver).ifPresent(failure -> {
+            problem = failure.getMessage();
+            writing = 0;
+            Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(current::giveBack));
+            throw failure;
+        });
+        return false;
+    }
+
+    private void deliver() {
+        Standing standing = parts.standing().get();
+        if (!(standing instanceof Standing.Held held)) {
+            throw standing.unavailable();
+        }
+        Outbox current = attach(held.shape());
+
+        problem = null;
+        Copier copier = new Copier(held.shape(), parts.fetcher(), failure -> problem = failure.getMessage());
+        addExpired(held.shape(), current);
+        boolean copied = false;
+        while (!writeChanges(held.shape(), current, copier)) {
+            inStep = false;
+            copyEverything(held.shape(), current, copier);
+            copied = true;
+        }
+        inStep = !resyncWanted.get();
+        int unflushed = memory.locked(current::takenSize);
+        if (unflushed > MOST_UNFLUSHED_KEYS || (unflushed > 0 && (copied || closed || Waits.hasPassed(nextFlush)))) {
+            mirror.flush();
+            memory.runLocked(current::settle);
+            nextFlush = Waits.deadline(FLUSH_PERIOD);
+        }
+        if (copied) {
+            parts.archive().requestCheckpoint();
+        }
+    }
+
+    private Outbox attach(HeldShape held) {
+        return memory.locked(() -> {
+            Outbox current = held.outboxes().named(name);
+            if (!held.equals(shape)) {
+                current.listen(worker::wake);
+                inStep = false;
+                outbox = current;
+                shape = held;
+            }
+            return current;
+        });
+    }
+
+    /** Returns false, having written nothing, where everything must be copied. */
+    private boolean writeChanges(HeldShape held, Outbox current, Copier copier) {
+        Outbox.Changes changes = memory.locked(() -> {
+            if (resyncWanted.getAndSet(false)) {
+                current.addEverything();
+            }
+            return current.take();
+        });
+        Optional<Set<Key>> keys =
+                Tracer.documents(held.layout(), parts.fetcher().readings(), changes);
+        keys.ifPresent(changed -> {
+            writing = changed.size();
+            copier.read(changed, mirror::write);
+            writing = 0;
+        });
+        return keys.isPresent();
+    }
+
+    /** Changes are written along the way, so that they cannot pile up into the next full copy. */
+    private void copyEverything(HeldShape held, Outbox current, Copier copier) {
+        Layout layout = held.layout();
+        boolean again = false;
+        KeyScan scan = KeyScan.start(parts.fetcher().readings(), layout, held, Chunks.kept(layout, layout.root()));
+        while (scan != null) {
+            requireCurrent(held);
+            KeyScan.Step step = scan.step(COPY_STEP_KEYS);
+            copier.read(step.keys(), mirror::write);
+            copier.read(step.doubtful(), mirror::write);
+            again |= !writeChanges(held, current, copier);
+            scan = step.next();
+        }
+        mirror.listKeys(listed -> {
+            requireCurrent(held);
+            copier.read(listed, updates -> {
+                List<Mirror.Update> gone = updates.stream()
+                        .filter(update -> update.json().isEmpty())
+                        .toList();
+                if (!gone.isEmpty()) {
+                    mirror.write(gone);
+                }
+            });
+        });
+        if (again) {
+            resyncWanted.set(true);
+        }
+    }
+
+    /** Expiry is no change in the source, and the documents may not be in memory, so they are looked up by time. */
+    private void addExpired(HeldShape held, Outbox current) {
+        Layout layout = held.layout();
+        Retention retention = layout.retention();
+        Instant from = memory.locked(current::expiredUpTo);
+        if (retention == null || retention.cutoff().isBefore(from.plus(retention.sweepPeriod()))) {
+            return;
+        }
+        Instant to = retention.cutoff();
+        KeyScan scan = from.equals(Instant.EPOCH)
+                ? null
+                : KeyScan.start(parts.fetcher().readings(), layout, null, Chunks.expired(layout, from, to));
+        while (scan != null) {
+            KeyScan.Step step = scan.step(COPY_STEP_KEYS);
+            memory.runLocked(() -> current.addExpired(step.keys(), from));
+            scan = step.next();
+        }
+        memory.runLocked(() -> current.addExpired(List.of(), to));
+    }
+
+    private void requireCurrent(HeldShape held) {
+        if (closed || held.isRetired()) {
+            throw new Superseded();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.readshape.engine.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Outbox;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.work.Worker;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a listener, from a thread of its own, which of a shape's documents may have changed. */
+public final class Subscription implements AutoCloseable {
+    private static final Duration PERIOD = Duration.ofSeconds(1);
+
+    /** Changes that come while it is busy collapse, so a slow listener holds up nobody. */
+    public interface Listener {
+        /** A read that starts now sees the change. */
+        void changed(Set<Key> keys);
+
+        /** Any document may have changed. While capture is down, this is said every second. */
+        void changedAll();
+    }
+
+    private final Supplier<Standing> standing;
+    private final Memory memory;
+    private final Readings readings;
+    private final Listener listener;
+    private final Worker worker = new Worker("subscription", PERIOD, this::step);
+    private @Nullable HeldShape shape;
+    private @Nullable Outbox outbox;
+    private boolean closed;
+
+    /** The listener hears of every change that is applied after this returns. */
+    public Subscription(Supplier<Standing> standing, Memory memory, Readings readings, Listener listener) {
+        this.standing = standing;
+        this.memory = memory;
+        this.readings = readings;
+        this.listener = listener;
+        memory.runLocked(this::attach);
+        worker.start();
+    }
+
+    @Override
+    public void close() {
+        worker.stop();
+        memory.runLocked(() -> {
+            closed = true;
+            if (shape != null && outbox != null) {
+                shape.outboxes().close(outbox);
+            }
+        });
+    }
+
+    /** Returns whether changes may have been missed. */
+    private boolean attach() {
+        HeldShape current = standing.get() instanceof Standing.Held held && !closed ? held.shape() : null;
+        if (current != null && current.equals(shape)) {
+            return false;
+        }
+        shape = current;
+        outbox = current == null ? null : current.outboxes().open();
+        if (outbox != null) {
+            outbox.listen(worker::wake);
+        }
+        return true;
+    }
+
+    private boolean step() {
+        if (memory.locked(this::attach)) {
+            listener.changedAll();
+            return false;
+        }
+        Outbox current = requireNonNull(outbox);
+        Outbox.Changes changes = memory.locked(() -> {
+            current.giveBack();
+            return current.take();
+        });
+        if (!changes.isEmpty()) {
+            Tracer.documents(requireNonNull(shape).layout(), readings, changes)
+                    .ifPresentOrElse(listener::changed, listener::changedAll);
+            memory.runLocked(current::settle);
+        }
+        return false;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.readshape.engine.fetch;
+
+import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.held.HeldView;
+import dev.readshape.engine.held.Load;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.store.PackedMap;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import dev.readshape.engine.view.Group;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a walk over a shape's keys. The walk meets each document that exists throughout it at least once. It goes
+ * through memory where that has every key, and otherwise through the source.
+ */
+public final class KeyScan {
+    /**
+     * Some keys, and where to carry on; null at the end.
+     *
+     * @param doubtful those that await a rebuild, and may have no document
+     */
+    public record Step(
+            List<Key> keys, List<Key> doubtful, @Nullable KeyScan next) {}
+
+    private final Readings readings;
+    private final Layout layout;
+    private final Chunks chunks;
+    private final Value after;
+    private final @Nullable HeldShape shape;
+    /** The load that the cursor belongs to, since another one arranges its keys differently. */
+    private final @Nullable Load load;
+
+    private final int cursor;
+
+    private KeyScan(
+            Readings readings,
+            Layout layout,
+            Chunks chunks,
+            Value after,
+            @Nullable HeldShape shape,
+            @Nullable Load load,
+            int cursor) {
+        this.readings = readings;
+        this.layout = layout;
+        this.chunks = chunks;
+        this.after = after;
+        this.shape = shape;
+        this.load = load;
+        this.cursor = cursor;
+    }
+
+    /** The chunks say which rows the walk covers where it goes through the source. */
+    public static KeyScan start(Readings readings, Layout layout, @Nullable HeldShape shape, Chunks chunks) {
+        return new KeyScan(readings, layout, chunks, Value.NULL, shape, null, 0);
+    }
+
+    /** Gives about {@code count} keys from memory, or a chunk from the source. It blocks. */
+    public Step step(int count) {
+        HeldShape held = shape;
+        Optional<Step> fromMemory =
+                held == null ? Optional.empty() : held.memory().locked(() -> stepInMemory(held, count));
+        return fromMemory.orElseGet(this::stepInSource);
+    }
+
+    private Optional<Step> stepInMemory(HeldShape held, int count) {
+        HeldView root = held.root();
+        if (held.isRetired()
+                || !held.memory().isCaughtUp()
+                || root.mode() != HeldView.Mode.COMPLETE
+                || (load != null && !load.equals(root.load()))) {
+            return Optional.empty();
+        }
+        List<Key> keys = new ArrayList<>();
+        List<Key> doubtful = new ArrayList<>();
+        int next = root.scan(cursor, count, (key, group) -> (Group.hasRows(group[0]) ? keys : doubtful).add(key));
+        return Optional.of(new Step(
+                keys,
+                doubtful,
+                next == PackedMap.SCANNED
+                        ? null
+                        : new KeyScan(readings, layout, chunks, after, held, root.load(), next)));
+    }
+
+    private Step stepInSource() {
+        List<Key> keys = new ArrayList<>();
+        try (Reading reading = readings.open(layout)) {
+            Value end = chunks.read(reading, after, (key, group) -> keys.add(key));
+            return new Step(
+                    keys, List.of(), end.isNull() ? null : new KeyScan(readings, layout, chunks, end, null, null, 0));
+        }
+    }
+}

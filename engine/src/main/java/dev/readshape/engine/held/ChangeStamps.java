@@ -1,0 +1,48 @@
+package dev.readshape.engine.held;
+
+import dev.readshape.engine.value.Cells;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.View;
+
+/**
+ * When each of a shape's groups last changed, so that whatever is derived from some groups can tell whether it is still
+ * current. Groups share slots by hash, which errs only towards "changed". Read it as groups are read, by a {@link Reader}.
+ */
+public final class ChangeStamps {
+    private final long[] changedAt = new long[Character.MAX_VALUE + 1];
+    private long everythingChangedAt;
+    private long rootChangedAt;
+    private long now;
+
+    /** The slot of the group whose key lies in the array. */
+    public static char slot(View view, byte[] key, int from, int to) {
+        int end = view.guardCells() < 0 ? to : Cells.skip(key, from, view.guardCells());
+        return (char) Key.hash(key, from, end, view.id());
+    }
+
+    /** Grows with each change. */
+    public long now() {
+        return now;
+    }
+
+    public boolean changedSince(char slot, long stamp) {
+        return changedAt[slot] > stamp || everythingChangedAt > stamp;
+    }
+
+    public boolean anyRootChangedSince(long stamp) {
+        return rootChangedAt > stamp || everythingChangedAt > stamp;
+    }
+
+    void record(ViewChanges changes) {
+        now++;
+        if (changes.reset || !changes.untraced.isEmpty()) {
+            everythingChangedAt = now;
+        }
+        if (changes.view().equals(changes.shape.layout().root())) {
+            rootChangedAt = now;
+        }
+        changes.groups
+                .keySet()
+                .forEach(key -> changedAt[slot(changes.view(), key.bytes(), 0, key.bytes().length)] = now);
+    }
+}
