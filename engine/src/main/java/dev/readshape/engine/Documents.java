@@ -13,21 +13,31 @@ import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.layout.RootRows;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.query.Columns;
+import dev.readshape.engine.query.Filter;
+import dev.readshape.engine.query.QuerySql;
+import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.CellJson;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Undecided;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.work.Tasks;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -146,6 +156,43 @@ public final class Documents {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : misses.fetch(name, keys, null);
     }
 
+    /** The given keys whose documents pass a filter, according to the source. It blocks. */
+    public Set<Key> matchingInSource(List<Key> keys, Columns columns, Filter filter) {
+        Layout layout = standing().layoutOrThrow();
+        QuerySql sql = new QuerySql(columns, fetcher.readings().dialect());
+        List<ColumnType> keyTypes =
+                layout.shape().key().stream().map(Column::type).toList();
+        Set<Key> matching = new HashSet<>();
+        try (Reading reading = fetcher.readings().open(layout)) {
+            for (List<Key> batch : Fetcher.batches(keys)) {
+                reading.query(
+                        sql.matching(batch, filter),
+                        keyTypes,
+                        row -> matching.add(layout.root().keyOf(row)));
+            }
+        }
+        matching.retainAll(new HashSet<>(keys));
+        return matching;
+    }
+
+    /** Whether a document exists and passes a filter; empty where that takes {@link #matchingInSource}. */
+    public Optional<Boolean> matches(Key key, Filter filter) {
+        if (!(standing() instanceof Standing.Held held)) {
+            return Optional.empty();
+        }
+        RootRows rows = held.shape().layout().rows();
+        try {
+            Outcome outcome = Reader.read(held.shape(), new Buffer(), (cursor, groups) -> {
+                List<Boolean> passed = new ArrayList<>();
+                boolean whole = rows.forEach(cursor, groups, key, row -> passed.add(filter.accepts(row::get)));
+                return !whole ? Outcome.NOT_HELD : passed.contains(true) ? Outcome.FOUND : Outcome.ABSENT;
+            });
+            return outcome == Outcome.NOT_HELD ? Optional.empty() : Optional.of(outcome == Outcome.FOUND);
+        } catch (Undecided | TooLargeException e) {
+            return Optional.empty();
+        }
+    }
+
     /** One step of a walk over every key, which starts from cursor 0. The count is a hint. */
     public CompletableFuture<KeyScans.Page> scanKeys(long cursor, int count) {
         return tasks.submit(() -> {
@@ -170,9 +217,7 @@ public final class Documents {
     }
 
     public Status.ShapeStatus status() {
-        return supervisor
-                .memory()
-                .locked(() -> StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum()));
+        return StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum());
     }
 
     Standing standing() {

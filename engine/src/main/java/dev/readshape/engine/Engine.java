@@ -18,6 +18,8 @@ import dev.readshape.engine.follow.Readings;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.list.ListShape;
+import dev.readshape.engine.list.TableCache;
 import dev.readshape.engine.search.Searches;
 import dev.readshape.engine.sink.Sinks;
 import dev.readshape.engine.source.Capture;
@@ -37,6 +39,7 @@ import dev.readshape.model.spec.ShapeSpec;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -66,6 +69,7 @@ public final class Engine implements AutoCloseable {
     private final Worker confirmer;
     private final Worker checkpointer;
     private final Map<String, Documents> documents = new LinkedHashMap<>();
+    private final Map<String, ListShape> lists = new LinkedHashMap<>();
     private final List<Feature> features = new CopyOnWriteArrayList<>();
     private final Counters counters;
     private final Appends appends;
@@ -84,10 +88,14 @@ public final class Engine implements AutoCloseable {
         rebuilder = new Rebuilder(fetcher, parts.memory(), parts.archive());
         confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
         checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, parts.archive()::checkpointIfDue);
+        ListShape.Parts listParts = new ListShape.Parts(
+                supervisor, fetcher, rebuilder, new TableCache(parts.memory()), tasks, options.dataFolder());
         for (ShapeSpec shape : parts.model().shapes()) {
             if (shape.kind() == ShapeKind.DOCUMENT) {
                 documents.put(
                         shape.name().value(), new Documents(shape.name().value(), supervisor, misses, fetcher, tasks));
+            } else {
+                lists.put(shape.name().value(), new ListShape(shape.name().value(), listParts));
             }
         }
         try {
@@ -190,14 +198,15 @@ public final class Engine implements AutoCloseable {
 
     /** The document shape of this name. */
     public Documents documents(String name) {
-        Documents found = documents.get(name);
-        if (found == null) {
-            throw new ReadshapeException(
-                    ErrorCode.NOT_FOUND,
-                    "there is no document shape " + name,
-                    Suggestions.hint(name, documents.keySet()));
-        }
-        return found;
+        return named(documents, "document shape", name);
+    }
+
+    public ListShape list(String name) {
+        return named(lists, "list", name);
+    }
+
+    public Collection<ListShape> allLists() {
+        return Collections.unmodifiableCollection(lists.values());
     }
 
     public Collection<Documents> allDocuments() {
@@ -244,7 +253,7 @@ public final class Engine implements AutoCloseable {
 
     public Status status() {
         return new StatusReport(parts, supervisor)
-                .of(isReady(), options.instance(), rebuilder.rebuiltCount(), documents.values(), features);
+                .of(isReady(), options.instance(), rebuilder.rebuiltCount(), shapeStatus());
     }
 
     /** Compares every held document with the source, and with {@code repair} replaces those that differ. It blocks. */
@@ -274,6 +283,27 @@ public final class Engine implements AutoCloseable {
             parts.barrier().close();
             parts.archive().close();
         }
+    }
+
+    private List<Status.ShapeStatus> shapeStatus() {
+        List<Status.ShapeStatus> shapes = new ArrayList<>();
+        documents.values().forEach(shape -> shapes.add(shape.status()));
+        lists.values()
+                .forEach(list -> shapes.add(
+                        StatusReport.shape(list.name(), "list", list.standing(), list.hitCount(), list.missCount())));
+        features.forEach(feature -> shapes.addAll(feature.status()));
+        return shapes;
+    }
+
+    private static <S> S named(Map<String, S> shapes, String kind, String name) {
+        S found = shapes.get(name);
+        if (found == null) {
+            throw new ReadshapeException(
+                    ErrorCode.NOT_FOUND,
+                    "there is no %s %s".formatted(kind, name),
+                    Suggestions.hint(name, shapes.keySet()));
+        }
+        return found;
     }
 
     private <F extends Feature> F open(Function<Engine, F> opener) {

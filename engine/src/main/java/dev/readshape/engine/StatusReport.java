@@ -8,20 +8,14 @@ import dev.readshape.engine.held.HeldView;
 import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.model.error.ReadshapeException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
 record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
-    Status of(
-            boolean ready,
-            String instance,
-            long rebuiltGroups,
-            Collection<Documents> documents,
-            List<Feature> features) {
+    Status of(boolean ready, String instance, long rebuiltGroups, List<Status.ShapeStatus> shapes) {
         Memory memory = parts.memory();
         return new Status(
                 ready,
@@ -30,10 +24,7 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 memory.usedBytes(),
                 memory.budgetBytes(),
                 parts.archive().problem().orElse(null),
-                Stream.concat(
-                                documents.stream().map(Documents::status),
-                                features.stream().flatMap(feature -> feature.status().stream()))
-                        .toList());
+                shapes);
     }
 
     private Status.SourceStatus source(long rebuiltGroups) {
@@ -59,8 +50,12 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
                 rebuiltGroups);
     }
 
-    /** Needs the writers' lock where the shape is held. */
     static Status.ShapeStatus shape(String name, String kind, Standing standing, long hits, long misses) {
+        Supplier<Status.ShapeStatus> report = () -> describe(name, kind, standing, hits, misses);
+        return standing instanceof Standing.Held held ? held.shape().memory().locked(report) : report.get();
+    }
+
+    private static Status.ShapeStatus describe(String name, String kind, Standing standing, long hits, long misses) {
         HeldShape held = null;
         Inspection.Fault fault = null;
         String state;

@@ -62,7 +62,7 @@ public final class Archive implements AutoCloseable {
         this.ledger = ledger;
         this.memory = memory;
         this.serial = serial;
-        this.savedBytes = memory.usedBytes();
+        this.savedBytes = memory.groupBytes();
         this.position = position;
     }
 
@@ -147,7 +147,7 @@ public final class Archive implements AutoCloseable {
     public synchronized boolean checkpointIfDue() {
         boolean due = checkpointWanted.get()
                 || ledger.checkpointDue()
-                || fetchedBytes.get() > Math.max(LEAST_LOADED_BYTES, memory.usedBytes() / 2);
+                || fetchedBytes.get() > Math.max(LEAST_LOADED_BYTES, memory.groupBytes() / 2);
         if (due && Waits.hasPassed(nextAttempt)) {
             checkpoint();
         }
@@ -158,8 +158,8 @@ public final class Archive implements AutoCloseable {
     @Override
     public synchronized void close() {
         syncPosition();
-        long unsavedBytes = fetchedBytes.get() + ledger.journalBytes() + Math.abs(memory.usedBytes() - savedBytes);
-        if (checkpointWanted.get() || unsavedBytes > memory.usedBytes() / 50) {
+        long unsavedBytes = fetchedBytes.get() + ledger.journalBytes() + Math.abs(memory.groupBytes() - savedBytes);
+        if (checkpointWanted.get() || unsavedBytes > memory.groupBytes() / 50) {
             checkpoint();
         }
         try {
@@ -194,7 +194,7 @@ public final class Archive implements AutoCloseable {
         Checkpoint checkpoint = memory.locked(() -> {
             checkpointWanted.set(false);
             fetchedBytes.set(0);
-            savedBytes = memory.usedBytes();
+            savedBytes = memory.groupBytes();
             parts.addAll(Restorer.freeze(serial, position, liveShapes(), memory.budgetBytes(), images));
             return ledger.cut();
         });

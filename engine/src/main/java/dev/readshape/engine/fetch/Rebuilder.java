@@ -13,6 +13,7 @@ import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ReadshapeException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -104,7 +105,7 @@ public final class Rebuilder implements AutoCloseable {
     }
 
     /** Fetches and installs some groups. Those that the source cannot compute are marked as failed. It blocks. */
-    public void fill(HeldShape shape, Map<View, List<Key>> keys) {
+    public void fill(HeldShape shape, Map<View, ? extends Collection<Key>> keys) {
         List<Map.Entry<View, Key>> wanted = new ArrayList<>();
         keys.forEach((view, ofView) -> ofView.forEach(key -> wanted.add(Map.entry(view, key))));
         Fetcher.isolate(wanted, some -> fillTogether(shape, some), (one, failure) -> {

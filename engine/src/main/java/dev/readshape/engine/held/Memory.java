@@ -31,7 +31,9 @@ public final class Memory {
     private final Clock clock;
     private final List<Runnable> workListeners = new CopyOnWriteArrayList<>();
     private volatile List<HeldShape> shapes = List.of();
-    private volatile long usedBytes;
+    private volatile long groupBytes;
+    private volatile long derivedBytes;
+    private volatile Runnable shrinkDerived = () -> {};
     private volatile boolean caughtUp;
 
     public Memory(long budgetBytes, Clock clock) {
@@ -45,7 +47,26 @@ public final class Memory {
     }
 
     public long usedBytes() {
-        return usedBytes;
+        return groupBytes + derivedBytes;
+    }
+
+    public long groupBytes() {
+        return groupBytes;
+    }
+
+    /** How much could be derived from the groups before memory is tight. */
+    public long bytesLeftByGroups() {
+        return (long) (budgetBytes * TIGHT_SHARE) - groupBytes;
+    }
+
+    /** The action is run when the budget is passed, before any group is evicted. It must take no lock of this class. */
+    public void onOverBudget(Runnable action) {
+        shrinkDerived = action;
+    }
+
+    /** Says how much has been derived from the groups and counts towards the budget. */
+    public void setDerivedBytes(long bytes) {
+        derivedBytes = bytes;
     }
 
     public Clock clock() {
@@ -117,7 +138,7 @@ public final class Memory {
     }
 
     boolean isTight() {
-        return usedBytes > budgetBytes * TIGHT_SHARE;
+        return groupBytes + Math.min(derivedBytes, budgetBytes / 4) > budgetBytes * TIGHT_SHARE;
     }
 
     /** Always from the largest view, so that small shared look-ups stay whole. */
@@ -133,7 +154,11 @@ public final class Memory {
                     }
                 }
             }
-            usedBytes = used;
+            groupBytes = used;
+            if (usedBytes() > budgetBytes) {
+                shrinkDerived.run();
+            }
+            used = usedBytes();
             if (used <= budgetBytes || largest == null) {
                 return;
             }

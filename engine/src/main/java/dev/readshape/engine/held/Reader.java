@@ -46,13 +46,16 @@ public final class Reader implements Groups {
             stamp = version.tryOptimisticRead();
             if (stamp != 0) {
                 try {
-                    return read.run(cursor, this);
+                    Layout.Outcome outcome = read.run(cursor, this);
+                    if (version.validate(stamp)) {
+                        return outcome;
+                    }
                 } catch (RuntimeException e) {
                     if (version.validate(stamp)) {
                         throw e;
                     }
-                    out.truncate(start);
                 }
+                out.truncate(start);
             }
             stamp = version.readLock();
             try {

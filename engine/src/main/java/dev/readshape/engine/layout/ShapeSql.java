@@ -8,6 +8,7 @@ import dev.readshape.model.Field;
 import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
 import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.sql.Token;
 import java.util.ArrayList;
@@ -31,6 +32,26 @@ public final class ShapeSql {
 
     public static String of(Shape shape, Dialect dialect) {
         return new ShapeSql(dialect).query(shape);
+    }
+
+    /** The shape's rows with the given fields as {@code c0}, {@code c1}..., and its key as {@code k0}, {@code k1}... */
+    public static String rows(Shape shape, List<Field> fields, Dialect dialect) {
+        return new ShapeSql(dialect).rows(shape, fields);
+    }
+
+    private String rows(Shape shape, List<Field> fields) {
+        String row = alias();
+        Level level = new Level(row, shape.fields());
+        StringJoiner columns = new StringJoiner(", ");
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            columns.add((field.plainType().isPresent() ? level.collated(field) : level.json(field)) + " AS c" + i);
+        }
+        for (int i = 0; i < shape.key().size(); i++) {
+            columns.add(row + "." + shape.key().get(i).sql() + " AS k" + i);
+        }
+        return "SELECT %s FROM %s %s".formatted(columns, shape.table().sql(), row)
+                + (shape.where() == null ? "" : " WHERE " + shape.where().sql(row, row));
     }
 
     private String query(Shape shape) {
@@ -57,11 +78,11 @@ public final class ShapeSql {
     private String listOrder(Shape shape, Level level) {
         StringJoiner terms = new StringJoiner(", ", "\nORDER BY ", "").setEmptyValue("");
         for (Shape.ListOrder term : shape.order()) {
-            terms.add(level.value(term.field())
+            terms.add(level.collated(term.field())
                     + (term.descending() ? " DESC" : "")
                     + (term.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"));
         }
-        shape.table().identity().forEach(column -> terms.add(level.row + "." + column.sql()));
+        RootRows.tieBreakers(shape).forEach(field -> terms.add(level.value(field)));
         return terms.toString();
     }
 
@@ -118,6 +139,16 @@ public final class ShapeSql {
                     ? value
                     : "coalesce(%s, %s)"
                             .formatted(value, fallback.sql(field.plainType().orElseThrow()));
+        }
+
+        /** In SQLite, a value that passes through a subquery would lose its collation. */
+        String collated(Field field) {
+            ColumnType type = field.plainType().orElseThrow();
+            return field instanceof Field.Stored
+                            || !type.kind().isDynamic()
+                            || type.collationSql().isEmpty()
+                    ? value(field)
+                    : value(field) + " COLLATE " + type.collationSql();
         }
 
         private String reference(Token.Reference reference) {

@@ -24,6 +24,11 @@ public final class Key implements Comparable<Key> {
         this.bytes = bytes;
     }
 
+    /** The key of one value, exactly as it is. */
+    public static Key of(Value value) {
+        return new Key(Arrays.copyOfRange(value.bytes, value.at, Cells.end(value.bytes, value.at)));
+    }
+
     /** The key's own array, which must not be changed. */
     public byte[] bytes() {
         return bytes;

@@ -35,6 +35,12 @@ public record Retention(Duration window, Clock clock) {
         return epochMillis(time) >= clock.millis() - window.toMillis();
     }
 
+    /** Whether the value is certainly a time, and at least this far inside the window. */
+    public boolean coversBy(Value time, Duration margin) {
+        double millis = epochMillis(time);
+        return Double.isFinite(millis) && millis >= clock.millis() - window.toMillis() + margin.toMillis();
+    }
+
     /** How often to look for expired rows: often enough that they add about a hundredth to what is held. */
     public Duration sweepPeriod() {
         return Collections.min(List.of(LONGEST_SWEEP, Collections.max(List.of(SHORTEST_SWEEP, window.dividedBy(100)))));

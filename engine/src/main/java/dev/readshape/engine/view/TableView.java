@@ -9,6 +9,7 @@ import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Row;
 import dev.readshape.model.Relation;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
@@ -137,6 +138,12 @@ public abstract class TableView extends View {
     /** Its columns that make up the key. */
     public List<Column> scannedKey() {
         return selection.relation.matched();
+    }
+
+    /** The key that a row of just the key's values makes. None may be NULL. */
+    public Key keyOf(Row values) {
+        return requireNonNull(
+                DeltaMaker.key(values, IntStream.range(0, values.width()).toArray(), selection.forms, new Buffer()));
     }
 
     /** Reads every group that has rows within a condition over the scanned table, whose alias is {@code t}. */

@@ -1,13 +1,86 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.list.Answer;
+import dev.readshape.engine.list.ListShape;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.server.http.Chunks;
 import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** {@code /v1/lists}. */
+/** {@code /v1/lists}: a partition's rows, or all of them. An answer that takes more than one piece is streamed. */
 record ListRoute(Engine engine) implements Api.Route {
     @Override
     public void handle(Exchange exchange, List<String> path) {
-        throw Api.noSuchPath("the model has no lists");
+        if (path.isEmpty()) {
+            throw Api.noSuchPath("use /v1/lists/{name}/{partition}");
+        }
+        ListShape list = engine.list(path.get(0));
+        Api.requireMethod(exchange, HttpMethod.GET);
+        Request request = exchange.request();
+        boolean counted = request.headers().lists("Prefer", "count=exact");
+        Reads reads = new Reads(engine);
+        reads.run(
+                exchange,
+                () -> exchange.after(
+                        list.query(path.subList(1, path.size()), request.parameters(), counted), answer -> {
+                            if (answer.heading().fromMemory()) {
+                                reads.fromMemory(exchange);
+                            } else {
+                                reads.fromSource(exchange);
+                            }
+                            exchange.headers().put(Exchange.headerLine("Content-Range", range(answer.heading())));
+                            send(exchange, answer);
+                        }));
+    }
+
+    private static String range(Answer.Heading heading) {
+        return (heading.rows() == 0 ? "*" : heading.offset() + "-" + (heading.offset() + heading.rows() - 1)) + "/"
+                + (heading.total().isPresent() ? Long.toString(heading.total().getAsLong()) : "*");
+    }
+
+    private static void send(Exchange exchange, Answer answer) {
+        Buffer first = Reads.body();
+        if (answer.next(first)) {
+            exchange.headers().put(Exchange.JSON);
+            exchange.stream(HttpResponseStatus.OK, new Pieces(first.toArray(), answer));
+        } else {
+            answer.close();
+            Reads.respondTagged(exchange, first.array(), first.length());
+        }
+    }
+
+    private static final class Pieces implements Chunks {
+        private final Answer answer;
+        private byte @Nullable [] first;
+        private boolean more = true;
+
+        Pieces(byte[] first, Answer answer) {
+            this.first = first;
+            this.answer = answer;
+        }
+
+        @Override
+        public CompletableFuture<Optional<byte[]>> next() {
+            byte[] piece = first;
+            first = null;
+            if (piece == null && more) {
+                Buffer body = Reads.body();
+                more = answer.next(body);
+                piece = body.toArray();
+            }
+            return CompletableFuture.completedFuture(Optional.ofNullable(piece));
+        }
+
+        @Override
+        public void close() {
+            answer.close();
+        }
     }
 }

@@ -1,0 +1,80 @@
+package dev.readshape.engine.list;
+
+import dev.readshape.engine.query.Condition;
+import dev.readshape.engine.value.Scalars;
+import dev.readshape.engine.value.Value;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.function.IntPredicate;
+
+/** A condition over a column. It decides each distinct text once, and compares numbers and times as plain longs. */
+final class ColumnTest implements IntPredicate {
+    private static final byte UNKNOWN = 0;
+    private static final byte PASSES = 1;
+    private static final byte FAILS = 2;
+
+    private final Condition condition;
+    private final PackedColumn column;
+    private final byte[] byEntry;
+    private final boolean passesNull;
+    /** For each form, the greatest payload that is not above the operand; and whether it equals it. */
+    private final long[] floors = new long[Scalars.FORMS];
+
+    private final boolean[] exact = new boolean[Scalars.FORMS];
+    private final byte[] hasFloor = new byte[Scalars.FORMS];
+    private final boolean[] bySign = new boolean[3];
+
+    ColumnTest(Condition condition, PackedColumn column) {
+        this.condition = condition;
+        this.column = column;
+        byEntry = new byte[column.entries.size];
+        passesNull = condition.accepts(Value.NULL);
+        for (int sign = -1; sign <= 1; sign++) {
+            bySign[sign + 1] = condition.acceptsSign(sign);
+        }
+    }
+
+    @Override
+    public boolean test(int row) {
+        byte form = column.forms[row];
+        long payload = column.payloads[row];
+        if (hasFloor[form] == PASSES) {
+            long floor = floors[form];
+            return bySign[payload > floor ? 2 : payload == floor && exact[form] ? 1 : 0];
+        }
+        if (form == Scalars.OTHER) {
+            if (byEntry[(int) payload] == UNKNOWN) {
+                byEntry[(int) payload] = condition.accepts(column.get(row)) ? PASSES : FAILS;
+            }
+            return byEntry[(int) payload] == PASSES;
+        }
+        if (form == Scalars.NULL) {
+            return passesNull;
+        }
+        if (hasFloor[form] == UNKNOWN) {
+            hasFloor[form] = condition.isComparison()
+                            && findFloor(form, condition.operands().get(0))
+                    ? PASSES
+                    : FAILS;
+        }
+        return condition.accepts(column.get(row));
+    }
+
+    private boolean findFloor(byte form, Value operand) {
+        boolean number = operand.isExactNumber() || operand.isReal();
+        if (Scalars.isExact(form) && number) {
+            BigDecimal scaled = operand.asDecimal().movePointRight(Scalars.scale(form));
+            BigDecimal floor = scaled.setScale(0, RoundingMode.FLOOR);
+            floors[form] = floor.longValue();
+            exact[form] = floor.compareTo(scaled) == 0;
+            return floor.toBigInteger().bitLength() < Long.SIZE;
+        }
+        Value alike = form == Scalars.REAL && number ? Value.of(operand.asDouble()) : operand;
+        if (Scalars.form(alike) != form || (number && alike.asDecimal().compareTo(operand.asDecimal()) != 0)) {
+            return false;
+        }
+        floors[form] = Scalars.payload(alike, form);
+        exact[form] = true;
+        return true;
+    }
+}

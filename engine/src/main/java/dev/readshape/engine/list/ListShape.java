@@ -1,0 +1,256 @@
+package dev.readshape.engine.list;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.Rebuilder;
+import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.HeldShape;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.query.Columns;
+import dev.readshape.engine.query.Query;
+import dev.readshape.engine.query.QuerySql;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Retention;
+import dev.readshape.engine.value.Undecided;
+import dev.readshape.engine.work.Tasks;
+import dev.readshape.model.Field;
+import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One list, for readers on any thread. */
+public final class ListShape {
+    /** A query over more rows than this takes too long for the caller's thread, which may be an event loop. */
+    private static final int MOST_INLINE_ROWS = 20_000;
+
+    private static final int MOST_RANKED_TEXTS = 100_000;
+    private static final ColumnType ORDINAL = ColumnType.of("integer", ValueKind.INTEGER);
+    /** SQLite compares times as text, so one with another offset or separator can pass for this much later. */
+    private static final Duration TEXT_TIME_MARGIN = Duration.ofHours(38);
+
+    /** The engine's parts that it works with. */
+    public record Parts(
+            Supervisor supervisor,
+            Fetcher fetcher,
+            Rebuilder rebuilder,
+            TableCache cache,
+            Tasks tasks,
+            Path dataFolder) {}
+
+    /** The partition is null for all of them. {@code exists} is false for one that no row could be in. */
+    private record Request(
+            Layout layout, Columns columns, @Nullable Key partition, boolean exists, Query query, boolean counted) {}
+
+    private final String name;
+    private final Parts parts;
+    private final Tables tables;
+    private final LongAdder hits = new LongAdder();
+    private final LongAdder misses = new LongAdder();
+    private volatile @Nullable Columns lastColumns;
+
+    public ListShape(String name, Parts parts) {
+        this.name = name;
+        this.parts = parts;
+        tables = new Tables(name, parts.cache(), parts.rebuilder());
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The shape as it is bound now. It throws if a migration has broken the shape. */
+    public Shape shape() {
+        return standing().layoutOrThrow().shape();
+    }
+
+    /**
+     * Runs a query, written as a URL's parameters. It never blocks, and a wrong query throws at once.
+     *
+     * @param partition a value for each partition column, or none for every row
+     * @param counted whether the answer must say how many rows there are without the limit
+     */
+    public CompletableFuture<Answer> query(
+            List<String> partition, Map<String, List<String>> parameters, boolean counted) {
+        Standing standing = standing();
+        Request request = parse(standing.layoutOrThrow(), partition, parameters, counted);
+        HeldShape held = standing instanceof Standing.Held inMemory && request.exists() && isKept(request)
+                ? inMemory.shape()
+                : null;
+        Optional<Answer> quick = held == null ? Optional.empty() : answerAtOnce(held, request);
+        if (quick.isPresent()) {
+            return CompletableFuture.completedFuture(count(quick.get()));
+        }
+        return parts.tasks()
+                .submit(() -> count((held == null ? Optional.<Answer>empty() : answerPatiently(held, request))
+                        .orElseGet(() -> askSource(request))));
+    }
+
+    public Standing standing() {
+        return requireNonNull(parts.supervisor().standings().get(name));
+    }
+
+    public long hitCount() {
+        return hits.sum();
+    }
+
+    public long missCount() {
+        return misses.sum();
+    }
+
+    private Request parse(
+            Layout layout, List<String> partition, Map<String, List<String>> parameters, boolean counted) {
+        List<Column> partitionColumns = layout.shape().key();
+        if (!partition.isEmpty() && partition.size() != partitionColumns.size()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a partition of %s has %d part(s), not %d"
+                            .formatted(name, partitionColumns.size(), partition.size()),
+                    partitionColumns.isEmpty()
+                            ? "leave the partition out"
+                            : "give a value for each of " + partitionColumns);
+        }
+        Columns columns = lastColumns;
+        if (columns == null || !columns.isOf(layout.shape())) {
+            columns = new Columns(layout.shape());
+            lastColumns = columns;
+        }
+        boolean everything = partition.size() < partitionColumns.size();
+        Optional<Key> key = everything ? Optional.empty() : layout.key(partition);
+        return new Request(
+                layout,
+                columns,
+                key.orElse(null),
+                everything || key.isPresent(),
+                Query.parse(parameters, columns),
+                counted);
+    }
+
+    /** Whether every row that the query could match is one that {@code keep} covers. */
+    private static boolean isKept(Request request) {
+        Retention retention = request.layout().retention();
+        return retention == null
+                || request.query().filter().implies(condition -> {
+                    Column time =
+                            requireNonNull(request.layout().shape().keep()).column();
+                    if (!(request.columns().all().get(condition.column().index()) instanceof Field.Stored stored
+                            && stored.column().equals(time))) {
+                        return false;
+                    }
+                    boolean recent = condition.operands().stream()
+                            .allMatch(bound ->
+                                    retention.coversBy(bound, bound.isText() ? TEXT_TIME_MARGIN : Duration.ZERO));
+                    return switch (condition.operator()) {
+                        case IN, GT, GTE, IS_NULL -> recent && !condition.negated();
+                        case LT, LTE -> recent && condition.negated();
+                        default -> false;
+                    };
+                });
+    }
+
+    private Optional<Answer> answerAtOnce(HeldShape held, Request request) {
+        try {
+            return tables.current(held, request.partition())
+                    .filter(table -> table.rows() <= MOST_INLINE_ROWS && isKept(request))
+                    .map(table -> new MemoryAnswer(table, request.query(), true, request.counted()));
+        } catch (Undecided | PackedColumn.Unranked e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Answer> answerPatiently(HeldShape held, Request request) {
+        Tables.Built built =
+                tables.build(held, request.columns(), request.partition()).orElse(null);
+        // The window has moved while the table was being built.
+        if (built == null || !isKept(request)) {
+            return Optional.empty();
+        }
+        for (boolean fromMemory = !built.fetched(); ; fromMemory = false) {
+            try {
+                return Optional.of(new MemoryAnswer(built.table(), request.query(), fromMemory, request.counted()));
+            } catch (PackedColumn.Unranked e) {
+                if (e.column.entries.size > MOST_RANKED_TEXTS) {
+                    return Optional.empty();
+                }
+                rank(e.column);
+            } catch (Undecided e) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    /** Has the database put a column's distinct texts in order. It reads no table. */
+    private void rank(PackedColumn column) {
+        List<Key> texts = IntStream.range(0, column.entries.size)
+                .mapToObj(entry -> Key.of(column.entries.get(entry)))
+                .toList();
+        Sql sql = parts.fetcher()
+                .readings()
+                .dialect()
+                .keyTable(List.of(column.type()), texts)
+                .within("SELECT n, dense_rank() OVER (ORDER BY k0) FROM ", " k");
+        int[] ranks = new int[texts.size()];
+        try (Reading reading = parts.fetcher().readings().open(List.of())) {
+            reading.query(
+                    sql,
+                    List.of(ORDINAL, ORDINAL),
+                    row -> ranks[(int) row.get(0).asLong()] = (int) row.get(1).asLong());
+        }
+        column.dictionary.offerRanks(ranks);
+    }
+
+    private Answer askSource(Request request) {
+        QuerySql sql =
+                new QuerySql(request.columns(), parts.fetcher().readings().dialect());
+        Sql from = sql.from(request.partition(), request.query().filter())
+                .within("", request.exists() ? "" : " AND 1 = 0");
+        SourceAnswer answer = new SourceAnswer(parts.dataFolder());
+        try {
+            try (Reading reading = parts.fetcher().readings().open(request.layout())) {
+                answer.read(reading, sql, request.query(), from, request.counted());
+            }
+            parts.fetcher().awaitStream();
+            return answer;
+        } catch (RuntimeException e) {
+            answer.close();
+            throw e instanceof ReadshapeException failure ? blame(failure, request) : e;
+        }
+    }
+
+    /** Only the database can find fault with a query on a type that only it knows. */
+    private static ReadshapeException blame(ReadshapeException failure, Request request) {
+        Columns columns = request.columns();
+        boolean refused = failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.SHAPE_BROKEN;
+        boolean unchecked = IntStream.range(0, columns.all().size())
+                .anyMatch(column -> columns.plain(column)
+                        .filter(plain -> !plain.type().kind().isComparable())
+                        .isPresent());
+        return refused && unchecked
+                ? new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        failure.getMessage(),
+                        "check the query's values and operators against its fields' types",
+                        failure)
+                : failure;
+    }
+
+    private Answer count(Answer answer) {
+        (answer.heading().fromMemory() ? hits : misses).increment();
+        return answer;
+    }
+}

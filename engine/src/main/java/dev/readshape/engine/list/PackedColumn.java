@@ -1,0 +1,125 @@
+package dev.readshape.engine.list;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.query.Columns;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Scalars;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.catalog.Collation;
+import dev.readshape.model.catalog.ColumnType;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a table: a {@linkplain Scalars form} and a payload for each row. It never changes once built. */
+final class PackedColumn implements Vector {
+    /** Two texts had to be ordered, and the database has not been asked about them. */
+    static final class Unranked extends RuntimeException {
+        final PackedColumn column;
+
+        Unranked(PackedColumn column) {
+            super(null, null, false, false);
+            this.column = column;
+        }
+    }
+
+    final byte[] forms;
+    /** For {@link Scalars#OTHER}, the number of an entry. */
+    final long[] payloads;
+
+    final Dictionary.Entries entries;
+    final Dictionary dictionary;
+    /** Null for objects and arrays. */
+    private final Columns.@Nullable Plain plain;
+
+    private PackedColumn(Builder builder) {
+        forms = Arrays.copyOf(builder.forms, builder.size);
+        payloads = Arrays.copyOf(builder.payloads, builder.size);
+        dictionary = builder.dictionary;
+        entries = dictionary.entries();
+        plain = builder.plain;
+    }
+
+    ColumnType type() {
+        return requireNonNull(plain).type();
+    }
+
+    Value get(int row) {
+        return forms[row] == Scalars.OTHER
+                ? entries.get((int) payloads[row])
+                : Scalars.value(forms[row], payloads[row]);
+    }
+
+    long bytes() {
+        return forms.length * (1L + Long.BYTES) + dictionary.bytes();
+    }
+
+    @Override
+    public boolean isNull(int row) {
+        return forms[row] == Scalars.NULL;
+    }
+
+    @Override
+    public int compare(int a, int b) {
+        boolean sameForm = forms[a] == forms[b];
+        if (sameForm && (forms[a] != Scalars.OTHER || payloads[a] == payloads[b])) {
+            return Long.compare(payloads[a], payloads[b]);
+        }
+        if (!sameForm || type().collation() != Collation.LINGUISTIC || !type().hasPlainEquality()) {
+            return requireNonNull(plain).order().compare(get(a), get(b));
+        }
+        int[] ranks = dictionary.ranks();
+        if (ranks.length < entries.size) {
+            throw new Unranked(this);
+        }
+        return Integer.compare(ranks[(int) payloads[a]], ranks[(int) payloads[b]]);
+    }
+
+    @Override
+    public void writeJson(int row, Buffer out) {
+        if (forms[row] == Scalars.OTHER) {
+            get(row).writeJson(out);
+        } else {
+            Scalars.writeJson(forms[row], payloads[row], out);
+        }
+    }
+
+    /** Builds a column from new values and from rows of its previous version. */
+    static final class Builder {
+        private final Columns.@Nullable Plain plain;
+        private final Dictionary dictionary;
+        private byte[] forms;
+        private long[] payloads;
+        private int size;
+
+        Builder(Columns.@Nullable Plain plain, @Nullable PackedColumn previous) {
+            int capacity = (previous == null ? 0 : previous.forms.length) + 64;
+            this.plain = plain;
+            dictionary = previous == null ? new Dictionary() : previous.dictionary;
+            forms = new byte[capacity];
+            payloads = new long[capacity];
+        }
+
+        void add(Value value) {
+            byte form = Scalars.form(value);
+            add(
+                    form,
+                    form == Scalars.OTHER
+                            ? dictionary.add(value)
+                            : form == Scalars.NULL ? 0 : Scalars.payload(value, form));
+        }
+
+        void add(byte form, long payload) {
+            if (size == forms.length) {
+                forms = Arrays.copyOf(forms, size * 2);
+                payloads = Arrays.copyOf(payloads, size * 2);
+            }
+            forms[size] = form;
+            payloads[size++] = payload;
+        }
+
+        PackedColumn build() {
+            return new PackedColumn(this);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package dev.readshape.tests.lists;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.MovingClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ListsTest {
+    private static final String SCHEMA = """
+            CREATE TABLE parcel(id int PRIMARY KEY, seller int, tariff text, price numeric, sent timestamp);
+            CREATE TABLE step(id int PRIMARY KEY, parcel_id int REFERENCES parcel, note text);
+            CREATE TABLE band(tariff text PRIMARY KEY, rate int);
+            INSERT INTO band VALUES ('air', 10), ('road', 5);
+            INSERT INTO parcel VALUES (1, 7, 'air', 1, '2026-01-01 00:00:00'), (2, 7, 'air', 2, '2026-03-01 00:00:00'),
+              (3, 7, 'road', 3, '2026-03-20 00:00:00'), (4, NULL, 'road', 4, NULL), (5, 7, 'road', 5, NULL);
+            INSERT INTO step VALUES (1, 2, 'it''s "gone"')""";
+    private static final List<String> SELLER = List.of("7");
+
+    private static void with(
+            Database.Kind kind,
+            String options,
+            Consumer<EngineFixture> before,
+            BiConsumer<Database, EngineFixture> test) {
+        try (Database database = kind.create()) {
+            database.execute(SCHEMA);
+            String model = """
+                    lists:
+                      parcels:
+                        from: parcel
+                        fields: [id, price, sent, {rate: {one: band, join: {tariff: tariff}, value: rate}}, {steps: {many: step, fields: [note]}}]
+                    """ + options.indent(4);
+            try (EngineFixture fixture = new EngineFixture(database, model)) {
+                before.accept(fixture);
+                test.accept(database, fixture.serve());
+            }
+        }
+    }
+
+    private static void assertListed(
+            EngineFixture fixture, List<String> partition, String query, String json, boolean fromMemory) {
+        Listed listed = Listed.of(fixture.engine(), "parcels", partition, query);
+        assertThat(listed.json()).isEqualTo(json.replace('`', '"'));
+        assertThat(listed.fromMemory()).as("from memory").isEqualTo(fromMemory);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void onlyAQueryWithinKeepIsAnsweredFromMemory(Database.Kind kind) {
+        MovingClock clock = new MovingClock(Instant.parse("2026-03-21T00:00:00Z"));
+        with(kind, "partition: seller\nkeep: 30d after sent", fixture -> fixture.clock(clock), (database, fixture) -> {
+            String recent = "select=id&sent=gte.2026-02-25";
+            Listed.of(fixture.engine(), "parcels", SELLER, recent);
+            assertListed(fixture, SELLER, recent, "[{`id`:2},{`id`:3}]", true);
+            assertListed(
+                    fixture, SELLER, "select=id&or=(sent.is.null,sent.gt.2026-03-10)", "[{`id`:3},{`id`:5}]", true);
+            assertListed(fixture, SELLER, "select=id&sent=gte.2025-12-25", "[{`id`:1},{`id`:2},{`id`:3}]", false);
+            assertListed(fixture, SELLER, "select=n:count()", "[{`n`:4}]", false);
+
+            database.execute("UPDATE parcel SET sent = '2026-03-02 00:00:00' WHERE id = 1");
+            fixture.settle();
+            Listed.of(fixture.engine(), "parcels", SELLER, recent);
+            assertListed(fixture, SELLER, recent, "[{`id`:1},{`id`:2},{`id`:3}]", true);
+
+            long bytes = fixture.status("parcels").memoryBytes();
+            clock.advance(Duration.ofDays(20));
+            assertListed(fixture, SELLER, recent, "[{`id`:1},{`id`:2},{`id`:3}]", false);
+            fixture.await(
+                    "expired rows have gone", () -> fixture.status("parcels").memoryBytes() < bytes);
+            assertListed(fixture, SELLER, "select=id&sent=gte.2026-03-15", "[{`id`:3}]", true);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void allPartitionsIncludeTheRowsOfNone(Database.Kind kind) {
+        with(kind, "partition: seller", fixture -> {}, (database, fixture) -> {
+            assertListed(fixture, List.of(), "select=id&price=gte.3", "[{`id`:3},{`id`:4},{`id`:5}]", false);
+            assertListed(fixture, List.of(), "select=steps&id=eq.2", "[{`steps`:[{`note`:`it's \\`gone\\``}]}]", false);
+            assertListed(fixture, SELLER, "select=steps&id=eq.2", "[{`steps`:[{`note`:`it's \\`gone\\``}]}]", true);
+            assertThat(Listed.of(fixture.engine(), "parcels", List.of("seven"), "select=n:count()")
+                            .json())
+                    .isEqualTo("[{\"n\":0}]");
+        });
+    }
+
+    @Test
+    void aNewRowAndAChangedLookUpCostPostgresNoQuery() {
+        with(Database.Kind.POSTGRES, "order: rate desc", fixture -> {}, (database, fixture) -> {
+            assertListed(fixture, List.of(), "select=id&limit=3", "[{`id`:1},{`id`:2},{`id`:3}]", true);
+            long readings = fixture.readings();
+            database.execute(
+                    "UPDATE band SET rate = 20 WHERE tariff = 'road'; INSERT INTO parcel VALUES (0, 8, 'road', 1, NULL)");
+            fixture.sync();
+            assertListed(fixture, List.of(), "select=id,rate&limit=2", "[{`id`:0,`rate`:20},{`id`:3,`rate`:20}]", true);
+            assertThat(fixture.readings()).isEqualTo(readings);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLargeAnswerIsWholeFromMemoryAndFromTheSource(Database.Kind kind) {
+        with(kind, "partition: seller", fixture -> {}, (database, fixture) -> {
+            database.execute("""
+                    DELETE FROM step; DELETE FROM parcel;
+                    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 25000)
+                    INSERT INTO parcel SELECT i, 7, 'air', i, NULL FROM n""");
+            fixture.settle();
+            String json = IntStream.rangeClosed(1, 25_000)
+                    .mapToObj("{`id`:%1$d,`price`:%1$d,`sent`:null,`rate`:10}"::formatted)
+                    .collect(joining(",", "[", "]"));
+            assertListed(fixture, SELLER, "select=id,price,sent,rate", json, true);
+            assertListed(fixture, List.of(), "select=id,price,sent,rate", json, false);
+        });
+    }
+
+    @Test
+    void aWrongQueryNamesWhatIsWrong() {
+        Map<String, String> complaints = Map.of(
+                "prise=eq.1",
+                "did you mean price?",
+                "tariff=eq.air",
+                "has no field tariff",
+                "price=about.3",
+                "price=about.3",
+                "price=gt.ten",
+                "ten is not a value of price",
+                "steps=is.null",
+                "steps is not a plain value",
+                "limit=-1",
+                "limit cannot be -1",
+                "select=sent.sum()",
+                "has no sum()",
+                "select=rate,count()&order=price",
+                "cannot order groups by price",
+                "or=price.eq.1",
+                "is not a list",
+                "or=(" + "or(".repeat(20) + "id.eq.1" + ")".repeat(21),
+                "16 levels");
+        with(
+                Database.Kind.POSTGRES,
+                "partition: seller",
+                fixture -> {},
+                (database, fixture) -> complaints.forEach((query, complaint) -> assertThatThrownBy(
+                                () -> Listed.of(fixture.engine(), "parcels", SELLER, query))
+                        .isInstanceOfSatisfying(ReadshapeException.class, failure -> {
+                            assertThat(failure.code()).isEqualTo(ErrorCode.INVALID_ARGUMENT);
+                            assertThat(failure.getMessage() + " " + failure.hint())
+                                    .contains(complaint);
+                        })));
+    }
+}
