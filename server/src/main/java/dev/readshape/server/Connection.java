@@ -34,14 +34,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private static final System.Logger LOG = System.getLogger(Connection.class.getName());
     private static final int WRITE_BYTES = 64 << 10;
     private static final Duration LINGER = Duration.ofSeconds(2);
-    private static final ThreadLocal<Input> INPUTS = ThreadLocal.withInitial(Input::new);
-    private static final ThreadLocal<Buffer> OUTPUTS = ThreadLocal.withInitial(Buffer::new);
 
     private final Channel channel;
     private final Traffic traffic;
     private final Patience patience;
-    private final Input loopInput = INPUTS.get();
-    private final Buffer output = OUTPUTS.get();
+    private final LoopState loop = LoopState.current();
+    private final Buffer output = loop.output;
     private @Nullable Input held;
     private long chargedInputBytes;
     private long chargedOutputBytes;
@@ -195,7 +193,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private Input input() {
-        return held == null ? loopInput : held;
+        return held == null ? loop.input : held;
     }
 
     /** Netty fires some events from within a write, when the loop's buffers are in use. */
@@ -216,7 +214,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             LOG.log(Level.ERROR, "a connection failed", e);
             channel.close();
         } finally {
-            loopInput.clear();
+            loop.input.clear();
             output.clear();
         }
     }
@@ -250,8 +248,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private void send() {
         for (int at = 0; at < output.length(); at += WRITE_BYTES) {
             int count = Math.min(WRITE_BYTES, output.length() - at);
-            channel.writeAndFlush(
+            channel.write(
                     channel.alloc().ioBuffer(count).writeBytes(output.array(), at, count), channel.voidPromise());
+        }
+        if (!channel.isWritable()) {
+            channel.flush();
+        } else if (output.length() > 0) {
+            loop.flushSoon(channel);
         }
         output.clear();
     }

@@ -1,0 +1,40 @@
+package dev.readshape.server;
+
+import dev.readshape.engine.value.Buffer;
+import io.netty.channel.Channel;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** What the connections of one event loop share. */
+final class LoopState {
+    private static final ThreadLocal<LoopState> STATES = ThreadLocal.withInitial(LoopState::new);
+
+    final Input input = new Input();
+    final Buffer output = new Buffer();
+
+    private final Queue<Channel> unflushed = new ArrayDeque<>();
+    private final Runnable flushAll = this::flushAll;
+
+    private LoopState() {}
+
+    static LoopState current() {
+        return STATES.get();
+    }
+
+    /**
+     * Flushes once every client that was ready has been read. Answers that leave together wake a client's thread once,
+     * and waking it costs more than a look-up.
+     */
+    void flushSoon(Channel channel) {
+        if (unflushed.isEmpty()) {
+            channel.eventLoop().execute(flushAll);
+        }
+        unflushed.add(channel);
+    }
+
+    private void flushAll() {
+        while (!unflushed.isEmpty()) {
+            unflushed.remove().flush();
+        }
+    }
+}
