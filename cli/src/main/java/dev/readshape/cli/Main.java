@@ -26,6 +26,9 @@ import picocli.CommandLine.ScopeType;
         footer = "%nAn option --some-name can also be set by the variable READSHAPE_SOME_NAME.",
         subcommands = {
             DemoCommand.class,
+            InitCommand.class,
+            PlanCommand.class,
+            MeasureCommand.class,
             SqlCommand.class,
             SetupCommand.class,
             TeardownCommand.class,

@@ -6,8 +6,11 @@ import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
+import dev.readshape.planner.workload.Workload;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -38,7 +41,7 @@ final class ModelOptions {
     /** Where the file has mistakes, it still tries to bind the rest, so that the user hears of all at once. */
     Opened open() {
         Problems problems = new Problems();
-        ModelSpec spec = ModelSpec.parse(file, YamlFile.read(file), System.getenv(), problems);
+        ModelSpec spec = parse(read(), problems);
         if (problems.isEmpty()) {
             return new Opened(spec, connect(spec));
         }
@@ -52,9 +55,46 @@ final class ModelOptions {
         throw problems.toException();
     }
 
-    private Source connect(ModelSpec spec) {
-        return sourceUrl == null
-                ? Source.open(spec)
-                : Source.open(sourceUrl, Path.of("").toAbsolutePath());
+    Mapping read() {
+        return YamlFile.read(file);
+    }
+
+    /** Throws all that is wrong with the model as written, without asking the source. */
+    ModelSpec parse(Mapping tree) {
+        Problems problems = new Problems();
+        ModelSpec spec = parse(tree, problems);
+        problems.throwIfAny();
+        return spec;
+    }
+
+    Optional<String> sourceOption() {
+        return Optional.ofNullable(sourceUrl);
+    }
+
+    /** Why there is not even an address to try, if there is none. */
+    Optional<String> whyNoSource(ModelSpec spec) {
+        Problems problems = new Problems();
+        if (sourceUrl != null || problems.attempt(spec::sourceUrl).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                spec.source() == null
+                        ? "the model names no source"
+                        : problems.toException().problems().get(0).message());
+    }
+
+    Source connect(ModelSpec spec) {
+        return sourceUrl == null ? Source.open(spec) : connect(sourceUrl);
+    }
+
+    /** A path on the command line starts from the working folder. */
+    static Source connect(String url) {
+        return Source.open(url, Path.of("").toAbsolutePath());
+    }
+
+    private ModelSpec parse(Mapping tree, Problems problems) {
+        ModelSpec spec = ModelSpec.parse(file, tree, System.getenv(), problems);
+        Workload.parse(spec, problems);
+        return spec;
     }
 }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.source.Capture;
+import dev.readshape.planner.report.TextTable;
 import dev.readshape.server.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,24 +30,8 @@ final class Printer {
                 .println(json ? Json.write(result) : forPeople.get().stripTrailing());
     }
 
-    /** Lines up rows of cells. Numbers, which start with a digit, go to the right. */
     static String table(List<List<String>> rows) {
-        int columns = rows.get(0).size();
-        List<String> formats = IntStream.range(0, columns)
-                .mapToObj(column -> {
-                    int width = rows.stream()
-                            .mapToInt(row -> row.get(column).length())
-                            .max()
-                            .orElseThrow();
-                    boolean numeric = rows.stream()
-                            .skip(1)
-                            .allMatch(row -> row.get(column).matches("\\d.*"));
-                    return "%" + (numeric ? "" : "-") + Math.max(1, width) + "s";
-                })
-                .toList();
-        return rows.stream()
-                .map(row -> String.join("  ", formats).formatted(row.toArray()).stripTrailing())
-                .collect(joining("\n", "", "\n"));
+        return TextTable.of(rows);
     }
 
     static String number(long value) {

@@ -1,0 +1,175 @@
+package dev.readshape.planner.cost;
+
+import dev.readshape.planner.figure.Figure;
+import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.Unit;
+import dev.readshape.planner.workload.AccessPattern.Verb;
+import dev.readshape.planner.workload.Workload;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the two layouts, and sizes the database under each. */
+record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patterns) {
+    private static final List<String> COMPARED = List.of(
+            "read_records_per_s",
+            "store_ops_per_s",
+            "source_ops_per_s",
+            "write_read_ratio",
+            "scan_records_per_s",
+            "daily_written_mb",
+            "stored_gb");
+
+    /** What the system of record stores. */
+    Figure recordBytes() {
+        return Figure.sum(facts.tables(), TableCost::storedBytes).named("the tables", Unit.BYTES);
+    }
+
+    Sheet layout(boolean split) {
+        List<ShapeCost> added = split ? shapes : List.of();
+        Function<PatternCost, Figure> records = each -> each.runs.times(split ? each.splitRecords : each.singleRecords);
+        Figure reads = sum(verb -> !verb.writes(), each -> each.rate);
+        Figure writes = sum(Verb::writes, each -> split ? each.splitOperations : each.rate);
+        Sheet sheet = new Sheet();
+        sheet.put(
+                "read_records_per_s",
+                "records read",
+                Unit.PER_SECOND,
+                sum(verb -> verb == Verb.READ || verb == Verb.TRAVERSE, records));
+        sheet.put("store_ops_per_s", "operations, all stores", Unit.PER_SECOND, reads.plus(writes));
+        sheet.put(
+                "source_ops_per_s",
+                "operations on the database",
+                Unit.PER_SECOND,
+                sum(verb -> true, each -> split ? each.sourceOperations : each.rate));
+        if (reads.value() > 0) {
+            sheet.put("write_read_ratio", "writes per read", Unit.COUNT, writes.over(reads));
+        }
+        sheet.put("scan_records_per_s", "records scanned", Unit.PER_SECOND, sum(verb -> verb == Verb.SCAN, records));
+        sheet.put(
+                "daily_written_mb",
+                "daily growth",
+                Unit.BYTES_PER_DAY,
+                Figure.sum(facts.tables(), TableCost::dailyBytes)
+                        .plus(Figure.sum(added, shape -> shape.newDocuments.times(shape.bytes))));
+        sheet.put(
+                "stored_gb",
+                "stored",
+                Unit.BYTES,
+                (split ? recordBytes() : Figure.sum(facts.tables(), TableCost::storedBytes))
+                        .plus(Figure.sum(added, shape -> shape.storedBytes)));
+        sheet.put("memory_bytes", "memory in Readshape", Unit.BYTES, Figure.sum(added, shape -> shape.memoryBytes));
+        sheet.put(
+                "worst_fan_out",
+                "worst fan-out of one write",
+                Unit.COUNT,
+                added.stream()
+                        .map(shape -> shape.worstFanOut)
+                        .max(Comparator.comparingDouble(Figure::value))
+                        .orElse(Figure.ZERO));
+        return sheet;
+    }
+
+    /** The split layout over the single one. */
+    static Sheet factors(Sheet single, Sheet split) {
+        Sheet factors = new Sheet();
+        for (String name : COMPARED) {
+            Sheet.Line line = single.lines().get(name);
+            if (line != null && line.figure().value() > 0) {
+                factors.put(
+                        name.replaceFirst("_(per_s|mb|gb)$", ""),
+                        line.title(),
+                        Unit.FACTOR,
+                        split.get(name)
+                                .named("split", line.figure().unit())
+                                .over(line.figure()
+                                        .named("single", line.figure().unit())));
+            }
+        }
+        return factors;
+    }
+
+    /** Partitions divide writes and storage. Replicas divide only reads: each takes all of its partition's writes. */
+    Sheet capacity(boolean split) {
+        Workload.Limits limits = facts.workload.limits();
+        Figure reads = sum(verb -> !verb.writes(), each -> split ? each.sourceOperations : each.rate);
+        Figure writes = sum(Verb::writes, each -> split ? each.sourceOperations : each.rate);
+        Figure records =
+                sum(verb -> !verb.writes(), each -> split ? each.sourceRecords() : each.runs.times(each.singleRecords));
+        Sheet sheet = new Sheet();
+        Figure partitions = sheet.put(
+                "partitions",
+                "partitions",
+                Unit.COUNT,
+                writes.over(limits.writes())
+                        .atLeast(recordBytes().over(limits.storage()))
+                        .roundedUp()
+                        .atLeast(Figure.ONE));
+        Figure replicas = sheet.put(
+                "replicas",
+                "copies of each",
+                Unit.COUNT,
+                reads.over(limits.reads())
+                        .atLeast(records.over(limits.records()))
+                        .over(partitions)
+                        .roundedUp()
+                        .atLeast(Figure.ONE));
+        Figure engines = sheet.put("engines", "database engines", Unit.COUNT, partitions.times(replicas));
+        sheet.put("reads_per_copy_per_s", "reads per copy", Unit.PER_SECOND, reads.over(engines));
+        sheet.put("records_per_copy_per_s", "records per copy", Unit.PER_SECOND, records.over(engines));
+        sheet.put("writes_per_copy_per_s", "writes on every copy", Unit.PER_SECOND, writes.over(partitions));
+        sheet.put(
+                "stored_per_copy_gb",
+                "stored per copy",
+                Unit.BYTES,
+                recordBytes().over(partitions));
+        sheet.put("total_stored_gb", "stored in all", Unit.BYTES, recordBytes().times(replicas));
+        return sheet;
+    }
+
+    /** The bytes stored over time, for a service that starts empty and keeps its present pace. */
+    List<Plan.Stored> growth() {
+        double longest = facts.tables().stream()
+                .filter(table -> table.inserts().value() > 0)
+                .mapToDouble(table -> table.retain() == null
+                        ? 365 * Unit.DAY_SECONDS
+                        : table.retain().value())
+                .max()
+                .orElse(0);
+        int steps = longest == 0 ? -1 : 120;
+        return IntStream.rangeClosed(0, steps)
+                .mapToObj(step -> {
+                    double seconds = longest * 1.2 * step / steps;
+                    return new Plan.Stored(
+                            seconds / Unit.DAY_SECONDS,
+                            facts.tables().stream()
+                                    .mapToDouble(
+                                            table -> rowsAfter(seconds, table.inserts(), table.retain(), table.rows())
+                                                    * table.bytes().value())
+                                    .sum(),
+                            shapes.stream()
+                                    .mapToDouble(shape ->
+                                            rowsAfter(seconds, shape.newDocuments, shape.lifetime(), shape.documents)
+                                                    * shape.bytes.value())
+                                    .sum());
+                })
+                .toList();
+    }
+
+    private static double rowsAfter(double seconds, Figure inserts, @Nullable Figure lifetime, Figure rows) {
+        return lifetime == null || inserts.value() == 0
+                ? rows.value() + inserts.value() * seconds
+                : Math.min(rows.value(), inserts.value() * seconds);
+    }
+
+    private Figure sum(Predicate<Verb> verbs, Function<PatternCost, Figure> term) {
+        return Figure.sum(
+                patterns.stream()
+                        .filter(each -> verbs.test(each.pattern.verb()))
+                        .toList(),
+                term);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.readshape.planner.evidence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.source.Source;
+import dev.readshape.model.Model;
+import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.TableName;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.planner.outline.Outline;
+import dev.readshape.planner.probe.Probe;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** What a source can tell about a model. Each question is asked once, however many plans are made. One thread. */
+public final class Evidence {
+    private final Source source;
+    private final Catalog catalog;
+    private final Duration limit;
+    private final Map<TableName, Probe.Statistics> statistics = new HashMap<>();
+    private final Map<Shape, ShapeSample> samples = new HashMap<>();
+
+    /** Reads the catalog. No query will run for longer than the limit. */
+    public Evidence(Source source, Duration limit) {
+        this.source = source;
+        this.catalog = source.catalog();
+        this.limit = limit;
+    }
+
+    public Source source() {
+        return source;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    /** Throws a {@link ModelException} where the model does not fit the source. */
+    public List<Outline> outlines(ModelSpec spec) {
+        List<Shape> shapes = Model.bind(spec, catalog, new Problems()).shapes();
+        return IntStream.range(0, shapes.size())
+                .mapToObj(i -> Outline.of(spec.shapes().get(i), shapes.get(i)))
+                .toList();
+    }
+
+    public Probe.Statistics statistics(Table table) {
+        return statistics.computeIfAbsent(
+                table.name(), name -> probe(Probe.Access.READ_ONLY, probe -> probe.statistics(table)));
+    }
+
+    public ShapeSample sample(Outline outline) {
+        outline.tables().forEach(table -> statistics(catalog.table(table)));
+        return samples.computeIfAbsent(
+                requireNonNull(outline.bound()),
+                shape -> probe(
+                        Probe.Access.READ_ONLY,
+                        probe -> new ShapeSampler(
+                                        probe,
+                                        outline,
+                                        table -> statistics(table).rows())
+                                .sample()));
+    }
+
+    public <T> T probe(Probe.Access access, Function<Probe, T> work) {
+        return Probe.with(source, access, limit, work);
+    }
+}

@@ -1,0 +1,246 @@
+package dev.readshape.planner.evidence;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.held.Fetched;
+import dev.readshape.engine.held.Trace;
+import dev.readshape.engine.layout.Cursor;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.view.TableView;
+import dev.readshape.engine.view.View;
+import dev.readshape.model.Relation;
+import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.planner.outline.Branch;
+import dev.readshape.planner.outline.JoinSql;
+import dev.readshape.planner.outline.Outline;
+import dev.readshape.planner.probe.Call;
+import dev.readshape.planner.probe.Probe;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+
+/** Builds some of a shape's documents with the engine's own layout, and scales up what they take. */
+final class ShapeSampler {
+    private static final int RENDERED_DOCUMENTS = 300;
+    private static final int MOST_FETCHED_BYTES = 32 << 20;
+
+    /** Fewer sharers than this in a sample are chance, and say nothing of the whole. */
+    private static final int LEAST_TELLING_SHARERS = 20;
+
+    private final Probe probe;
+    private final Outline outline;
+    private final Shape shape;
+    private final Layout layout;
+    private final ViewCensus census;
+    private final double tableRows;
+    private final String sample;
+    private final Fetched groups;
+    private final List<Key> matching = new ArrayList<>();
+    private final List<Key> kept = new ArrayList<>();
+    private int sampledRows;
+
+    ShapeSampler(Probe probe, Outline outline, ToDoubleFunction<Table> rowsOf) {
+        this.probe = probe;
+        this.outline = outline;
+        shape = requireNonNull(outline.bound());
+        layout = new Layout(outline.isList() ? rowByRow(shape) : shape, probe.dialect());
+        census = new ViewCensus(probe, rowsOf);
+        tableRows = rowsOf.applyAsDouble(shape.table());
+        sample = probe.sample(shape.table(), tableRows, ViewCensus.SAMPLED_ROWS);
+        groups = new Fetched(probe.reading().snapshot());
+    }
+
+    ShapeSample sample() {
+        readKeys();
+        List<Key> candidates = new ArrayList<>(kept.isEmpty() ? matching : kept);
+        Collections.shuffle(candidates, new Random(1));
+        List<Key> documents = fetch(candidates.subList(0, Math.min(candidates.size(), RENDERED_DOCUMENTS)));
+        JoinSql joins = new JoinSql(outline, probe.dialect(), sample, "1 = 1");
+        return new ShapeSample(
+                String.format(
+                        Locale.ROOT, "sampled from %,d of the %,.0f rows of %s", sampledRows, tableRows, shape.table()),
+                sampledRows == 0 ? 1 : shareOf(matching),
+                shareOf(kept),
+                documents.stream().mapToInt(this::jsonBytes).average().orElse(0),
+                probe.list(
+                                Call.of(joins.records()),
+                                row -> Math.max(1, row.getDouble(2) / Math.max(1, row.getDouble(1))))
+                        .get(0),
+                partitions(),
+                layout.views().stream().map(view -> memory(view, documents)).toList(),
+                mostSharers(joins));
+    }
+
+    /** A list holds for each row what a document would. */
+    private static Shape rowByRow(Shape list) {
+        List<Column> key = list.table().uniqueKeys().stream()
+                .findFirst()
+                .orElseThrow(() -> new ReadshapeException(
+                        ErrorCode.QUERY_FAILED, list.table() + " has no unique key to sample by", "add a primary key"));
+        return new Shape(
+                ShapeKind.DOCUMENT,
+                list.name(),
+                list.table(),
+                key,
+                list.where(),
+                List.of(),
+                list.keep(),
+                list.onDemand(),
+                list.fields(),
+                List.of());
+    }
+
+    private double shareOf(List<Key> keys) {
+        return (double) keys.size() / Math.max(1, sampledRows);
+    }
+
+    private void readKeys() {
+        List<Column> key = layout.shape().key();
+        Shape.Keep keep = shape.keep();
+        Sql recent = keep == null
+                ? Sql.of("1 = 1")
+                : probe.dialect()
+                        .notBefore(
+                                "t." + keep.column().sql(),
+                                keep.column().type(),
+                                Instant.now().minus(keep.window()));
+        String before = "SELECT %s, CASE WHEN %s AND %s THEN 1 ELSE 0 END, CASE WHEN NOT ("
+                .formatted(
+                        ViewCensus.each(
+                                key, column -> probe.dialect().selectable("t." + column.sql(), column.type()), ", "),
+                        ViewCensus.each(key, column -> "t." + column.sql() + " IS NOT NULL", " AND "),
+                        JoinSql.filter(shape, probe.dialect()));
+        probe.reading()
+                .query(
+                        recent.within(before, ") THEN 0 ELSE 1 END FROM " + sample + " t"),
+                        ViewCensus.types(key, 2),
+                        row -> {
+                            sampledRows++;
+                            if (row.get(key.size()).asLong() == 1) {
+                                Key found = ViewCensus.key(
+                                        row, layout.root().selection().forms());
+                                matching.add(found);
+                                if (row.get(key.size() + 1).asLong() == 1) {
+                                    kept.add(found);
+                                }
+                            }
+                        });
+    }
+
+    /** Fetches the groups of as many of the documents as fit, starting with a few to learn their size. */
+    private List<Key> fetch(List<Key> documents) {
+        int count = Math.min(documents.size(), 4);
+        fetchGroups(documents.subList(0, count));
+        count = (int) Math.min(
+                documents.size(), Math.max(count, (long) count * MOST_FETCHED_BYTES / Math.max(1, groups.bytes())));
+        fetchGroups(documents.subList(0, count));
+        return documents.subList(0, count);
+    }
+
+    private void fetchGroups(List<Key> documents) {
+        for (Map<View, Set<Key>> missing;
+                !(missing = Trace.of(layout, groups, documents).missing()).isEmpty(); ) {
+            missing.forEach(
+                    (view, keys) -> ViewCensus.fetch(probe, view, keys, (key, group) -> groups.put(view, key, group)));
+        }
+    }
+
+    private int jsonBytes(Key key) {
+        Buffer json = new Buffer();
+        layout.write(new Cursor(), groups, key, null, json);
+        return json.length();
+    }
+
+    private double partitions() {
+        if (!outline.isList() || shape.key().isEmpty()) {
+            return 1;
+        }
+        List<KeyForm> forms = Collections.nCopies(shape.key().size(), KeyForm.VERBATIM);
+        return Math.max(
+                1,
+                Math.rint(census.weights(shape.table(), shape.key(), forms).values().stream()
+                        .mapToDouble(weight -> weight)
+                        .sum()));
+    }
+
+    /** Without {@code keep}, the engine loads a view's whole table. Otherwise it holds what the documents reach. */
+    private ShapeSample.Part memory(View view, List<Key> documents) {
+        if (!(view instanceof TableView ofTable)) {
+            return new ShapeSample.Part(
+                    "computed values", null, reached(view, documents).bytes());
+        }
+        String name = ofTable.selection().table().toString();
+        String scanned = ofTable.scannedTable().toString();
+        if (!view.isEnumerable() || view.equals(layout.root()) || (shape.keep() != null && layout.isOwned(view))) {
+            return new ShapeSample.Part(name, null, reached(view, documents).bytes());
+        }
+        double whole = census.of(ofTable).bytes();
+        double reached = shape.keep() == null ? whole : reached(view, documents).bytes();
+        return reached < whole ? new ShapeSample.Part(name, null, reached) : new ShapeSample.Part(name, scanned, whole);
+    }
+
+    /** Shared groups grow more slowly than documents do, at the pace seen from half of the sample to all of it. */
+    private ViewCensus.Size reached(View view, List<Key> documents) {
+        Set<Key> ofAll = Trace.of(layout, groups, documents).found().getOrDefault(view, Set.of());
+        Set<Key> ofHalf = Trace.of(layout, groups, documents.subList(0, documents.size() / 2))
+                .found()
+                .getOrDefault(view, Set.of());
+        if (ofAll.isEmpty() || kept.isEmpty()) {
+            return new ViewCensus.Size(0, 0);
+        }
+        double pace = layout.isOwned(view) || ofHalf.isEmpty()
+                ? 1
+                : Math.min(1, Math.log((double) ofAll.size() / ofHalf.size()) / Math.log(2));
+        double factor = Math.pow(tableRows * shareOf(kept) / documents.size(), pace);
+        int guardBytes = view.guardCells() < 0 ? 0 : Long.BYTES;
+        double bytes = ofAll.stream()
+                .mapToDouble(key -> Footprint.recordBytes(
+                        key.bytes().length, requireNonNull(groups.of(view).get(key)).length + guardBytes))
+                .sum();
+        return new ViewCensus.Size(Math.rint(ofAll.size() * factor), bytes * factor);
+    }
+
+    private Map<String, Double> mostSharers(JoinSql joins) {
+        Map<String, Double> most = new HashMap<>();
+        for (List<Branch> path : outline.paths()) {
+            if (isShared(path)) {
+                double sharers = probe.number(Call.of(joins.mostSharers(path)));
+                if (sampledRows >= tableRows || sharers >= LEAST_TELLING_SHARERS) {
+                    String table = requireNonNull(path.get(path.size() - 1).relation())
+                            .table()
+                            .toString();
+                    most.merge(table, sharers * tableRows / Math.max(1, sampledRows), Math::max);
+                }
+            }
+        }
+        return most;
+    }
+
+    private boolean isShared(List<Branch> path) {
+        Table parent = shape.table();
+        for (Branch branch : path) {
+            Relation relation = requireNonNull(branch.relation());
+            if (relation.through() != null || !parent.isUnique(relation.ours())) {
+                return true;
+            }
+            parent = relation.table();
+        }
+        return false;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.readshape.planner.measure;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.sql.Token;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.outline.JoinSql;
+import dev.readshape.planner.probe.Call;
+import dev.readshape.planner.probe.Probe;
+import dev.readshape.planner.workload.QueryText;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the values to run a pattern with. */
+record Arguments(Evidence evidence) {
+    private static final int SAMPLED_ROWS = 2000;
+
+    /** A bare whole number is one, as {@code LIMIT ?} needs. Anything else is text, for the database to convert. */
+    static List<List<@Nullable Object>> given(List<List<Text>> sets) {
+        return sets.stream()
+                .map(set -> {
+                    List<@Nullable Object> values = new ArrayList<>();
+                    set.forEach(text -> values.add(
+                            !text.quoted() && text.value().matches("0|-?[1-9]\\d{0,17}")
+                                    ? Long.valueOf(text.value())
+                                    : text.value()));
+                    return values;
+                })
+                .toList();
+    }
+
+    /** The column of the table that each parameter is compared with, beyond those already known. */
+    static List<Column> columnsOf(QueryText query, Table table, List<Column> known) {
+        List<Token.Plain> words = query.tokens().stream()
+                .filter(token -> !token.is(Token.Kind.SPACE))
+                .toList();
+        List<Column> columns = new ArrayList<>(known);
+        while (columns.size() < query.parameterCount()) {
+            int parameter = columns.size() + 1;
+            columns.add(IntStream.range(2, words.size())
+                    .filter(i -> QueryText.parameterOf(words.get(i)) == parameter
+                            && words.get(i - 1).text().matches("[=<>]=?"))
+                    .mapToObj(i -> table.findColumn(words.get(i - 2).content()))
+                    .flatMap(Optional::stream)
+                    .findFirst()
+                    .orElseThrow(() -> new Untriable("parameter %d is compared with no column of %s, so give `with`"
+                            .formatted(parameter, table))));
+        }
+        return columns;
+    }
+
+    List<List<@Nullable Object>> keysOf(Shape shape, List<Column> columns) {
+        return sampled(
+                shape.table(), columns, JoinSql.filter(shape, evidence.source().dialect()));
+    }
+
+    /** Values of the columns from real rows, in a shuffled order. */
+    List<List<@Nullable Object>> sampled(Table table, List<Column> columns, String condition) {
+        if (columns.isEmpty()) {
+            return List.of(List.of());
+        }
+        double rows = evidence.statistics(table).rows();
+        List<List<@Nullable Object>> values = new ArrayList<>(evidence.probe(
+                Probe.Access.READ_ONLY,
+                probe -> probe.values(Call.of("SELECT DISTINCT %s FROM %s t WHERE %s AND %s"
+                        .formatted(
+                                columns.stream().map(Column::sql).collect(joining(", ")),
+                                probe.sample(table, rows, SAMPLED_ROWS),
+                                columns.stream()
+                                        .map(column -> column.sql() + " IS NOT NULL")
+                                        .collect(joining(" AND ")),
+                                condition)))));
+        if (values.isEmpty()) {
+            throw new Untriable("no row of %s was found to take arguments from".formatted(table));
+        }
+        Collections.shuffle(values, new Random(1));
+        return values.subList(0, Math.min(values.size(), Tally.MOST_RUNS));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.readshape.planner.measure;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.measure.Measurement.Run;
+import dev.readshape.planner.measure.Query.Template;
+import dev.readshape.planner.probe.Probe;
+import dev.readshape.planner.workload.AccessPattern;
+import dev.readshape.planner.workload.QueryText;
+import dev.readshape.planner.workload.Workload;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a model's patterns. The user's own queries run only where the database refuses every write. */
+public final class Measurer {
+    private final ModelSpec model;
+    private final Evidence evidence;
+    private final Dialect dialect;
+    private final List<StoredShape> shapes = new ArrayList<>();
+
+    private Measurer(ModelSpec model, Evidence evidence) {
+        this.model = model;
+        this.evidence = evidence;
+        dialect = evidence.source().dialect();
+        evidence.outlines(model)
+                .forEach(outline -> shapes.add(new StoredShape(outline, dialect, "scratch_shape_" + shapes.size())));
+    }
+
+    /** A model without patterns has each of its shapes read. */
+    public static Measurement measure(ModelSpec model, Evidence evidence) {
+        List<AccessPattern> patterns = Workload.of(model).patterns();
+        Measurer measurer = new Measurer(model, evidence);
+        return new Measurement(
+                evidence.source().description(),
+                Problems.mapAll(
+                        patterns.isEmpty()
+                                ? model.shapes().stream()
+                                        .map(shape -> AccessPattern.readOf(shape.name()))
+                                        .toList()
+                                : patterns,
+                        measurer::measure));
+    }
+
+    private Measurement.Result measure(AccessPattern pattern) {
+        Map<String, Run> runs = new LinkedHashMap<>();
+        Set<String> notes = new LinkedHashSet<>();
+        boolean failed = false;
+        for (String layout : List.of("single", "split")) {
+            try {
+                runs.put(layout, run(pattern, layout.equals("split")));
+            } catch (Untriable e) {
+                notes.add("Not run: " + e.getMessage() + ".");
+            } catch (ModelException e) {
+                throw e;
+            } catch (ReadshapeException e) {
+                notes.add("In the %s layout, %s: %s.".formatted(layout, e.getMessage(), e.hint()));
+                failed = true;
+            }
+        }
+        return new Measurement.Result(pattern.name().value(), pattern.description(), runs, List.copyOf(notes), failed);
+    }
+
+    private Run run(AccessPattern pattern, boolean split) {
+        Table table = evidence.catalog().table(pattern.tableIn(model));
+        if (pattern.verb().writes()) {
+            Column counted = pattern.column().isEmpty()
+                    ? null
+                    : table.column(pattern.subject().with(pattern.column()));
+            return new WriteTrial(evidence, table, counted)
+                    .run(shapes.stream()
+                            .filter(shape -> split && feeds(table, shape))
+                            .toList());
+        }
+        StoredShape shape = pattern.shapeIn(model)
+                .map(spec -> shapes.get(model.shapes().indexOf(spec)))
+                .orElse(null);
+        QueryText text = split && pattern.trial().instead() != null
+                ? pattern.trial().instead()
+                : pattern.trial().today();
+        if (shape != null && split && pattern.trial().instead() == null) {
+            List<List<@Nullable Object>> keys = arguments(pattern, null, table, shape);
+            return evidence.probe(
+                    Probe.Access.SCRATCH, probe -> shape.fromCopy().run(probe, shape.create(probe, keys)));
+        }
+        Query query = text != null
+                ? Query.of(text, dialect)
+                : shape != null ? shape.fromTables() : byPrimaryKey(pattern, table);
+        List<List<@Nullable Object>> arguments = arguments(pattern, text, table, shape);
+        try {
+            return evidence.probe(Probe.Access.READ_ONLY, probe -> query.run(probe, arguments));
+        } catch (ReadshapeException e) {
+            throw text != null && e.code() == ErrorCode.SHAPE_BROKEN
+                    ? text.written().problem(e.getMessage(), "correct the query")
+                    : e;
+        }
+    }
+
+    private boolean feeds(Table table, StoredShape shape) {
+        return shape.outline().tables().stream()
+                .anyMatch(name -> evidence.catalog().table(name).name().equals(table.name()));
+    }
+
+    private static Query byPrimaryKey(AccessPattern pattern, Table table) {
+        if (pattern.verb() != AccessPattern.Verb.READ || table.primaryKey().isEmpty()) {
+            throw new Untriable("give its query as `today`");
+        }
+        String from = table.primaryKey().stream()
+                .map(column -> column.sql() + " = ?")
+                .collect(joining(" AND ", " FROM " + table.sql() + " WHERE ", ""));
+        return new Query(
+                Template.inOrder("SELECT *" + from, table.primaryKey().size()),
+                Template.inOrder("SELECT count(*)" + from, table.primaryKey().size()));
+    }
+
+    /** A shape's key comes first among the arguments. */
+    private List<List<@Nullable Object>> arguments(
+            AccessPattern pattern, @Nullable QueryText text, Table table, @Nullable StoredShape shape) {
+        List<Column> key = shape != null ? shape.shape().key() : text == null ? table.primaryKey() : List.of();
+        List<List<Text>> given = pattern.trial().arguments();
+        for (List<Text> set : given) {
+            if (set.size() < key.size()) {
+                throw set.get(0)
+                        .problem(
+                                "`with` gives %d values for the key %s".formatted(set.size(), key),
+                                "give one for each column");
+            }
+        }
+        if (!given.isEmpty()) {
+            return Arguments.given(given);
+        }
+        List<Column> columns = text == null ? key : Arguments.columnsOf(text, table, key);
+        Arguments arguments = new Arguments(evidence);
+        return shape == null ? arguments.sampled(table, columns, "1 = 1") : arguments.keysOf(shape.shape(), columns);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.readshape.planner.measure;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.layout.ShapeSql;
+import dev.readshape.engine.source.Dialect;
+import dev.readshape.model.Shape;
+import dev.readshape.planner.measure.Query.Template;
+import dev.readshape.planner.outline.JoinSql;
+import dev.readshape.planner.outline.Outline;
+import dev.readshape.planner.probe.Call;
+import dev.readshape.planner.probe.Probe;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A shape as a table of finished documents, which is how the split layout looks to a database. */
+record StoredShape(Outline outline, Dialect dialect, String table) {
+    /** The shape's own SQL, for one key. */
+    Query fromTables() {
+        String ofKey = byKey(i -> "t." + shape().key().get(i).sql());
+        return new Query(
+                Template.inOrder(with() + "SELECT document FROM readshape_shape WHERE " + byKey(), keySize()),
+                Template.inOrder(new JoinSql(outline, dialect, shape().table().sql(), ofKey).records(), keySize()));
+    }
+
+    Query fromCopy() {
+        String from = " FROM %s WHERE %s".formatted(table, byKey());
+        return new Query(
+                Template.inOrder("SELECT document" + from, keySize()),
+                Template.inOrder("SELECT count(*)" + from, keySize()));
+    }
+
+    /** Writes one document of a key again. */
+    Template rewrite(Probe probe) {
+        return Template.inOrder(
+                "UPDATE %1$s SET document = document WHERE %2$s = (SELECT %2$s FROM %1$s WHERE %3$s LIMIT 1)"
+                        .formatted(table, probe.rowAddress(), byKey()),
+                keySize());
+    }
+
+    /** Makes the table, with the documents of as many of the keys as there is time for. Returns those keys. */
+    List<List<@Nullable Object>> create(Probe probe, List<List<@Nullable Object>> keys) {
+        probe.execute(
+                Call.of("CREATE TEMP TABLE %s AS %sSELECT * FROM readshape_shape LIMIT 0".formatted(table, with())));
+        if (keySize() > 0) {
+            probe.execute(Call.of("CREATE %sINDEX %2$s_key ON %2$s (%3$s)"
+                    .formatted(
+                            outline.isList() ? "" : "UNIQUE ", table, keyNames().collect(joining(", ")))));
+        }
+        List<List<@Nullable Object>> distinct =
+                keys.stream().map(key -> key.subList(0, keySize())).distinct().toList();
+        Template insert = Template.inOrder(
+                "INSERT INTO %s %sSELECT * FROM readshape_shape WHERE %s".formatted(table, with(), byKey()), keySize());
+        return distinct.subList(0, Tally.repeat(distinct.size(), i -> probe.execute(insert.with(distinct.get(i)))));
+    }
+
+    Shape shape() {
+        return requireNonNull(outline.bound());
+    }
+
+    private int keySize() {
+        return shape().key().size();
+    }
+
+    private Stream<String> keyNames() {
+        return IntStream.range(0, keySize()).mapToObj(i -> "k" + i);
+    }
+
+    private String with() {
+        return "WITH readshape_shape(%s) AS (%s) "
+                .formatted(
+                        Stream.concat(keyNames(), Stream.of("document")).collect(joining(", ")),
+                        dialect.escape(ShapeSql.of(shape(), dialect)));
+    }
+
+    private String byKey() {
+        return byKey(i -> "k" + i);
+    }
+
+    private String byKey(IntFunction<String> column) {
+        return keySize() == 0
+                ? "1 = 1"
+                : IntStream.range(0, keySize())
+                        .mapToObj(i -> column.apply(i) + " = ?")
+                        .collect(joining(" AND "));
+    }
+}

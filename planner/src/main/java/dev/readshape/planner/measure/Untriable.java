@@ -1,0 +1,8 @@
+package dev.readshape.planner.measure;
+
+/** A pattern lacks what it takes to run it. The message says what to add. */
+final class Untriable extends RuntimeException {
+    Untriable(String message) {
+        super(message, null, false, false);
+    }
+}

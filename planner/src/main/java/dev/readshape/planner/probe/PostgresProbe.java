@@ -1,0 +1,163 @@
+package dev.readshape.planner.probe;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.source.JdbcSource;
+import dev.readshape.engine.source.SqlWork;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs in one transaction, which is rolled back. Values travel as text of no type, for the server to convert. */
+final class PostgresProbe extends Probe {
+    /** Up to this size, counting the rows is quick, and better than an estimate that may be stale. */
+    private static final double MOST_COUNTED_BYTES = 32e6;
+
+    /** Over a shorter time, the rates are those of a bulk load or of one hour of the day. */
+    private static final double LEAST_WATCHED_SECONDS = 86_400;
+
+    /** Neighbours on a page are alike, so a sample is drawn from this many times more rows. */
+    private static final int OVERSAMPLING = 20;
+
+    private static final String STATISTICS = """
+            WITH RECURSIVE part(oid) AS (
+              SELECT CAST(CAST(? AS regclass) AS oid) UNION SELECT inhrelid FROM pg_inherits JOIN part ON inhparent = part.oid)
+            SELECT sum(CASE WHEN relpages > 0 AND reltuples >= 0
+                            THEN reltuples / relpages * pg_relation_size(oid) / current_setting('block_size')::int
+                            ELSE pg_stat_get_live_tuples(oid) END),
+                   sum(pg_relation_size(oid)), sum(pg_total_relation_size(oid)), sum(pg_stat_get_tuples_inserted(oid)),
+                   sum(pg_stat_get_tuples_updated(oid) + pg_stat_get_tuples_deleted(oid)),
+                   (SELECT extract(epoch FROM now() - stats_reset) FROM pg_stat_database WHERE datname = current_database())
+            FROM part JOIN pg_class USING (oid) WHERE relkind <> 'p'""";
+
+    private static final String PLANNED_TABLES = """
+            SELECT CAST(coalesce(pg_partition_root(relation), relation) AS text)
+            FROM jsonb_path_query(CAST(? AS jsonb), 'strict $.** ? (exists(@."Relation Name"))') node,
+                 to_regclass(format('%I.%I', node ->> 'Schema', node ->> 'Relation Name')) relation""";
+
+    /** The views fail unless the library is loaded, and its settings exist only if it is. */
+    private static final String STATEMENTS_SCHEMA = """
+            SELECT CAST(CAST(extnamespace AS regnamespace) AS text) FROM pg_extension
+            WHERE extname = 'pg_stat_statements' AND string_to_array(extversion, '.')::int[] >= '{1,9}'
+              AND current_setting('pg_stat_statements.max', true) IS NOT NULL""";
+
+    private static final String HEAVIEST_READS = """
+            SELECT query, sum(calls) / greatest(1, extract(epoch FROM now() - stats_reset)),
+                   sum(total_exec_time) / sum(calls), sum(rows) / sum(calls)
+            FROM %1$s.pg_stat_statements, %1$s.pg_stat_statements_info
+            WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) AND toplevel AND calls > 0
+              AND query ~* '^\\s*(select|with)\\M' AND query !~* '\\m(pg_|information_schema|readshape_|(insert|update|delete)\\M)'
+            GROUP BY query, stats_reset ORDER BY sum(total_exec_time) DESC LIMIT %2$s""";
+
+    PostgresProbe(JdbcSource source, Connection connection, Duration limit) {
+        super(source, connection, limit);
+    }
+
+    @Override
+    public Statistics statistics(Table table) {
+        return list(Call.of(STATISTICS, table.sql()), row -> {
+                    double seconds = row.getDouble(6);
+                    boolean counts = row.getDouble(2) <= MOST_COUNTED_BYTES || row.getDouble(1) == 0;
+                    return new Statistics(
+                            counts
+                                    ? number(Call.of("SELECT count(*) FROM " + table.sql()))
+                                    : Math.rint(row.getDouble(1)),
+                            row.getDouble(3),
+                            seconds < LEAST_WATCHED_SECONDS
+                                    ? null
+                                    : new Activity(row.getDouble(4) / seconds, row.getDouble(5) / seconds));
+                })
+                .get(0);
+    }
+
+    @Override
+    public List<String> steps(Call call) {
+        boolean writes = call.sql().startsWith("INSERT") || call.sql().startsWith("UPDATE");
+        return list(
+                call.after("EXPLAIN (ANALYZE %b, COSTS off, TIMING off, SUMMARY off) ".formatted(!writes)),
+                row -> row.getString(1));
+    }
+
+    @Override
+    public Set<String> tables(Call call) {
+        String plan = list(call.after("EXPLAIN (VERBOSE, FORMAT json) "), row -> row.getString(1))
+                .get(0);
+        return Set.copyOf(list(Call.of(PLANNED_TABLES, plan), row -> row.getString(1)));
+    }
+
+    @Override
+    public void createCopy(Table table, String name) {
+        execute(Call.of("CREATE TEMP TABLE %s (LIKE %s INCLUDING INDEXES)".formatted(name, table.sql())));
+    }
+
+    @Override
+    public String rowAddress() {
+        return "ctid";
+    }
+
+    @Override
+    public List<HeavyRead> heaviestReads(int most) {
+        return list(Call.of(STATEMENTS_SCHEMA), row -> row.getString(1)).stream()
+                .flatMap(schema -> list(
+                        Call.of(HEAVIEST_READS.formatted(schema, most)),
+                        row -> new HeavyRead(row.getString(1), row.getDouble(2), row.getDouble(3), row.getDouble(4)))
+                        .stream())
+                .toList();
+    }
+
+    @Override
+    public Set<TableName> partitions() {
+        return Set.copyOf(list(
+                Call.of(
+                        "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relispartition"),
+                row -> new TableName(row.getString(1), row.getString(2))));
+    }
+
+    @Override
+    String sampleQuery(Table table, double share, int wanted) {
+        return "SELECT * FROM " + table.sql() + " TABLESAMPLE SYSTEM (" + Math.min(100, 100 * share * OVERSAMPLING)
+                + ") REPEATABLE (1) ORDER BY hashtid(ctid) # hashoid(tableoid) LIMIT " + wanted;
+    }
+
+    @Override
+    void begin(Access access) throws SQLException {
+        connection.setAutoCommit(false);
+        Jdbc.execute(
+                connection,
+                (access == Access.READ_ONLY ? "SET TRANSACTION READ ONLY; " : "") + "SET LOCAL statement_timeout = "
+                        + Math.min(Integer.MAX_VALUE, limit.toMillis()));
+    }
+
+    @Override
+    void end() throws SQLException {
+        connection.rollback();
+    }
+
+    @Override
+    <T> T withinLimit(SqlWork<T> work) throws SQLException {
+        return work.run(connection);
+    }
+
+    @Override
+    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+        statement.setObject(index, value == null ? null : value.toString(), Types.OTHER);
+    }
+
+    @Override
+    @Nullable
+    Object read(ResultSet row, int column) throws SQLException {
+        return row.getString(column);
+    }
+
+    @Override
+    boolean isRefusedWrite(SQLException failure) {
+        return "25006".equals(failure.getSQLState());
+    }
+}

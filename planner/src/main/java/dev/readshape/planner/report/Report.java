@@ -1,0 +1,112 @@
+package dev.readshape.planner.report;
+
+import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.Variant;
+import dev.readshape.planner.figure.Figure;
+import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.measure.Measurement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A result laid out for reading, in no medium yet.
+ *
+ * @param summary the conclusions, which come first
+ */
+public record Report(String title, String subtitle, List<String> summary, List<Section> sections) {
+    record Section(String title, List<Block> blocks) {}
+
+    sealed interface Block {}
+
+    record Notes(List<String> sentences) implements Block {}
+
+    /** What there is to say of one pattern. */
+    record Card(String title, List<String> tags, List<String> sentences, List<String> code) implements Block {}
+
+    /** A picture, which the terminal leaves out. */
+    record Chart(String caption, Supplier<String> svg) implements Block {}
+
+    /** Figures by row and column, with a null for each gap. */
+    record Grid(List<String> columns, List<Row> rows) implements Block {
+        record Row(String title, List<@Nullable Figure> figures) {}
+
+        /** A column for each sheet. */
+        static Grid sideBySide(Map<String, Sheet> sheets) {
+            return new Grid(
+                    List.copyOf(sheets.keySet()),
+                    titles(sheets).stream()
+                            .map(title -> row(title, sheets.values(), sheet -> find(sheet, title)))
+                            .toList());
+        }
+
+        /** A row for each sheet. */
+        static Grid stacked(Map<String, Sheet> sheets) {
+            List<String> titles = titles(sheets);
+            return new Grid(
+                    titles,
+                    sheets.entrySet().stream()
+                            .map(sheet -> row(sheet.getKey(), titles, title -> find(sheet.getValue(), title)))
+                            .toList());
+        }
+
+        /** Each figure as {@code row, column: value}, and where it comes from. */
+        List<Map.Entry<String, Figure>> explanations() {
+            List<Map.Entry<String, Figure>> explanations = new ArrayList<>();
+            for (Row row : rows) {
+                for (int i = 0; i < columns.size(); i++) {
+                    Figure figure = row.figures().get(i);
+                    if (figure != null && !figure.formula().equals("0")) {
+                        explanations.add(
+                                Map.entry("%s, %s: %s".formatted(row.title(), columns.get(i), figure), figure));
+                    }
+                }
+            }
+            return explanations;
+        }
+
+        private static <T> Row row(String title, Collection<T> columns, Function<T, @Nullable Figure> figure) {
+            List<@Nullable Figure> figures = new ArrayList<>();
+            columns.forEach(column -> figures.add(figure.apply(column)));
+            return new Row(title, figures);
+        }
+
+        private static List<String> titles(Map<String, Sheet> sheets) {
+            return sheets.values().stream()
+                    .flatMap(sheet -> sheet.lines().values().stream())
+                    .map(Sheet.Line::title)
+                    .distinct()
+                    .toList();
+        }
+
+        private static @Nullable Figure find(Sheet sheet, String title) {
+            return sheet.lines().values().stream()
+                    .filter(line -> line.title().equals(title))
+                    .map(Sheet.Line::figure)
+                    .findFirst()
+                    .orElse(null);
+        }
+    }
+
+    public static Report of(String model, Plan plan, List<Variant> variants) {
+        return new PlanReport(plan, variants).report(model);
+    }
+
+    public static Report of(String model, Measurement measurement) {
+        return MeasurementReport.of(model, measurement);
+    }
+
+    /** With {@code explain}, each table is followed by its formulas. */
+    public String toText(boolean explain) {
+        return new TextPage(explain).render(this);
+    }
+
+    /** One page, which loads nothing and runs no script. */
+    public String toHtml() {
+        return HtmlPage.render(this);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.readshape.planner.starter;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.source.Source;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.TableName;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.Location;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.error.Problem;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.probe.Probe;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Writes a model that works as it stands, for the user to cut down. */
+public final class Starter {
+    private static final int MOST_PATTERNS = 10;
+    private static final int QUERIES_CONSIDERED = 100;
+    private static final int LONGEST_NAME = 56;
+    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/@]*:.*@|password=).*");
+
+    private Starter() {}
+
+    /** A document for each of the named tables, or for each table that can be one. */
+    public static String model(Evidence evidence, String url, List<String> wanted) {
+        Set<TableName> partitions = evidence.probe(Probe.Access.READ_ONLY, Probe::partitions);
+        List<Table> named = wanted.stream()
+                .map(name -> named(evidence.catalog(), name))
+                .distinct()
+                .toList();
+        List<Table> tables = evidence.catalog().tables().stream()
+                .filter(table -> table.unsupported() == null
+                        && !partitions.contains(table.name())
+                        && !table.name().name().startsWith("readshape_")
+                        && YamlText.isWritable(table.toString()))
+                .toList();
+        Map<TableName, Table> joinable = new LinkedHashMap<>();
+        tables.stream()
+                .filter(table -> named.contains(table)
+                        || !Secrets.looksSecret(table.name().name()))
+                .forEach(table -> joinable.put(table.name(), table));
+
+        List<String> lines = new ArrayList<>(List.of(
+                "# A starting point. Keep the documents and fields that your application reads: all that is named here is served.",
+                "# Next: readshape plan, readshape setup, readshape serve.",
+                sourceLine(evidence.source(), url),
+                "",
+                "documents:"));
+        Map<Table, String> documents = new HashMap<>();
+        Set<String> names = new HashSet<>();
+        for (Table table : named.isEmpty() ? tables : named) {
+            Optional<String> objection = named.isEmpty() ? objection(table) : Optional.empty();
+            if (objection.isPresent()) {
+                lines.add("  " + YamlText.comment("%s is left out: %s.".formatted(table, objection.get())));
+            } else {
+                String name = YamlText.claim(documentName(table), names);
+                documents.put(table, name);
+                lines.add("  " + YamlText.scalar(name) + ":");
+                new StarterDocument(table, joinable).lines().forEach(line -> lines.add("    " + line));
+            }
+            lines.add("");
+        }
+        if (documents.isEmpty()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    evidence.source().description() + " has no table that can be a document",
+                    "name a database whose tables have primary keys");
+        }
+        lines.remove(lines.size() - 1);
+        lines.addAll(new StarterWorkload(documents, named.isEmpty() ? joinable.values() : named)
+                .lines(
+                        evidence.probe(Probe.Access.READ_ONLY, probe -> probe.heaviestReads(QUERIES_CONSIDERED)),
+                        MOST_PATTERNS));
+        return String.join("\n", lines) + "\n";
+    }
+
+    private static Table named(Catalog catalog, String name) {
+        try {
+            Text written = new Text(name, new Location("", 1), true);
+            Table table = catalog.table(written);
+            if (StarterDocument.key(table).isEmpty()) {
+                throw written.problem(
+                        table + " has no unique key that is fit to serve",
+                        "add a primary key, or write a list of it by hand");
+            }
+            return table;
+        } catch (ModelException e) {
+            Problem problem = e.problems().get(0);
+            throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, problem.message(), problem.hint(), e);
+        }
+    }
+
+    private static Optional<String> objection(Table table) {
+        if (Secrets.looksSecret(table.name().name())) {
+            return Optional.of("it looks secret");
+        }
+        if (StarterDocument.isLink(table)) {
+            return Optional.of("it only links two tables");
+        }
+        return StarterDocument.key(table).isEmpty()
+                ? Optional.of("it has no unique key that is fit to serve")
+                : Optional.empty();
+    }
+
+    /** A file's path is written in full, since nobody knows where the model will be saved. */
+    private static String sourceLine(Source source, String url) {
+        if (source.description().startsWith("sqlite:")) {
+            return "source: " + YamlText.scalar(source.description());
+        }
+        return PASSWORD.matcher(url).matches()
+                ? "source: ${DATABASE_URL}  # The URL holds a password, so export it under this name."
+                : "source: " + YamlText.scalar(url);
+    }
+
+    private static String documentName(Table table) {
+        return table.toString()
+                .codePoints()
+                .limit(LONGEST_NAME)
+                .mapToObj(character -> Character.isLetterOrDigit(character) ? Character.toString(character) : "_")
+                .collect(joining());
+    }
+}

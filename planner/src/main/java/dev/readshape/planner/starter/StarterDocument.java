@@ -1,0 +1,200 @@
+package dev.readshape.planner.starter;
+
+import static dev.readshape.planner.starter.YamlText.scalar;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ForeignKey;
+import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.TableName;
+import dev.readshape.model.catalog.ValueKind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One table as a document: its columns, a label for each row that it points at, and the latest rows that point at it. */
+final class StarterDocument {
+    private static final int SHOWN_ROWS = 5;
+    private static final int SHOWN_COLUMNS = 4;
+    private static final Pattern LABEL = Pattern.compile("(?i).*(name|title|label)");
+
+    private final Table table;
+    private final Map<TableName, Table> others;
+    private final Set<String> names = new HashSet<>();
+    private final List<String> lines = new ArrayList<>();
+
+    /** The other tables are those that it may join. */
+    StarterDocument(Table table, Map<TableName, Table> others) {
+        this.table = table;
+        this.others = others;
+    }
+
+    /** A unique key that a URL can spell and that gives nothing away. */
+    static Optional<List<Column>> key(Table table) {
+        return Stream.concat(Stream.of(table.primaryKey()), table.uniqueKeys().stream())
+                .filter(key -> !key.isEmpty()
+                        && key.stream()
+                                .allMatch(column ->
+                                        isSafe(column) && column.type().kind().isComparable()))
+                .findFirst();
+    }
+
+    /** Whether the table only relates two others. */
+    static boolean isLink(Table table) {
+        List<ForeignKey> keys = table.foreignKeys();
+        return keys.size() == 2
+                && !keys.get(0).target().equals(keys.get(1).target())
+                && table.columns().stream()
+                        .allMatch(column -> column.type().kind().isTime()
+                                || column.name().matches("(?i)last_update|(cre|upd)ated_at")
+                                || keys.stream().anyMatch(key -> key.columns().contains(column.name())));
+    }
+
+    /** The lines under the document's name. */
+    List<String> lines() {
+        List<Column> key = key(table).orElseThrow();
+        lines.add("from: " + scalar(table.toString()));
+        lines.add("key: " + (key.size() == 1 ? scalar(key.get(0).name()) : YamlText.list(key)));
+        lines.add("fields:");
+        for (Column column : table.columns()) {
+            if (isShown(column) || key.contains(column)) {
+                names.add(column.name().toLowerCase(Locale.ROOT));
+                lines.add("  - " + scalar(column.name()));
+            } else {
+                lines.add("  "
+                        + YamlText.comment("%s is left out: %s."
+                                .formatted(
+                                        column,
+                                        Secrets.looksSecret(column.name()) ? "it looks secret" : "it may be large")));
+            }
+        }
+        table.foreignKeys().stream().distinct().filter(this::isJoinable).forEach(this::addLookUp);
+        others.values()
+                .forEach(child -> child.foreignKeys().stream()
+                        .distinct()
+                        .filter(inward -> inward.target().equals(table.name()) && isWritable(inward))
+                        .forEach(inward -> addChildren(child, inward)));
+        return lines;
+    }
+
+    private boolean isJoinable(ForeignKey key) {
+        return others.containsKey(key.target()) && isWritable(key);
+    }
+
+    private void addLookUp(ForeignKey key) {
+        Table target = requireNonNull(others.get(key.target()));
+        String stem = key.columns().get(0).replaceFirst("_[iI][dD]$|(?<=[a-z])I[dD]$", "");
+        String name = key.columns().size() > 1 || stem.isEmpty()
+                ? target.name().name()
+                : stem.equals(key.columns().get(0)) ? stem + "_" + target.name().name() : stem;
+        List<Column> labels = labels(target);
+        if (!labels.isEmpty()) {
+            addField(
+                    name,
+                    "one: %s%s, %s"
+                            .formatted(
+                                    scalar(target.toString()),
+                                    join(target, key.targetColumns(), key.columns()),
+                                    shown(labels)));
+        }
+    }
+
+    private void addChildren(Table child, ForeignKey inward) {
+        String join = join(child, inward.columns(), inward.targetColumns());
+        Table far = child.foreignKeys().stream()
+                .filter(key -> !key.equals(inward) && isJoinable(key))
+                .map(key -> requireNonNull(others.get(key.target())))
+                .findFirst()
+                .orElse(null);
+        if (isLink(child)
+                && far != null
+                && join.isEmpty()
+                && keysBetween(child, far) == 1
+                && !labels(far).isEmpty()) {
+            addField(
+                    far.name().name() + "_rows",
+                    "many: %s, through: %s, limit: %s, %s"
+                            .formatted(
+                                    scalar(far.toString()), scalar(child.toString()), SHOWN_ROWS, shown(labels(far))));
+            return;
+        }
+        String name = child.name().name();
+        addField(name + "_count", "count: " + scalar(child.toString()) + join);
+        List<Column> columns = child.columns().stream()
+                .filter(column -> isShown(column) && !inward.columns().contains(column.name()))
+                .limit(SHOWN_COLUMNS)
+                .toList();
+        Optional<Column> order = child.primaryKey().stream()
+                .filter(column -> !inward.columns().contains(column.name())
+                        && column.name().matches("\\w+"))
+                .findFirst();
+        if (order.isPresent() && !columns.isEmpty()) {
+            addField(
+                    name + "_rows",
+                    "many: %s%s, order: %s, limit: %s, fields: %s"
+                            .formatted(
+                                    scalar(child.toString()),
+                                    join,
+                                    scalar(order.get() + " desc"),
+                                    SHOWN_ROWS,
+                                    YamlText.list(columns)));
+        }
+    }
+
+    private void addField(String name, String definition) {
+        lines.add("  - %s: {%s}".formatted(scalar(YamlText.claim(name, names)), definition));
+    }
+
+    /** A join is written only where the foreign keys leave a choice. */
+    private String join(Table other, List<String> theirs, List<String> ours) {
+        return keysBetween(table, other) == 1
+                ? ""
+                : IntStream.range(0, theirs.size())
+                        .mapToObj(i -> scalar(theirs.get(i)) + ": " + scalar(ours.get(i)))
+                        .collect(joining(", ", ", join: {", "}"));
+    }
+
+    private static long keysBetween(Table first, Table second) {
+        return first.foreignKeys().stream()
+                        .filter(key -> key.target().equals(second.name()))
+                        .count()
+                + second.foreignKeys().stream()
+                        .filter(key -> key.target().equals(first.name()))
+                        .count();
+    }
+
+    /** The columns that name a row to a person. */
+    private static List<Column> labels(Table table) {
+        return table.columns().stream()
+                .filter(column -> isShown(column)
+                        && (LABEL.matcher(column.name()).matches()
+                                || column.name().equalsIgnoreCase(table.name().name())))
+                .limit(2)
+                .toList();
+    }
+
+    private static String shown(List<Column> columns) {
+        return columns.size() == 1 ? "value: " + scalar(columns.get(0).name()) : "fields: " + YamlText.list(columns);
+    }
+
+    private static boolean isWritable(ForeignKey key) {
+        return Stream.concat(key.columns().stream(), key.targetColumns().stream())
+                .allMatch(YamlText::isWritable);
+    }
+
+    private static boolean isSafe(Column column) {
+        return !Secrets.looksSecret(column.name()) && YamlText.isWritable(column.name());
+    }
+
+    private static boolean isShown(Column column) {
+        return isSafe(column) && column.type().kind() != ValueKind.BYTES;
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code workload:} section of a model. */
+@NullMarked
+package dev.readshape.planner.workload;
+
+import org.jspecify.annotations.NullMarked;
