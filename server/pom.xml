@@ -10,6 +10,10 @@
   <artifactId>readshape-server</artifactId>
   <description>The network interfaces.</description>
 
+  <properties>
+    <prometheus.version>1.10.0</prometheus.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
@@ -44,6 +48,16 @@
     <dependency>
       <groupId>dev.readshape</groupId>
       <artifactId>readshape-planner</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>${prometheus.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
+      <version>${prometheus.version}</version>
     </dependency>
   </dependencies>
 </project>
