@@ -248,8 +248,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private void send() {
         for (int at = 0; at < output.length(); at += WRITE_BYTES) {
             int count = Math.min(WRITE_BYTES, output.length() - at);
-            channel.write(
-                    channel.alloc().ioBuffer(count).writeBytes(output.array(), at, count), channel.voidPromise());
+            channel.write(channel.alloc().ioBuffer(count).writeBytes(output.array(), at, count), channel.voidPromise());
         }
         if (!channel.isWritable()) {
             channel.flush();

@@ -50,6 +50,9 @@ record Gate(Access access) {
     }
 
     private static boolean isLoopback(String host) {
-        return host.startsWith("127.0.0.1:") || host.startsWith("localhost:") || host.equals("localhost") || LOOPBACK_HOST.matcher(host).matches();
+        return host.startsWith("127.0.0.1:")
+                || host.startsWith("localhost:")
+                || host.equals("localhost")
+                || LOOPBACK_HOST.matcher(host).matches();
     }
 }

@@ -1,0 +1,123 @@
+package dev.readshape.server.console;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.layout.ShapeSql;
+import dev.readshape.model.Field;
+import dev.readshape.model.Shape;
+import dev.readshape.model.catalog.Column;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.FieldSpec;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.model.yaml.Text;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the console draws of a model. It asks the source nothing, so it is there during an outage too. */
+record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, List<Node> sinks) {
+    /**
+     * Something that the model names.
+     *
+     * @param inputs its tables, or a sink's documents
+     * @param binding null for anything but a document or a list that fits the source
+     */
+    record Node(
+            String name,
+            String kind,
+            List<String> inputs,
+            @Nullable Bound binding) {}
+
+    /**
+     * What the explorer needs to know of a shape.
+     *
+     * @param pageable the fields that have more rows than the shape shows
+     * @param keepField the field by which a query can stay within {@code keep}
+     */
+    record Bound(
+            List<String> key,
+            List<String> pageable,
+            List<String> search,
+            @Nullable String keepField,
+            long keepMillis,
+            String sql) {}
+
+    static ModelOutline of(Engine engine) {
+        ModelSpec model = engine.model();
+        return new ModelOutline(
+                model.shapes().stream().map(shape -> shape(engine, shape)).toList(),
+                model.counters().stream()
+                        .map(counter -> node(counter.name(), "counter", Stream.of(counter.table()), null))
+                        .toList(),
+                model.appends().stream()
+                        .map(append -> node(append.name(), "append", Stream.of(append.table()), null))
+                        .toList(),
+                model.sinks().stream()
+                        .map(sink -> node(sink.name(), sink.kind(), sink.documents().stream(), null))
+                        .toList());
+    }
+
+    private static Node shape(Engine engine, ShapeSpec spec) {
+        return node(
+                spec.name(),
+                spec.kind().name().toLowerCase(Locale.ROOT),
+                Stream.concat(Stream.of(spec.table()), tables(spec.fields())),
+                bound(engine, spec));
+    }
+
+    private static @Nullable Bound bound(Engine engine, ShapeSpec spec) {
+        String name = spec.name().value();
+        Shape shape;
+        try {
+            shape = spec.kind() == ShapeKind.DOCUMENT
+                    ? engine.documents(name).shape()
+                    : engine.list(name).shape();
+        } catch (ReadshapeException broken) {
+            // The status says why.
+            return null;
+        }
+        Shape.Keep keep = shape.keep();
+        return new Bound(
+                shape.key().stream().map(Column::name).toList(),
+                names(
+                                shape,
+                                field -> field instanceof Field.Nested nested
+                                        && nested.many()
+                                        && nested.limit() != Field.Nested.UNLIMITED)
+                        .toList(),
+                shape.search().stream().map(path -> String.join(".", path)).toList(),
+                names(
+                                shape,
+                                field -> keep != null
+                                        && field instanceof Field.Stored stored
+                                        && stored.column().equals(keep.column()))
+                        .findFirst()
+                        .orElse(null),
+                keep == null ? 0 : keep.window().toMillis(),
+                ShapeSql.of(shape, engine.source().dialect()));
+    }
+
+    private static Stream<String> names(Shape shape, Predicate<Field> wanted) {
+        return shape.fields().stream().filter(wanted).map(Field::name);
+    }
+
+    private static Stream<Text> tables(List<FieldSpec> fields) {
+        return fields.stream().flatMap(field -> {
+            if (field instanceof FieldSpec.Nested nested) {
+                return Stream.concat(tables(nested.relation()), tables(nested.fields()));
+            }
+            return field instanceof FieldSpec.Aggregate aggregate ? tables(aggregate.relation()) : Stream.empty();
+        });
+    }
+
+    private static Stream<Text> tables(FieldSpec.RelationSpec relation) {
+        return Stream.concat(Stream.ofNullable(relation.through()), Stream.of(relation.table()));
+    }
+
+    private static Node node(Text name, String kind, Stream<Text> inputs, @Nullable Bound binding) {
+        return new Node(name.value(), kind, inputs.map(Text::value).distinct().toList(), binding);
+    }
+}
