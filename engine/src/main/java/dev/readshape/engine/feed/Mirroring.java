@@ -113,6 +113,17 @@ public final class Mirroring implements AutoCloseable {
         worker.close();
     }
 
+    /** Stops at once, and forgets what the mirror has been sent. */
+    public void discard() {
+        closed = true;
+        worker.close();
+        HeldShape held = shape;
+        Outbox current = outbox;
+        if (held != null && current != null) {
+            memory.runLocked(() -> held.outboxes().close(current));
+        }
+    }
+
     private boolean step() {
         // Until its shape is loaded, a copy would have to come from the source a second time.
         if (!closed

@@ -77,27 +77,22 @@ public final class Chunks {
         return column == null ? "" : column.name();
     }
 
-    /**
-     * Reads the groups of the range that follows an end, or of the first range where that is NULL.
-     *
-     * @return the range's own end; NULL where it was the last
-     */
-    public Value read(Reading reading, Value after, BiConsumer<Key, byte[]> groups) {
-        if (column == null) {
-            view.scan(reading, rows, groups);
-            return Value.NULL;
-        }
-        Value end = findEnd(reading, column, after);
-        Sql range = after.isNull() ? rows : rows.and(compare(column, ">", after));
-        if (!end.isNull()) {
+    /** Reads the groups after one end, up to the next. NULL stands for the table's start, and for its end. */
+    public void read(Reading reading, Value after, Value end, BiConsumer<Key, byte[]> groups) {
+        Sql range = column == null || after.isNull() ? rows : rows.and(compare(column, ">", after));
+        if (column != null && !end.isNull()) {
             Sql upTo = compare(column, "<=", end);
             range = range.and(after.isNull() && !view.scannedKey().contains(column) ? upTo.orNull("t", column) : upTo);
         }
         view.scan(reading, range, groups);
-        return end;
     }
 
-    private Value findEnd(Reading reading, Column by, Value after) {
+    /** The end of the range that follows another's end. */
+    public Value findEnd(Reading reading, Value after) {
+        Column by = column;
+        if (by == null) {
+            return Value.NULL;
+        }
         String name = "t." + by.sql();
         Sql from = after.isNull() ? Sql.of(name + " IS NOT NULL") : compare(by, ">", after);
         List<Value> end = new ArrayList<>();

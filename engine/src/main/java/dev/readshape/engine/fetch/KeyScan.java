@@ -90,7 +90,8 @@ public final class KeyScan {
     private Step stepInSource() {
         List<Key> keys = new ArrayList<>();
         try (Reading reading = readings.open(layout)) {
-            Value end = chunks.read(reading, after, (key, group) -> keys.add(key));
+            Value end = chunks.findEnd(reading, after);
+            chunks.read(reading, after, end, (key, group) -> keys.add(key));
             return new Step(
                     keys, List.of(), end.isNull() ? null : new KeyScan(readings, layout, chunks, end, null, null, 0));
         }

@@ -29,8 +29,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class Loader implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Loader.class.getName());
-    /** With two, the source works on one chunk while the other is being stored. */
-    private static final int THREADS = 2;
+    /** With three, the source and this process both have work at all times. More would crowd the application. */
+    private static final int THREADS = 3;
 
     private static final int SLICE_BYTES = 64 << 10;
     private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(2);
@@ -77,10 +77,10 @@ public final class Loader implements AutoCloseable {
     private boolean step() {
         Optional<Job> claimed = memory.locked(this::claim);
         claimed.ifPresent(job -> {
-            try {
-                work(job);
-            } finally {
-                memory.runLocked(job.load()::unclaim);
+            if (memory.locked(job.load()::isScanned)) {
+                finish(job);
+            } else {
+                loadChunk(job);
             }
         });
         return claimed.isPresent();
@@ -98,12 +98,13 @@ public final class Loader implements AutoCloseable {
         return jobs.stream().filter(job -> job.load().claim()).findFirst();
     }
 
-    private void work(Job job) {
-        if (!memory.locked(job.load()::isScanned)) {
-            readChunk(job);
-            return;
+    private void finish(Job job) {
+        try {
+            fetcher.awaitStream();
+        } catch (RuntimeException e) {
+            memory.runLocked(job.load()::unclaim);
+            throw e;
         }
-        fetcher.awaitStream();
         memory.write(() -> {
             job.held().finishLoading(job.load());
             if (!job.shape().isRetired()
@@ -114,14 +115,19 @@ public final class Loader implements AutoCloseable {
         });
     }
 
-    private void readChunk(Job job) {
+    private void loadChunk(Job job) {
+        Load load = job.load();
         Chunks chunks = Chunks.kept(job.shape().layout(), (TableView) job.held().view());
-        Value after = memory.locked(() -> job.load().reached(chunks.columnName()));
-        Slice slice = new Slice(job);
+        Value start = memory.locked(() -> load.nextStart(chunks.columnName()));
+        Load.Chunk chunk = null;
         try (Reading reading = fetcher.readings().open(job.shape().layout())) {
-            Value end = chunks.read(reading, after, slice::add);
+            Value end = chunks.findEnd(reading, start);
+            chunk = memory.locked(() -> load.cut(start, end));
+            workers.forEach(Worker::wake);
+            Slice slice = new Slice(job);
+            chunks.read(reading, start, end, slice::add);
             slice.store();
-            memory.runLocked(() -> job.load().advance(chunks.columnName(), end));
+            chunk.markRead();
         } catch (Abandoned e) {
             // The next step sees why.
         } catch (ReadshapeException e) {
@@ -132,7 +138,10 @@ public final class Loader implements AutoCloseable {
                     Level.WARNING,
                     "%s will be loaded on demand, since some row fails its query: %s"
                             .formatted(job.shape().layout().shape().name(), e.getMessage()));
-            memory.runLocked(job.load()::giveUp);
+            memory.runLocked(load::giveUp);
+        } finally {
+            Load.Chunk cut = chunk;
+            memory.runLocked(cut == null ? load::unclaim : () -> load.close(cut));
         }
     }
 

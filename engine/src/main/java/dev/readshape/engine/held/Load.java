@@ -1,15 +1,39 @@
 package dev.readshape.engine.held;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Value;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
-/** How far a view's load has got. It needs the writers' lock. */
+/**
+ * How far a view's load has got. Threads take turns to cut the next chunk, and then read their chunks side by side. It
+ * needs the writers' lock.
+ */
 public final class Load {
+    /** The rows after one value of a column, up to another. NULL is the table's start, or its end. */
+    public static final class Chunk {
+        private final Value end;
+        private boolean read;
+        private boolean closed;
+
+        private Chunk(Value end) {
+            this.end = end;
+        }
+
+        /** By the thread that cut it, once its groups are stored. */
+        public void markRead() {
+            read = true;
+        }
+    }
+
+    private final Deque<Chunk> open = new ArrayDeque<>();
     private String column = "";
+    /** Every row up to here is loaded, so it is where a restart carries on. */
     private Value reached = Value.NULL;
+
     private boolean scanned;
     private boolean partial;
     private boolean claimed;
@@ -18,10 +42,11 @@ public final class Load {
         this.partial = partial;
     }
 
-    /** Returns true to one caller, until it has called {@link #unclaim}. */
+    /** Takes the turn to cut a chunk, or to finish. Returns false if it is taken, or there is nothing to do in it. */
     public boolean claim() {
-        boolean free = !claimed;
-        claimed = true;
+        boolean free =
+                !claimed && (scanned || open.isEmpty() || !open.getLast().end.isNull());
+        claimed |= free;
         return free;
     }
 
@@ -29,16 +54,36 @@ public final class Load {
         claimed = false;
     }
 
-    /** The value of the column up to which every row is loaded; NULL where none is. */
-    public Value reached(String byColumn) {
-        return column.equals(byColumn) ? reached : Value.NULL;
+    /** Where the next chunk starts. An end that was found by another column means nothing. */
+    public Value nextStart(String byColumn) {
+        if (!column.equals(byColumn)) {
+            column = byColumn;
+            reached = Value.NULL;
+            open.clear();
+        }
+        return open.isEmpty() ? reached : open.getLast().end;
     }
 
-    /** Notes the end of a chunk. NULL means that it was the last. */
-    public void advance(String byColumn, Value to) {
-        column = byColumn;
-        reached = to;
-        scanned |= to.isNull();
+    /** Adds the next chunk, and ends the turn. It counts for nothing if the one before has failed meanwhile. */
+    public Chunk cut(Value start, Value end) {
+        Chunk chunk = new Chunk(end);
+        if (start.equals(nextStart(column))) {
+            open.add(chunk);
+        }
+        claimed = false;
+        return chunk;
+    }
+
+    /** Counts a chunk that was read. One that was not is read again, and so are those after it. */
+    public void close(Chunk chunk) {
+        chunk.closed = true;
+        while (!chunk.read && open.contains(chunk)) {
+            open.removeLast();
+        }
+        while (!open.isEmpty() && open.getFirst().closed) {
+            reached = open.removeFirst().end;
+            scanned |= reached.isNull();
+        }
     }
 
     /** Ends the load early, so that the keys it did not reach are read on demand. */
@@ -47,6 +92,7 @@ public final class Load {
         partial = true;
     }
 
+    /** Whether nothing more may be added. */
     public boolean isScanned() {
         return scanned;
     }
@@ -56,10 +102,8 @@ public final class Load {
     }
 
     void writeTo(Output out) {
-        Buffer cell = new Buffer();
-        reached.writeTo(cell);
         out.writeString(column);
-        out.writeBytes(cell.toArray());
+        out.writeBytes(Key.of(reached).bytes());
         out.writeBoolean(scanned);
         out.writeBoolean(partial);
     }

@@ -37,6 +37,7 @@ public final class Outboxes {
 
     public void close(Outbox outbox) {
         passing.remove(outbox);
+        named.values().remove(outbox);
     }
 
     /** Drops those that were restored for listeners that the model no longer has. */

@@ -1,0 +1,137 @@
+package dev.readshape.planner;
+
+import static dev.readshape.planner.Models.at;
+import static dev.readshape.planner.Models.number;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.data.Percentage.withPercentage;
+
+import dev.readshape.engine.Status;
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.store.PackedMap;
+import dev.readshape.engine.store.PagePool;
+import dev.readshape.engine.value.Key;
+import dev.readshape.examples.shipments.Generator;
+import dev.readshape.examples.shipments.Shipments;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.planner.evidence.Footprint;
+import dev.readshape.planner.measure.Measurer;
+import dev.readshape.testkit.Database;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a plan predicts, against what the database and a real engine then do. */
+class PredictionTest {
+    private static final String FORUM = """
+            CREATE TABLE member(id int PRIMARY KEY, name text NOT NULL);
+            CREATE TABLE tag(id int PRIMARY KEY, label text NOT NULL);
+            CREATE TABLE post(id int PRIMARY KEY, member_id int NOT NULL REFERENCES member, title text, hidden int NOT NULL, day date NOT NULL);
+            CREATE TABLE post_tag(post_id int REFERENCES post, tag_id int REFERENCES tag, PRIMARY KEY (post_id, tag_id));
+            CREATE TABLE n(i int PRIMARY KEY);
+            WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 9000) INSERT INTO n SELECT i FROM c;
+            INSERT INTO member SELECT i, 'member ' || i FROM n WHERE i <= 700;
+            INSERT INTO tag SELECT i, 'tag ' || i FROM n WHERE i <= 40;
+            INSERT INTO post SELECT i, CASE WHEN i % 4 = 0 THEN 1 ELSE 1 + i * 31 % 700 END, substr('a title that varies a good deal in length', 1, i % 41),
+              CASE WHEN i % 5 = 0 THEN 1 ELSE 0 END, '2001-01-01' FROM n;
+            UPDATE post SET day = CURRENT_DATE WHERE id % 3 = 0;
+            INSERT INTO post_tag SELECT p.i, 1 + (p.i + t.i) % 40 FROM n p JOIN tag ON tag.id <= p.i % 7 JOIN n t ON t.i = tag.id;
+            CREATE INDEX post_by_member ON post(member_id, id);
+            CREATE INDEX post_tag_by_tag ON post_tag(tag_id);
+            ANALYZE""";
+
+    private static final String FORUM_MODEL = """
+            documents:
+              posts:
+                from: post
+                where: hidden = 0
+                fields: [title, {by: {one: member, value: name}}, {tags: {many: tag, through: post_tag, value: label}}]
+              recent:
+                from: post
+                keep: 30d after day
+                fields: [title, {by: {one: member, value: name}}, {tags: {count: post_tag}}]
+              members:
+                from: member
+                fields: [name, {latest: {many: post, order: id desc, limit: 3, fields: [title]}}]
+            lists:
+              written: {from: post, partition: member_id, fields: [id, title, {by: {one: member, value: name}}]}
+            """;
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void theParcelServiceIsPredictedWithinFifteenPercent(Database.Kind kind, @TempDir Path folder) throws SQLException {
+        try (Database database = kind.create(); ) {
+            new Generator(6000, 1).fill(database.jdbcUrl());
+            ModelSpec model = Models.parse(Shipments.model());
+            try (Source source = Models.open(database)) {
+                Map<String, Object> plan = Planner.plan(model, source);
+                double processed = number(Measurer.measure(model, Models.evidence(source)).toJson(), "patterns.tracking.single.processed");
+                assertThat(number(plan, "shapes.tracking.records_per_read")).isCloseTo(processed, withPercentage(15));
+                assertMemory(plan, Models.served(model, source, folder), model);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void skewFiltersLinksKeepAndListsArePredictedToo(Database.Kind kind, @TempDir Path folder) {
+        try (Database database = kind.create()) {
+            database.execute(FORUM);
+            ModelSpec model = Models.parse(FORUM_MODEL + "workload: {patterns: {page: {read: members, rate: 1/s}}}");
+            try (Source source = Models.open(database)) {
+                Map<String, Object> plan = Planner.plan(model, source);
+                assertThat(at(plan, "notes").toString()).doesNotContain("could not be sampled");
+                assertThat(at(plan, "advice.page.verdict")).as("its index exists").isEqualTo("keep");
+                assertThat(number(plan, "shapes.posts.documents")).isCloseTo(7200, withPercentage(10));
+                assertThat(number(plan, "shapes.recent.documents")).isCloseTo(3000, withPercentage(10));
+                assertThat(number(plan, "shapes.posts.worst_fan_out"))
+                        .isCloseTo((double) database.number("SELECT count(*) FROM post WHERE member_id = 1 AND hidden = 0"), withPercentage(15));
+                assertMemory(plan, Models.served(model, source, folder), model);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void aWorkloadsSizesBeatThoseOfASmallOrEmptyDatabase(Database.Kind kind) {
+        try (Database database = kind.create()) {
+            database.execute("CREATE TABLE item(id int PRIMARY KEY, name text)");
+            String model = "documents: {items: {from: item, fields: [name]}}\n";
+            ModelSpec sized = Models.parse(model + "workload: {tables: {item: {rows: 1000000, bytes: 80}}}");
+            try (Source source = Models.open(database)) {
+                assertThat(number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes")).isZero();
+                assertThat(number(Planner.plan(sized, source), "shapes.items.memory_bytes")).isBetween(20e6, 80e6);
+                database.execute("WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 1000) INSERT INTO item SELECT i, 'name' FROM c");
+                assertThat(number(Planner.plan(sized, source), "shapes.items.memory_bytes"))
+                        .isCloseTo(1000 * number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes"), withPercentage(0.1));
+            }
+        }
+    }
+
+    @Test
+    void theFootprintIsThatOfTheEnginesMap() {
+        PackedMap map = new PackedMap(new PagePool());
+        Random random = new Random(1);
+        double records = 0;
+        for (int count = 1; count <= 3000; count++) {
+            byte[] key = ByteBuffer.allocate(4 + random.nextInt(300)).putInt(count).array();
+            byte[] value = new byte[random.nextInt(50)];
+            map.put(new Key(key), value);
+            records += Footprint.recordBytes(key.length, value.length);
+            assertThat(records + Footprint.indexBytes(count)).isEqualTo((double) map.bytes());
+        }
+    }
+
+    private static void assertMemory(Map<String, Object> plan, Status status, ModelSpec model) {
+        for (ShapeSpec spec : model.shapes()) {
+            Status.ShapeStatus shape = status.shapes().stream().filter(each -> each.name().equals(spec.name().value())).findFirst().orElseThrow();
+            assertThat(number(plan, "shapes." + shape.name() + ".memory_bytes")).as(shape.name()).isCloseTo((double) shape.memoryBytes(), withPercentage(15));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.readshape.planner;
+
+import static dev.readshape.planner.Models.number;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.engine.source.Source;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.measure.Measurer;
+import dev.readshape.planner.starter.Starter;
+import dev.readshape.planner.workload.AccessPattern;
+import dev.readshape.planner.workload.Workload;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.PostgresServer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class StarterTest {
+    private static final String SCHEMA = """
+            CREATE TABLE person(id int PRIMARY KEY, name text, boss_id int REFERENCES person, password_hash text, "apiKey" text, secretary text, "odd: #name" text);
+            CREATE TABLE club(id int PRIMARY KEY, title text, founder int REFERENCES person, chair int REFERENCES person);
+            CREATE TABLE hobby(id int PRIMARY KEY, label text);
+            CREATE TABLE person_hobby(person_id int REFERENCES person, hobby_id int REFERENCES hobby, PRIMARY KEY (person_id, hobby_id));
+            CREATE TABLE "Order Lines"(person_id int REFERENCES person, line int, pin text, PRIMARY KEY (person_id, line));
+            CREATE TABLE log(person_id int REFERENCES person, message text);
+            CREATE TABLE login(token text PRIMARY KEY, person_id int REFERENCES person);
+            CREATE VIEW names AS SELECT name FROM person;
+            INSERT INTO person VALUES (1, 'a', NULL, 'x', 'x', 's', 'o'), (2, 'b', 1, 'x', 'x', 's', 'o');
+            INSERT INTO club VALUES (1, 'c', 1, 2)""";
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void theModelIsServedAsWrittenAndShowsNoSecret(Database.Kind kind, @TempDir Path folder) {
+        try (Database database = kind.create()) {
+            database.execute(SCHEMA);
+            try (Source source = Models.open(database)) {
+                String yaml = Starter.model(Models.evidence(source), database.url(), List.of());
+                assertThat(yaml.replaceAll("(?m)^ *#.*", "")).doesNotContain("password_hash", "apiKey", "pin", "token").contains("secretary", "through: person_hobby");
+                ModelSpec model = Models.parse(yaml);
+                assertThat(model.sourceUrl()).isEqualTo(database.url());
+                assertThat(Models.served(model, source, folder).shapes())
+                        .map(shape -> shape.name() + " " + shape.state() + " " + shape.keys())
+                        .containsExactlyInAnyOrder("person serving 2", "club serving 1", "hobby serving 0", "Order_Lines serving 0");
+            }
+        }
+    }
+
+    @Test
+    void takesTheNamedTablesAndKeepsAPasswordOutOfTheFile() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute(SCHEMA);
+            try (Source source = Models.open(database)) {
+                Evidence evidence = Models.evidence(source);
+                for (String url : List.of("postgresql://app:hunter2@localhost/db", "jdbc:postgresql://localhost/db?user=app&password=hunter2")) {
+                    String yaml = Starter.model(evidence, url, List.of("CLUB"));
+                    assertThat(yaml).doesNotContain("hunter2").contains("source: ${DATABASE_URL}");
+                    assertThat(Models.parse(yaml).shapes()).map(shape -> shape.name().value()).containsExactly("club");
+                }
+                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("clubs"))).hasMessage("the source has no table clubs");
+                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("log"))).hasMessageContaining("no unique key");
+            }
+        }
+    }
+
+    @Test
+    void theHeaviestReadsBecomeAWorkloadThatPlansAndMeasures() {
+        try (PostgresServer server = PostgresServer.launch(Map.of("shared_preload_libraries", "pg_stat_statements", "fsync", "off"));
+                Database database = server.newDatabase()) {
+            database.execute(SCHEMA + "; CREATE EXTENSION pg_stat_statements");
+            database.execute("SELECT name FROM person p WHERE p.id = 1; SELECT 1 FROM public.club WHERE chair = 2; UPDATE person SET name = 'z'");
+            try (Source source = Models.open(database)) {
+                ModelSpec model = Models.parse(Starter.model(Models.evidence(source), database.url(), List.of()));
+                assertThat(Workload.of(model).patterns()).map(AccessPattern::description).containsExactlyInAnyOrder("read person", "scan club");
+                assertThat(number(Planner.plan(model, source), "layouts.single.store_ops_per_s")).isPositive();
+                assertThat(Measurer.measure(model, Models.evidence(source)).patterns()).anySatisfy(result -> assertThat(result.runs()).hasSize(2));
+            }
+        }
+    }
+}
