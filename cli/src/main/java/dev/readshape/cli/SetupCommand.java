@@ -1,12 +1,13 @@
 package dev.readshape.cli;
 
+import dev.readshape.engine.Installation;
 import dev.readshape.engine.source.Capture;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "setup", description = "Adds what change capture needs to the source. It can be repeated.")
+@Command(name = "setup", description = "Adds what change capture and counters need to the source. It can be repeated.")
 final class SetupCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Print the statements, and run none.")
     private boolean dryRun;
@@ -28,9 +29,7 @@ final class SetupCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
-            Capture.Report report = opened.source()
-                    .capture(instance.name())
-                    .setup(opened.check().watches(), new Capture.SetupOptions(dryRun, unboundedLog));
+            Capture.Report report = Installation.setup(opened.source(), opened.check(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
             String done = report.statements().isEmpty() ? "Capture was already set up." : "Capture is set up.";
             printer.print(
                     report,

@@ -1,7 +1,13 @@
 package dev.readshape.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.engine.EngineOptions;
+import dev.readshape.engine.Installation;
 import dev.readshape.engine.source.Capture;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -10,6 +16,15 @@ import picocli.CommandLine.Option;
 final class TeardownCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Print the statements, and run none.")
     private boolean dryRun;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "The server's data folder, to check for unflushed increments (default: .readshape beside the model).")
+    private @Nullable Path data;
+
+    @Option(names = "--discard-increments", description = "Go ahead although increments may be unflushed.")
+    private boolean discardIncrements;
 
     @Mixin
     private ModelOptions model = new ModelOptions();
@@ -24,7 +39,9 @@ final class TeardownCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
-            Capture.Report report = opened.source().capture(instance.name()).teardown(dryRun);
+            Path folder = requireNonNullElse(data, EngineOptions.defaultDataFolder(opened.spec(), instance.name()));
+            Capture.Report report = Installation.teardown(
+                    opened.source(), instance.name(), folder, new Installation.TeardownOptions(dryRun, discardIncrements));
             String done = report.statements().isEmpty() ? "There was nothing to remove." : "Capture has been removed.";
             printer.print(report, () -> Printer.report(report, dryRun ? "Nothing has been run." : done));
             return Main.DONE;

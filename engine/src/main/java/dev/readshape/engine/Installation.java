@@ -1,0 +1,60 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.counter.CounterSetup;
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Source;
+import dev.readshape.model.error.ReadshapeException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The whole of {@code setup} and {@code teardown}: change capture, and the table in which counters record flushes. */
+public final class Installation {
+    /**
+     * How {@link #teardown} behaves.
+     *
+     * @param discardIncrements whether to go ahead although increments may not have reached the source
+     */
+    public record TeardownOptions(boolean dryRun, boolean discardIncrements) {}
+
+    private Installation() {}
+
+    /** Adds to the source all that an instance needs to serve the model. Repeating it changes nothing. */
+    public static Capture.Report setup(
+            Source source, CheckedModel model, String instance, Capture.SetupOptions options) {
+        CounterSetup counters = new CounterSetup(source, instance);
+        // Capture watches the counters' table, so that comes first.
+        List<String> added = model.model().counters().isEmpty() ? List.of() : counters.add(options.dryRun());
+        try {
+            Capture.Report capture = source.capture(instance).setup(model.watches(), options);
+            return new Capture.Report(concat(added, capture.statements()), capture.notes());
+        } catch (ReadshapeException e) {
+            if (!added.isEmpty() && !options.dryRun()) {
+                undo(counters, e);
+            }
+            throw e;
+        }
+    }
+
+    /** Undoes {@link #setup}, unless increments are unflushed. It needs no model, so it works after any migration. */
+    public static Capture.Report teardown(Source source, String instance, Path dataFolder, TeardownOptions options) {
+        CounterSetup counters = new CounterSetup(source, instance);
+        if (!options.discardIncrements()) {
+            counters.requireFlushed(dataFolder);
+        }
+        Capture.Report capture = source.capture(instance).teardown(options.dryRun());
+        return new Capture.Report(concat(capture.statements(), counters.remove(options.dryRun())), capture.notes());
+    }
+
+    private static void undo(CounterSetup counters, ReadshapeException cause) {
+        try {
+            counters.remove(false);
+        } catch (ReadshapeException e) {
+            cause.addSuppressed(e);
+        }
+    }
+
+    private static List<String> concat(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.readshape.engine.append;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.work.Inbox;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.Model;
+import dev.readshape.model.ModelBinder;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.error.Problem;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** One entry of {@code appends}, for callers on any thread. Requests that wait together share a transaction. */
+public final class Append {
+    private static final long MOST_WAITING_BYTES = 16 << 20;
+    private static final long GROUP_BYTES = 256 << 10;
+    private static final Duration REBIND_PERIOD = Duration.ofSeconds(2);
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+
+    /**
+     * What became of a request's rows.
+     *
+     * @param repeated how many were already there, with the same values
+     */
+    public record Result(int inserted, int repeated) {}
+
+    private final Engine engine;
+    private final ModelSpec.AppendSpec spec;
+    private final Inbox<Submission> inbox;
+    private final GroupWriter writer;
+    private final Worker worker;
+    /** Throws while a migration has broken the append. */
+    private volatile Supplier<RowParser> parser;
+
+    private volatile boolean broken;
+
+    Append(Engine engine, ModelSpec.AppendSpec spec, Catalog catalog) {
+        this.engine = engine;
+        this.spec = spec;
+        inbox = new Inbox<>("appends to " + spec.name(), MOST_WAITING_BYTES, Submission::weightBytes);
+        writer = new GroupWriter(engine.source(), this::answerOnceServed, this::fail);
+        worker = new Worker("append-" + spec.name(), REBIND_PERIOD, this::step);
+        parser = bind(catalog);
+    }
+
+    public String name() {
+        return spec.name().value();
+    }
+
+    /** The table and its columns. Throws if a migration has broken the append. */
+    public Model.Append model() {
+        return parser.get().append();
+    }
+
+    /**
+     * Inserts a JSON object or an array of them, all or none, without blocking. The future completes once the rows are
+     * committed and being served. It fails with {@code INVALID_ARGUMENT} for a wrong row, {@code CONFLICT} for a
+     * clashing or broken key, and {@code OVERLOADED} where too much is waiting. Its callbacks must not block.
+     */
+    public CompletableFuture<Result> insert(byte[] json) {
+        try {
+            Submission submission = new Submission(parser.get().parse(json), json.length);
+            if (inbox.add(submission)) {
+                worker.wake();
+            }
+            return submission.answer;
+        } catch (ReadshapeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    void start() {
+        worker.start();
+    }
+
+    void close() {
+        fail(
+                inbox.close(STOP_PATIENCE),
+                new ReadshapeException(ErrorCode.OVERLOADED, "the server is stopping", GroupWriter.TRY_AGAIN));
+        worker.close();
+    }
+
+    private boolean step() {
+        List<Submission> group = inbox.take(GROUP_BYTES);
+        writer.write(group);
+        if (broken) {
+            parser = bind(engine.source().catalog());
+        }
+        return !group.isEmpty();
+    }
+
+    private Supplier<RowParser> bind(Catalog catalog) {
+        try {
+            RowParser bound = new RowParser(new ModelBinder(catalog).append(spec));
+            broken = false;
+            return () -> bound;
+        } catch (ModelException e) {
+            broken = true;
+            Problem first = e.problems().get(0);
+            return () -> {
+                throw new ReadshapeException(
+                        ErrorCode.SHAPE_BROKEN,
+                        "%s no longer fits the source: %s".formatted(name(), first.message()),
+                        "undo the migration, or change line %d of the model and restart"
+                                .formatted(first.at().line()));
+            };
+        }
+    }
+
+    private void answerOnceServed(List<Submission> committed) {
+        var unused = engine.awaitStream().whenComplete((served, failure) -> {
+            if (failure == null) {
+                inbox.release(committed);
+                committed.forEach(Submission::succeed);
+            } else {
+                fail(
+                        committed,
+                        new ReadshapeException(
+                                ErrorCode.SOURCE_UNAVAILABLE,
+                                "the rows are committed, but are not being served yet: "
+                                        + ReadshapeException.of(failure).getMessage(),
+                                "do not send them again unless they have a unique key"));
+            }
+        });
+    }
+
+    private void fail(List<Submission> submissions, ReadshapeException failure) {
+        inbox.release(submissions);
+        submissions.forEach(submission -> submission.answer.completeExceptionally(failure));
+    }
+}

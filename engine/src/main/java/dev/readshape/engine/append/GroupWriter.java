@@ -1,0 +1,154 @@
+package dev.readshape.engine.append;
+
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.source.WriteDialect;
+import dev.readshape.engine.source.WriteRefusal;
+import dev.readshape.engine.source.WriteTransaction;
+import dev.readshape.engine.value.Value;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Commits many requests in one transaction. A group that the database refuses is halved until the requests at fault
+ * stand alone. Whole transactions are repeated, rather than savepoints, since a deferred constraint or a trigger can
+ * end a transaction as a whole.
+ *
+ * @param onCommit takes the requests of each transaction that has committed
+ * @param onFailure takes all others
+ */
+record GroupWriter(
+        Source source,
+        Consumer<List<Submission>> onCommit,
+        BiConsumer<List<Submission>, ReadshapeException> onFailure) {
+    static final String TRY_AGAIN = "nothing was written; try again shortly";
+
+    /** Short, since one locked row makes each halving wait again. */
+    private static final Duration GROUP_LOCK_WAIT = Duration.ofMillis(50);
+
+    private static final Duration LONE_LOCK_WAIT = Duration.ofMillis(500);
+
+    void write(List<Submission> group) {
+        // The oldest come first.
+        int late = (int) group.stream().takeWhile(Submission::hasWaitedTooLong).count();
+        if (late > 0) {
+            onFailure.accept(
+                    group.subList(0, late),
+                    new ReadshapeException(ErrorCode.OVERLOADED, "the source is not keeping up with appends", TRY_AGAIN));
+        }
+        if (late < group.size()) {
+            attempt(group.subList(late, group.size()));
+        }
+    }
+
+    private void attempt(List<Submission> group) {
+        try {
+            if (group.size() == 1) {
+                commitAlone(group.get(0));
+            } else {
+                List<WriteDialect.Rows> runs = new ArrayList<>();
+                group.forEach(submission -> runs.addAll(submission.runs));
+                commit(Submission.merge(runs), GROUP_LOCK_WAIT);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            ReadshapeException failure = ReadshapeException.of(e);
+            boolean mayBeOneRequest = e instanceof WriteRefusal
+                    || failure.code() == ErrorCode.QUERY_FAILED
+                    || failure.code() == ErrorCode.SHAPE_BROKEN;
+            if (group.size() > 1 && mayBeOneRequest) {
+                write(group.subList(0, group.size() / 2));
+                write(group.subList(group.size() / 2, group.size()));
+            } else {
+                onFailure.accept(group, failure);
+            }
+            return;
+        }
+        onCommit.accept(group);
+    }
+
+    private void commitAlone(Submission submission) {
+        try {
+            try {
+                commit(submission.runs, LONE_LOCK_WAIT);
+            } catch (WriteRefusal refusal) {
+                if (refusal.reason() != WriteRefusal.Reason.DUPLICATE) {
+                    throw refusal;
+                }
+                submission.insertedOnly(WriteTransaction.run(
+                        source, LONE_LOCK_WAIT, connection -> insertUnlessRepeated(connection, submission.runs)));
+            }
+        } catch (WriteRefusal refusal) {
+            throw explain(submission, refusal);
+        }
+    }
+
+    private void commit(List<WriteDialect.Rows> runs, Duration lockWait) {
+        WriteTransaction.run(source, lockWait, connection -> {
+            for (WriteDialect.Rows run : runs) {
+                source.writes().insert(connection, run);
+            }
+            return true;
+        });
+    }
+
+    /** Returns how many rows were new. */
+    private int insertUnlessRepeated(Connection connection, List<WriteDialect.Rows> runs) throws SQLException {
+        int inserted = 0;
+        for (WriteDialect.Rows run : runs) {
+            Set<Integer> stored = source.writes().findStored(connection, run);
+            List<List<Value>> fresh = IntStream.range(0, run.values().size())
+                    .filter(row -> !stored.contains(row))
+                    .mapToObj(run.values()::get)
+                    .distinct()
+                    .toList();
+            if (!fresh.isEmpty()) {
+                source.writes().insert(connection, new WriteDialect.Rows(run.table(), run.columns(), fresh));
+            }
+            inserted += fresh.size();
+        }
+        return inserted;
+    }
+
+    private ReadshapeException explain(Submission submission, WriteRefusal refusal) {
+        return switch (refusal.reason()) {
+            case LOCKED ->
+                new ReadshapeException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "another transaction holds a lock that these rows need",
+                        TRY_AGAIN);
+            case DUPLICATE ->
+                new ReadshapeException(
+                        ErrorCode.CONFLICT,
+                        "a different row has the same unique key" + details(submission, refusal),
+                        "nothing was written; only an identical row may be sent again");
+            case FOREIGN_KEY ->
+                new ReadshapeException(
+                        ErrorCode.CONFLICT,
+                        "a row refers to one that does not exist" + details(submission, refusal),
+                        "nothing was written; add that row first");
+            case VALUE ->
+                new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "the source refused a row" + details(submission, refusal),
+                        "nothing was written; correct the row");
+        };
+    }
+
+    private String details(Submission submission, WriteRefusal refusal) {
+        return submission.runs.stream()
+                        .map(run -> source.writes().blame(run, refusal))
+                        .filter(columns -> !columns.isEmpty())
+                        .findFirst()
+                        .map(columns -> " (" + String.join(", ", columns) + ")")
+                        .orElse("")
+                + ": " + refusal.getMessage();
+    }
+}

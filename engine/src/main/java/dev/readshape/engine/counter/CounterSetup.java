@@ -1,0 +1,85 @@
+package dev.readshape.engine.counter;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.source.SqlWork;
+import dev.readshape.engine.source.WriteRefusal;
+import dev.readshape.engine.source.WriteTransaction;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+
+/** What counters add to a source, for {@link dev.readshape.engine.Installation}. */
+public final class CounterSetup {
+    private static final Duration LOCK_WAIT = Duration.ofMillis(500);
+
+    private final FlushTable table;
+
+    public CounterSetup(Source source, String instance) {
+        table = new FlushTable(source, instance);
+    }
+
+    /** Adds the record of flushes, and returns the statements that do so. */
+    public List<String> add(boolean dryRun) {
+        return run(table::planSetup, dryRun);
+    }
+
+    /** Removes this instance's rows, or the table where no other instance has any. */
+    public List<String> remove(boolean dryRun) {
+        return run(table::planTeardown, dryRun);
+    }
+
+    /** Throws unless each of the instance's data folders stopped with everything flushed, or is this one and empty. */
+    public void requireFlushed(Path dataFolder) {
+        List<FlushTable.Unfinished> unfinished = table.source().withConnection(table::unfinished);
+        if (!unfinished.isEmpty() && Files.isDirectory(BookKeeper.folder(dataFolder))) {
+            try (BookKeeper books = BookKeeper.open(dataFolder, Clock.systemUTC())) {
+                unfinished.removeIf(row -> books.look(state -> isFlushed(row, state, dataFolder)));
+            }
+        }
+        if (!unfinished.isEmpty()) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    "a server of %s did not stop cleanly and may have unflushed increments, but its data folder is not %s"
+                            .formatted(unfinished.get(0).counter(), dataFolder),
+                    "name that folder with --data, or give them up with --discard-increments");
+        }
+    }
+
+    private static boolean isFlushed(FlushTable.Unfinished row, Books books, Path dataFolder) {
+        if (!row.folderId().equals(books.folderId())) {
+            return false;
+        }
+        Tally tally = books.tally(row.counter());
+        if (!tally.isFlushed()) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    "%s holds unflushed increments of %s".formatted(dataFolder, row.counter()),
+                    "start the server and stop it, which flushes them, or give them up with --discard-increments");
+        }
+        return row.mark().sequence() <= tally.lastSequence();
+    }
+
+    private List<String> run(SqlWork<List<String>> plan, boolean dryRun) {
+        List<String> statements = table.source().withConnection(plan);
+        if (dryRun || statements.isEmpty()) {
+            return statements;
+        }
+        try {
+            return WriteTransaction.run(table.source(), LOCK_WAIT, connection -> {
+                Jdbc.execute(connection, statements);
+                return statements;
+            });
+        } catch (WriteRefusal | ReadshapeException e) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    "`%s` failed: %s".formatted(String.join("; ", statements), e.getMessage()),
+                    "correct that, and run this again",
+                    e);
+        }
+    }
+}

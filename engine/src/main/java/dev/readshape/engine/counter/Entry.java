@@ -1,0 +1,131 @@
+package dev.readshape.engine.counter;
+
+import dev.readshape.prevalence.Codec;
+import dev.readshape.prevalence.Command;
+import dev.readshape.prevalence.Definition;
+import dev.readshape.prevalence.Output;
+import dev.readshape.prevalence.Input;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A change to the {@link Books}. The tags and encodings are those of folders in use, and must not change. */
+sealed interface Entry extends Command<Books, Boolean> {
+    static Definition<Books> definition() {
+        return Definition.of(Books::new, Books.CODEC)
+                .withCommand(1, Identify.class, Codec.of(Identify::write, in -> new Identify(in.readString())))
+                .withCommand(2, Add.class, Codec.of(Add::write, Add::read))
+                .withCommand(3, Seal.class, Codec.of(Seal::write, in -> new Seal(in.readString(), Flush.read(in))))
+                .withCommand(
+                        4,
+                        Settle.class,
+                        Codec.of(Settle::write, in -> new Settle(in.readString(), Mark.read(in), in.readBoolean())))
+                .withCommand(5, Retire.class, Codec.of(Retire::write, in -> new Retire(in.readString(), in.readLong())));
+    }
+
+    void post(Books books, long nowMillis);
+
+    @Override
+    default Boolean apply(Books books, Instant now) {
+        post(books, now.toEpochMilli());
+        return true;
+    }
+
+    /** Gives a new folder its name. */
+    record Identify(String folderId) implements Entry {
+        @Override
+        public void post(Books books, long nowMillis) {
+            books.identify(folderId);
+        }
+
+        private void write(Output out) throws IOException {
+            out.writeString(folderId);
+        }
+    }
+
+    /** One round of increments, with the receipts of the batches among them. */
+    record Add(String counter, List<Tally.Sum> sums, List<Receipts.Receipt> receipts) implements Entry {
+        @Override
+        public void post(Books books, long nowMillis) {
+            Tally tally = books.open(counter);
+            sums.forEach(sum -> tally.add(sum.key(), sum.amount(), sum.increments()));
+            receipts.forEach(receipt -> tally.receipts.add(receipt, nowMillis));
+        }
+
+        boolean isEmpty() {
+            return sums.isEmpty() && receipts.isEmpty();
+        }
+
+        long increments() {
+            return sums.stream().mapToLong(Tally.Sum::increments).sum();
+        }
+
+        private static Add read(Input in) throws IOException {
+            Add add = new Add(in.readString(), new ArrayList<>(), new ArrayList<>());
+            for (int left = in.readInt(); left > 0; left--) {
+                add.sums.add(Tally.Sum.read(in));
+            }
+            for (int left = in.readInt(); left > 0; left--) {
+                add.receipts.add(Receipts.Receipt.read(in));
+            }
+            return add;
+        }
+
+        private void write(Output out) throws IOException {
+            out.writeString(counter);
+            out.writeInt(sums.size());
+            for (Tally.Sum sum : sums) {
+                sum.write(out);
+            }
+            out.writeInt(receipts.size());
+            for (Receipts.Receipt receipt : receipts) {
+                receipt.write(out);
+            }
+        }
+    }
+
+    /** What a transaction is about to commit. */
+    record Seal(String counter, Flush flush) implements Entry {
+        @Override
+        public void post(Books books, long nowMillis) {
+            books.open(counter).seal(flush);
+        }
+
+        private void write(Output out) throws IOException {
+            out.writeString(counter);
+            flush.write(out);
+        }
+    }
+
+    /**
+     * What the source's record says, which ends any doubt.
+     *
+     * @param discard whether to drop all that is owed, since the source may have it already
+     */
+    record Settle(String counter, Mark recorded, boolean discard) implements Entry {
+        @Override
+        public void post(Books books, long nowMillis) {
+            books.open(counter).settle(recorded, discard);
+        }
+
+        private void write(Output out) throws IOException {
+            out.writeString(counter);
+            recorded.write(out);
+            out.writeBoolean(discard);
+        }
+    }
+
+    /** Every read now includes the flushes up to this one. */
+    record Retire(String counter, long sequence) implements Entry {
+        @Override
+        public void post(Books books, long nowMillis) {
+            books.open(counter).retire(sequence);
+        }
+
+        private void write(Output out) throws IOException {
+            out.writeString(counter);
+            out.writeLong(sequence);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.readshape.engine.counter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One call on a counter. It is entered on a sheet, decided there in its turn, and answered once the sheet is synced. */
+abstract sealed class Errand<T> {
+    final Counter counter;
+    final CompletableFuture<T> future = new CompletableFuture<>();
+    private @Nullable Sheet sheet;
+    private @Nullable T result;
+    private @Nullable ReadshapeException refusal;
+
+    private Errand(Counter counter) {
+        this.counter = counter;
+    }
+
+    int weight() {
+        return 1;
+    }
+
+    /** Has the sheet read the keys that deciding will need. */
+    abstract void mention(Sheet on);
+
+    /** Changes the sheet and returns the answer, or throws and leaves it alone. */
+    abstract T perform(Sheet on);
+
+    final void enter(Sheet on) {
+        sheet = on;
+        on.enter(this);
+        mention(on);
+    }
+
+    final void decide(Sheet on) {
+        try {
+            result = perform(on);
+        } catch (ReadshapeException e) {
+            refusal = e;
+        }
+    }
+
+    final void answer() {
+        ReadshapeException failure = refusal == null ? requireNonNull(sheet).failure() : refusal;
+        if (failure == null) {
+            future.complete(requireNonNull(result));
+        } else {
+            future.completeExceptionally(failure);
+        }
+    }
+
+    static final class Increment extends Errand<Long> {
+        private final Key key;
+        private final long by;
+        private @Nullable Line line;
+
+        Increment(Counter counter, Key key, long by) {
+            super(counter);
+            this.key = key;
+            this.by = by;
+        }
+
+        @Override
+        void mention(Sheet on) {
+            line = on.line(key, true);
+        }
+
+        @Override
+        Long perform(Sheet on) {
+            on.check(requireNonNull(line), by);
+            return line.add(by);
+        }
+    }
+
+    static final class Read extends Errand<Optional<Counter.Count>> {
+        private final Key key;
+
+        Read(Counter counter, Key key) {
+            super(counter);
+            this.key = key;
+        }
+
+        @Override
+        void mention(Sheet on) {
+            on.line(key, false);
+        }
+
+        @Override
+        Optional<Counter.Count> perform(Sheet on) {
+            return on.line(key, false).count();
+        }
+    }
+
+    static final class Batch extends Errand<Boolean> {
+        private final NavigableMap<Key, Long> amounts;
+        private final Receipts.@Nullable Receipt receipt;
+
+        Batch(Counter counter, NavigableMap<Key, Long> amounts, @Nullable String idempotencyKey) {
+            super(counter);
+            this.amounts = amounts;
+            receipt = idempotencyKey == null ? null : Receipts.Receipt.of(idempotencyKey, amounts);
+        }
+
+        @Override
+        int weight() {
+            return Math.max(1, amounts.size());
+        }
+
+        @Override
+        void mention(Sheet on) {
+            amounts.keySet().forEach(key -> on.line(key, true));
+        }
+
+        @Override
+        Boolean perform(Sheet on) {
+            if (receipt != null && on.isRepeat(receipt)) {
+                return false;
+            }
+            amounts.forEach((key, by) -> on.check(on.line(key, true), by));
+            amounts.forEach((key, by) -> on.line(key, true).add(by));
+            if (receipt != null) {
+                on.remember(receipt);
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.readshape.engine.counter;
+
+import dev.readshape.engine.value.Key;
+import dev.readshape.prevalence.Output;
+import dev.readshape.prevalence.Input;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Exactly what one transaction adds to the table. */
+record Flush(Mark mark, Map<Key, Long> amounts) {
+    static Flush read(Input in) throws IOException {
+        Mark mark = Mark.read(in);
+        Map<Key, Long> amounts = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            amounts.put(new Key(in.readBytes()), in.readLong());
+        }
+        return new Flush(mark, amounts);
+    }
+
+    void write(Output out) throws IOException {
+        mark.write(out);
+        out.writeInt(amounts.size());
+        for (Map.Entry<Key, Long> amount : amounts.entrySet()) {
+            out.writeBytes(amount.getKey().bytes());
+            out.writeLong(amount.getValue());
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.readshape.engine.counter;
+
+import dev.readshape.prevalence.Output;
+import dev.readshape.prevalence.Input;
+import java.io.IOException;
+
+/**
+ * Names one flush, in the journal and in the source alike.
+ *
+ * @param sequence grows with each flush of a counter by an instance, from 1
+ * @param nonce tells apart the flushes that two copies of one data folder give the same sequence number
+ */
+record Mark(long sequence, long nonce) {
+    static final Mark NONE = new Mark(0, 0);
+
+    static Mark read(Input in) throws IOException {
+        return new Mark(in.readLong(), in.readLong());
+    }
+
+    void write(Output out) throws IOException {
+        out.writeLong(sequence);
+        out.writeLong(nonce);
+    }
+}

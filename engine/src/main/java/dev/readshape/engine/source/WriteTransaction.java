@@ -1,0 +1,63 @@
+package dev.readshape.engine.source;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** One short transaction that writes to the source. */
+public final class WriteTransaction {
+    /** The source failed during the commit, which may or may not have taken effect. */
+    public static final class InDoubtException extends ReadshapeException {
+        InDoubtException(SQLException cause) {
+            super(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    "the source failed during the commit, so it is unknown whether the rows were written: "
+                            + cause.getMessage(),
+                    "send the same request again; rows with a unique key are not written twice",
+                    cause);
+        }
+    }
+
+    private WriteTransaction() {}
+
+    /**
+     * Returns once the work is committed. After any failure but an {@link InDoubtException}, nothing has been written.
+     *
+     * @throws WriteRefusal where the database objects to what the work wrote
+     */
+    public static <T> T run(Source source, Duration lockWait, SqlWork<T> work) {
+        WriteDialect writes = source.writes();
+        return source.withConnection(connection -> {
+            boolean committing = false;
+            try {
+                writes.begin(connection, lockWait);
+                T result = work.run(connection);
+                committing = true;
+                Jdbc.execute(connection, "COMMIT");
+                return result;
+            } catch (SQLException e) {
+                rollBack(connection, e);
+                Optional<WriteRefusal> refusal = writes.refusal(e);
+                if (refusal.isEmpty() && !committing) {
+                    throw e;
+                }
+                throw refusal.isPresent() ? refusal.get() : new InDoubtException(e);
+            } catch (RuntimeException | Error e) {
+                rollBack(connection, e);
+                throw e;
+            }
+        });
+    }
+
+    /** This fails where the transaction, or its connection, has already ended. */
+    private static void rollBack(Connection connection, Throwable cause) {
+        try {
+            Jdbc.execute(connection, "ROLLBACK");
+        } catch (SQLException e) {
+            cause.addSuppressed(e);
+        }
+    }
+}
