@@ -177,11 +177,11 @@ final class Flusher {
             return false;
         } else {
             List<Key> keys = new ArrayList<>(ripe);
-            flush(keys);
-            // A key that is still being incremented was marked again before its amount was sealed.
             keys.forEach(ripe::remove);
-            hurry(transaction.look(tally ->
-                    keys.stream().filter(key -> tally.increments(key) >= spec.batch() && !rejected.containsKey(key)).toList()));
+            // A busy key is marked again while its last batch is still being written.
+            flush(transaction.look(tally -> keys.stream()
+                    .filter(key -> tally.increments(key) >= spec.batch())
+                    .toList()));
         }
         Waits.sleep(REST);
         return true;
