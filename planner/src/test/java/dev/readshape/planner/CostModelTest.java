@@ -105,7 +105,8 @@ class CostModelTest {
     void saysWhenAnIndexOrABetterQueryIsEnough() {
         Map<String, Object> plan = Models.offline(TICKETS).toJson();
         assertThat(at(plan, "advice.view.verdict")).isEqualTo("index");
-        assertThat(at(plan, "advice.view.statements")).isEqualTo(List.of("CREATE INDEX reply_by_ticket_no_at ON reply (ticket_no, at);"));
+        assertThat(at(plan, "advice.view.statements"))
+                .isEqualTo(List.of("CREATE INDEX reply_by_ticket_no_at ON reply (ticket_no, at);"));
         assertThat(at(plan, "advice.view.reasons").toString()).contains("from 5 records to 2");
         assertThat(at(plan, "advice.audit.verdict")).isEqualTo("fix-query");
     }
@@ -132,13 +133,18 @@ class CostModelTest {
 
     @Test
     void suggestsLoadingManySmallTenantsOnDemand() {
-        assertThat(at(accounts("read: ledger, rate: 5/s, tenants: 5000"), "advice.p.reasons").toString()).contains("load: on-demand");
-        assertThat(at(accounts("read: ledger, rate: 5/s, tenants: 50"), "advice.p.reasons").toString()).doesNotContain("on-demand");
+        assertThat(at(accounts("read: ledger, rate: 5/s, tenants: 5000"), "advice.p.reasons")
+                        .toString())
+                .contains("load: on-demand");
+        assertThat(at(accounts("read: ledger, rate: 5/s, tenants: 50"), "advice.p.reasons")
+                        .toString())
+                .doesNotContain("on-demand");
     }
 
     @Test
     void aCounterWritesEachActiveRowOnceAFlush() {
-        assertThat(number(accounts("increment: likes, rate: 900/s, active: 40"), "layouts.split.source_ops_per_s")).isEqualTo(8);
+        assertThat(number(accounts("increment: likes, rate: 900/s, active: 40"), "layouts.split.source_ops_per_s"))
+                .isEqualTo(8);
     }
 
     @Test
@@ -157,8 +163,10 @@ class CostModelTest {
     @Test
     void eachFigureTellsWhereItComesFrom() {
         Map<String, Object> plan = Models.offline(TICKETS).toJson();
-        assertThat(at(plan, "shapes.thread.figures.document_bytes")).isEqualTo(Map.of("basis", "given", "formula", "model.yaml:19"));
-        assertThat(at(plan, "layouts.single.figures.write_read_ratio")).isEqualTo(Map.of("basis", "calculated", "formula", "50/s [answer rate] ÷ 200/s [view rate]"));
+        assertThat(at(plan, "shapes.thread.figures.document_bytes"))
+                .isEqualTo(Map.of("basis", "given", "formula", "model.yaml:19"));
+        assertThat(at(plan, "layouts.single.figures.write_read_ratio"))
+                .isEqualTo(Map.of("basis", "calculated", "formula", "50/s [answer rate] ÷ 200/s [view rate]"));
         assertThat(at(plan, "limits.figures.reads_per_s.basis")).isEqualTo("assumed");
     }
 
@@ -170,16 +178,22 @@ class CostModelTest {
             """)
     void variesAnyValue(String variation, String path, double first, double second) {
         assertThat(Setting.combinations(List.of(variation)))
-                .map(settings -> number(Plan.withoutSource(Models.parse(settings.get(0).applyTo(Models.tree(TICKETS))), "", 1).toJson(), path))
+                .map(settings -> number(
+                        Plan.withoutSource(Models.parse(settings.get(0).applyTo(Models.tree(TICKETS))), "", 1)
+                                .toJson(),
+                        path))
                 .containsExactly(first, second);
     }
 
     @Test
     void variesAFieldsOptionAndRefusesAWrongPath() {
         Mapping varied = new Setting("documents.thread.fields.replies.limit", "4").applyTo(Models.tree(TICKETS));
-        assertThat(at(Plan.withoutSource(Models.parse(varied), "", 1).toJson(), "advice.view.reasons").toString()).contains("from 5 records to 4");
+        assertThat(at(Plan.withoutSource(Models.parse(varied), "", 1).toJson(), "advice.view.reasons")
+                        .toString())
+                .contains("from 5 records to 4");
         assertThatThrownBy(() -> new Setting("documents.thred.keep", "1d").applyTo(varied))
-                .isInstanceOfSatisfying(ReadshapeException.class, e -> assertThat(e.hint()).isEqualTo("did you mean thread?"));
+                .isInstanceOfSatisfying(
+                        ReadshapeException.class, e -> assertThat(e.hint()).isEqualTo("did you mean thread?"));
     }
 
     @ParameterizedTest
@@ -199,7 +213,9 @@ class CostModelTest {
             'feed: {retain'       | 'fed: {retain'                | 23: the model has no sink fed
             """)
     void namesTheLineOfAWrongFigure(String right, String wrong, String expected) {
-        assertThatThrownBy(() -> Models.offline(TICKETS.replace(right, wrong))).isInstanceOf(ModelException.class).hasMessageContaining("model.yaml:" + expected);
+        assertThatThrownBy(() -> Models.offline(TICKETS.replace(right, wrong)))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("model.yaml:" + expected);
     }
 
     @ParameterizedTest
@@ -209,7 +225,9 @@ class CostModelTest {
             'entities: 5,' | ''        | 7: site has no `entities`
             """)
     void namesTheLineOfAWrongStream(String right, String wrong, String expected) {
-        assertThatThrownBy(() -> Models.offline(STREAMS.replace(right, wrong))).isInstanceOf(ModelException.class).hasMessageContaining("model.yaml:" + expected);
+        assertThatThrownBy(() -> Models.offline(STREAMS.replace(right, wrong)))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("model.yaml:" + expected);
     }
 
     private static Map<String, Object> accounts(String pattern) {

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MeasureTest {
-    /** Five shelves of ten books, with four loans each. A trigger would show any write to {@code loan}. */
+    /** Five shelves of ten books, with four loans each. */
     private static final String LIBRARY = """
             CREATE TABLE book(isbn text PRIMARY KEY, shelf int NOT NULL, views int NOT NULL DEFAULT 0);
             CREATE TABLE loan(isbn text REFERENCES book, n int, reader text, PRIMARY KEY (isbn, n));
@@ -41,11 +41,14 @@ class MeasureTest {
     /** Each pattern, with its tables, records processed and rows returned in the single layout, then in the split. */
     private static final Map<String, List<Integer>> PATTERNS = Map.of(
             "read: card, rate: 1/s", List.of(2, 4, 1, 1, 1, 1),
-            "read: card, rate: 1/s, with: [07], today: 'SELECT reader FROM book b JOIN loan USING (isbn) WHERE b.isbn = ? AND shelf >= 0 ORDER BY n DESC LIMIT 2;'", List.of(2, 4, 2, 1, 1, 1),
+            "read: card, rate: 1/s, with: [07], today: 'SELECT reader FROM book b JOIN loan USING (isbn) WHERE b.isbn = ? AND shelf >= 0 ORDER BY n DESC LIMIT 2;'",
+                    List.of(2, 4, 2, 1, 1, 1),
             "read: shelf, rate: 1/s", List.of(2, 40, 10, 1, 10, 10),
             "read: book, rate: 1/s", List.of(1, 1, 1, 1, 1, 1),
-            "scan: book, today: 'SELECT count(*) FROM book JOIN loan USING (isbn) WHERE shelf = ? GROUP BY n', instead: 'SELECT count(*) FROM book WHERE shelf = ?'", List.of(2, 40, 4, 1, 10, 1),
-            "scan: book, with: [[1, 3], [2, 3]], today: 'WITH b AS (SELECT * FROM book WHERE shelf = $1) SELECT isbn FROM b UNION ALL SELECT ''?'' FROM loan WHERE n = $1 LIMIT $2'", List.of(2, 60, 3, 2, 60, 3),
+            "scan: book, today: 'SELECT count(*) FROM book JOIN loan USING (isbn) WHERE shelf = ? GROUP BY n', instead: 'SELECT count(*) FROM book WHERE shelf = ?'",
+                    List.of(2, 40, 4, 1, 10, 1),
+            "scan: book, with: [[1, 3], [2, 3]], today: 'WITH b AS (SELECT * FROM book WHERE shelf = $1) SELECT isbn FROM b UNION ALL SELECT ''?'' FROM loan WHERE n = $1 LIMIT $2'",
+                    List.of(2, 60, 3, 2, 60, 3),
             "write: loan, rate: 1/s", List.of(1, 1, 0, 3, 3, 0),
             "increment: book.views, rate: 1/s", List.of(1, 1, 0, 3, 3, 0));
 
@@ -59,9 +62,14 @@ class MeasureTest {
                 PATTERNS.forEach((pattern, expected) -> {
                     Map<String, Object> result = measure(pattern, Models.evidence(source));
                     assertThat(at(result, "patterns.p.notes")).as(pattern).isEqualTo(List.of());
-                    assertThat(Stream.of("single", "split").flatMap(layout -> Stream.of("tables", "processed", "returned").map(name -> (int) number(result, "patterns.p." + layout + "." + name))))
-                            .as(pattern).isEqualTo(expected);
-                    assertThat(number(result, "patterns.p.single.p99_ms")).isGreaterThanOrEqualTo(number(result, "patterns.p.single.p50_ms")).isPositive();
+                    assertThat(Stream.of("single", "split")
+                                    .flatMap(layout -> Stream.of("tables", "processed", "returned")
+                                            .map(name -> (int) number(result, "patterns.p." + layout + "." + name))))
+                            .as(pattern)
+                            .isEqualTo(expected);
+                    assertThat(number(result, "patterns.p.single.p99_ms"))
+                            .isGreaterThanOrEqualTo(number(result, "patterns.p.single.p50_ms"))
+                            .isPositive();
                 });
             }
             assertThat(contents(database)).isEqualTo(before);
@@ -74,17 +82,29 @@ class MeasureTest {
         try (Database database = kind.create()) {
             database.execute(LIBRARY);
             try (Source source = Models.open(database)) {
-                Map<String, Object> writing = measure("scan: loan, today: 'WITH x AS (SELECT 1) DELETE FROM loan RETURNING n'", Models.evidence(source));
+                Map<String, Object> writing = measure(
+                        "scan: loan, today: 'WITH x AS (SELECT 1) DELETE FROM loan RETURNING n'",
+                        Models.evidence(source));
                 assertThat(at(writing, "patterns.p.notes").toString()).contains("refused to write");
                 assertThat(database.number("SELECT count(*) FROM loan")).isEqualTo(200);
 
-                Map<String, Object> endless = measure("scan: loan, today: 'WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i FROM c) SELECT count(*) FROM c'", new Evidence(source, Duration.ofMillis(100)));
+                Map<String, Object> endless = measure(
+                        "scan: loan, today: 'WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i FROM c) SELECT count(*) FROM c'",
+                        new Evidence(source, Duration.ofMillis(100)));
                 assertThat(at(endless, "patterns.p.notes").toString()).contains("time limit of 100 ms");
                 assertThat(at(endless, "patterns.p.failed")).isEqualTo(true);
 
-                assertThatThrownBy(() -> measure("scan: loan, today: SELECT nothing_here FROM loan", Models.evidence(source))).isInstanceOf(ModelException.class).hasMessageContaining("model.yaml:7");
-                assertThat(at(measure("scan: loan", Models.evidence(source)), "patterns.p.notes").toString()).contains("give its query as `today`");
-                assertThat(source.<Boolean>withConnection(connection -> connection.createStatement().execute("DELETE FROM loan"))).as("the pool can still write").isFalse();
+                assertThatThrownBy(() ->
+                                measure("scan: loan, today: SELECT nothing_here FROM loan", Models.evidence(source)))
+                        .isInstanceOf(ModelException.class)
+                        .hasMessageContaining("model.yaml:7");
+                assertThat(at(measure("scan: loan", Models.evidence(source)), "patterns.p.notes")
+                                .toString())
+                        .contains("give its query as `today`");
+                assertThat(source.<Boolean>withConnection(
+                                connection -> connection.createStatement().execute("DELETE FROM loan")))
+                        .as("the pool can still write")
+                        .isFalse();
             }
         }
     }
@@ -94,22 +114,32 @@ class MeasureTest {
         try (Database database = Database.Kind.POSTGRES.create()) {
             String role = "reader_" + database.name();
             database.execute(LIBRARY + "; CREATE ROLE %1$s LOGIN; GRANT SELECT ON book, loan TO %1$s".formatted(role));
-            try (Source source = Source.open(database.url().replace("//" + PostgresServer.SUPERUSER, "//" + role), Path.of(""))) {
-                assertThat(source.<List<String>>withConnection(connection -> Jdbc.strings(connection, "SELECT current_user"))).containsExactly(role);
-                assertThat(number(measure("write: loan, rate: 1/s", Models.evidence(source)), "patterns.p.split.tables")).isEqualTo(3);
-                assertThat(number(Planner.plan(Models.parse(SHAPES), source), "shapes.card.records_per_read")).isEqualTo(4);
+            try (Source source =
+                    Source.open(database.url().replace("//" + PostgresServer.SUPERUSER, "//" + role), Path.of(""))) {
+                assertThat(source.<List<String>>withConnection(
+                                connection -> Jdbc.strings(connection, "SELECT current_user")))
+                        .containsExactly(role);
+                assertThat(number(
+                                measure("write: loan, rate: 1/s", Models.evidence(source)), "patterns.p.split.tables"))
+                        .isEqualTo(3);
+                assertThat(number(Planner.plan(Models.parse(SHAPES), source), "shapes.card.records_per_read"))
+                        .isEqualTo(4);
             }
         }
     }
 
     private static Map<String, Object> measure(String pattern, Evidence evidence) {
-        return Measurer.measure(Models.parse(SHAPES + "    p: {" + pattern + "}"), evidence).toJson();
+        return Measurer.measure(Models.parse(SHAPES + "    p: {" + pattern + "}"), evidence)
+                .toJson();
     }
 
     private static List<Object> contents(Database database) {
         String schema = database.kind() == Database.Kind.SQLITE
                 ? "SELECT name FROM sqlite_schema ORDER BY 1"
                 : "SELECT relname FROM pg_class WHERE oid >= 16384 ORDER BY 1";
-        return List.of(database.column(schema), database.rows("SELECT * FROM book ORDER BY 1"), database.rows("SELECT * FROM loan ORDER BY 1, 2"));
+        return List.of(
+                database.column(schema),
+                database.rows("SELECT * FROM book ORDER BY 1"),
+                database.rows("SELECT * FROM loan ORDER BY 1, 2"));
     }
 }

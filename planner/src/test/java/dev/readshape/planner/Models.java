@@ -67,8 +67,13 @@ final class Models {
 
     /** Sets capture up, and runs an engine until it has loaded everything. */
     static Status served(ModelSpec model, Source source, Path folder) {
-        source.capture(Capture.DEFAULT_INSTANCE).setup(CheckedModel.of(model, new Problems(), source, source.catalog()).watches(), new Capture.SetupOptions(false, true));
-        try (Engine engine = Engine.start(model, source, new EngineOptions(Capture.DEFAULT_INSTANCE, folder, 256 << 20, Clock.systemUTC()))) {
+        source.capture(Capture.DEFAULT_INSTANCE)
+                .setup(
+                        CheckedModel.of(model, new Problems(), source, source.catalog())
+                                .watches(),
+                        new Capture.SetupOptions(false, true));
+        try (Engine engine = Engine.start(
+                model, source, new EngineOptions(Capture.DEFAULT_INSTANCE, folder, 256 << 20, Clock.systemUTC()))) {
             Await.until("the engine is ready", engine::isReady);
             return engine.status();
         }

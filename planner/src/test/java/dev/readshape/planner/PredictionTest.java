@@ -66,12 +66,14 @@ class PredictionTest {
     @ParameterizedTest
     @EnumSource(Database.Kind.class)
     void theParcelServiceIsPredictedWithinFifteenPercent(Database.Kind kind, @TempDir Path folder) throws SQLException {
-        try (Database database = kind.create(); ) {
+        try (Database database = kind.create()) {
             new Generator(6000, 1).fill(database.jdbcUrl());
             ModelSpec model = Models.parse(Shipments.model());
             try (Source source = Models.open(database)) {
                 Map<String, Object> plan = Planner.plan(model, source);
-                double processed = number(Measurer.measure(model, Models.evidence(source)).toJson(), "patterns.tracking.single.processed");
+                double processed = number(
+                        Measurer.measure(model, Models.evidence(source)).toJson(),
+                        "patterns.tracking.single.processed");
                 assertThat(number(plan, "shapes.tracking.records_per_read")).isCloseTo(processed, withPercentage(15));
                 assertMemory(plan, Models.served(model, source, folder), model);
             }
@@ -87,11 +89,16 @@ class PredictionTest {
             try (Source source = Models.open(database)) {
                 Map<String, Object> plan = Planner.plan(model, source);
                 assertThat(at(plan, "notes").toString()).doesNotContain("could not be sampled");
-                assertThat(at(plan, "advice.page.verdict")).as("its index exists").isEqualTo("keep");
+                assertThat(at(plan, "advice.page.verdict"))
+                        .as("its index exists")
+                        .isEqualTo("keep");
                 assertThat(number(plan, "shapes.posts.documents")).isCloseTo(7200, withPercentage(10));
                 assertThat(number(plan, "shapes.recent.documents")).isCloseTo(3000, withPercentage(10));
                 assertThat(number(plan, "shapes.posts.worst_fan_out"))
-                        .isCloseTo((double) database.number("SELECT count(*) FROM post WHERE member_id = 1 AND hidden = 0"), withPercentage(15));
+                        .isCloseTo(
+                                (double)
+                                        database.number("SELECT count(*) FROM post WHERE member_id = 1 AND hidden = 0"),
+                                withPercentage(15));
                 assertMemory(plan, Models.served(model, source, folder), model);
             }
         }
@@ -105,11 +112,16 @@ class PredictionTest {
             String model = "documents: {items: {from: item, fields: [name]}}\n";
             ModelSpec sized = Models.parse(model + "workload: {tables: {item: {rows: 1000000, bytes: 80}}}");
             try (Source source = Models.open(database)) {
-                assertThat(number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes")).isZero();
-                assertThat(number(Planner.plan(sized, source), "shapes.items.memory_bytes")).isBetween(20e6, 80e6);
-                database.execute("WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 1000) INSERT INTO item SELECT i, 'name' FROM c");
+                assertThat(number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes"))
+                        .isZero();
                 assertThat(number(Planner.plan(sized, source), "shapes.items.memory_bytes"))
-                        .isCloseTo(1000 * number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes"), withPercentage(0.1));
+                        .isBetween(20e6, 80e6);
+                database.execute(
+                        "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 1000) INSERT INTO item SELECT i, 'name' FROM c");
+                assertThat(number(Planner.plan(sized, source), "shapes.items.memory_bytes"))
+                        .isCloseTo(
+                                1000 * number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes"),
+                                withPercentage(0.1));
             }
         }
     }
@@ -120,7 +132,8 @@ class PredictionTest {
         Random random = new Random(1);
         double records = 0;
         for (int count = 1; count <= 3000; count++) {
-            byte[] key = ByteBuffer.allocate(4 + random.nextInt(300)).putInt(count).array();
+            byte[] key =
+                    ByteBuffer.allocate(4 + random.nextInt(300)).putInt(count).array();
             byte[] value = new byte[random.nextInt(50)];
             map.put(new Key(key), value);
             records += Footprint.recordBytes(key.length, value.length);
@@ -130,8 +143,13 @@ class PredictionTest {
 
     private static void assertMemory(Map<String, Object> plan, Status status, ModelSpec model) {
         for (ShapeSpec spec : model.shapes()) {
-            Status.ShapeStatus shape = status.shapes().stream().filter(each -> each.name().equals(spec.name().value())).findFirst().orElseThrow();
-            assertThat(number(plan, "shapes." + shape.name() + ".memory_bytes")).as(shape.name()).isCloseTo((double) shape.memoryBytes(), withPercentage(15));
+            Status.ShapeStatus shape = status.shapes().stream()
+                    .filter(each -> each.name().equals(spec.name().value()))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(number(plan, "shapes." + shape.name() + ".memory_bytes"))
+                    .as(shape.name())
+                    .isCloseTo((double) shape.memoryBytes(), withPercentage(15));
         }
     }
 }

@@ -13,7 +13,10 @@ class ReportTest {
     @Test
     void theTerminalShowsFiguresWithTheirBasisAndOnRequestTheirFormulas() {
         Report report = Report.of("model.yaml", Models.offline(CostModelTest.TICKETS), List.of());
-        assertThat(report.toText(false)).containsPattern("operations, all stores +250/s c +300/s c +1.20× c").contains("CREATE INDEX").doesNotContain("[view rate]");
+        assertThat(report.toText(false))
+                .containsPattern("operations, all stores +250/s c +300/s c +1.20× c")
+                .contains("CREATE INDEX")
+                .doesNotContain("[view rate]");
         assertThat(report.toText(true)).contains("250/s = 200/s [view rate] + 50/s [answer rate]");
     }
 
@@ -21,7 +24,11 @@ class ReportTest {
     void whatIfShowsOnlyWhatChanges() {
         Setting longer = new Setting("documents.thread.keep", "20d");
         Plan varied = Plan.withoutSource(Models.parse(longer.applyTo(Models.tree(CostModelTest.TICKETS))), "", 1);
-        String text = Report.of("model.yaml", Models.offline(CostModelTest.TICKETS), List.of(new Variant(List.of(longer), varied))).toText(false);
+        String text = Report.of(
+                        "model.yaml",
+                        Models.offline(CostModelTest.TICKETS),
+                        List.of(new Variant(List.of(longer), varied)))
+                .toText(false);
         assertThat(text).containsPattern("thread: stored as JSON +800 MB").doesNotContain("thread: size of one");
     }
 
@@ -32,7 +39,13 @@ class ReportTest {
                     '"><script>': {entities: 1, changes: 1/s, bytes: 1, retain: 1d}
                 """;
         String html = Report.of("<b>", Models.offline(yaml), List.of()).toHtml();
-        assertThat(html).contains("Where the load moves", "Storage over time", "The topology", "&lt;img&gt;{}", "&quot;&gt;&lt;script&gt;")
+        assertThat(html)
+                .contains(
+                        "Where the load moves",
+                        "Storage over time",
+                        "The topology",
+                        "&lt;img&gt;{}",
+                        "&quot;&gt;&lt;script&gt;")
                 .doesNotContain("<img", "<script", "<b>", "<u>", "NaN", "http:", "https:");
     }
 }

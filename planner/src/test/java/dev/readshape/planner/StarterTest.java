@@ -41,12 +41,15 @@ class StarterTest {
             database.execute(SCHEMA);
             try (Source source = Models.open(database)) {
                 String yaml = Starter.model(Models.evidence(source), database.url(), List.of());
-                assertThat(yaml.replaceAll("(?m)^ *#.*", "")).doesNotContain("password_hash", "apiKey", "pin", "token").contains("secretary", "through: person_hobby");
+                assertThat(yaml.replaceAll("(?m)^ *#.*", ""))
+                        .doesNotContain("password_hash", "apiKey", "pin", "token")
+                        .contains("secretary", "through: person_hobby");
                 ModelSpec model = Models.parse(yaml);
                 assertThat(model.sourceUrl()).isEqualTo(database.url());
                 assertThat(Models.served(model, source, folder).shapes())
                         .map(shape -> shape.name() + " " + shape.state() + " " + shape.keys())
-                        .containsExactlyInAnyOrder("person serving 2", "club serving 1", "hobby serving 0", "Order_Lines serving 0");
+                        .containsExactlyInAnyOrder(
+                                "person serving 2", "club serving 1", "hobby serving 0", "Order_Lines serving 0");
             }
         }
     }
@@ -57,28 +60,40 @@ class StarterTest {
             database.execute(SCHEMA);
             try (Source source = Models.open(database)) {
                 Evidence evidence = Models.evidence(source);
-                for (String url : List.of("postgresql://app:hunter2@localhost/db", "jdbc:postgresql://localhost/db?user=app&password=hunter2")) {
+                for (String url : List.of(
+                        "postgresql://app:hunter2@localhost/db",
+                        "jdbc:postgresql://localhost/db?user=app&password=hunter2")) {
                     String yaml = Starter.model(evidence, url, List.of("CLUB"));
                     assertThat(yaml).doesNotContain("hunter2").contains("source: ${DATABASE_URL}");
-                    assertThat(Models.parse(yaml).shapes()).map(shape -> shape.name().value()).containsExactly("club");
+                    assertThat(Models.parse(yaml).shapes())
+                            .map(shape -> shape.name().value())
+                            .containsExactly("club");
                 }
-                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("clubs"))).hasMessage("the source has no table clubs");
-                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("log"))).hasMessageContaining("no unique key");
+                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("clubs")))
+                        .hasMessage("the source has no table clubs");
+                assertThatThrownBy(() -> Starter.model(evidence, "", List.of("log")))
+                        .hasMessageContaining("no unique key");
             }
         }
     }
 
     @Test
     void theHeaviestReadsBecomeAWorkloadThatPlansAndMeasures() {
-        try (PostgresServer server = PostgresServer.launch(Map.of("shared_preload_libraries", "pg_stat_statements", "fsync", "off"));
+        try (PostgresServer server = PostgresServer.launch(
+                        Map.of("shared_preload_libraries", "pg_stat_statements", "fsync", "off"));
                 Database database = server.newDatabase()) {
             database.execute(SCHEMA + "; CREATE EXTENSION pg_stat_statements");
-            database.execute("SELECT name FROM person p WHERE p.id = 1; SELECT 1 FROM public.club WHERE chair = 2; UPDATE person SET name = 'z'");
+            database.execute(
+                    "SELECT name FROM person p WHERE p.id = 1; SELECT 1 FROM public.club WHERE chair = 2; UPDATE person SET name = 'z'");
             try (Source source = Models.open(database)) {
                 ModelSpec model = Models.parse(Starter.model(Models.evidence(source), database.url(), List.of()));
-                assertThat(Workload.of(model).patterns()).map(AccessPattern::description).containsExactlyInAnyOrder("read person", "scan club");
-                assertThat(number(Planner.plan(model, source), "layouts.single.store_ops_per_s")).isPositive();
-                assertThat(Measurer.measure(model, Models.evidence(source)).patterns()).anySatisfy(result -> assertThat(result.runs()).hasSize(2));
+                assertThat(Workload.of(model).patterns())
+                        .map(AccessPattern::description)
+                        .containsExactlyInAnyOrder("read person", "scan club");
+                assertThat(number(Planner.plan(model, source), "layouts.single.store_ops_per_s"))
+                        .isPositive();
+                assertThat(Measurer.measure(model, Models.evidence(source)).patterns())
+                        .anySatisfy(result -> assertThat(result.runs()).hasSize(2));
             }
         }
     }

@@ -77,6 +77,12 @@ final class Costing {
     }
 
     private void addNotes() {
+        for (PatternCost each : patterns) {
+            if (each.pattern.rate() == null && each.pattern.scan().window() == null) {
+                facts.notes.add(
+                        "%s has neither a `window` nor a `rate`, so it adds no load.".formatted(each.pattern.name()));
+            }
+        }
         for (ShapeCost shape : shapes) {
             String name = shape.outline.name();
             if (shape.rewrites.value() > 0) {

@@ -48,9 +48,9 @@ record Joins(Facts facts, Outline outline) {
     /** The engine keeps a record for each document, and one for each key of each join. */
     Figure memoryBytes(Figure documents) {
         Figure cell = Figure.assumed("a packed value", CELL_BYTES, Unit.BYTES, "there is no source to sample");
+        Figure row = Figure.constant(outline.spec().fields().size()).times(cell);
         return documents
-                .times(groupBytes(
-                        Figure.constant(outline.spec().fields().size()).times(cell)))
+                .times(outline.isList() ? row : groupBytes(row))
                 .plus(memoryBytes(root(), documents, outline.branches(), cell));
     }
 

@@ -16,7 +16,7 @@ public final class Footprint {
         return (HEADER_BYTES + (keyBytes < LONG_KEY_BYTES ? 0 : Integer.BYTES) + keyBytes + valueBytes + 3) & ~3;
     }
 
-    static double indexBytes(double records) {
+    public static double indexBytes(double records) {
         double slots = LEAST_SLOTS;
         while (records - 1 >= slots * FULLEST_INDEX) {
             slots += Math.floor(slots / 2);

@@ -10,6 +10,7 @@ import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Relation;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** Builds some of a shape's documents with the engine's own layout, and scales up what they take. */
 final class ShapeSampler {
@@ -72,6 +74,7 @@ final class ShapeSampler {
         Collections.shuffle(candidates, new Random(1));
         List<Key> documents = fetch(candidates.subList(0, Math.min(candidates.size(), RENDERED_DOCUMENTS)));
         JoinSql joins = new JoinSql(outline, probe.dialect(), sample, "1 = 1");
+        double partitions = partitions();
         return new ShapeSample(
                 String.format(
                         Locale.ROOT, "sampled from %,d of the %,.0f rows of %s", sampledRows, tableRows, shape.table()),
@@ -82,14 +85,19 @@ final class ShapeSampler {
                                 Call.of(joins.records()),
                                 row -> Math.max(1, row.getDouble(2) / Math.max(1, row.getDouble(1))))
                         .get(0),
-                partitions(),
-                layout.views().stream().map(view -> memory(view, documents)).toList(),
+                partitions,
+                layout.views().stream()
+                        .map(view -> outline.isList() && view.equals(layout.root())
+                                ? listRows(documents, partitions)
+                                : memory(view, documents))
+                        .toList(),
                 mostSharers(joins));
     }
 
     /** A list holds for each row what a document would. */
     private static Shape rowByRow(Shape list) {
-        List<Column> key = list.table().uniqueKeys().stream()
+        List<Column> key = Stream.concat(Stream.of(list.table().primaryKey()), list.table().uniqueKeys().stream())
+                .filter(columns -> !columns.isEmpty())
                 .findFirst()
                 .orElseThrow(() -> new ReadshapeException(
                         ErrorCode.QUERY_FAILED, list.table() + " has no unique key to sample by", "add a primary key"));
@@ -179,7 +187,21 @@ final class ShapeSampler {
                         .sum()));
     }
 
-    /** Without {@code keep}, the engine loads a view's whole table. Otherwise it holds what the documents reach. */
+    /** A list packs a whole partition's rows into one record. */
+    private ShapeSample.Part listRows(List<Key> rows, double partitions) {
+        double rowBytes = rows.stream()
+                .mapToInt(key -> requireNonNull(groups.of(layout.root()).get(key)).length - Group.FIRST_ROW)
+                .average()
+                .orElse(0);
+        double records =
+                partitions * Footprint.recordBytes(Long.BYTES * shape.key().size(), Group.FIRST_ROW);
+        return new ShapeSample.Part(
+                shape.table().toString(),
+                null,
+                new ViewCensus.Size(partitions, records + rowBytes * tableRows * shareOf(kept)).bytes());
+    }
+
+    /** The engine loads a view's whole table, unless {@code keep} narrows it to what the documents reach. */
     private ShapeSample.Part memory(View view, List<Key> documents) {
         if (!(view instanceof TableView ofTable)) {
             return new ShapeSample.Part(
@@ -191,7 +213,9 @@ final class ShapeSampler {
             return new ShapeSample.Part(name, null, reached(view, documents).bytes());
         }
         double whole = census.of(ofTable).bytes();
-        double reached = shape.keep() == null ? whole : reached(view, documents).bytes();
+        double reached = shape.keep() == null || outline.isList()
+                ? whole
+                : reached(view, documents).bytes();
         return reached < whole ? new ShapeSample.Part(name, null, reached) : new ShapeSample.Part(name, scanned, whole);
     }
 
