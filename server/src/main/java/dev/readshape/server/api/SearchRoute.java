@@ -1,13 +1,61 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.search.Hits;
+import dev.readshape.engine.search.Search;
+import dev.readshape.engine.search.SearchQuery;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
-/** {@code /v1/search}. */
-record SearchRoute(Engine engine) implements Api.Route {
+/** {@code /v1/search}. A parameter that search itself does not take is a filter. */
+final class SearchRoute implements Api.Route {
+    private static final String TEXT = "q";
+    private static final String OFFSET = "offset";
+    private static final String LIMIT = "limit";
+
+    private final Engine engine;
+    private final Reads reads;
+
+    SearchRoute(Engine engine) {
+        this.engine = engine;
+        this.reads = new Reads(engine);
+    }
+
     @Override
     public void handle(Exchange exchange, List<String> path) {
-        throw Api.noSuchPath("the model has no search");
+        if (path.size() != 1) {
+            throw Api.noSuchPath("use /v1/search/{name}?q=words");
+        }
+        Search search = engine.searches().search(path.get(0));
+        Api.requireMethod(exchange, HttpMethod.GET);
+        SearchQuery query = query(exchange.request());
+        reads.run(exchange, () -> exchange.after(search.find(query), hits -> respond(exchange, hits)));
+    }
+
+    private static SearchQuery query(Request request) {
+        String text = request.parameter(TEXT)
+                .orElseThrow(() -> new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT, "the parameter q is missing", "add ?q= and the words to find"));
+        Map<String, List<String>> filters = new LinkedHashMap<>(request.parameters());
+        filters.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, Reads.FRESH));
+        return new SearchQuery(text, filters, request.count(OFFSET, 0), request.count(LIMIT, SearchQuery.USUAL_LIMIT));
+    }
+
+    private void respond(Exchange exchange, Hits hits) {
+        if (hits.fromMemory()) {
+            reads.fromMemory(exchange);
+        } else {
+            reads.fromSource(exchange);
+        }
+        exchange.headers().put(Exchange.JSON);
+        exchange.respond(HttpResponseStatus.OK, hits.toJson());
     }
 }

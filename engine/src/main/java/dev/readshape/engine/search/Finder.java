@@ -1,0 +1,149 @@
+package dev.readshape.engine.search;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.query.Columns;
+import dev.readshape.engine.query.Filter;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.Group;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.search.BooleanQuery;
+
+/** Runs one search. The index proposes, and the documents as they are now decide. It blocks. */
+final class Finder {
+    /** How many matches one search may ask the source to filter. */
+    private static final int MOST_UNDECIDED = 100_000;
+
+    private final Index index;
+    private final Documents documents;
+    private final SearchQuery request;
+    private final Phrase phrase;
+    private final Columns columns;
+    private final Filter filter;
+    private final List<Hit> hits = new ArrayList<>();
+    private int skipped;
+    private int undecidedCount;
+    private long answerBytes;
+    private boolean fromMemory = true;
+
+    /** Throws if the request is wrong. */
+    Finder(Index index, Documents documents, SearchQuery request) {
+        this.index = index;
+        this.documents = documents;
+        this.request = request;
+        phrase = Phrase.parse(request.text());
+        columns = new Columns(documents.shape());
+        filter = Filter.parse(request.filters(), Set.of(), columns);
+    }
+
+    Hits run() {
+        if (request.limit() > 0) {
+            BooleanQuery.Builder query = new BooleanQuery.Builder().add(phrase.query(Entries.TEXT), Occur.MUST);
+            Labels.implied(filter).forEach(labelled -> query.add(labelled, Occur.FILTER));
+            index.visit(query.build(), request.offset() + request.limit(), this::take);
+        }
+        return new Hits(hits, fromMemory);
+    }
+
+    /** Returns whether more are needed. */
+    private boolean take(List<Candidate> candidates) {
+        List<Candidate> passing = request.filters().isEmpty() ? candidates : passing(candidates);
+        int from = Math.min(passing.size(), request.offset() - skipped);
+        skipped += from;
+        while (from < passing.size() && hits.size() < request.limit()) {
+            int to = Math.min(passing.size(), from + request.limit() - hits.size());
+            addHits(passing.subList(from, to));
+            from = to;
+        }
+        return hits.size() < request.limit();
+    }
+
+    private List<Candidate> passing(List<Candidate> candidates) {
+        Set<Key> passed = new HashSet<>();
+        List<Key> undecided = new ArrayList<>();
+        for (Candidate candidate : candidates) {
+            Optional<Boolean> passes = documents.matches(candidate.key(), filter);
+            if (passes.isEmpty()) {
+                undecided.add(candidate.key());
+            } else if (passes.get()) {
+                passed.add(candidate.key());
+            }
+        }
+        if (!undecided.isEmpty()) {
+            passed.addAll(askSource(undecided));
+        }
+        return candidates.stream()
+                .filter(candidate -> passed.contains(candidate.key()))
+                .toList();
+    }
+
+    private Collection<Key> askSource(List<Key> keys) {
+        undecidedCount += keys.size();
+        if (undecidedCount > MOST_UNDECIDED) {
+            throw new ReadshapeException(
+                    ErrorCode.TOO_LARGE,
+                    "the source would have to filter more than %d matches".formatted(MOST_UNDECIDED),
+                    "narrow the search with more words or an eq filter");
+        }
+        fromMemory = false;
+        return documents.matchingInSource(keys, columns, filter);
+    }
+
+    private void addHits(List<Candidate> candidates) {
+        Map<Key, byte[]> current = read(candidates);
+        for (Candidate candidate : candidates) {
+            byte[] document = current.get(candidate.key());
+            if (document != null && stillMatches(candidate, document)) {
+                hits.add(new Hit(candidate.key(), candidate.score(), document));
+            }
+        }
+    }
+
+    private Map<Key, byte[]> read(List<Candidate> candidates) {
+        Map<Key, byte[]> found = new HashMap<>();
+        List<Key> notHeld = new ArrayList<>();
+        Buffer json = new Buffer();
+        for (Candidate candidate : candidates) {
+            Outcome outcome = documents.read(candidate.key(), null, json.clear());
+            if (outcome == Outcome.FOUND) {
+                found.put(candidate.key(), counted(json.toArray()));
+            } else if (outcome == Outcome.NOT_HELD) {
+                notHeld.add(candidate.key());
+            }
+        }
+        fromMemory &= notHeld.isEmpty();
+        Map<Key, byte[]> fetched = Waits.result(documents.fetchEach(notHeld));
+        notHeld.forEach(
+                key -> Optional.ofNullable(fetched.get(key)).ifPresent(document -> found.put(key, counted(document))));
+        return found;
+    }
+
+    private byte[] counted(byte[] document) {
+        answerBytes += document.length;
+        if (answerBytes > Group.MOST_BYTES) {
+            throw new TooLargeException();
+        }
+        return document;
+    }
+
+    private boolean stillMatches(Candidate candidate, byte[] document) {
+        return (request.filters().isEmpty()
+                        || documents.matches(candidate.key(), filter).orElse(true))
+                && (Entries.fingerprint(document) == candidate.fingerprint()
+                        || phrase.matches(
+                                SearchedText.of(columns.shape().search()).terms(document)));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.readshape.engine.search;
+
+import dev.readshape.engine.value.Key;
+
+/**
+ * A document that a search found.
+ *
+ * @param score higher for a better match; it means nothing outside its own search
+ * @param document the JSON as it is now, which is the caller's to keep
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Hit(Key key, float score, byte[] document) {}

@@ -1,0 +1,22 @@
+package dev.readshape.engine.search;
+
+import dev.readshape.engine.value.Buffer;
+import java.util.List;
+
+/**
+ * The answer to a search, best first.
+ *
+ * @param fromMemory whether no document had to be read from the source
+ */
+public record Hits(List<Hit> hits, boolean fromMemory) {
+    public byte[] toJson() {
+        Buffer out = new Buffer().put('[');
+        for (Hit hit : hits) {
+            out.put(out.length() == 1 ? "{\"key\":" : ",{\"key\":")
+                    .put(hit.key().toString());
+            out.put(",\"score\":").put(Float.toString(hit.score()));
+            out.put(",\"document\":").put(hit.document()).put('}');
+        }
+        return out.put(']').toArray();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.readshape.engine.search;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.engine.value.Digest;
+import dev.readshape.engine.work.Tasks;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.model.yaml.Text;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Search over one document shape. Any thread may call it. */
+public final class Search {
+    private final String name;
+    private final Documents documents;
+    private final Tasks tasks;
+    private final Index index;
+    private final Mirroring mirroring;
+    private final Currency currency;
+    private final LongAdder fromMemory = new LongAdder();
+    private final LongAdder fromSource = new LongAdder();
+
+    Search(Engine engine, ShapeSpec spec, Path folder, Tasks tasks) {
+        this.tasks = tasks;
+        name = spec.name().value();
+        documents = engine.documents(name);
+        String recipe = Digest.of(
+                Entries.FORMAT + " " + spec.search().stream().map(Text::value).toList());
+        CompletableFuture<Mirroring> started = new CompletableFuture<>();
+        index = new Index(folder, recipe, documents::shape, () -> started.join().resync());
+        mirroring = engine.mirror("search %s %s".formatted(recipe, index.firstId()), name, index);
+        started.complete(mirroring);
+        currency = new Currency(engine, mirroring, index);
+    }
+
+    /** The name of the document shape. */
+    public String name() {
+        return name;
+    }
+
+    /** Throws at once if the query is wrong. It never blocks. */
+    public CompletableFuture<Hits> find(SearchQuery query) {
+        Finder finder = new Finder(index, documents, query);
+        return currency.await().thenCompose(current -> tasks.submit(() -> count(finder.run())));
+    }
+
+    /** As {@link #find}, on the caller's thread. */
+    public Hits findBlocking(SearchQuery query) {
+        Finder finder = new Finder(index, documents, query);
+        Waits.result(currency.await());
+        return count(finder.run());
+    }
+
+    void sync() {
+        var unused = currency.owe();
+    }
+
+    /** An index that cannot be filled does not keep the documents from being served. */
+    boolean isReady() {
+        return mirroring.isInStep() || mirroring.problem().isPresent();
+    }
+
+    Status.ShapeStatus status() {
+        boolean inStep = mirroring.isInStep();
+        String problem = mirroring.problem().orElse(null);
+        return new Status.ShapeStatus(
+                name + ".search",
+                "search",
+                inStep ? "serving" : problem == null ? "loading" : "broken",
+                problem,
+                null,
+                false,
+                inStep,
+                index.size(),
+                0,
+                0,
+                fromMemory.sum(),
+                fromSource.sum(),
+                Map.of("backlog", mirroring.backlog()));
+    }
+
+    void close() {
+        mirroring.close();
+        index.close();
+    }
+
+    private Hits count(Hits hits) {
+        (hits.fromMemory() ? fromMemory : fromSource).increment();
+        return hits;
+    }
+}
