@@ -1,0 +1,45 @@
+package dev.readshape.bench.harness;
+
+import dev.readshape.testkit.Child;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.Http;
+import dev.readshape.testkit.PostgresServer;
+import dev.readshape.testkit.TempFolder;
+import java.util.List;
+
+/** The load generators, run on the client's core. Each returns how many requests were answered in a second. */
+public final class LoadTools {
+    private LoadTools() {}
+
+    /** The path is a Lua expression, evaluated for each request. */
+    public static double wrk(Http server, String path, int connections, int seconds) {
+        String script = """
+                function request() return "GET " .. %s .. " HTTP/1.1\\r\\nHost: localhost\\r\\n\\r\\n" end
+                """.formatted(path);
+        String output = run(script, "wrk", "--script=script", "--threads=1", "--timeout=30", "--connections=" + connections, "--duration=" + seconds, server.uri("/").toString());
+        Trial.check(!output.contains("Non-2xx") && !output.contains("Socket errors"), output);
+        return Double.parseDouble(Machine.find("Requests/sec:\\s*(\\S+)", output));
+    }
+
+    /** Statements are prepared, and planned once. */
+    public static double pgbench(Database database, String script, int connections, int seconds) {
+        String output = run(
+                script,
+                PostgresServer.program("pgbench").toString(),
+                "--file=script",
+                "--no-vacuum",
+                "--protocol=prepared",
+                "--client=" + connections,
+                "--time=" + seconds,
+                database.url() + "?options=-c%20plan_cache_mode%3Dforce_generic_plan");
+        return Double.parseDouble(Machine.find("tps = (\\S+)", output));
+    }
+
+    private static String run(String script, String... command) {
+        try (TempFolder folder = new TempFolder("load")) {
+            folder.write("script", script);
+            ProcessBuilder pinned = new ProcessBuilder(Child.onCores(Machine.CLIENT_CORE, List.of(command)));
+            return Child.run(pinned.directory(folder.path().toFile())).orThrow();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Queries over one tenant's rows. */
+@NullMarked
+package dev.readshape.bench.lists;
+
+import org.jspecify.annotations.NullMarked;
