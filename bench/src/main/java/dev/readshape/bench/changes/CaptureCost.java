@@ -7,18 +7,20 @@ import dev.readshape.bench.harness.Stopwatch;
 import dev.readshape.bench.harness.Trial;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.Shipments;
-import dev.readshape.server.Connection;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.ReadshapeProcess;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** What {@code setup} costs the application's own writes: the same inserts and updates, with capture and without. */
 public final class CaptureCost implements Comparison {
     private static final int ROWS_PER_TRANSACTION = 100;
-    private static final String INSERT = "INSERT INTO event SELECT tracking_no, ?, 'in_transit', 'Hub', created_at FROM shipment WHERE tracking_no = ?";
+    private static final String INSERT =
+            "INSERT INTO event SELECT tracking_no, ?, 'in_transit', 'Hub', created_at FROM shipment WHERE tracking_no = ?";
     private static final String UPDATE = "UPDATE shipment SET weight_g = ? WHERE tracking_no = ?";
 
     @Override
@@ -32,9 +34,12 @@ public final class CaptureCost implements Comparison {
         for (Database.Kind kind : Database.Kind.values()) {
             try (Database captured = generate(kind, shipments);
                     Database plain = generate(kind, shipments);
-                    ReadshapeProcess readshape = new ReadshapeProcess().model(Shipments.model()).source(captured)) {
+                    ReadshapeProcess readshape =
+                            new ReadshapeProcess().model(Shipments.model()).source(captured)) {
                 readshape.run("setup").orThrow();
-                bench.contest(Metric.rate("Inserts into " + kind, "rows/s"), Metric.rate("Updates in " + kind, "rows/s"))
+                bench.contest(
+                                Metric.rate("Inserts into " + kind, "rows/s"),
+                                Metric.rate("Updates in " + kind, "rows/s"))
                         .readshape(trial(captured, shipments))
                         .peer("Without capture", trial(plain, shipments), 0.5, 0.5)
                         .run();
@@ -55,7 +60,9 @@ public final class CaptureCost implements Comparison {
         AtomicInteger nextValue = new AtomicInteger(Shipments.EVENTS_PER_SHIPMENT + 1);
         return () -> {
             int value = nextValue.getAndIncrement();
-            return new double[] {rowsPerSecond(database, INSERT, value, shipments), rowsPerSecond(database, UPDATE, value, shipments)};
+            return List.of(
+                    rowsPerSecond(database, INSERT, value, shipments),
+                    rowsPerSecond(database, UPDATE, value, shipments));
         };
     }
 

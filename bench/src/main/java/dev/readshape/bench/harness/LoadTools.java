@@ -16,7 +16,15 @@ public final class LoadTools {
         String script = """
                 function request() return "GET " .. %s .. " HTTP/1.1\\r\\nHost: localhost\\r\\n\\r\\n" end
                 """.formatted(path);
-        String output = run(script, "wrk", "--script=script", "--threads=1", "--timeout=30", "--connections=" + connections, "--duration=" + seconds, server.uri("/").toString());
+        String output = run(
+                script,
+                "wrk",
+                "--script=script",
+                "--threads=1",
+                "--timeout=30",
+                "--connections=" + connections,
+                "--duration=" + seconds,
+                server.uri("/").toString());
         Trial.check(!output.contains("Non-2xx") && !output.contains("Socket errors"), output);
         return Double.parseDouble(Machine.find("Requests/sec:\\s*(\\S+)", output));
     }

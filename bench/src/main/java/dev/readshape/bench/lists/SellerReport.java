@@ -38,19 +38,28 @@ public final class SellerReport implements Comparison {
                 ReadshapeProcess readshape = new ReadshapeProcess().model(MODEL).source(parcels.database())) {
             Database database = parcels.database();
             long sellers = database.number("SELECT count(*) FROM seller");
-            database.execute("CREATE TABLE covered AS TABLE shipment; CREATE INDEX ON covered (seller_id, tariff) INCLUDE (weight_g)");
+            database.execute(
+                    "CREATE TABLE covered AS TABLE shipment; CREATE INDEX ON covered (seller_id, tariff) INCLUDE (weight_g)");
             database.execute("VACUUM (FREEZE, ANALYZE) covered");
             readshape.run("setup").orThrow();
             readshape.onCores(Machine.SERVER_CORE).serve();
             Machine.confine(source.pid(), Machine.SERVER_CORE);
             String path = "'/v1/lists/shipments/' .. math.random(%d) .. '%s'".formatted(sellers, QUERY);
             LoadTools.wrk(readshape.http(), path, 16, COMPILE_SECONDS);
-            Function<String, Trial> postgres = table -> Trial.of(() ->
-                    LoadTools.pgbench(database, "\\set n random(1, %d)\n%s;\n".formatted(sellers, SQL.formatted(table, ":n")), 2, SECONDS));
+            Function<String, Trial> postgres = table -> Trial.of(() -> LoadTools.pgbench(
+                    database,
+                    "\\set n random(1, %d)\n%s;\n".formatted(sellers, SQL.formatted(table, ":n")),
+                    2,
+                    SECONDS));
 
-            bench.contest(Metric.rate("Reports on a seller's %,d rows, one core".formatted(parcels.shipments() / sellers), "reports/s"))
+            bench.contest(Metric.rate(
+                            "Reports on a seller's %,d rows, one core".formatted(parcels.shipments() / sellers),
+                            "reports/s"))
                     .readshape(Trial.of(() -> {
-                        check(readshape, database, 1 + ThreadLocalRandom.current().nextLong(sellers));
+                        check(
+                                readshape,
+                                database,
+                                1 + ThreadLocalRandom.current().nextLong(sellers));
                         return LoadTools.wrk(readshape.http(), path, 16, SECONDS);
                     }))
                     .peer("PostgreSQL, index on the seller", postgres.apply("shipment"), 20)
@@ -62,7 +71,8 @@ public final class SellerReport implements Comparison {
     }
 
     private static void check(ReadshapeProcess readshape, Database database, long seller) {
-        String expected = database.string("SELECT array_to_json(array_agg(report)) FROM (%s) report".formatted(SQL.formatted("shipment", seller)));
+        String expected = database.string("SELECT array_to_json(array_agg(report)) FROM (%s) report"
+                .formatted(SQL.formatted("shipment", seller)));
         var answer = readshape.http().get("/v1/lists/shipments/" + seller + QUERY);
         Trial.check(answer.header("Readshape-Served-From").equals("memory"), "the report did not come from memory");
         Trial.check(answer.body().equals(expected), answer.body() + " is not " + expected);

@@ -32,15 +32,26 @@ public final class Budget implements Comparison {
             readshape.serve("--memory", Long.toString(budgetBytes));
             // Half of the reads are of one document in fifty.
             String path = "'%s%s' .. math.random(math.random(2) == 1 and %d or %d)"
-                    .formatted(Parcels.DOCUMENT_PATH, Shipments.TRACKING_PREFIX, parcels.shipments() / 50, parcels.shipments());
-            String work = "%,d documents read through a budget of %.0f MB".formatted(parcels.shipments(), budgetBytes / MEGABYTE);
+                    .formatted(
+                            Parcels.DOCUMENT_PATH,
+                            Shipments.TRACKING_PREFIX,
+                            parcels.shipments() / 50,
+                            parcels.shipments());
+            String work = "%,d documents read through a budget of %.0f MB"
+                    .formatted(parcels.shipments(), budgetBytes / MEGABYTE);
             bench.contest(Metric.cost(work, "MB resident"))
                     .readshape(Trial.of(() -> {
                         System.err.printf("  %,.0f look-ups/s%n", LoadTools.wrk(readshape.http(), path, 64, 5));
-                        parcels.checkSample(trackingNo -> readshape.http().get(Parcels.DOCUMENT_PATH + trackingNo).orThrow());
+                        parcels.checkSample(trackingNo -> readshape
+                                .http()
+                                .get(Parcels.DOCUMENT_PATH + trackingNo)
+                                .orThrow());
                         return Machine.residentBytes(readshape.pid()) / MEGABYTE;
                     }))
-                    .peer("The budget and the stated overhead", Trial.of(() -> (budgetBytes + FIXED_BYTES) / MEGABYTE), 1)
+                    .peer(
+                            "The budget and the stated overhead",
+                            Trial.of(() -> (budgetBytes + FIXED_BYTES) / MEGABYTE),
+                            1)
                     .run();
         }
     }
