@@ -29,7 +29,8 @@ final class SetupCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
-            Capture.Report report = Installation.setup(opened.source(), opened.check(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
+            Capture.Report report = Installation.setup(
+                    opened.source(), opened.check(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
             String done = report.statements().isEmpty() ? "Capture was already set up." : "Capture is set up.";
             printer.print(
                     report,

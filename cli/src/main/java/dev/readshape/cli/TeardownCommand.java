@@ -20,7 +20,8 @@ final class TeardownCommand implements Callable<Integer> {
     @Option(
             names = "--data",
             paramLabel = "DIR",
-            description = "The server's data folder, to check for unflushed increments (default: .readshape beside the model).")
+            description =
+                    "The server's data folder, to check for unflushed increments (default: .readshape beside the model).")
     private @Nullable Path data;
 
     @Option(names = "--discard-increments", description = "Go ahead although increments may be unflushed.")
@@ -41,7 +42,10 @@ final class TeardownCommand implements Callable<Integer> {
         try (ModelOptions.Opened opened = model.open()) {
             Path folder = requireNonNullElse(data, EngineOptions.defaultDataFolder(opened.spec(), instance.name()));
             Capture.Report report = Installation.teardown(
-                    opened.source(), instance.name(), folder, new Installation.TeardownOptions(dryRun, discardIncrements));
+                    opened.source(),
+                    instance.name(),
+                    folder,
+                    new Installation.TeardownOptions(dryRun, discardIncrements));
             String done = report.statements().isEmpty() ? "There was nothing to remove." : "Capture has been removed.";
             printer.print(report, () -> Printer.report(report, dryRun ? "Nothing has been run." : done));
             return Main.DONE;

@@ -27,7 +27,11 @@ public final class Installation {
         List<String> added = model.model().counters().isEmpty() ? List.of() : counters.add(options.dryRun());
         try {
             Capture.Report capture = source.capture(instance).setup(model.watches(), options);
-            return new Capture.Report(concat(added, capture.statements()), capture.notes());
+            List<String> notes = options.dryRun() && !added.isEmpty()
+                    ? List.of(
+                            "Capture also covers the table of flushes. Statements for that may be missing here until it exists.")
+                    : List.of();
+            return new Capture.Report(concat(added, capture.statements()), concat(capture.notes(), notes));
         } catch (ReadshapeException e) {
             if (!added.isEmpty() && !options.dryRun()) {
                 undo(counters, e);

@@ -162,7 +162,8 @@ record PostgresWrites(PostgresSource source) implements WriteDialect {
             try {
                 Jdbc.strings(connection, "SELECT count(*) FROM " + recordSet(rows.table()), json(alone));
             } catch (SQLException e) {
-                return List.of(refusal(e).map(unfit -> alone.columns().get(0).name()).orElseThrow(() -> e));
+                return List.of(
+                        refusal(e).map(unfit -> alone.columns().get(0).name()).orElseThrow(() -> e));
             }
         }
         return List.of();

@@ -45,7 +45,9 @@ record SqliteWrites(SqliteSource source) implements WriteDialect {
     @Override
     public Optional<WriteRefusal> refusal(SQLException failure) {
         boolean aboutRows = Stream.of(
-                        SQLiteErrorCode.SQLITE_CONSTRAINT, SQLiteErrorCode.SQLITE_MISMATCH, SQLiteErrorCode.SQLITE_TOOBIG)
+                        SQLiteErrorCode.SQLITE_CONSTRAINT,
+                        SQLiteErrorCode.SQLITE_MISMATCH,
+                        SQLiteErrorCode.SQLITE_TOOBIG)
                 .anyMatch(code -> code.code == failure.getErrorCode());
         if (!aboutRows || !(failure instanceof SQLiteException known)) {
             return Optional.empty();
@@ -111,7 +113,8 @@ record SqliteWrites(SqliteSource source) implements WriteDialect {
                         .formatted(key.get(i).sql(), i + 2))
                 .collect(joining(" AND "));
         Set<Key> missing = new HashSet<>();
-        try (PreparedStatement statement = connection.prepareStatement(ADD.formatted(table.sql(), column.sql(), match))) {
+        try (PreparedStatement statement =
+                connection.prepareStatement(ADD.formatted(table.sql(), column.sql(), match))) {
             for (Map.Entry<Key, Long> amount : amounts.entrySet()) {
                 List<Value> parameters = amount.getKey().values();
                 parameters.add(0, Value.of(amount.getValue()));
@@ -121,7 +124,9 @@ record SqliteWrites(SqliteSource source) implements WriteDialect {
                 } else if (!types.equals(List.of("integer"))) {
                     throw new WriteRefusal(
                             WriteRefusal.Reason.VALUE,
-                            types.size() > 1 ? "several rows have this key" : column + " would not hold a 64-bit integer",
+                            types.size() > 1
+                                    ? "several rows have this key"
+                                    : column + " would not hold a 64-bit integer",
                             null);
                 }
             }
@@ -131,7 +136,8 @@ record SqliteWrites(SqliteSource source) implements WriteDialect {
 
     /** SQLite itself would store any text in a column that is declared to hold numbers. */
     private static void requireNumbers(Connection connection, Rows rows) throws SQLException {
-        List<String> numeric = Jdbc.strings(connection, NUMBER_COLUMNS, rows.table().name().name());
+        List<String> numeric =
+                Jdbc.strings(connection, NUMBER_COLUMNS, rows.table().name().name());
         for (int i = 0; i < rows.columns().size(); i++) {
             Column column = rows.columns().get(i);
             int index = i;

@@ -56,7 +56,8 @@ public final class AppendComparison implements Comparison {
             INSERT INTO event VALUES ('%s' || :shipment, :seq, 'sorted', 'Leipzig', '2026-03-01T12:00:00Z');
             """;
 
-    private final Clients clients = new Clients(Machine.coresOf(ProcessHandle.current().pid()));
+    private final Clients clients =
+            new Clients(Machine.coresOf(ProcessHandle.current().pid()));
     private int firstSeq;
 
     @Override

@@ -57,7 +57,8 @@ record Clients(String cores) {
 
     /** Sends {@code INCR views:N} for random N below {@code keys}. The count must be a multiple of the pipeline. */
     Run redisBenchmark(int port, int keys, int pipeline, int count) {
-        String options = "-h 127.0.0.1 -p %d -c %d -r %d -P %d -n %d".formatted(port, CONNECTIONS, keys, pipeline, count);
+        String options =
+                "-h 127.0.0.1 -p %d -c %d -r %d -P %d -n %d".formatted(port, CONNECTIONS, keys, pipeline, count);
         String output = run("", ("redis-benchmark --csv " + options + " INCR views:__rand_int__").split(" "));
         return new Run(count, Double.parseDouble(Machine.find("\"INCR[^\"]*\",\"([\\d.]+)\"", output)));
     }

@@ -50,7 +50,8 @@ public final class CounterComparison implements Comparison {
     public void run(Bench bench) throws Exception {
         try (PostgresServer followed = launchPostgres();
                 PostgresServer direct = launchPostgres();
-                RedisServer redis = RedisServer.launch("--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0");
+                RedisServer redis = RedisServer.launch(
+                        "--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0");
                 Database ours = pages(followed);
                 Database theirs = pages(direct);
                 ReadshapeProcess readshape = new ReadshapeProcess().model(MODEL).source(ours)) {
@@ -135,6 +136,7 @@ public final class CounterComparison implements Comparison {
     }
 
     private static long figure(ReadshapeProcess readshape, String name) {
-        return Long.parseLong(Machine.find("\"" + name + "\":(\\d+)", readshape.http().get("/v1/status").orThrow()));
+        return Long.parseLong(Machine.find(
+                "\"" + name + "\":(\\d+)", readshape.http().get("/v1/status").orThrow()));
     }
 }

@@ -42,7 +42,8 @@ record GroupWriter(
         if (late > 0) {
             onFailure.accept(
                     group.subList(0, late),
-                    new ReadshapeException(ErrorCode.OVERLOADED, "the source is not keeping up with appends", TRY_AGAIN));
+                    new ReadshapeException(
+                            ErrorCode.OVERLOADED, "the source is not keeping up with appends", TRY_AGAIN));
         }
         if (late < group.size()) {
             attempt(group.subList(late, group.size()));

@@ -1,8 +1,8 @@
 package dev.readshape.engine.counter;
 
 import dev.readshape.prevalence.Codec;
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,9 @@ final class Books {
     }
 
     List<String> unflushedCounters() {
-        return tallies.keySet().stream().filter(name -> !tally(name).isFlushed()).toList();
+        return tallies.keySet().stream()
+                .filter(name -> !tally(name).isFlushed())
+                .toList();
     }
 
     private static Books read(Input in) throws IOException {

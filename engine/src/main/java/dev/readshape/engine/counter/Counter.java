@@ -133,7 +133,9 @@ public final class Counter {
             Status.SourceStatus source = engine.status().source();
             if (source.state().equals("unavailable")) {
                 throw new ReadshapeException(
-                        ErrorCode.SOURCE_UNAVAILABLE, String.valueOf(source.problem()), "nothing was changed; try again");
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        String.valueOf(source.problem()),
+                        "nothing was changed; try again");
             }
         }
     }

@@ -77,7 +77,8 @@ public final class CounterShape {
         where.add(new Token.Own(column.apply("counter")));
         where.addAll(SqlLexer.tokens(" = " + Names.literal(counter.name()), false));
         Column sequence = column.apply("sequence");
-        ColumnType truth = sequence.type().kind().isDynamic() ? sequence.type() : ColumnType.of("boolean", ValueKind.BOOLEAN);
+        ColumnType truth =
+                sequence.type().kind().isDynamic() ? sequence.type() : ColumnType.of("boolean", ValueKind.BOOLEAN);
         List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
         flushes.primaryKey().forEach(part -> order.add(new SortKey(part, false, false)));
         return new Field.Nested(

@@ -3,8 +3,8 @@ package dev.readshape.engine.counter;
 import dev.readshape.prevalence.Codec;
 import dev.readshape.prevalence.Command;
 import dev.readshape.prevalence.Definition;
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +21,8 @@ sealed interface Entry extends Command<Books, Boolean> {
                         4,
                         Settle.class,
                         Codec.of(Settle::write, in -> new Settle(in.readString(), Mark.read(in), in.readBoolean())))
-                .withCommand(5, Retire.class, Codec.of(Retire::write, in -> new Retire(in.readString(), in.readLong())));
+                .withCommand(
+                        5, Retire.class, Codec.of(Retire::write, in -> new Retire(in.readString(), in.readLong())));
     }
 
     void post(Books books, long nowMillis);

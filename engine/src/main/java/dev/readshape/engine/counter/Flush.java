@@ -1,8 +1,8 @@
 package dev.readshape.engine.counter;
 
 import dev.readshape.engine.value.Key;
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

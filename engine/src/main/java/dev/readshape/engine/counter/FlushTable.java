@@ -44,10 +44,19 @@ record FlushTable(Source source, String instance) {
                 .toList();
         List<Column> columns = Stream.concat(
                         key.stream(),
-                        Stream.of("sequence", "nonce", "unfinished").map(name -> new Column(name, number, false, false)))
+                        Stream.of("sequence", "nonce", "unfinished")
+                                .map(name -> new Column(name, number, false, false)))
                 .toList();
         return new Table(
-                typed ? IN_SCHEMA : WITHOUT_SCHEMA, !typed, columns, key, List.of(key), List.of(key), List.of(), null, null);
+                typed ? IN_SCHEMA : WITHOUT_SCHEMA,
+                !typed,
+                columns,
+                key,
+                List.of(key),
+                List.of(key),
+                List.of(),
+                null,
+                null);
     }
 
     void require() {
@@ -93,7 +102,8 @@ record FlushTable(Source source, String instance) {
                         connection,
                         "SELECT counter, folder, sequence, nonce FROM " + sql()
                                 + " WHERE instance = ? AND unfinished = 1",
-                        row -> new Unfinished(row.getString(1), row.getString(2), new Mark(row.getLong(3), row.getLong(4))),
+                        row -> new Unfinished(
+                                row.getString(1), row.getString(2), new Mark(row.getLong(3), row.getLong(4))),
                         instance)
                 : List.of();
     }

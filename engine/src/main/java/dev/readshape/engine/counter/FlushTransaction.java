@@ -6,9 +6,9 @@ import dev.readshape.engine.source.WriteDialect;
 import dev.readshape.engine.source.WriteTransaction;
 import dev.readshape.engine.value.Key;
 import dev.readshape.model.Shape;
-import java.sql.Connection;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -89,7 +89,8 @@ final class FlushTransaction {
         }
         // A record that is merely older means a restored database, which has none of what is owed.
         boolean known = recorded.equals(settled) || doubtful.equals(Optional.of(recorded));
-        boolean discard = !known && (recorded.equals(Mark.NONE) ? recovering : recorded.sequence() >= settled.sequence());
+        boolean discard =
+                !known && (recorded.equals(Mark.NONE) ? recovering : recorded.sequence() >= settled.sequence());
         if (discard && !look(Tally::isFlushed)) {
             LOG.log(
                     Level.WARNING,
@@ -101,8 +102,9 @@ final class FlushTransaction {
     }
 
     private Outcome write(Connection connection, List<Key> keys, Mark recorded) throws SQLException {
-        Map<Key, Long> amounts = look(tally ->
-                keys.stream().filter(key -> tally.owed(key) != 0).collect(Collectors.toMap(key -> key, tally::owed, Long::sum, HashMap::new)));
+        Map<Key, Long> amounts = look(tally -> keys.stream()
+                .filter(key -> tally.owed(key) != 0)
+                .collect(Collectors.toMap(key -> key, tally::owed, Long::sum, HashMap::new)));
         WriteDialect.Skipped skipped = new WriteDialect.Skipped(Set.of(), Set.of());
         if (!amounts.isEmpty()) {
             Shape shape = documents.shape();

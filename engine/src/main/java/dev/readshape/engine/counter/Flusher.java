@@ -132,7 +132,9 @@ final class Flusher {
             LOG.log(Level.WARNING, "the last flush of %s failed: %s".formatted(spec.name(), e.getMessage()));
         }
         if (!transaction.look(Tally::isFlushed)) {
-            LOG.log(Level.WARNING, "increments of %s stay in the data folder until the next start".formatted(spec.name()));
+            LOG.log(
+                    Level.WARNING,
+                    "increments of %s stay in the data folder until the next start".formatted(spec.name()));
         }
     }
 
@@ -168,7 +170,8 @@ final class Flusher {
     }
 
     private boolean step() {
-        if (Waits.hasPassed(nextFlushNanos) || transaction.look(Tally::owedKeyCount) - rejected.size() >= CROWDED_KEYS) {
+        if (Waits.hasPassed(nextFlushNanos)
+                || transaction.look(Tally::owedKeyCount) - rejected.size() >= CROWDED_KEYS) {
             long next = Waits.deadline(spec.flush());
             ripe.clear();
             flushAll();
@@ -188,7 +191,8 @@ final class Flusher {
     }
 
     private synchronized void flush(List<Key> wanted) {
-        List<Key> keys = wanted.stream().filter(key -> !rejected.containsKey(key)).toList();
+        List<Key> keys =
+                wanted.stream().filter(key -> !rejected.containsKey(key)).toList();
         for (int from = 0; from < keys.size(); from += KEYS_PER_TRANSACTION) {
             if (from > 0) {
                 Waits.sleep(REST);

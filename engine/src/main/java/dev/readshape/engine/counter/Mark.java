@@ -1,7 +1,7 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 
 /**

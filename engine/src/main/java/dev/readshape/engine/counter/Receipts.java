@@ -3,8 +3,8 @@ package dev.readshape.engine.counter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.value.Key;
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

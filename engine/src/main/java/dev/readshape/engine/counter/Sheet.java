@@ -86,7 +86,8 @@ final class Sheet {
         if (!line.hasRoomFor(by, largest)) {
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "adding %d to %s would overflow %s".formatted(by, line.key, counter.spec().column()),
+                    "adding %d to %s would overflow %s"
+                            .formatted(by, line.key, counter.spec().column()),
                     "the column holds %d to %d".formatted(~largest, largest));
         }
         if (requireNonNull(tally).isFull() && !line.isOwed()) {

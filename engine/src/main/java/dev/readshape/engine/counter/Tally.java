@@ -1,8 +1,8 @@
 package dev.readshape.engine.counter;
 
 import dev.readshape.engine.value.Key;
-import dev.readshape.prevalence.Output;
 import dev.readshape.prevalence.Input;
+import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,9 +72,10 @@ final class Tally {
     /** The keys that the table may still lack an amount of. */
     List<Key> unflushedKeys() {
         List<Key> keys = new ArrayList<>(owed.keySet());
-        doubtful().ifPresent(flush -> flush.amounts().keySet().stream()
-                .filter(key -> !owed.containsKey(key))
-                .forEach(keys::add));
+        doubtful()
+                .ifPresent(flush -> flush.amounts().keySet().stream()
+                        .filter(key -> !owed.containsKey(key))
+                        .forEach(keys::add));
         return keys;
     }
 
@@ -83,7 +84,8 @@ final class Tally {
     }
 
     boolean isFlushed() {
-        return owed.isEmpty() && doubtful().filter(flush -> !flush.amounts().isEmpty()).isEmpty();
+        return owed.isEmpty()
+                && doubtful().filter(flush -> !flush.amounts().isEmpty()).isEmpty();
     }
 
     boolean isFull() {

@@ -51,8 +51,8 @@ final class Teller {
     }
 
     void close() {
-        ReadshapeException stopping =
-                new ReadshapeException(ErrorCode.OVERLOADED, "the server is stopping", "nothing was changed; try again");
+        ReadshapeException stopping = new ReadshapeException(
+                ErrorCode.OVERLOADED, "the server is stopping", "nothing was changed; try again");
         inbox.close(STOP_PATIENCE).forEach(errand -> errand.future.completeExceptionally(stopping));
         worker.close();
     }

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.function.ToLongFunction;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * A bounded queue from any thread to one worker. An item takes up room until it has been answered and the worker says

@@ -31,7 +31,8 @@ class BooksTest {
     /** The fixture is what {@link #write} made in format 1. Folders like it are in use, so it is never made again. */
     @Test
     void aFolderOfTheFirstFormatStillReads(@TempDir Path folder) throws Exception {
-        Path fixture = Path.of(requireNonNull(getClass().getResource("/fixtures/counters-1")).toURI());
+        Path fixture = Path.of(
+                requireNonNull(getClass().getResource("/fixtures/counters-1")).toURI());
         try (Stream<Path> files = Files.list(fixture)) {
             for (Path file : files.toList()) {
                 Files.copy(file, folder.resolve(file.getFileName().toString()));
@@ -63,7 +64,8 @@ class BooksTest {
 
     /** Every kind of entry, once under a checkpoint and once in the journal. */
     static void write(Path folder) throws IOException {
-        try (Prevalence<Books> books = Prevalence.open(folder, Entry.definition().withClock(CLOCK))) {
+        try (Prevalence<Books> books =
+                Prevalence.open(folder, Entry.definition().withClock(CLOCK))) {
             post(books, "checkpointed");
             books.checkpoint();
             post(books, "journalled");
@@ -74,7 +76,9 @@ class BooksTest {
         Stream.<Entry>of(
                         new Entry.Identify(counter),
                         new Entry.Add(
-                                counter, List.of(new Tally.Sum(ONE, 1111, 4), new Tally.Sum(TEXT, -7, 2)), List.of(RECEIPT)),
+                                counter,
+                                List.of(new Tally.Sum(ONE, 1111, 4), new Tally.Sum(TEXT, -7, 2)),
+                                List.of(RECEIPT)),
                         new Entry.Seal(counter, new Flush(new Mark(1, 11), Map.of(ONE, 1L))),
                         new Entry.Settle(counter, new Mark(1, 11), false),
                         new Entry.Seal(counter, new Flush(new Mark(2, 22), Map.of(ONE, 10L))),
@@ -89,12 +93,14 @@ class BooksTest {
             assertThat(books.query(Books::folderId)).isEqualTo("journalled");
             for (String counter : List.of("checkpointed", "journalled")) {
                 Tally tally = books.query(state -> state.tally(counter));
-                assertThat(List.of(tally.owed(ONE), tally.owed(TEXT), tally.increments(TEXT), tally.flushedAfter(0, ONE)))
+                assertThat(List.of(
+                                tally.owed(ONE), tally.owed(TEXT), tally.increments(TEXT), tally.flushedAfter(0, ONE)))
                         .containsExactly(1000L, -7L, 2L, 110L);
                 assertThat(tally.settled()).isEqualTo(new Mark(2, 22));
                 assertThat(tally.doubtful().map(Flush::mark)).contains(new Mark(3, 33));
                 assertThat(tally.lastSequence()).isEqualTo(3);
-                assertThat(tally.receipts.find(RECEIPT.id(), NOW.toEpochMilli())).isEqualTo(RECEIPT);
+                assertThat(tally.receipts.find(RECEIPT.id(), NOW.toEpochMilli()))
+                        .isEqualTo(RECEIPT);
             }
         }
     }

@@ -9,9 +9,9 @@ import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import java.sql.Connection;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,16 +62,26 @@ class AppendsTest {
                 EngineFixture fixture = serve(database, "")) {
             insert(fixture, event(1, 1, "new"));
             Map<String, String> wrong = new HashMap<>(Map.of(
-                    "{\"parcel\": 1, \"seq\": 5, \"state\": \"x\", \"secret\": 1}", "secret",
-                    "{\"parcel\": 1, \"seq\": 5}", "state",
-                    "{\"parcel\": 1, \"seq\": \"five\", \"state\": \"x\"}", "seq",
-                    "{\"parcel\": 1, \"seq\": 5, \"seq\": 6, \"state\": \"x\"}", "seq twice",
-                    "{\"parcel\": 1, \"seq\": 5, \"state\": [\"x\"]}", "state",
-                    "{\"parcel\": 1, \"seq\": 5, \"state\": \"\\ud800\"}", "state",
-                    "{}", "row 2",
-                    "7", "row 2",
-                    "{", "JSON",
-                    event(1, -5, "x"), kind == Database.Kind.SQLITE ? "positive" : "seq"));
+                    "{\"parcel\": 1, \"seq\": 5, \"state\": \"x\", \"secret\": 1}",
+                    "secret",
+                    "{\"parcel\": 1, \"seq\": 5}",
+                    "state",
+                    "{\"parcel\": 1, \"seq\": \"five\", \"state\": \"x\"}",
+                    "seq",
+                    "{\"parcel\": 1, \"seq\": 5, \"seq\": 6, \"state\": \"x\"}",
+                    "seq twice",
+                    "{\"parcel\": 1, \"seq\": 5, \"state\": [\"x\"]}",
+                    "state",
+                    "{\"parcel\": 1, \"seq\": 5, \"state\": \"\\ud800\"}",
+                    "state",
+                    "{}",
+                    "row 2",
+                    "7",
+                    "row 2",
+                    "{",
+                    "JSON",
+                    event(1, -5, "x"),
+                    kind == Database.Kind.SQLITE ? "positive" : "seq"));
             if (kind == Database.Kind.POSTGRES) {
                 wrong.put(event(1, 5, "x".repeat(31)), "(state)");
                 wrong.put(event(1, 5, "\\u0000"), "(state)");
@@ -83,7 +93,8 @@ class AppendsTest {
                 assertThat(failure.code()).as(row).isEqualTo(ErrorCode.INVALID_ARGUMENT);
             });
             for (String clash : List.of(event(1, 1, "NEW"), event(99, 1, "new"), event(2, 1, "other"))) {
-                assertThat(failureOf(submit(fixture, "[%s, %s]".formatted(event(2, 1, "ok"), clash))).code())
+                assertThat(failureOf(submit(fixture, "[%s, %s]".formatted(event(2, 1, "ok"), clash)))
+                                .code())
                         .as(clash)
                         .isEqualTo(ErrorCode.CONFLICT);
             }
@@ -92,7 +103,12 @@ class AppendsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"POSTGRES, ''", "SQLITE, ''", "POSTGRES, DEFERRABLE INITIALLY DEFERRED", "SQLITE, DEFERRABLE INITIALLY DEFERRED"})
+    @CsvSource({
+        "POSTGRES, ''",
+        "SQLITE, ''",
+        "POSTGRES, DEFERRABLE INITIALLY DEFERRED",
+        "SQLITE, DEFERRABLE INITIALLY DEFERRED"
+    })
     void oneBadRequestFailsAlone(Database.Kind kind, String foreignKey) {
         try (Database database = kind.create();
                 EngineFixture fixture = serve(database, foreignKey)) {
@@ -108,12 +124,17 @@ class AppendsTest {
                 expected.add(earlier == null ? "1" : earlier.equals(state) ? "0" : "CONFLICT");
                 outcomes.add(submit(fixture, event(parcel, seq, state))
                         .thenApply(result -> Integer.toString(result.inserted()))
-                        .exceptionally(failure -> ReadshapeException.of(failure).code().name()));
+                        .exceptionally(
+                                failure -> ReadshapeException.of(failure).code().name()));
             }
-            assertThat(outcomes.stream().map(CompletableFuture::join)).contains("0", "CONFLICT").isEqualTo(expected);
-            assertThat(database.column("SELECT state FROM event ORDER BY seq")).containsExactlyElementsOf(states.values());
+            assertThat(outcomes.stream().map(CompletableFuture::join))
+                    .contains("0", "CONFLICT")
+                    .isEqualTo(expected);
+            assertThat(database.column("SELECT state FROM event ORDER BY seq"))
+                    .containsExactlyElementsOf(states.values());
             if (kind == Database.Kind.POSTGRES) {
-                assertThat(database.number("SELECT count(DISTINCT xmin::text) FROM event")).isLessThan(states.size());
+                assertThat(database.number("SELECT count(DISTINCT xmin::text) FROM event"))
+                        .isLessThan(states.size());
             }
         }
     }
@@ -124,7 +145,8 @@ class AppendsTest {
         try (Database database = kind.create();
                 EngineFixture fixture = serve(database, "");
                 Connection application = database.connect()) {
-            Jdbc.execute(application, kind == Database.Kind.SQLITE ? "BEGIN IMMEDIATE" : "BEGIN; LOCK event IN SHARE MODE");
+            Jdbc.execute(
+                    application, kind == Database.Kind.SQLITE ? "BEGIN IMMEDIATE" : "BEGIN; LOCK event IN SHARE MODE");
             String note = "x".repeat(1 << 20);
             List<CompletableFuture<Append.Result>> answers = IntStream.rangeClosed(1, 30)
                     .mapToObj(seq -> submit(
@@ -136,9 +158,12 @@ class AppendsTest {
 
             Jdbc.execute(application, "COMMIT");
             long written = answers.stream()
-                    .filter(answer -> answer.handle((result, failure) -> failure == null).join())
+                    .filter(answer ->
+                            answer.handle((result, failure) -> failure == null).join())
                     .count();
-            assertThat(database.number("SELECT count(*) FROM event")).isPositive().isEqualTo(written);
+            assertThat(database.number("SELECT count(*) FROM event"))
+                    .isPositive()
+                    .isEqualTo(written);
             assertThat(insert(fixture, event(2, 1, "later")).inserted()).isOne();
         }
     }
@@ -182,11 +207,14 @@ class AppendsTest {
             try (EngineFixture fixture = new EngineFixture(
                             database, "appends: {events: {table: t, fields: [id, big, price, at, doc, tags, raw, ok]}}")
                     .serve()) {
-                assertThat(List.of(insert(fixture, row).inserted(), insert(fixture, row).inserted()))
+                assertThat(List.of(
+                                insert(fixture, row).inserted(),
+                                insert(fixture, row).inserted()))
                         .containsExactly(1, 0);
             }
-            assertThat(database.string(
-                            "SELECT concat_ws(' ', big, price, at AT TIME ZONE 'UTC', doc, tags, raw, ok, unlisted) FROM t"))
+            assertThat(
+                            database.string(
+                                    "SELECT concat_ws(' ', big, price, at AT TIME ZONE 'UTC', doc, tags, raw, ok, unlisted) FROM t"))
                     .isEqualTo(
                             "0.12345678901234567890123456789 1.01 2026-03-01 10:00:00 {\"a\":[1.10,null]} {\"a,b\",NULL} \\x00ff t 7");
         }
@@ -199,7 +227,9 @@ class AppendsTest {
             try (EngineFixture fixture =
                     new EngineFixture(database, "appends: {events: {table: t, fields: [id, name]}}").serve()) {
                 insert(fixture, "{\"id\": 1, \"name\": \"a\"}");
-                assertThat(failureOf(submit(fixture, "{\"id\": 1, \"name\": \"A\"}")).code()).isEqualTo(ErrorCode.CONFLICT);
+                assertThat(failureOf(submit(fixture, "{\"id\": 1, \"name\": \"A\"}"))
+                                .code())
+                        .isEqualTo(ErrorCode.CONFLICT);
             }
             assertThat(database.string("SELECT name FROM t")).isEqualTo("a");
         }

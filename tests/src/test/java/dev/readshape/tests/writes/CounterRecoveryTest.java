@@ -120,7 +120,8 @@ class CounterRecoveryTest {
                 Counting views = Counting.serve(database)) {
             views.add(1, 5);
             views.fixture.stop();
-            Path journal = Folders.files(views.fixture.dataFolder().resolve("counters"), "journal").get(0);
+            Path journal = Folders.files(views.fixture.dataFolder().resolve("counters"), "journal")
+                    .get(0);
             byte[] bytes = Files.readAllBytes(journal);
             bytes[70] ^= 1;
             Files.write(journal, bytes);

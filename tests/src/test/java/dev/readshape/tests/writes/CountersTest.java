@@ -3,18 +3,18 @@ package dev.readshape.tests.writes;
 import static dev.readshape.tests.writes.Counting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.engine.counter.Counter;
 import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
-import java.sql.Connection;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.MovingClock;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -33,7 +33,8 @@ class CountersTest {
     void theAnswerIsExactWhileTheTableLags(Database.Kind kind) {
         try (Database database = kind.create();
                 Counting views = Counting.serve(database)) {
-            assertThat(List.of(views.add(1, 1), views.add(1, 5), views.add(1, -2))).containsExactly(1L, 6L, 4L);
+            assertThat(List.of(views.add(1, 1), views.add(1, 5), views.add(1, -2)))
+                    .containsExactly(1L, 6L, 4L);
             assertThat(views.stored(1)).isZero();
 
             database.execute("UPDATE page SET views = views + 1000 WHERE id = 1; INSERT INTO page VALUES (4, NULL)");
@@ -44,8 +45,11 @@ class CountersTest {
             views.counter().flush();
             assertThat(List.of(views.read(1), views.stored(1), views.stored(4))).containsExactly(1004L, 1004L, 2L);
             assertThat(views.figure("rowWrites")).isEqualTo(2);
+            views.fixture.settle();
+            assertThat(Waits.result(views.counter().read(views.key(1)))).contains(new Counter.Count(1004, true));
 
-            assertThat(failureOf(views.counter().increment(views.key(99), 1)).code()).isEqualTo(ErrorCode.NOT_FOUND);
+            assertThat(failureOf(views.counter().increment(views.key(99), 1)).code())
+                    .isEqualTo(ErrorCode.NOT_FOUND);
             assertThat(Waits.result(views.counter().read(views.key(99)))).isEmpty();
 
             views.add(2, 7);
@@ -90,7 +94,8 @@ class CountersTest {
                 return views.figure("flushes") >= 30;
             });
             views.fixture.stop();
-            assertThat(new long[] {0, views.stored(1), views.stored(2), views.stored(3)}).isEqualTo(expected);
+            assertThat(new long[] {0, views.stored(1), views.stored(2), views.stored(3)})
+                    .isEqualTo(expected);
         }
     }
 
@@ -194,10 +199,12 @@ class CountersTest {
             Map<Key, Long> withUnknownKey = Map.of(views.key(1), 3L, views.key(99), 4L);
             Supplier<CompletableFuture<Boolean>> send = () -> views.counter().incrementAll(batch, "tab");
 
-            assertThat(failureOf(views.counter().incrementAll(withUnknownKey, "tab"))).hasMessageContaining("[99]");
+            assertThat(failureOf(views.counter().incrementAll(withUnknownKey, "tab")))
+                    .hasMessageContaining("[99]");
             assertThat(Stream.generate(send).limit(3).toList().stream().map(Waits::result))
                     .containsExactly(true, false, false);
-            assertThat(failureOf(views.counter().incrementAll(withUnknownKey, "tab")).code())
+            assertThat(failureOf(views.counter().incrementAll(withUnknownKey, "tab"))
+                            .code())
                     .isEqualTo(ErrorCode.CONFLICT);
 
             views.fixture.restart();

@@ -30,8 +30,7 @@ final class Counting implements AutoCloseable {
     Counting(Database database, String instance, String options) {
         this.database = database;
         this.instance = instance;
-        fixture = new EngineFixture(
-                        database, "counters: {views: {table: page, column: views, %s}}".formatted(options))
+        fixture = new EngineFixture(database, "counters: {views: {table: page, column: views, %s}}".formatted(options))
                 .instance(instance);
     }
 
@@ -104,7 +103,9 @@ final class Counting implements AutoCloseable {
 
     void allow() {
         database.execute(
-                database.kind() == Database.Kind.SQLITE ? "DROP TRIGGER frozen" : "ALTER TABLE page DROP CONSTRAINT frozen");
+                database.kind() == Database.Kind.SQLITE
+                        ? "DROP TRIGGER frozen"
+                        : "ALTER TABLE page DROP CONSTRAINT frozen");
     }
 
     @Override

@@ -18,18 +18,18 @@ class InstallationTest {
     @EnumSource
     void onlySetupAddsTheFlushTableAndOnlyForCounters(Database.Kind kind) {
         try (Database database = kind.create();
-                EngineFixture documents = new EngineFixture(database, "documents: {pages: {from: page, fields: [views]}}");
+                EngineFixture documents =
+                        new EngineFixture(database, "documents: {pages: {from: page, fields: [views]}}");
                 Counting views = new Counting(database, "default", "flush: 1d")) {
             database.execute(Counting.TABLE);
-            Installation.setup(documents.source(), documents.check(), "default", new Capture.SetupOptions(false, false));
+            Installation.setup(
+                    documents.source(), documents.check(), "default", new Capture.SetupOptions(false, false));
             List<String> planned = views.setup(true).statements();
             assertThat(flushTables(database)).isZero();
             assertThat(failureOf(views.fixture::start).hint()).contains("readshape setup");
 
-            assertThat(views.setup(false).statements())
-                    .anyMatch(sql -> sql.startsWith("CREATE TABLE") && sql.contains("flushes"))
-                    .filteredOn(sql -> !sql.startsWith("COMMENT"))
-                    .isEqualTo(planned.stream().filter(sql -> !sql.startsWith("COMMENT")).toList());
+            assertThat(planned).anyMatch(sql -> sql.startsWith("CREATE TABLE") && sql.contains("flushes"));
+            assertThat(views.setup(false).statements()).containsSubsequence(planned);
             assertThat(flushTables(database)).isOne();
             assertThat(views.setup(false).statements()).isEmpty();
         }
@@ -47,7 +47,8 @@ class InstallationTest {
 
             views.fixture.stop();
             assertThat(failureOf(() -> views.teardown(folder, false))).hasMessageContaining("unflushed increments");
-            assertThat(failureOf(() -> views.teardown(wrongFolder, false)).hint()).contains("--data");
+            assertThat(failureOf(() -> views.teardown(wrongFolder, false)).hint())
+                    .contains("--data");
 
             views.allow();
             views.fixture.restart();
