@@ -12,6 +12,7 @@
 
   <properties>
     <debezium.version>3.8.0.Final</debezium.version>
+    <kafka.version>4.4.0</kafka.version>
   </properties>
 
   <dependencies>
@@ -66,6 +67,21 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
       <version>33.8.0-jre</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-sinks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
   </dependencies>
 </project>

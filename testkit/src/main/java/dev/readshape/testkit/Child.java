@@ -1,10 +1,14 @@
 package dev.readshape.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import java.io.File;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +45,20 @@ public final class Child implements AutoCloseable {
     /** Runs a program to its end. */
     public static Outcome run(List<String> command) {
         return run(new ProcessBuilder(command));
+    }
+
+    /** Another JVM like this one, with the same class path from any working folder. */
+    public static ProcessBuilder java(List<String> arguments) {
+        ProcessBuilder java = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        java.environment()
+                .put(
+                        "CLASSPATH",
+                        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                                .collect(joining(File.pathSeparator)));
+        java.command().addAll(arguments);
+        return java;
     }
 
     /** The command confined to cores, given as {@code taskset} takes them: {@code 0} or {@code 0-3}. */

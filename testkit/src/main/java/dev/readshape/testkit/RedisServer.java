@@ -52,6 +52,14 @@ public final class RedisServer implements AutoCloseable {
         process.stop();
     }
 
+    public void kill() {
+        process.kill();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
     /** Starts a stopped server on the port it had, and returns once it has loaded what it saved. */
     public void start() {
         process.close();

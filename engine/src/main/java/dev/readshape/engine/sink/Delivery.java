@@ -1,0 +1,144 @@
+package dev.readshape.engine.sink;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.feed.Mirror;
+import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.value.Value;
+import dev.readshape.engine.work.Waits;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Keeps one {@link Target} equal to its shape. */
+final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
+    private final Engine engine;
+    private final Target<I> target;
+    private final Outgoing<I> outgoing = new Outgoing<>();
+    private final Courier<I> courier;
+    private final Mirroring mirroring;
+
+    Delivery(Engine engine, Target<I> target) {
+        this.engine = engine;
+        this.target = target;
+        Path memory = engine.options().dataFolder().resolve("sinks").resolve(target.storedName());
+        courier = new Courier<>(target, outgoing, new Continuity(memory), this);
+        mirroring = engine.mirror(target.storedName(), target.shape(), this);
+        courier.start();
+    }
+
+    @Override
+    public void write(List<Update> updates) {
+        enqueue(updates.stream().map(target::entry).toList());
+    }
+
+    @Override
+    public void flush() {
+        outgoing.drain();
+    }
+
+    @Override
+    public void listKeys(Consumer<List<Key>> batches) {
+        outgoing.drain();
+        try (Sink.Reader<I> reader = target.sink().read()) {
+            target.list(
+                    reader,
+                    batches,
+                    strays -> enqueue(strays.stream()
+                            .map(id -> new Sink.Entry<>(id, Optional.<byte[]>empty()))
+                            .toList()));
+        } catch (ReadshapeException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw target.hide(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Boolean> awaitSource() {
+        return engine.awaitStream();
+    }
+
+    @Override
+    public void copyEverything() {
+        mirroring.resync();
+    }
+
+    @Override
+    public CompletableFuture<Boolean> caughtUp() {
+        return mirroring.caughtUp();
+    }
+
+    /** Returns once the store has every change applied before this call. It throws if the store fails meanwhile. */
+    void awaitDelivered() {
+        outgoing.awaitSent();
+        Waits.result(caughtUp());
+        outgoing.awaitSent();
+    }
+
+    Status.ShapeStatus status() {
+        Optional<ReadshapeException> failure = outgoing.failure();
+        Optional<String> fault = failure.map(ReadshapeException::getMessage).or(mirroring::problem);
+        Optional<String> rejected = courier.rejections().summary();
+        boolean inStep = mirroring.isInStep();
+        Map<String, Long> figures = new TreeMap<>(courier.figures());
+        figures.put("backlog", mirroring.backlog() + outgoing.size());
+        return new Status.ShapeStatus(
+                target.name(),
+                "sink",
+                fault.isPresent() ? "broken" : inStep ? "serving" : "loading",
+                fault.or(() -> rejected).orElse(null),
+                failure.map(ReadshapeException::hint)
+                        .or(() -> rejected.map(
+                                any -> "correct the rows, or the store's rules and then run readshape verify --repair"))
+                        .orElse(null),
+                failure.filter(cause -> cause.code() == ErrorCode.SOURCE_NOT_READY)
+                        .isPresent(),
+                inStep && fault.isEmpty() && rejected.isEmpty(),
+                0,
+                0,
+                0,
+                0,
+                0,
+                figures);
+    }
+
+    /** A store that cannot be read counts as one difference, so that it neither passes nor hides the other results. */
+    synchronized Verification verify(boolean repair) {
+        try {
+            Verification found = Audit.run(engine, target, this::awaitDelivered);
+            if (!repair || found.different() == 0) {
+                return found;
+            }
+            courier.rejections().clear();
+            copyEverything();
+            awaitDelivered();
+            long repaired = Math.max(0, found.different() - courier.rejections().count());
+            return new Verification(
+                    found.shape(), found.compared(), found.skipped(), found.different(), repaired, found.examples());
+        } catch (RuntimeException e) {
+            String reason = Value.of(target.secrets().describe(e)).json();
+            return new Verification(
+                    target.name(), 0, 0, 1, 0, List.of(new Verification.Difference("null", reason, "null")));
+        }
+    }
+
+    @Override
+    public void close() {
+        mirroring.close();
+        courier.close();
+    }
+
+    private void enqueue(List<Sink.Entry<I>> entries) {
+        outgoing.add(entries);
+        courier.wake();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.readshape.sinks.kafka;
+
+import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.work.Waits;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** A topic cannot be asked for a key, so this consumes all of it, and keeps a hash of each key's latest value. */
+final class KafkaReader implements Sink.Reader<String> {
+    private static final int KEYS_PER_BATCH = 5_000;
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    private record Latest(long hash, int partition, long offset) {}
+
+    private final Topic topic;
+    private final TopicAdmin admin;
+    private final KafkaConsumer<String, byte[]> consumer;
+    private final Map<String, Latest> held = new HashMap<>();
+
+    KafkaReader(Topic topic) {
+        this.topic = topic;
+        consumer = new KafkaConsumer<>(
+                topic.settings(Map.of(
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest",
+                        "allow.auto.create.topics",
+                        false,
+                        "fetch.max.wait.ms",
+                        (int) POLL.toMillis(),
+                        "max.poll.records",
+                        KEYS_PER_BATCH,
+                        "default.api.timeout.ms",
+                        (int) Topic.TIMEOUT.toMillis())),
+                new StringDeserializer(),
+                new ByteArrayDeserializer());
+        admin = new TopicAdmin(topic);
+    }
+
+    @Override
+    public void list(Consumer<List<String>> batches) {
+        catchUp();
+        List<String> keys = List.copyOf(held.keySet());
+        for (int from = 0; from < keys.size(); from += KEYS_PER_BATCH) {
+            batches.accept(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_BATCH)));
+        }
+    }
+
+    @Override
+    public Map<String, String> differences(List<Sink.Entry<String>> expected) {
+        catchUp();
+        Map<String, String> differences = new HashMap<>();
+        for (Sink.Entry<String> entry : expected) {
+            Latest latest = held.get(entry.id());
+            if (!entry.json()
+                    .map(KafkaReader::hash)
+                    .equals(Optional.ofNullable(latest).map(Latest::hash))) {
+                differences.put(
+                        entry.id(),
+                        latest == null
+                                ? "null"
+                                : "{\"partition\":%d,\"offset\":%d}".formatted(latest.partition(), latest.offset()));
+            }
+        }
+        return differences;
+    }
+
+    @Override
+    public void close() {
+        admin.close();
+        consumer.close();
+    }
+
+    /** The ends come from the admin client: a consumer's would stop short of a commit whose marker is on its way. */
+    private void catchUp() {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        admin.ends(admin.describe()).forEach((number, end) -> ends.put(new TopicPartition(topic.name(), number), end));
+        consumer.assign(ends.keySet());
+        long deadline = Waits.deadline(Topic.TIMEOUT);
+        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+            if (Waits.hasPassed(deadline)) {
+                throw new IllegalStateException("the topic " + topic.name() + " cannot be read to its end");
+            }
+            for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
+                deadline = Waits.deadline(Topic.TIMEOUT);
+                if (record.value() == null) {
+                    held.remove(record.key());
+                } else if (record.key() != null) {
+                    held.put(record.key(), new Latest(hash(record.value()), record.partition(), record.offset()));
+                }
+            }
+        }
+    }
+
+    private static long hash(byte[] json) {
+        return Key.hash(json, 0, json.length, 0);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.readshape.sinks.kafka;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.value.Key;
+import dev.readshape.sinks.TextKeys;
+import java.util.Optional;
+
+/** A record for each new version of a document, and a tombstone for each that goes. */
+record KafkaSink(Topic topic, Documents documents) implements Sink<String> {
+    @Override
+    public String description() {
+        return topic.toString();
+    }
+
+    @Override
+    public String id(Key key) {
+        return TextKeys.spell(key);
+    }
+
+    @Override
+    public Optional<Key> key(String id) {
+        return TextKeys.parse(documents, id);
+    }
+
+    @Override
+    public Sink.Writer<String> claim() {
+        return new KafkaWriter(topic);
+    }
+
+    @Override
+    public Sink.Reader<String> read() {
+        return new KafkaReader(topic);
+    }
+}

@@ -1,0 +1,5 @@
+/** A compacted Kafka topic as a sink. */
+@NullMarked
+package dev.readshape.sinks.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package dev.readshape.sinks.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.postgres.PostgresUrl;
+import dev.readshape.sinks.TextKeys;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A table of {@code key} and {@code document}. */
+record TableSink(PostgresUrl url, Documents documents, Source source) implements Sink<String> {
+    @Override
+    public String description() {
+        return url + " " + Tables.name(documents.name());
+    }
+
+    @Override
+    public String id(Key key) {
+        return TextKeys.spell(key);
+    }
+
+    @Override
+    public Optional<Key> key(String id) {
+        return TextKeys.parse(documents, id);
+    }
+
+    @Override
+    public Sink.Writer<String> claim() {
+        Session session = new Session(url);
+        try {
+            Tables tables = new Tables(session);
+            List<String> missing = tables.toCreate(List.of(documents.name()), "");
+            if (!missing.isEmpty() && session.isOn(source)) {
+                throw new ReadshapeException(
+                        ErrorCode.SOURCE_NOT_READY,
+                        "the table %s is missing from the source".formatted(Tables.name(documents.name())),
+                        "run readshape setup");
+            }
+            tables.run(missing);
+            return new TableWriter(session, documents.name());
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Sink.Reader<String> read() {
+        return new TableReader(new Session(url), Tables.name(documents.name()));
+    }
+
+    static String[] keys(List<Sink.Entry<String>> entries) {
+        return entries.stream().map(Sink.Entry::id).toArray(String[]::new);
+    }
+
+    /** Null stands for an absent document. */
+    static @Nullable String[] texts(List<Sink.Entry<String>> entries) {
+        return entries.stream()
+                .map(entry -> entry.json().map(json -> new String(json, UTF_8)).orElse(null))
+                .toArray(String[]::new);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.readshape.sinks.postgres;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.model.catalog.Names;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The sinks' own schema: a table for each shape, and one that says who writes to them. */
+record Tables(Session session) {
+    static final String SCHEMA = "readshape_sink";
+    /** No shape's name holds a dot. */
+    static final String WRITERS = name("readshape.writers");
+
+    static String name(String shape) {
+        return SCHEMA + "." + Names.quote(shape);
+    }
+
+    /** The statements that add what is missing. */
+    List<String> toCreate(List<String> shapes, String instance) {
+        List<String> statements = new ArrayList<>();
+        if (session.strings("SELECT nspname FROM pg_namespace WHERE nspname = ?", SCHEMA)
+                .isEmpty()) {
+            statements.add("CREATE SCHEMA " + SCHEMA);
+        }
+        if (!exists(WRITERS)) {
+            statements.add("CREATE TABLE " + WRITERS + " (shape text PRIMARY KEY, set_up_by text, claim text)");
+        }
+        for (String shape : shapes) {
+            if (!exists(name(shape))) {
+                statements.add("CREATE TABLE %s (key text COLLATE \"C\" PRIMARY KEY, document jsonb NOT NULL)"
+                        .formatted(name(shape)));
+                statements.add("INSERT INTO %s VALUES (%s, %s) ON CONFLICT DO NOTHING"
+                        .formatted(WRITERS, Names.literal(shape), Names.literal(instance)));
+            }
+        }
+        return statements;
+    }
+
+    /** The statements that remove the tables which this instance set up, and with the last of them the schema. */
+    List<String> toDrop(String instance) {
+        if (!exists(WRITERS)) {
+            return List.of();
+        }
+        List<String> statements = new ArrayList<>();
+        for (String shape : session.strings("SELECT shape FROM " + WRITERS + " WHERE set_up_by = ?", instance)) {
+            statements.add("DROP TABLE IF EXISTS " + name(shape));
+            statements.add("DELETE FROM %s WHERE shape = %s".formatted(WRITERS, Names.literal(shape)));
+        }
+        if (session.strings("SELECT shape FROM " + WRITERS + " WHERE set_up_by <> ?", instance)
+                .isEmpty()) {
+            statements.add("DROP TABLE " + WRITERS);
+            statements.add("DROP SCHEMA " + SCHEMA);
+        }
+        return statements;
+    }
+
+    /** Runs statements in one transaction. */
+    void run(List<String> statements) {
+        session.run(connection -> {
+            connection.setAutoCommit(false);
+            Jdbc.execute(connection, statements);
+            connection.setAutoCommit(true);
+            return true;
+        });
+    }
+
+    private boolean exists(String table) {
+        return !session.strings("SELECT 1 WHERE to_regclass(?) IS NOT NULL", table)
+                .isEmpty();
+    }
+}

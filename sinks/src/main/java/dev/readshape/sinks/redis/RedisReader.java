@@ -1,0 +1,62 @@
+package dev.readshape.sinks.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.engine.sink.Sink;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol.Command;
+
+/** Reads a shape's keys from the primaries. */
+record RedisReader(Primaries primaries, String shape) implements Sink.Reader<String> {
+    private static final String START = "0";
+
+    @Override
+    public void list(Consumer<List<String>> batches) {
+        for (Connection node : primaries.all()) {
+            String cursor = START;
+            do {
+                // A shape's name holds no character that is special in a pattern.
+                node.sendCommand(Command.SCAN, cursor, "MATCH", shape + ":*", "COUNT", "2000");
+                List<Object> reply = node.getObjectMultiBulkReply();
+                cursor = text(reply.get(0));
+                batches.accept(
+                        ((List<?>) reply.get(1)).stream().map(RedisReader::text).toList());
+            } while (!cursor.equals(START));
+        }
+    }
+
+    @Override
+    public Map<String, String> differences(List<Sink.Entry<String>> expected) {
+        List<Connection> asked = new ArrayList<>();
+        for (Sink.Entry<String> entry : expected) {
+            byte[] key = entry.id().getBytes(UTF_8);
+            Connection node = primaries.owner(key);
+            // Unlike GET, it takes a key of another type for a missing one.
+            node.sendCommand(Command.MGET, new byte[][] {key});
+            asked.add(node);
+        }
+        Map<String, String> differences = new HashMap<>();
+        for (int i = 0; i < expected.size(); i++) {
+            byte[] held = asked.get(i).getBinaryMultiBulkReply().get(0);
+            if (!Arrays.equals(held, expected.get(i).json().orElse(null))) {
+                differences.put(expected.get(i).id(), held == null ? "null" : text(held));
+            }
+        }
+        return differences;
+    }
+
+    @Override
+    public void close() {
+        primaries.close();
+    }
+
+    private static String text(Object bulk) {
+        return new String((byte[]) bulk, UTF_8);
+    }
+}

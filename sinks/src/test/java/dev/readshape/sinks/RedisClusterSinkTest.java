@@ -1,0 +1,10 @@
+package dev.readshape.sinks;
+
+import dev.readshape.testkit.RedisCluster;
+
+class RedisClusterSinkTest extends SinkContract<RedisStore> {
+    @Override
+    RedisStore launch() {
+        return RedisStore.of(RedisCluster.launch());
+    }
+}

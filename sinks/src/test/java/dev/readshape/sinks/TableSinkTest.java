@@ -1,0 +1,139 @@
+package dev.readshape.sinks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.engine.sink.Sinks;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.testkit.Await;
+import dev.readshape.testkit.Certificate;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.PostgresServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
+    record Tables(PostgresServer server, Database database) implements Store {
+        @Override
+        public String kind() {
+            return "postgres";
+        }
+
+        @Override
+        public String address() {
+            return database.url();
+        }
+
+        @Override
+        public Map<String, String> documents(String shape) {
+            Map<String, String> documents = new HashMap<>();
+            if (database.number("SELECT count(to_regclass(?))", "readshape_sink." + shape) == 1) {
+                database.rows("TABLE readshape_sink." + shape).forEach(row -> documents.put(row.get(0), row.get(1)));
+            }
+            return documents;
+        }
+
+        @Override
+        public void crash() {
+            server.crash();
+            server.start();
+        }
+
+        @Override
+        public void empty(String shape) {
+            database.execute("DROP SCHEMA readshape_sink CASCADE");
+        }
+
+        @Override
+        public void put(String shape, String key, String json) {
+            database.column(
+                    "INSERT INTO readshape_sink.%s VALUES (?, ?::jsonb) ON CONFLICT (key) DO UPDATE SET document = excluded.document RETURNING key"
+                            .formatted(shape),
+                    key,
+                    json);
+        }
+
+        @Override
+        public void close() {
+            server.close();
+        }
+    }
+
+    @Override
+    Tables launch() {
+        // So that a crash loses the latest commits.
+        PostgresServer server = PostgresServer.launch(Map.of(
+                "synchronous_commit",
+                "off",
+                "ssl",
+                "on",
+                "ssl_cert_file",
+                certificate.file().toString(),
+                "ssl_key_file",
+                certificate.keyFile().toString()));
+        return new Tables(server, server.newDatabase());
+    }
+
+    @Test
+    void aRejectedDocumentBlocksNothing() {
+        assertRejectionBlocksNothing(
+                () -> store.database()
+                        .execute("ALTER TABLE readshape_sink.%s ADD CHECK (document ->> 'note' <> 'bad')"
+                                .formatted(shop.shape)),
+                "UPDATE parcel SET note = 'bad' WHERE id = 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE", "DELETE FROM"})
+    void noticesThatItsRowsAreGone(String statement) {
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+            store.database().execute(statement + " readshape_sink." + shop.shape);
+            shop.assertConverges(store);
+        }
+    }
+
+    @Test
+    void inTheSourceOnlySetupCreatesTheTable() {
+        Store inSource = new Tables(PostgresServer.shared(), shop.database);
+        String schemas = "SELECT count(*) FROM pg_namespace WHERE nspname = 'readshape_sink'";
+        try (Instance instance = new Instance(shop.model("postgres", shop.database.jdbcUrl()))) {
+            ModelSpec model = instance.engine.model();
+            Await.until("the sink asks for setup", () -> instance.status().needsSetup());
+            assertThat(Sinks.setup(model, instance.source, Instance.NAME, true).statements())
+                    .isNotEmpty();
+            assertThat(shop.database.number(schemas)).isZero();
+
+            Sinks.setup(model, instance.source, Instance.NAME, false);
+            shop.assertConverges(inSource);
+            assertThat(Sinks.setup(model, instance.source, Instance.NAME, false).statements())
+                    .isEmpty();
+
+            assertThat(Sinks.teardown(model, instance.source, "other", false).statements())
+                    .isEmpty();
+            assertThat(Sinks.teardown(model, instance.source, Instance.NAME, false)
+                            .notes())
+                    .isEmpty();
+            assertThat(shop.database.number(schemas)).isZero();
+        }
+    }
+
+    @Test
+    void worksOverTlsWithAPassword() throws IOException {
+        try (Database own = store.server().newDatabase();
+                Certificate other = new Certificate()) {
+            Path rules = store.server().dataFolder().resolve("pg_hba.conf");
+            Files.writeString(rules, "hostssl all app all scram-sha-256\nhost all postgres all trust\n");
+            own.execute("CREATE USER app PASSWORD '%s'; GRANT CREATE ON DATABASE %s TO app; SELECT pg_reload_conf()"
+                    .formatted(PASSWORD, own.name()));
+            String address =
+                    own.url().replace("postgres@", "app:" + PASSWORD + "@") + "?sslmode=verify-full&sslrootcert=";
+            assertSecured(address + certificate.file(), address + other.file());
+        }
+    }
+}
