@@ -36,6 +36,13 @@ import org.jspecify.annotations.Nullable;
 public final class Archive implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Archive.class.getName());
     private static final LedgerOptions OPTIONS = LedgerOptions.defaults().withSyncDelay(Duration.ofMillis(200));
+    /** Replaying a byte costs about as much as restoring ten, so past this share the journal dominates a restart. */
+    private static final int JOURNAL_SHARE = 10;
+
+    private static final long LEAST_JOURNAL_BYTES = 32 << 20;
+    /** The marks of an idle source are no reason to write everything again. */
+    private static final long IDLE_JOURNAL_BYTES = 1 << 20;
+
     private static final long LEAST_LOADED_BYTES = 8 << 20;
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
 
@@ -146,7 +153,8 @@ public final class Archive implements AutoCloseable {
     /** During a load, one is due each time that the size has doubled, which keeps the total work linear. */
     public synchronized boolean checkpointIfDue() {
         boolean due = checkpointWanted.get()
-                || ledger.checkpointDue()
+                || ledger.journalBytes() > Math.max(LEAST_JOURNAL_BYTES, memory.groupBytes() / JOURNAL_SHARE)
+                || (ledger.journalBytes() > IDLE_JOURNAL_BYTES && ledger.checkpointDue())
                 || fetchedBytes.get() > Math.max(LEAST_LOADED_BYTES, memory.groupBytes() / 2);
         if (due && Waits.hasPassed(nextAttempt)) {
             checkpoint();
@@ -209,7 +217,7 @@ public final class Archive implements AutoCloseable {
             nextAttempt = Waits.deadline(AFTER_FAILURE);
             fail(e);
         } finally {
-            memory.write(() -> images.forEach(image -> image.groups().release()));
+            memory.write(() -> images.forEach(HeldView.Image::release));
         }
     }
 

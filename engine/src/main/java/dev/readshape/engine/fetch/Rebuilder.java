@@ -110,7 +110,7 @@ public final class Rebuilder implements AutoCloseable {
         keys.forEach((view, ofView) -> ofView.forEach(key -> wanted.add(Map.entry(view, key))));
         Fetcher.isolate(wanted, some -> fillTogether(shape, some), (one, failure) -> {
             Fetched failed = new Fetched(transactionId -> false);
-            failed.put(one.getKey(), one.getValue(), Group.of(Group.FAILED));
+            failed.put(one.getKey(), one.getValue(), Group.of(Group.DEFERRED));
             memory.write(() -> shape.install(failed, false));
         });
     }

@@ -16,6 +16,7 @@ public final class Applier {
     private final Archive archive;
     private final Readings readings;
     private final LongAdder changes = new LongAdder();
+    private final LongAdder transactions = new LongAdder();
 
     public Applier(Memory memory, Archive archive, Readings readings) {
         this.memory = memory;
@@ -28,6 +29,10 @@ public final class Applier {
         return changes.sum();
     }
 
+    public long transactionCount() {
+        return transactions.sum();
+    }
+
     /** Readers see all of the batch or none. Returns the last position in it. */
     @Nullable
     Position apply(List<Transaction> batch, Router router) {
@@ -38,6 +43,7 @@ public final class Applier {
             changes.add(transaction.changes().size());
             last = transaction.end() == null ? last : transaction.end();
         }
+        transactions.add(batch.size());
         Position end = last;
         memory.runLocked(() -> {
             List<ViewChanges> routed = router.drain();

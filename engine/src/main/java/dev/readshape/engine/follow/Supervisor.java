@@ -163,7 +163,7 @@ public final class Supervisor implements AutoCloseable {
                 follow();
             }
         }
-        health.keep(inspection.backlog().needsMark());
+        health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
     }
 
     private void inspect(boolean awaited) {

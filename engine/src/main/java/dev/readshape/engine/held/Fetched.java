@@ -40,7 +40,7 @@ public final class Fetched implements Groups {
     @Override
     public int copy(View view, Buffer buffer, int keyFrom) {
         byte[] group = of(view).get(new Key(buffer.toArray(keyFrom)));
-        if (group == null || group[0] == Group.STALE || group[0] == Group.FAILED) {
+        if (group == null || group[0] == Group.STALE || group[0] == Group.DEFERRED) {
             return MISSING;
         }
         return buffer.put(group).length() - group.length;

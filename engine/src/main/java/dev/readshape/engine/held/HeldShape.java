@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeldShape {
     private static final int MOST_UNTRACED_KEYS = 50_000;
+    private static final int MOST_REBUILT_BYTES = 1 << 20;
 
     final Memory memory;
     private final long id;
@@ -118,7 +119,11 @@ public final class HeldShape {
     }
 
     public long bytes() {
-        return views.stream().mapToLong(HeldView::bytes).sum();
+        long bytes = 0;
+        for (HeldView view : views) {
+            bytes += view.bytes();
+        }
+        return bytes;
     }
 
     public int staleCount() {
@@ -202,7 +207,7 @@ public final class HeldShape {
             return group;
         }
         byte state = buffer.array()[group];
-        return state == Group.STALE || state == Group.FAILED ? Groups.MISSING : group;
+        return state == Group.STALE || state == Group.DEFERRED ? Groups.MISSING : group;
     }
 
     boolean hasWork() {
@@ -229,17 +234,22 @@ public final class HeldShape {
             held.forget(key);
         } else if (held.mode() == Mode.LOADING) {
             held.put(key, Group.of(Group.STALE));
-        } else {
+        } else if (!held.patch(key, deltas)) {
             byte[] group = held.get(key);
             group = group == null ? residency.admitChanged(held, deltas.get(0)) : group;
             if (group != null) {
-                residency.store(
-                        held,
-                        key,
-                        Group.hasRows(group[0]) ? held.view.apply(group, deltas) : Group.of(Group.STALE),
-                        true);
+                residency.store(held, key, changed(held.view, group, deltas), true);
             }
         }
+    }
+
+    /** Fetching a very large group after each of its changes would keep the source busy for nobody. */
+    private static byte[] changed(View view, byte[] group, List<Delta> deltas) {
+        if (!Group.hasRows(group[0])) {
+            return Group.of(group[0] == Group.STALE ? Group.STALE : Group.DEFERRED);
+        }
+        byte[] applied = view.apply(group, deltas);
+        return applied[0] == Group.STALE && group.length > MOST_REBUILT_BYTES ? Group.of(Group.DEFERRED) : applied;
     }
 
     private void announceRepair(Fetched fetched) {

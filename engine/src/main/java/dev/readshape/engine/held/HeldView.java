@@ -3,30 +3,23 @@ package dev.readshape.engine.held;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Cells;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One view's groups. All but {@link #copy} needs the writers' lock, and what changes groups the version lock too.
- *
- * <p>A {@linkplain View#guardCells guarded} view keeps a random token under each key prefix, and each group ends with
- * the token of its time. Removing the token discards all of those groups at once.
- */
+/** One view's groups. All but {@link #copy} needs the writers' lock, and what changes groups the version lock too. */
 public final class HeldView {
     /** What an absent key means. Checkpoints hold the name. */
     public enum Mode {
@@ -38,7 +31,6 @@ public final class HeldView {
         PARTIAL
     }
 
-    private static final int TOKEN_BYTES = Long.BYTES;
     private static final int MOST_LISTED_STALE_KEYS = 50_000;
 
     final View view;
@@ -48,12 +40,11 @@ public final class HeldView {
     private final Memory memory;
     private final Mode firstMode;
     private final boolean windowed;
-    private final int guardCells;
     private final Set<Key> stale = new LinkedHashSet<>();
     /** Where to look for stale keys that the list had no room for. */
     private int staleCursor = PackedMap.SCANNED;
 
-    private PackedMap map;
+    private Shelf shelf;
     private Mode mode;
     private Load load;
     private boolean evicted;
@@ -64,8 +55,7 @@ public final class HeldView {
         this.memory = memory;
         this.firstMode = firstMode;
         this.windowed = windowed;
-        guardCells = view.guardCells();
-        map = new PackedMap(memory.pages);
+        shelf = Shelf.of(view, memory.pages);
         mode = firstMode;
         load = new Load(windowed);
     }
@@ -84,11 +74,11 @@ public final class HeldView {
     }
 
     public int size() {
-        return map.size();
+        return shelf.groups.size();
     }
 
     public long bytes() {
-        return map.bytes();
+        return shelf.bytes();
     }
 
     /** Whether the budget has cost it any group. */
@@ -102,50 +92,31 @@ public final class HeldView {
 
     /** As {@link Groups#copy}, but the group may be in any state. It may race with a writer. */
     int copy(Buffer buffer, int keyFrom, boolean countsAsUse) {
-        int keyTo = buffer.length();
-        int token = guardCells < 0
-                ? 0
-                : find(buffer, keyFrom, Cells.skip(buffer.array(), keyFrom, guardCells), countsAsUse);
-        int group = token == PackedMap.ABSENT ? token : find(buffer, keyFrom, keyTo, countsAsUse);
-        if (group == PackedMap.ABSENT) {
-            return mode == Mode.COMPLETE ? buffer.put(Group.WHOLE).length() - 1 : Groups.MISSING;
-        }
-        if (guardCells >= 0) {
-            int end = buffer.length() - TOKEN_BYTES;
-            buffer.truncate(end);
-            if (!Arrays.equals(buffer.array(), token, token + TOKEN_BYTES, buffer.array(), end, end + TOKEN_BYTES)) {
-                return Groups.MISSING;
-            }
-        }
-        return group;
+        int group = shelf.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.popularity : null);
+        return group == Groups.MISSING && mode == Mode.COMPLETE
+                ? buffer.put(Group.WHOLE).length() - 1
+                : group;
     }
 
     /** The key's group in any state, or null where it is unknown. */
     byte @Nullable [] get(Key key) {
-        if (guardCells < 0) {
-            byte[] group = map.get(key);
-            return group == null && mode == Mode.COMPLETE ? Group.of(Group.WHOLE) : group;
-        }
-        Buffer buffer = new Buffer().put(key.bytes());
-        int group = copy(buffer, 0, false);
-        return group == Groups.MISSING ? null : buffer.toArray(group);
+        byte[] group = shelf.get(key);
+        return group == null && mode == Mode.COMPLETE ? Group.of(Group.WHOLE) : group;
+    }
+
+    /** As {@link Shelf#patch}. */
+    boolean patch(Key key, List<Delta> deltas) {
+        return shelf.patch(key, deltas);
     }
 
     void put(Key key, byte[] group) {
         if (!stale.isEmpty()) {
             stale.remove(key);
         }
-        if (guardCells >= 0) {
-            map.put(
-                    key,
-                    ByteBuffer.allocate(group.length + TOKEN_BYTES)
-                            .put(group)
-                            .put(token(key))
-                            .array());
-        } else if (mode == Mode.COMPLETE && Group.isEmpty(group)) {
-            map.remove(key);
+        if (mode == Mode.COMPLETE && Group.isEmpty(group)) {
+            shelf.remove(key);
         } else {
-            map.put(key, group);
+            shelf.put(key, group);
         }
         if (group[0] == Group.STALE && stale.size() < MOST_LISTED_STALE_KEYS) {
             stale.add(key);
@@ -158,26 +129,18 @@ public final class HeldView {
     void forget(Key key) {
         if (mode == Mode.PARTIAL) {
             stale.remove(key);
-            map.remove(key);
+            shelf.remove(key);
         }
     }
 
     /** Notes that a reader missed the key, and returns whether that is not the first time. */
     boolean missAgain(Key key) {
-        return memory.popularity.missAgain(map.hash(key.bytes(), 0, key.bytes().length));
+        return memory.popularity.missAgain(shelf.groups.hash(key.bytes(), 0, key.bytes().length));
     }
 
     /** As {@link PackedMap#scan}, over groups alone. */
     public int scan(int cursor, int count, BiConsumer<Key, byte[]> visitor) {
-        if (guardCells < 0) {
-            return map.scan(cursor, count, visitor);
-        }
-        return map.scan(cursor, count, (key, stored) -> {
-            byte[] group = key.values().size() > guardCells ? get(key) : null;
-            if (group != null) {
-                visitor.accept(key, group);
-            }
-        });
+        return shelf.scan(cursor, count, visitor);
     }
 
     /** A lower bound on the keys that await a rebuild. */
@@ -188,7 +151,7 @@ public final class HeldView {
     /** Some stale keys. They stay listed until they get a group. */
     List<Key> staleKeys(int most) {
         if (stale.isEmpty() && staleCursor < PackedMap.SCANNED) {
-            staleCursor = map.scan(staleCursor, 4 * most, (key, group) -> {
+            staleCursor = shelf.scan(staleCursor, 4 * most, (key, group) -> {
                 if (group[0] == Group.STALE) {
                     stale.add(key);
                 }
@@ -197,7 +160,7 @@ public final class HeldView {
         List<Key> keys = new ArrayList<>();
         for (Iterator<Key> listed = stale.iterator(); listed.hasNext() && keys.size() < most; ) {
             Key key = listed.next();
-            if (map.get(key) == null) {
+            if (shelf.groups.get(key) == null) {
                 listed.remove(); // It was evicted.
             } else {
                 keys.add(key);
@@ -214,8 +177,8 @@ public final class HeldView {
 
     /** A key that is already there has changed since the load began, and its mark stays. */
     public void addLoaded(Key key, byte[] group) {
-        if (map.get(key) == null) {
-            map.put(key, group);
+        if (shelf.groups.get(key) == null) {
+            shelf.put(key, group);
         }
     }
 
@@ -228,8 +191,8 @@ public final class HeldView {
 
     /** Drops everything, and starts over. */
     void reset() {
-        map.close();
-        map = new PackedMap(memory.pages);
+        shelf.maps().forEach(PackedMap::close);
+        shelf = Shelf.of(view, memory.pages);
         mode = firstMode;
         load = new Load(windowed);
         evicted = false;
@@ -239,14 +202,18 @@ public final class HeldView {
     }
 
     boolean canEvict() {
-        return map.canSweep();
+        return shelf.maps().stream().anyMatch(PackedMap::canSweep);
     }
 
     void evict(long bytes) {
         evicted = true;
         load.giveUp();
         mode = mode == Mode.LOADING ? mode : Mode.PARTIAL;
-        map.sweep(bytes, memory.popularity::spendUse);
+        shelf.maps().stream()
+                .filter(PackedMap::canSweep)
+                .max(Comparator.comparingLong(PackedMap::bytes))
+                .orElseThrow()
+                .sweep(bytes, memory.popularity::spendUse);
     }
 
     /** Freezes the view for a checkpoint. */
@@ -258,21 +225,29 @@ public final class HeldView {
         out.writeInt(staleCursor);
         KeyCodec.writeAll(stale, out);
         KeyCodec.writeAll(untraced, out);
-        return new Image(out, map.image());
+        return new Image(out, shelf.maps().stream().map(PackedMap::image).toList());
     }
 
-    /** A view as it was. Release its groups under the writers' lock. */
-    public record Image(Output header, PackedMap.Image groups) {
+    /** A view as it was. */
+    public record Image(Output header, List<PackedMap.Image> maps) {
         public void writeTo(Output out) {
             out.writeBytes(header.toByteArray());
-            groups.writeTo(out);
+            out.write(maps.size());
+            maps.forEach(map -> map.writeTo(out));
+        }
+
+        /** Needs both locks. */
+        public void release() {
+            maps.forEach(PackedMap.Image::release);
         }
     }
 
     /** Passes over an image that is not wanted. */
     public static void skip(Input checkpoint) throws IOException {
         checkpoint.readBytes();
-        PackedMap.skip(checkpoint);
+        for (int maps = checkpoint.readUnsignedByte(); maps > 0; maps--) {
+            PackedMap.skip(checkpoint);
+        }
     }
 
     public void readFrom(Input checkpoint) throws IOException {
@@ -283,27 +258,8 @@ public final class HeldView {
         staleCursor = in.readInt();
         KeyCodec.readAll(in, stale);
         KeyCodec.readAll(in, untraced);
-        map.readFrom(checkpoint);
-    }
-
-    private int find(Buffer buffer, int keyFrom, int keyTo, boolean countsAsUse) {
-        PackedMap groups = map;
-        int hash = groups.hash(buffer.array(), keyFrom, keyTo);
-        int found = groups.copy(hash, buffer, keyFrom, keyTo);
-        if (countsAsUse && mode == Mode.PARTIAL && found != PackedMap.ABSENT) {
-            memory.popularity.use(hash);
+        for (PackedMap map : shelf.maps().subList(0, checkpoint.readUnsignedByte())) {
+            map.readFrom(checkpoint);
         }
-        return found;
-    }
-
-    private byte[] token(Key key) {
-        Key guard = key.prefix(guardCells);
-        byte[] token = map.get(guard);
-        if (token == null) {
-            token = new byte[TOKEN_BYTES];
-            ThreadLocalRandom.current().nextBytes(token);
-            map.put(guard, token);
-        }
-        return token;
     }
 }

@@ -2,7 +2,9 @@ package dev.readshape.engine.held;
 
 import dev.readshape.engine.store.PagePool;
 import java.time.Clock;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.StampedLock;
@@ -143,26 +145,27 @@ public final class Memory {
 
     /** Always from the largest view, so that small shared look-ups stay whole. */
     private void evictToBudget() {
-        while (true) {
-            long used = 0;
-            HeldView largest = null;
-            for (HeldShape shape : shapes) {
-                for (HeldView view : shape.views()) {
-                    used += view.bytes();
-                    if (view.canEvict() && (largest == null || view.bytes() > largest.bytes())) {
-                        largest = view;
-                    }
-                }
-            }
-            groupBytes = used;
-            if (usedBytes() > budgetBytes) {
-                shrinkDerived.run();
-            }
-            used = usedBytes();
-            if (used <= budgetBytes || largest == null) {
+        for (measure(); usedBytes() > budgetBytes; measure()) {
+            shrinkDerived.run();
+            Optional<HeldView> largest = shapes.stream()
+                    .flatMap(shape -> shape.views().stream())
+                    .filter(HeldView::canEvict)
+                    .max(Comparator.comparingLong(HeldView::bytes));
+            if (usedBytes() <= budgetBytes || largest.isEmpty()) {
                 return;
             }
-            largest.evict(Math.max(LEAST_SWEEP_BYTES, Math.min(used - budgetBytes, largest.bytes() / 8)));
+            largest.get()
+                    .evict(Math.max(
+                            LEAST_SWEEP_BYTES,
+                            Math.min(usedBytes() - budgetBytes, largest.get().bytes() / 8)));
         }
+    }
+
+    private void measure() {
+        long bytes = 0;
+        for (HeldShape shape : shapes) {
+            bytes += shape.bytes();
+        }
+        groupBytes = bytes;
     }
 }

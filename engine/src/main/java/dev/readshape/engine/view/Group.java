@@ -18,8 +18,8 @@ public final class Group {
     public static final byte CUT = 1;
     /** The rows have changed in a way that only the source can work out. */
     public static final byte STALE = 2;
-    /** The source could not compute the rows. It is asked again on a read, or when they change. */
-    public static final byte FAILED = 3;
+    /** Stale, but left until a reader asks: the source failed to compute the rows, or they are very many. */
+    public static final byte DEFERRED = 3;
     /** The rows take more than {@link #MOST_BYTES}. */
     public static final byte TOO_LARGE = 4;
 

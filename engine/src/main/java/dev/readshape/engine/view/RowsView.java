@@ -79,6 +79,11 @@ public final class RowsView extends TableView {
         limit = Math.max(limit, rows);
     }
 
+    /** Whether a group holds all of its rows, and their order means nothing. */
+    public boolean isUnordered() {
+        return order.isEmpty() && limit == Field.Nested.UNLIMITED && !selection.isUnique();
+    }
+
     /** Whether a row can be in only one group. */
     public boolean ownsItsRows() {
         return selection.relation.through() == null;

@@ -13,12 +13,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ListsTest {
     private static final String SCHEMA = """
@@ -126,6 +128,36 @@ class ListsTest {
             assertListed(fixture, SELLER, "select=id,price,sent,rate", json, true);
             assertListed(fixture, List.of(), "select=id,price,sent,rate", json, false);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {256 << 20, 40_000})
+    void largePartitionsFollowChangesPieceByPiece(long budgetBytes) {
+        with(
+                Database.Kind.POSTGRES,
+                "partition: seller",
+                fixture -> fixture.memoryBytes(budgetBytes),
+                (database, fixture) -> {
+                    Random random = new Random(1);
+                    for (int step = 0; step < 40; step++) {
+                        database.execute("""
+                        INSERT INTO parcel SELECT i, i %% 2, 'air', i, NULL FROM generate_series(%1$d, %1$d + 249) i;
+                        UPDATE parcel SET price = price + 1, seller = 1 - seller WHERE id > 9 AND id %% 97 = %2$d;
+                        DELETE FROM parcel WHERE id > 9 AND id %% 89 = %2$d""".formatted(10 + step * 250, random.nextInt(89)));
+                        if (step == 30) {
+                            fixture.restart();
+                        }
+                        fixture.sync();
+                        Listed listed = Listed.of(
+                                fixture.engine(), "parcels", List.of("1"), "select=n:count(),total:price.sum()");
+                        assertThat(listed.json())
+                                .isEqualTo(
+                                        database.string(
+                                                "SELECT format('[{\"n\":%s,\"total\":%s}]', count(*), sum(price)) FROM parcel WHERE seller = 1"));
+                        assertThat(listed.fromMemory() || budgetBytes < 1 << 20).isTrue();
+                        assertThat(fixture.engine().status().memoryBytes()).isLessThanOrEqualTo(budgetBytes);
+                    }
+                });
     }
 
     @Test
