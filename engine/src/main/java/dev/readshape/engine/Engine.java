@@ -142,18 +142,11 @@ public final class Engine implements AutoCloseable {
         } catch (IOException e) {
             LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
         }
-        Readings readings = new Readings(source);
+        Barrier barrier = new Barrier();
+        Readings readings = new Readings(source, barrier);
         Applier applier = new Applier(memory, restored.archive(), readings);
         Supervisor.Parts parts = new Supervisor.Parts(
-                model,
-                options.instance(),
-                source,
-                capture,
-                memory,
-                restored.archive(),
-                readings,
-                applier,
-                new Barrier());
+                model, options.instance(), source, capture, memory, restored.archive(), readings, applier, barrier);
         Engine engine = new Engine(parts, options, new Supervisor(parts, binding, inspection, restored.position()));
         return engine;
     }
@@ -224,7 +217,8 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #sync}, for documents and lists alone: it does not wait for search. */
     public CompletableFuture<Boolean> syncShapes() {
-        return supervisor.check().thenCombine(parts.barrier().pass(), Boolean::logicalAnd);
+        CompletableFuture<Boolean> passed = parts.barrier().pass();
+        return supervisor.check().thenCompose(checked -> passed);
     }
 
     /** Starts keeping a mirror equal to a document shape. Under the same name, it carries on after a restart. */

@@ -25,6 +25,7 @@ public final class Readings {
     private static final long LONGEST_PAUSE_MILLIS = 100;
 
     private final Source source;
+    private final Barrier barrier;
     private final LongAdder opened = new LongAdder();
     /** The applied transactions that no snapshot is yet known to see. */
     private long[] unseen = new long[64];
@@ -33,8 +34,12 @@ public final class Readings {
     /** How many ids have left the front of the list. */
     private long forgotten;
 
-    public Readings(Source source) {
+    /** Whether the stream has delivered again what an earlier run applied, which no snapshot may see yet either. */
+    private volatile boolean primed;
+
+    public Readings(Source source, Barrier barrier) {
         this.source = source;
+        this.barrier = barrier;
     }
 
     public Dialect dialect() {
@@ -51,6 +56,10 @@ public final class Readings {
     }
 
     public Reading open(Collection<Table> tables) {
+        if (!primed) {
+            Waits.result(barrier.pass());
+            primed = true;
+        }
         opened.increment();
         long deadline = Waits.deadline(PATIENCE);
         for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {

@@ -107,6 +107,7 @@ public final class Supervisor implements AutoCloseable {
         if (current != null
                 && synced != null
                 && !current.hasEnded()
+                && parts.memory().isCaughtUp()
                 && parts.readings().areAllSeen()) {
             current.stream().confirm(synced);
         }
