@@ -25,5 +25,30 @@
       <artifactId>readshape-sqlite</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests run in a host that is short of direct memory. -->
+          <argLine>-XX:MaxDirectMemorySize=64m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

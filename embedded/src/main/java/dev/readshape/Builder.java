@@ -1,0 +1,123 @@
+package dev.readshape;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.readshape.engine.CheckedModel;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.EngineOptions;
+import dev.readshape.engine.Installation;
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Source;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.spec.ModelSpec;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The settings with which a model is set up and opened. Each has the meaning that it has on the command line. */
+public final class Builder {
+    private final Path file;
+    private final Map<String, String> variables = new HashMap<>(System.getenv());
+    private String instance = Capture.DEFAULT_INSTANCE;
+    private boolean unboundedLog;
+    private @Nullable String sourceUrl;
+    private @Nullable Path dataFolder;
+    private @Nullable Long memoryBytes;
+    private Json json = new Json(null);
+
+    Builder(Path file) {
+        this.file = file;
+    }
+
+    /** The database, in place of the model's {@code source}. */
+    public Builder source(String url) {
+        sourceUrl = url;
+        return this;
+    }
+
+    /** A value for <code>${NAME}</code> in the model, which beats the environment's. */
+    public Builder variable(String name, String value) {
+        variables.put(name, value);
+        return this;
+    }
+
+    /** Tells apart instances that share a source. Each running copy of an application needs its own. */
+    public Builder name(String name) {
+        instance = EngineOptions.checkInstance(name);
+        return this;
+    }
+
+    /** The folder for the journal, checkpoints and search indexes. Default: {@code .readshape} beside the model. */
+    public Builder dataFolder(Path folder) {
+        dataFolder = folder;
+        return this;
+    }
+
+    /**
+     * The most that shapes may take, outside the heap. Default: half of the direct memory that the JVM has left, and at
+     * most a quarter of the machine's memory.
+     */
+    public Builder memoryBytes(long budget) {
+        memoryBytes = budget;
+        return this;
+    }
+
+    /** Binds documents and rows with the application's own mapper. */
+    public Builder mapper(ObjectMapper mapper) {
+        json = new Json(mapper);
+        return this;
+    }
+
+    /** Lets {@link #setup} go ahead although PostgreSQL's {@code max_slot_wal_keep_size} is unlimited. */
+    public Builder allowUnboundedLog() {
+        unboundedLog = true;
+        return this;
+    }
+
+    /** Adds what change capture needs to the source, now, with the settings so far. Repeating it changes nothing. */
+    public Builder setup() {
+        ModelSpec model = read();
+        try (Source source = connect(model)) {
+            CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
+            Installation.setup(source, checked, instance, new Capture.SetupOptions(false, unboundedLog));
+        }
+        return this;
+    }
+
+    /** Undoes {@link #setup}. It refuses while a counter has increments that the source lacks. */
+    public void teardown() {
+        ModelSpec model = read();
+        try (Source source = connect(model)) {
+            Installation.teardown(source, instance, dataFolder(model), new Installation.TeardownOptions(false, false));
+        }
+    }
+
+    /** Starts following a source that has been set up. It returns while the shapes are still loading. */
+    public Readshape open() {
+        ModelSpec model = read();
+        long budget = memoryBytes == null ? DirectMemory.usualBudget() : DirectMemory.check(memoryBytes);
+        EngineOptions options = new EngineOptions(instance, dataFolder(model), budget, Clock.systemUTC());
+        Source source = connect(model);
+        try {
+            return new Readshape(Engine.start(model, source, options), json);
+        } catch (RuntimeException e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    private ModelSpec read() {
+        return ModelSpec.read(file, variables);
+    }
+
+    private Source connect(ModelSpec model) {
+        return sourceUrl == null
+                ? Source.open(model)
+                : Source.open(sourceUrl, Path.of("").toAbsolutePath());
+    }
+
+    private Path dataFolder(ModelSpec model) {
+        return dataFolder == null ? EngineOptions.defaultDataFolder(model, instance) : dataFolder;
+    }
+}

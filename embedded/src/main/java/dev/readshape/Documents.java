@@ -1,0 +1,111 @@
+package dev.readshape;
+
+import dev.readshape.engine.feed.Subscription.Listener;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.engine.work.Waits;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shape's documents. A key has one part for each of its columns, given one by one or as a list. A part is a string,
+ * a number, a UUID, a {@code java.time} value, or bytes.
+ *
+ * @param <T> what each document is bound to
+ */
+public final class Documents<T> {
+    private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
+
+    private final Readshape owner;
+    private final dev.readshape.engine.Documents shape;
+    private final Json json;
+    private final Function<byte[], T> reader;
+
+    Documents(Readshape owner, dev.readshape.engine.Documents shape, Json json, Class<T> type) {
+        this.owner = owner;
+        this.shape = shape;
+        this.json = json;
+        reader = json.reader(type);
+    }
+
+    /** The document with this key, if there is one. */
+    public Optional<T> get(Object... key) {
+        return read(key, null).map(reader);
+    }
+
+    /** The documents with up to 10,000 keys, in their order and from one committed moment. */
+    public List<Optional<T>> getAll(Collection<?> keys) {
+        owner.requireOpen();
+        List<Optional<Key>> wanted =
+                keys.stream().map(key -> shape.key(Spelling.key(key))).toList();
+        Buffer out = SCRATCH.get().clear();
+        return json.elements(
+                shape.readAll(wanted, out) == Outcome.FOUND ? out.toArray() : Waits.result(shape.fetchAll(wanted)),
+                reader);
+    }
+
+    /**
+     * "Load more": rows of a document's {@code many} field, which may lie past its {@code limit}. There are none where
+     * the document does not exist, and a plain value that is NULL comes as null.
+     */
+    public <R> List<@Nullable R> more(String field, Class<R> type, int offset, int limit, Object... key) {
+        Layout.Page page = shape.page(field, Query.count("offset", offset), Query.count("limit", limit));
+        return read(key, page).stream()
+                .flatMap(rows -> json.elements(rows, json.reader(type)).stream())
+                .<@Nullable R>map(row -> row.orElse(null))
+                .toList();
+    }
+
+    /** The ten best documents that hold all of these words. The shape needs {@code search} in the model. */
+    public List<Hit<T>> search(String words) {
+        return search(words, Query.all());
+    }
+
+    /** As {@link #search(String)}, with a query's filters, limit and offset. */
+    public List<Hit<T>> search(String words, Query query) {
+        return owner.engine().searches().search(shape.name()).findBlocking(query.forSearch(words)).hits().stream()
+                .map(hit -> new Hit<>(Spelling.parts(hit.key()), hit.score(), reader.apply(hit.document())))
+                .toList();
+    }
+
+    /**
+     * Tells the listener of every change from now on, from a thread of the subscription's own. Changes that come while
+     * it is busy are joined, so a slow listener holds up nobody. If it throws, it hears of those changes again.
+     */
+    public Subscription subscribe(Consumer<Changes> listener) {
+        owner.requireOpen();
+        Function<List<String>, Optional<Key>> keyOf = shape::key;
+        return owner.own(shape.subscribe(new Listener() {
+            @Override
+            public void changed(Set<Key> keys) {
+                if (!keys.isEmpty()) {
+                    listener.accept(new Changes(keys, keyOf));
+                }
+            }
+
+            @Override
+            public void changedAll() {
+                listener.accept(new Changes(null, keyOf));
+            }
+        })::close);
+    }
+
+    private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {
+        owner.requireOpen();
+        return shape.key(Spelling.key(parts)).flatMap(key -> {
+            Buffer out = SCRATCH.get().clear();
+            return switch (shape.read(key, page, out)) {
+                case FOUND -> Optional.of(out.toArray());
+                case ABSENT -> Optional.empty();
+                case NOT_HELD -> Waits.result(shape.fetch(key, page));
+            };
+        });
+    }
+}

@@ -1,0 +1,148 @@
+package dev.readshape;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.work.Waits;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * A model's shapes, kept current in this process. Open one for the life of the application, and share it and all that
+ * it hands out among threads.
+ *
+ * <pre>{@code
+ * record Tracking(String trackingNo, String state) {}
+ *
+ * try (Readshape readshape = Readshape.model(Path.of("readshape.yaml")).setup().open()) {
+ *     Documents<Tracking> tracking = readshape.documents("tracking", Tracking.class);
+ *     tracking.get("TR-1").ifPresent(parcel -> System.out.println(parcel.state()));
+ * }
+ * }</pre>
+ *
+ * <p>A call that memory can answer returns at once; any other blocks while the source is asked. Failures are {@link
+ * ReadshapeException}s, with a stable code and a hint.
+ */
+public final class Readshape implements AutoCloseable {
+    private static final Duration READY_POLL_PERIOD = Duration.ofMillis(10);
+
+    private final Engine engine;
+    private final Json json;
+    private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Readshape(Engine engine, Json json) {
+        this.engine = engine;
+        this.json = json;
+    }
+
+    /** Starts from a model file. Nothing is read until {@link Builder#setup} or {@link Builder#open}. */
+    public static Builder model(Path file) {
+        return new Builder(file);
+    }
+
+    /**
+     * The documents of a shape, as records or other classes that Jackson can bind. With {@code byte[].class} or {@code
+     * String.class} they come as their JSON.
+     */
+    public <T> Documents<T> documents(String name, Class<T> type) {
+        return new Documents<>(this, engine().documents(name), json, type);
+    }
+
+    /** The rows of a list, bound as for {@link #documents}. */
+    public <T> Rows<T> list(String name, Class<T> type) {
+        return new Rows<>(this, engine().list(name), json, json.reader(type), List.of());
+    }
+
+    public Counter counter(String name) {
+        return new Counter(this, engine().counters().get(name));
+    }
+
+    /**
+     * Inserts into the source, all or none, and returns once the rows are committed and being served.
+     *
+     * @param rows a record or a map, a collection of them, or their JSON as a {@code String} or {@code byte[]}
+     * @return how many rows were new; an identical repeat of a row is not, and is no failure
+     */
+    public int append(String name, Object rows) {
+        return Waits.result(engine().appends().get(name).insert(json.write(rows)))
+                .inserted();
+    }
+
+    /** Returns once every commit that finished before this call shows in every read. */
+    public void sync() {
+        Waits.result(engine().sync());
+    }
+
+    /** Whether the first load is done and the source is being followed. Reads are right before that, but slower. */
+    public boolean isReady() {
+        return engine().isReady();
+    }
+
+    /** Waits until {@link #isReady}, and returns false if that takes too long. */
+    public boolean awaitReady(Duration timeout) {
+        long deadline = Waits.deadline(timeout);
+        while (!isReady()) {
+            if (Waits.hasPassed(deadline)) {
+                return false;
+            }
+            Waits.sleep(READY_POLL_PERIOD);
+        }
+        return true;
+    }
+
+    /** How old answers from memory may be while the source is out of reach; empty while it is being followed. */
+    public Optional<Duration> age() {
+        OptionalLong millis = engine().ageMillis();
+        return millis.isPresent() ? Optional.of(Duration.ofMillis(millis.getAsLong())) : Optional.empty();
+    }
+
+    /** Lag, memory and counts for each shape, as {@code readshape status} shows them. */
+    public Status status() {
+        return engine().status();
+    }
+
+    /** Ends the subscriptions, flushes the counters and saves the shapes. Any later call is an error. */
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            subscriptions.forEach(Subscription::close);
+            try {
+                engine.close();
+            } finally {
+                engine.source().close();
+            }
+        }
+    }
+
+    /** A closed engine would go on answering from memory, ever more stale. */
+    void requireOpen() {
+        if (closed.get()) {
+            throw new IllegalStateException("this Readshape has been closed");
+        }
+    }
+
+    Engine engine() {
+        requireOpen();
+        return engine;
+    }
+
+    /** Has a subscription end with this Readshape, if not before. */
+    Subscription own(Runnable end) {
+        Subscription subscription = new Subscription(ended -> {
+            if (subscriptions.remove(ended)) {
+                end.run();
+            }
+        });
+        subscriptions.add(subscription);
+        if (closed.get()) {
+            subscription.close();
+        }
+        return subscription;
+    }
+}
