@@ -81,23 +81,28 @@ final class ModelParser {
 
     private ShapeSpec shape(ShapeKind kind, Text name, Mapping options, String keyOption) {
         claim(name);
-        List<FieldSpec> fields =
-                new FieldParser(problems).fields(options.require("fields", "list the columns to serve under `fields`"));
+        Problems own = new Problems();
+        Optional<Text> table = own.attempt(() -> options.requireText("from", "name the table with `from: table`"));
+        Optional<List<FieldSpec>> fields = own.attempt(() -> new FieldParser(problems)
+                .fields(options.require("fields", "list the columns to serve under `fields`")));
+        Optional<List<Text>> key = own.attempt(() -> options.findTexts(keyOption));
+        Optional<Text> where = option(options, "where", text -> text);
+        Optional<List<SortSpec>> order = problems.attempt(() -> FieldParser.order(options));
+        Optional<ShapeSpec.KeepSpec> keep = option(options, "keep", ModelParser::keep);
+        Optional<String> load = option(options, "load", text -> text.oneOf("load", "all", "on-demand"));
+        Optional<List<Text>> search = problems.attempt(() -> options.findTexts("search"));
+        own.throwIfAny();
         return new ShapeSpec(
                 kind,
                 name,
-                options.requireText("from", "name the table with `from: table`"),
-                options.findTexts(keyOption),
-                options.findText("where").orElse(null),
-                FieldParser.order(options),
-                option(options, "keep", ModelParser::keep).orElse(null),
-                option(
-                                options,
-                                "load",
-                                text -> text.oneOf("load", "all", "on-demand").equals("on-demand"))
-                        .orElse(false),
-                fields,
-                options.findTexts("search"));
+                table.orElseThrow(),
+                key.orElseThrow(),
+                where.orElse(null),
+                order.orElse(List.of()),
+                keep.orElse(null),
+                load.equals(Optional.of("on-demand")),
+                fields.orElseThrow(),
+                search.orElse(List.of()));
     }
 
     private static ShapeSpec.KeepSpec keep(Text text) {

@@ -52,6 +52,9 @@ public final class Units {
             "tib",
             1L << 40);
 
+    /** From this share of the next unit on, a size would be shown as 1000.0. */
+    private static final double ROUNDS_UP = 0.99995;
+
     private Units() {}
 
     public static Duration duration(String text) {
@@ -91,7 +94,9 @@ public final class Units {
     /** A size in the largest decimal unit that suits it, for people to read. */
     public static String formatBytes(double bytes) {
         List<String> units = List.of("B", "KB", "MB", "GB", "TB", "PB");
-        int unit = bytes < 1 ? 0 : Math.min(units.size() - 1, (int) Math.log10(bytes) / 3);
+        int unit = bytes < 1
+                ? 0
+                : Math.min(units.size() - 1, (int) Math.log10(bytes >= 1000 ? bytes / ROUNDS_UP : bytes) / 3);
         return String.format(
                 Locale.ROOT, unit == 0 ? "%.0f %s" : "%.1f %s", bytes / Math.pow(1000, unit), units.get(unit));
     }

@@ -45,7 +45,8 @@ public record Mapping(List<Entry> entries, Location at) implements Yaml {
                         entry.value() instanceof Text text && text.value().isEmpty() && entries.size() > 1;
                 problems.add(
                         entry.name().at(),
-                        "unknown option " + name,
+                        // A URL that has slipped out of its place brings its password along.
+                        "unknown option " + name.replaceFirst("(?s).*@", "...@"),
                         Suggestions.hint(name, List.of(known))
                                 + (cutAtComma ? " (inside { }, a value with a comma needs quotes)" : ""));
             }
