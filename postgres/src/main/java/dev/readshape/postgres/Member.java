@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param identity {@code REPLICA IDENTITY}, as it would be set again
  * @param stamp changes whenever its rows may have changed unseen
  * @param schemaStamp changes with its columns, keys and enums
- * @param columns each column's name, number, type id and modifier
+ * @param columns each column's name, number, type id and modifier, and a digest of the names inside a user's type
  * @param conflict why {@code REPLICA IDENTITY FULL} would break its updates; null where it would not
  */
 record Member(
@@ -66,8 +66,18 @@ record Member(
                 (SELECT string_agg(k.oid::text, ',' ORDER BY k.oid) FROM pg_constraint k WHERE conrelid = c.oid),
                 (SELECT string_agg(indexrelid || '.' || indisvalid, ',' ORDER BY indexrelid) FROM pg_index WHERE indrelid = c.oid),
                 (SELECT sum(e.xmin::text::bigint) FROM pg_enum e)) ELSE c.oid::text END,
-              CASE WHEN root THEN ARRAY(SELECT ARRAY[attname::text, attnum::text, atttypid::text, atttypmod::text]
-                                        FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) END,
+              CASE WHEN root THEN ARRAY(SELECT ARRAY[attname::text, attnum::text, atttypid::text, atttypmod::text,
+                CASE WHEN atttypid < 16384 THEN '' ELSE (
+                  WITH RECURSIVE part(type) AS (
+                    SELECT own.atttypid
+                    UNION
+                    SELECT unnest(ARRAY[t.typbasetype, t.typelem] || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid))
+                    FROM part JOIN pg_type t ON t.oid = part.type)
+                  SELECT md5(string_agg(concat(
+                    ARRAY(SELECT (attname, attnum, atttypid) FROM pg_attribute WHERE attrelid = t.typrelid ORDER BY attnum),
+                    ARRAY(SELECT (oid, enumlabel) FROM pg_enum WHERE enumtypid = t.oid ORDER BY oid)), '' ORDER BY t.oid))
+                  FROM part JOIN pg_type t ON t.oid = part.type) END]
+                FROM pg_attribute own WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) END,
               CASE WHEN ? THEN coalesce(
                 (SELECT format('the publication %I lists only some of its columns', o.pubname)
                  FROM pg_publication_rel x JOIN pg_publication o ON o.oid = x.prpubid

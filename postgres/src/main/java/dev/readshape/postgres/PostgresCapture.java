@@ -25,7 +25,6 @@ final class PostgresCapture implements Capture {
     private static final long IDLE_LOG_BYTES = 64 << 10;
 
     private static final long RETAINED_LOG_BYTES = 16 << 20;
-    private static final int INSPECTION_TIMEOUT_MILLIS = 5000;
 
     private final PostgresSource source;
     private final String publication;
@@ -54,8 +53,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public Inspection inspect(List<Watch> watches) {
-        return source.withConnection(connection -> {
-            connection.setNetworkTimeout(Runnable::run, INSPECTION_TIMEOUT_MILLIS);
+        return source.inspections.run(connection -> {
             ServerState server = ServerState.read(connection, publication);
             List<Member> members = Member.read(connection, publication, watches, false);
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
@@ -74,7 +72,7 @@ final class PostgresCapture implements Capture {
 
     @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
-        return source.withConnection(connection -> {
+        return source.inspections.run(connection -> {
             PgOutput decoder = new PgOutput(watches, Member.read(connection, publication, watches, false));
             PostgresStream stream = new PostgresStream(
                     source, ServerState.read(connection, publication).slotName(), publication, decoder);

@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's tables, and its judgement of a model's SQL. */
@@ -58,6 +59,8 @@ final class PostgresCatalog implements Catalog {
             "quote_nullable");
 
     private static final Pattern RELATIVE_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
+
+    private static final List<String> TIME_TYPES = List.of("date", "time", "timetz", "timestamp", "timestamptz");
 
     /** A built-in name with an immutable form has its other forms depend only on the time zone, or on the like. */
     private static final String UNSTABLE_FUNCTIONS = """
@@ -147,6 +150,14 @@ final class PostgresCatalog implements Catalog {
         if (!(token.is(Token.Kind.STRING) || token.is(Token.Kind.OTHER_LITERAL))
                 || !RELATIVE_TIME.matcher(token.text()).find()) {
             return false;
+        }
+        List<Token> words = expression.words();
+        // By way of another type, as in 'now'::text::date, it is read only when there is a row.
+        boolean isCast = IntStream.range(1, words.size())
+                .anyMatch(i -> words.get(i - 1).equals(token)
+                        && (words.get(i).is("::") || words.get(i).is("as")));
+        if (isCast && words.stream().anyMatch(word -> TIME_TYPES.stream().anyMatch(word::is))) {
+            return true;
         }
         Token misspelt = new Token.Plain(
                 Token.Kind.STRING, RELATIVE_TIME.matcher(token.text()).replaceAll("x$1x"));

@@ -9,11 +9,11 @@ import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Names;
+import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.sql.SqlLexer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** PostgreSQL's SQL. */
 final class PostgresDialect implements Dialect {
@@ -34,7 +34,10 @@ final class PostgresDialect implements Dialect {
         return true;
     }
 
-    /** The keys travel as one JSON parameter, which PostgreSQL can turn into any type, arrays and rows included. */
+    /**
+     * The keys travel as one JSON parameter, which PostgreSQL can turn into any type, arrays and rows included. A
+     * {@code jsonb} value travels as its text, or its {@code null} would become SQL's.
+     */
     @Override
     public Sql keyTable(List<ColumnType> types, List<Key> keys) {
         Buffer json = new Buffer().put('[');
@@ -42,15 +45,23 @@ final class PostgresDialect implements Dialect {
             json.put(n == 0 ? "{\"n\":" : ",{\"n\":").putDecimal(n);
             List<Value> values = keys.get(n).values();
             for (int i = 0; i < values.size(); i++) {
-                values.get(i).writeJson(json.put(",\"k").putDecimal(i).put("\":"));
+                Value value = values.get(i);
+                boolean asText = types.get(i).kind() == ValueKind.JSON && !value.isNull();
+                (asText ? Value.of(value.plain()) : value)
+                        .writeJson(json.put(",\"k").putDecimal(i).put("\":"));
             }
             json.put('}');
         }
-        String columns = IntStream.range(0, types.size())
-                .mapToObj(i -> ", k" + i + " " + types.get(i).sql() + collate(types.get(i)))
-                .collect(joining());
+        StringBuilder selected = new StringBuilder("n");
+        StringBuilder declared = new StringBuilder("n integer");
+        for (int i = 0; i < types.size(); i++) {
+            ColumnType type = types.get(i);
+            boolean asText = type.kind() == ValueKind.JSON;
+            selected.append((asText ? ", CAST(k%d AS jsonb) AS k%1$d" : ", k%d").formatted(i));
+            declared.append(", k%d %s".formatted(i, asText ? "text" : type.sql() + collate(type)));
+        }
         return Sql.of(
-                "(SELECT * FROM jsonb_to_recordset(CAST(? AS jsonb)) AS keys(n integer" + columns + "))",
+                "(SELECT %s FROM jsonb_to_recordset(CAST(? AS jsonb)) AS keys(%s))".formatted(selected, declared),
                 Value.of(json.put(']').toString()));
     }
 

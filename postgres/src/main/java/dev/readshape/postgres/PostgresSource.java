@@ -38,7 +38,7 @@ final class PostgresSource extends JdbcSource {
      * The stream ignores row security, so queries must too, or fail. The lock timeout is below the default
      * {@code deadlock_timeout}, so that in a deadlock with the application it is Readshape that gives way.
      */
-    private static final String SESSION_SETTINGS = OUTPUT_SETTINGS
+    static final String SESSION_SETTINGS = OUTPUT_SETTINGS
             + "; SET row_security = off; SET lock_timeout = '500ms'; SET standard_conforming_strings = on; SET jit = off";
 
     static final String LOCK_NOT_AVAILABLE = "55P03";
@@ -46,6 +46,9 @@ final class PostgresSource extends JdbcSource {
 
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
+
+    final ControlConnection inspections = new ControlConnection(this);
+    final ControlConnection marks = new ControlConnection(this);
 
     private final PostgresUrl url;
     private final int version;
@@ -118,6 +121,13 @@ final class PostgresSource extends JdbcSource {
     @Override
     public Capture capture(String instance) {
         return new PostgresCapture(this, instance);
+    }
+
+    @Override
+    public void close() {
+        inspections.close();
+        marks.close();
+        super.close();
     }
 
     /** Waits out a migration's lock in short attempts, holding nothing in between. */

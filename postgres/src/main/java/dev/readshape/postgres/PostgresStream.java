@@ -89,7 +89,7 @@ final class PostgresStream implements ChangeStream {
 
     @Override
     public long mark() {
-        return source.withConnection(marking -> Jdbc.one(marking, MARK, row -> row.getLong(1)));
+        return source.marks.run(marking -> Jdbc.one(marking, MARK, row -> row.getLong(1)));
     }
 
     @Override

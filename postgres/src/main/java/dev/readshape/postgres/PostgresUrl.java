@@ -12,13 +12,20 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A connection URL, taken apart so that the password travels as a property and appears in no message. */
 public final class PostgresUrl {
     private static final Pattern SCHEME = Pattern.compile("(?:jdbc:)?postgres(?:ql)?://.*", Pattern.DOTALL);
-    /** The user part runs to the last {@code @} before the query, so that a password may hold almost anything. */
-    private static final Pattern URL = Pattern.compile(
-            "[a-z:]+//(?:((?:(?!\\?\\w+=).)*)@)?((?:(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])?(?::\\d{1,5})?,?)*+)(?:/([^?]*))?(?:\\?(.*))?");
+    private static final Pattern QUERY_START = Pattern.compile("\\?(?=\\w+=)");
+    /**
+     * All before the query. The user part runs to the last {@code @}, so that a password may hold almost anything. An
+     * {@code =} in the database's name is a misplaced parameter, which could be the password.
+     */
+    private static final Pattern ADDRESS = Pattern.compile("[a-z:]+//(?:(.*)@)?([^/@]*)(?:/([^?=@]*))?\\??");
+
+    private static final Pattern HOST = Pattern.compile("(?:[\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
+    private static final int LAST_PORT = 65_535;
 
     private static final Map<String, String> DRIVER_NAMES =
             Map.of("application_name", "ApplicationName", "connect_timeout", "connectTimeout");
@@ -27,7 +34,7 @@ public final class PostgresUrl {
     private final String database;
     private final Properties properties = new Properties();
 
-    private PostgresUrl(Matcher url) {
+    private PostgresUrl(Matcher url, String query) {
         properties.setProperty("ApplicationName", "readshape");
         properties.setProperty("connectTimeout", "5");
         properties.setProperty("tcpKeepAlive", "true");
@@ -40,7 +47,7 @@ public final class PostgresUrl {
                 properties.setProperty("password", decode(userAndPassword[1]));
             }
         }
-        for (String parameter : requireNonNullElse(url.group(4), "").split("&", -1)) {
+        for (String parameter : query.split("&", -1)) {
             String[] nameAndValue = parameter.split("=", 2);
             if (nameAndValue.length == 2) {
                 properties.setProperty(
@@ -56,10 +63,13 @@ public final class PostgresUrl {
     }
 
     public static PostgresUrl parse(String url) {
-        Matcher parts = URL.matcher(url);
+        String[] addressAndQuery = QUERY_START.split(url, 2);
+        Matcher parts = ADDRESS.matcher(addressAndQuery[0]);
         try {
-            if (looksLikeOne(url) && parts.matches()) {
-                return new PostgresUrl(parts);
+            if (looksLikeOne(url)
+                    && parts.matches()
+                    && Stream.of(parts.group(2).split(",", -1)).allMatch(PostgresUrl::isHost)) {
+                return new PostgresUrl(parts, addressAndQuery.length == 2 ? addressAndQuery[1] : "");
             }
         } catch (IllegalArgumentException e) {
             // Its message would quote the password.
@@ -84,6 +94,11 @@ public final class PostgresUrl {
     @Override
     public String toString() {
         return "postgresql://" + hosts + "/" + database;
+    }
+
+    private static boolean isHost(String text) {
+        Matcher host = HOST.matcher(text);
+        return host.matches() && (host.group(1) == null || Integer.parseInt(host.group(1)) <= LAST_PORT);
     }
 
     private static String decode(String text) {

@@ -1,0 +1,64 @@
+package dev.readshape.postgres;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.source.SqlWork;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection outside the pool, for the short statements that show whether the source is there. A busy pool cannot
+ * hold them up, a server that refuses connections fails them at once, and one that is silent within seconds.
+ */
+final class ControlConnection implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final PostgresSource source;
+    private @Nullable Connection connection;
+    private boolean closed;
+
+    ControlConnection(PostgresSource source) {
+        this.source = source;
+    }
+
+    /** Runs work in auto-commit mode. After a failure, the next call connects again. */
+    synchronized <T> T run(SqlWork<T> work) {
+        if (closed) {
+            throw source.translate(new SQLException("the source has been closed", "08003"));
+        }
+        try {
+            if (connection == null) {
+                Properties properties = source.url().properties();
+                properties.setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
+                connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
+                Jdbc.execute(connection, PostgresSource.SESSION_SETTINGS);
+            }
+            return work.run(connection);
+        } catch (SQLException e) {
+            disconnect();
+            source.reconnect(); // Whatever cut this connection has probably cut the pool's too.
+            throw source.translate(e);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        disconnect();
+    }
+
+    private void disconnect() {
+        Connection open = connection;
+        connection = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (SQLException e) {
+            throw source.translate(e);
+        }
+    }
+}
