@@ -111,7 +111,13 @@ final class ChangeTable {
         add(triggers, table, "delete", "AFTER DELETE", List.of(log.apply("OLD.")));
         // REPLACE removes the rows in its way without firing their delete triggers.
         List<Conflict> conflicts = Conflict.notCoveredBy(
-                columns, table, SqliteIndex.read(connection, table.name().name()));
+                columns,
+                table,
+                SqliteIndex.read(connection, table.name().name()),
+                Jdbc.strings(
+                        connection,
+                        "SELECT name FROM pragma_table_info(?) WHERE \"notnull\" AND dflt_value IS NOT NULL",
+                        table.name().name()));
         String logConflicting = log.apply("") + " FROM " + table.sql() + " WHERE ";
         add(
                 triggers,

@@ -1,13 +1,18 @@
 package dev.readshape.sqlite;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Names;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * The rows that a new row would collide with in one unique index, as conditions for a trigger.
@@ -16,8 +21,13 @@ import java.util.function.UnaryOperator;
  * @param inTheWayOfUpdate finds them before an update, unless it leaves the index alone
  */
 record Conflict(String inTheWay, String inTheWayOfUpdate) {
-    /** Leaves out each index in which colliding rows must agree on all the logged columns anyway. */
-    static List<Conflict> notCoveredBy(List<String> logged, Table table, List<SqliteIndex> indexes) {
+    /**
+     * Leaves out each index in which colliding rows must agree on all the logged columns anyway.
+     *
+     * @param defaulted the {@code NOT NULL} columns that have a default
+     */
+    static List<Conflict> notCoveredBy(
+            List<String> logged, Table table, List<SqliteIndex> indexes, List<String> defaulted) {
         List<SqliteIndex> unique =
                 new ArrayList<>(indexes.stream().filter(SqliteIndex::unique).toList());
         Column rowId = table.rowId();
@@ -37,7 +47,7 @@ record Conflict(String inTheWay, String inTheWayOfUpdate) {
                         .allMatch(column -> index.terms().stream()
                                 .anyMatch(term -> column.equals(term.column())
                                         && term.collation().equalsIgnoreCase("BINARY"))))
-                .map(index -> of(index, table))
+                .flatMap(index -> Stream.concat(Stream.of(of(index, table)), byDefaults(index, defaulted).stream()))
                 .toList();
     }
 
@@ -54,10 +64,32 @@ record Conflict(String inTheWay, String inTheWayOfUpdate) {
         if (index.condition().isEmpty()) {
             return new Conflict(same.toString(), same.toString() + changed);
         }
-        // The index never computes its terms for a row outside its condition, and they may fail for one.
-        String partial = "%s AND %s AND %s"
-                .formatted(sql(index.condition(), table, "NEW."), sql(index.condition(), table, ""), same);
+        String partial = sql(index.condition(), table, "") + " AND " + same;
+        if (index.terms().stream().anyMatch(term -> term.column() == null)) {
+            // The index never computes its terms for a row outside its condition, and they may fail for one.
+            partial = sql(index.condition(), table, "NEW.") + " AND " + partial;
+        }
         return new Conflict(partial, partial);
+    }
+
+    /**
+     * {@code REPLACE} turns a NULL in a defaulted column into the default, but only after the trigger has run. The
+     * default could call a function that the connection lacks, so this goes by the index's other columns alone.
+     */
+    private static Optional<Conflict> byDefaults(SqliteIndex index, List<String> defaulted) {
+        List<String> unknown = defaulted.stream().filter(index::mentions).toList();
+        String condition = Stream.concat(
+                        Stream.of(unknown.stream()
+                                .map(column -> "NEW." + Names.quote(column) + " IS NULL")
+                                .collect(joining(" OR ", "(", ")"))),
+                        index.terms().stream()
+                                .filter(term -> term.column() != null && !unknown.contains(term.column()))
+                                .map(term -> "%1$s = NEW.%1$s COLLATE %2$s"
+                                        .formatted(
+                                                Names.quote(requireNonNull(term.column())),
+                                                Names.quote(term.collation()))))
+                .collect(joining(" AND "));
+        return unknown.isEmpty() ? Optional.empty() : Optional.of(new Conflict(condition, condition));
     }
 
     /** An index's expression, over the row that the prefix names. */
@@ -72,7 +104,10 @@ record Conflict(String inTheWay, String inTheWayOfUpdate) {
             boolean isQualifier =
                     isName && word < words.size() && words.get(word).is(".");
             boolean isCall = word < words.size() && words.get(word).is("(");
+            boolean isType = word >= 2
+                    && (words.get(word - 2).is("as") || words.get(word - 2).is("collate"));
             if (isName
+                    && !isType
                     && !isCall
                     && !isQualifier
                     && table.findColumn(token.content()).isPresent()) {

@@ -10,6 +10,7 @@ import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Names;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -17,6 +18,10 @@ import java.util.stream.IntStream;
 
 /** SQLite's SQL. */
 final class SqliteDialect implements Dialect {
+    /** Some builds let a function take no more than 100 arguments. */
+    private static final int MOST_BUILT_MEMBERS = 50;
+
+    private static final String WITHOUT_BRACES = "substr(substr(%s, 2), -1, -1000000000)";
     private static final Pattern COLUMN = Pattern.compile("\\w+\\.\"(?:[^\"]|\"\")*\"");
 
     /** SQLite's own JSON functions refuse blobs, and older ones round reals. */
@@ -86,9 +91,19 @@ final class SqliteDialect implements Dialect {
 
     @Override
     public String jsonObject(Map<String, String> members) {
-        return members.entrySet().stream()
+        List<String> pairs = members.entrySet().stream()
                 .map(member -> Names.literal(member.getKey()) + ", " + member.getValue())
-                .collect(joining(",\n  ", "json_object(\n  ", ")"));
+                .toList();
+        List<String> objects = new ArrayList<>();
+        for (int from = 0; from < pairs.size(); from += MOST_BUILT_MEMBERS) {
+            objects.add(pairs.subList(from, Math.min(pairs.size(), from + MOST_BUILT_MEMBERS)).stream()
+                    .collect(joining(",\n  ", "json_object(\n  ", ")")));
+        }
+        return objects.size() == 1
+                ? objects.get(0)
+                : objects.stream()
+                        .map(WITHOUT_BRACES::formatted)
+                        .collect(joining(" || ',' || ", "json('{' || ", " || '}')"));
     }
 
     /** A subquery's result is plain text again, so each is marked as JSON once more. */

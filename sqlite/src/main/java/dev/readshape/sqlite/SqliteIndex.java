@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,13 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
                 index -> read(
                         connection, index.getString(1), index.getBoolean(2), SqlLexer.tokens(index.getString(3), true)),
                 table);
+    }
+
+    /** Whether a term or the condition may read the column. */
+    boolean mentions(String column) {
+        return terms.stream().anyMatch(term -> column.equals(term.column()))
+                || Stream.concat(condition.stream(), terms.stream().flatMap(term -> term.expression().stream()))
+                        .anyMatch(token -> token.content().equalsIgnoreCase(column));
     }
 
     /** The comma-separated parts in a {@code CREATE} statement's first parenthesis. */
