@@ -2,12 +2,14 @@ package dev.readshape.tests.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.CheckedModel;
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
+import dev.readshape.engine.Installation;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Capture;
@@ -26,9 +28,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,7 +132,7 @@ public final class EngineFixture implements AutoCloseable {
     }
 
     public Capture.Report setup() {
-        return capture().setup(check().watches(), new Capture.SetupOptions(false, false));
+        return Installation.setup(source(), check(), instance, new Capture.SetupOptions(false, false));
     }
 
     /** Runs setup, starts, and returns once ready. */
@@ -248,6 +252,9 @@ public final class EngineFixture implements AutoCloseable {
         Map<List<String>, String> expected =
                 oracle().documents(engine().documents(shape).shape());
         Set<List<String>> keys = knownKeys.computeIfAbsent(shape, absent -> new LinkedHashSet<>());
+        Set<String> present =
+                expected.keySet().stream().map(EngineFixture::loosely).collect(Collectors.toSet());
+        keys.removeIf(key -> present.contains(loosely(key)));
         keys.addAll(expected.keySet());
         int misses = 0;
         for (List<String> key : keys) {
@@ -275,6 +282,13 @@ public final class EngineFixture implements AutoCloseable {
         }
         log.close();
         folder.close();
+    }
+
+    /** A key that has gone may be another spelling of one that is there, under a collation or with other places. */
+    private static String loosely(List<String> key) {
+        return key.stream()
+                .map(part -> part.strip().toLowerCase(Locale.ROOT).replaceFirst("\\.0+$", ""))
+                .collect(joining("/"));
     }
 
     private ModelSpec parse(String yaml) {

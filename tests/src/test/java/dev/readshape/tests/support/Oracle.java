@@ -74,8 +74,8 @@ public record Oracle(Source source) {
         return text.toString();
     }
 
-    private static @Nullable String keyPart(ResultSet row, int column) throws SQLException {
-        return row.getObject(column) instanceof byte[] blob
+    private @Nullable String keyPart(ResultSet row, int column) throws SQLException {
+        return !source.dialect().streamsRows() && row.getObject(column) instanceof byte[] blob
                 ? "\\x" + HexFormat.of().formatHex(blob)
                 : row.getString(column);
     }
