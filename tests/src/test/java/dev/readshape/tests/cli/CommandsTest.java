@@ -1,0 +1,103 @@
+package dev.readshape.tests.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.Loopback;
+import dev.readshape.testkit.Outcome;
+import dev.readshape.testkit.ReadshapeProcess;
+import dev.readshape.tests.support.Parcels;
+import dev.readshape.tests.support.Tampering;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandsTest {
+    private final Database database = Parcels.fill(Database.sqlite());
+    private final ReadshapeProcess readshape =
+            new ReadshapeProcess().source(database).model(Parcels.MODEL);
+
+    @BeforeEach
+    void aimAtTheOwnPort() {
+        readshape.env("READSHAPE_HTTP", readshape.address());
+    }
+
+    @AfterEach
+    void close() {
+        readshape.close();
+        database.close();
+    }
+
+    @Test
+    void fromSetupToTeardown() {
+        readshape.model(Tampering.model(database));
+        assertFails(1, "run `readshape setup`", "serve");
+        assertThat(readshape.run("setup", "--dry-run").orThrow()).contains("CREATE TRIGGER", "Nothing has been run");
+        assertThat(triggerCount()).isZero();
+        assertThat(readshape.run("setup").orThrow()).contains("write-ahead logging", "While the server is stopped");
+        assertThat(database.rows(readshape.run("sql", "notes").orThrow())).hasSize(2);
+
+        readshape.serve();
+
+        assertThat(readshape.run("status").orThrow()).containsPattern("notes +document +serving +2 ");
+        assertFails(1, "--data", "serve", "--http", "127.0.0.1:" + Loopback.freePort());
+        assertFails(1, readshape.address(), "serve", "--data", "other");
+
+        Tampering.changeUnseen(database);
+        Outcome different = readshape.run("verify", "--repair");
+        assertThat(different.status()).isEqualTo(3);
+        assertThat(different.stdout()).contains("notes [1]", "fragile");
+        assertThat(readshape.run("verify", "--json").orThrow()).containsPattern("\"different\": ?0");
+
+        assertThat(readshape.stop().status()).isZero();
+        assertFails(1, "start one with `readshape serve`", "status");
+        readshape.run("teardown").orThrow();
+        assertThat(triggerCount()).isZero();
+    }
+
+    @Test
+    void aWrongModelListsAllItsMistakesAndChangesNothing() {
+        readshape.model(Parcels.MODEL.replace("limit:", "limt:").replace("[name]", "[nmae]"));
+        assertThat(assertFails(2, "readshape.yaml:8: unknown option limt\n  did you mean limit?", "setup"))
+                .contains("readshape.yaml:12: seller has no column nmae\n  did you mean name?");
+        assertThat(triggerCount()).isZero();
+        assertThat(database.string("PRAGMA journal_mode")).isEqualTo("delete");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2 | serv                        | serve
+            2 | sql trackign                | did you mean tracking?
+            2 | setup -m missing.yaml       | there is no such file
+            2 | setup --name Upper          | lower-case
+            2 | serve --memory lots         | 512MB
+            2 | serve --http 127.0.0.1:port | 127.0.0.1:port
+            2 | setup --source mysql://db   | postgresql://
+            1 | setup --source sqlite:no.db | there is no SQLite database at
+            1 | setup --source sqlite:readshape.yaml | check that it is an SQLite database
+            """)
+    void aWrongCallNamesItsCause(int status, String arguments, String cause) {
+        assertFails(status, cause, arguments.split(" ", -1));
+    }
+
+    @Test
+    void aSourceThatIsDownIsNamedWithoutItsPassword() {
+        String address = Loopback.HOST + ":" + Loopback.freePort();
+        readshape.env("DATABASE_URL", "postgresql://app:hunter2@" + address + "/shop");
+        assertThat(assertFails(1, address + "/shop is not available", "setup")).doesNotContain("hunter2");
+    }
+
+    private String assertFails(int status, String cause, String... arguments) {
+        Outcome outcome = readshape.run(arguments);
+        assertThat(outcome.stderr()).contains(cause).doesNotContain("Exception", "\tat ");
+        assertThat(outcome.stdout()).isEmpty();
+        assertThat(outcome.status()).as(outcome.stderr()).isEqualTo(status);
+        return outcome.stderr();
+    }
+
+    private long triggerCount() {
+        return database.number("SELECT count(*) FROM sqlite_schema WHERE type = 'trigger'");
+    }
+}

@@ -1,0 +1,143 @@
+package dev.readshape.tests.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.engine.source.Jdbc;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.Parcels;
+import dev.readshape.tests.support.Scene;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SqliteTriggersTest {
+    private static final String OWNERS = """
+            CREATE TABLE owner(id integer PRIMARY KEY);
+            INSERT INTO owner VALUES (1), (2);
+            """;
+    private static final String MODEL =
+            "documents: {owners: {from: owner, fields: [{items: {count: item, join: {owner: id}}}]}}";
+
+    /** The first owner has the item {@code (1, 'a', 1)}, which a write to the second one's removes. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            (id integer PRIMARY KEY, code, owner)                              | | id = 1
+            (id integer PRIMARY KEY, code, owner)                              | | id = '1'
+            (id integer PRIMARY KEY DESC, code, owner)                         | | id = 1
+            (id, code, owner)                                                  | | rowid = 1
+            (id, code text PRIMARY KEY, owner)                                 | | rowid = 1
+            (id, code text PRIMARY KEY, owner) WITHOUT ROWID                   | | code = 'a'
+            (id, code UNIQUE, owner)                                           | | code = 'a'
+            (id text UNIQUE, code, owner)                                      | | id = 1
+            (id, code COLLATE NOCASE UNIQUE, owner)                            | | code = 'A'
+            (id, code NOT NULL DEFAULT 'a' UNIQUE, owner)                      | | code = NULL
+            (id, code NOT NULL DEFAULT (lower('A')) UNIQUE, owner)             | | code = NULL
+            (id, code NOT NULL DEFAULT a UNIQUE, owner)                        | | code = NULL
+            (id, code NOT NULL DEFAULT 'A', owner)                             | (lower(code)) | code = NULL
+            (id, code, owner, folded AS (lower(code)) UNIQUE)                  | | code = 'A'
+            (id, code, owner, folded AS (lower(code)) STORED UNIQUE)           | | code = 'A'
+            (id, code, owner, kind DEFAULT 0, UNIQUE (kind, code))             | | code = 'a'
+            (id, code, owner)                                                  | (code COLLATE RTRIM DESC) | code = 'a '
+            (id, code, owner)                                                  | (lower("code") DESC) | code = 'A'
+            (id, code, owner)                                                  | (lower(code) COLLATE RTRIM) | code = 'A '
+            (id, code, owner, text)                                            | (CAST(id AS text)) | id = '1'
+            (id, code, owner)                                                  | (id * 0) WHERE item.code < 'b' | code = 'aa'
+            (id integer, code, owner)                                          | (code) WHERE id IN ('1', '2') | code = 'a'
+            (id, code, owner)                                                  | (length(code)) WHERE id < 1.5 -- why | id = 0
+            """)
+    void replaceIsSeenThroughEveryKindOfUniqueIndex(String table, @Nullable String index, String collision) {
+        String column = collision.split(" = ", -1)[0];
+        String value = collision.split(" = ", -1)[1];
+        Map<String, String> row = new LinkedHashMap<>(Map.of("id", "2", "code", "'b'", "owner", "2"));
+        row.put(column, value);
+        for (String write : List.of(
+                "REPLACE INTO item(%s) VALUES (%s)"
+                        .formatted(String.join(", ", row.keySet()), String.join(", ", row.values())),
+                "UPDATE OR REPLACE item SET %s WHERE owner = 2".formatted(collision))) {
+            try (Database database = Database.sqlite();
+                    EngineFixture fixture = new EngineFixture(database, MODEL)) {
+                database.execute(OWNERS + "CREATE TABLE item" + table
+                        + "; INSERT INTO item(id, code, owner) VALUES (1, 'a', 1), (2, 'b', 2)");
+                if (index != null) {
+                    database.execute("CREATE UNIQUE INDEX extra ON item" + index);
+                }
+                assertThat(fixture.serve().read("owners", "1").json()).isEqualTo("{\"items\":1}");
+                database.execute(write);
+                fixture.sync();
+                assertThat(database.number("SELECT count(*) FROM item WHERE owner = 1"))
+                        .isZero();
+                assertThat(fixture.read("owners", "1").json()).as(write).isEqualTo("{\"items\":0}");
+            }
+        }
+    }
+
+    /** The statement has the same outcome with capture as without. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            (id integer PRIMARY KEY, owner)             | INSERT INTO item VALUES (NULL, x'00ff'), (NULL, 9e999), (NULL, NULL), (NULL, CAST(x'ff' AS text))
+            (id integer PRIMARY KEY, owner)             | INSERT OR ROLLBACK INTO item VALUES (7, 1), (8, 1)
+            (id integer PRIMARY KEY, owner)             | INSERT INTO item VALUES (7, 1), (7, 2) ON CONFLICT DO UPDATE SET owner = excluded.owner
+            (id integer PRIMARY KEY, owner)             | INSERT OR IGNORE INTO item VALUES (7, 1), (7, 2)
+            (id integer PRIMARY KEY, owner)             | INSERT INTO item VALUES (7, 1); UPDATE item SET owner = 2; DELETE FROM item
+            (id, owner REFERENCES owner ON DELETE CASCADE) | PRAGMA foreign_keys = ON; INSERT INTO item VALUES (7, 1); DELETE FROM owner WHERE id = 1
+            (id UNIQUE, owner)                          | PRAGMA recursive_triggers = ON; PRAGMA trusted_schema = OFF; REPLACE INTO item VALUES (7, 1), (7, 2)
+            (id, owner, spare)                          | ALTER TABLE item DROP spare; ALTER TABLE item ADD v0; INSERT INTO item VALUES (7, 1, 0)
+            (seq UNIQUE, owner, nonce, source, new, old) | INSERT INTO item(seq, owner) VALUES (7, 1); UPDATE item SET seq = 8
+            (doc, owner); CREATE UNIQUE INDEX i ON item(doc ->> 'a') WHERE json_valid(doc) | INSERT INTO item VALUES ('{"a": 1}', 1), ('not JSON', 1); UPDATE item SET owner = 2
+            """)
+    void triggersChangeNothingForTheApplication(String table, String writes) throws SQLException {
+        try (Database plain = Database.sqlite();
+                Database captured = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(captured, MODEL)) {
+            plain.execute(OWNERS + "CREATE TABLE item" + table);
+            captured.execute(OWNERS + "CREATE TABLE item" + table);
+            fixture.serve();
+            assertThat(outcome(captured, writes)).isEqualTo(outcome(plain, writes));
+            fixture.assertHeldEqualsSql();
+        }
+    }
+
+    @Test
+    void anApplicationThatNeverWaitsForLocksIsNotTurnedAway() throws SQLException {
+        try (Scene scene = Scene.serving(Database.Kind.SQLITE);
+                Connection application = scene.database().connect()) {
+            Jdbc.execute(application, "PRAGMA busy_timeout = 0");
+            for (int seq = 1; seq <= 300; seq++) {
+                Jdbc.execute(application, List.of("BEGIN", "SELECT count(*) FROM event"));
+                scene.fixture().sync();
+                Jdbc.execute(application, List.of("INSERT INTO event VALUES (3, %d, 'x')".formatted(seq), "COMMIT"));
+            }
+            scene.fixture().assertHeldEqualsSql();
+        }
+    }
+
+    @Test
+    void theChangeTableTrimsItselfWhileTheServerIsStopped() {
+        try (Scene scene = Scene.serving(Database.Kind.SQLITE)) {
+            scene.fixture().stop();
+            Parcels.change(scene.database());
+            // As if a million changes had been logged since.
+            scene.database().execute("INSERT INTO readshape_default_changes(seq) VALUES (1024 * 1000 - 1)");
+            scene.database().execute("UPDATE seller SET name = 'last' WHERE id = 2");
+            assertThat(scene.database().number("SELECT count(*) FROM readshape_default_changes"))
+                    .isEqualTo(2);
+            scene.fixture().start().assertHeldEqualsSql();
+        }
+    }
+
+    private static List<Object> outcome(Database database, String writes) throws SQLException {
+        try (Connection connection = database.connect()) {
+            Jdbc.execute(connection, List.of(writes.split(";", -1)));
+            return List.of(
+                    Jdbc.strings(connection, "SELECT changes() || ' ' || last_insert_rowid()"),
+                    database.rows("SELECT * FROM item"));
+        }
+    }
+}

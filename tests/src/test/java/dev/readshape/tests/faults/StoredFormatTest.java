@@ -1,0 +1,122 @@
+package dev.readshape.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.layout.Cursor;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.model.Shape;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.Folders;
+import dev.readshape.tests.support.Parcels;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A checkpoint and a journal that an earlier build wrote. If this fails, a data folder would be misread after an
+ * upgrade: raise {@code Restorer.VERSION}, and run this test once with {@code -Dreadshape.regenerate=true}.
+ */
+class StoredFormatTest {
+    private static final Path FIXTURE =
+            Path.of(System.getProperty("readshape.root"), "tests/src/test/resources/fixtures/shapes");
+
+    private static final String MODEL = """
+            documents:
+              tracking:
+                from: parcel
+                fields:
+                  - note
+                  - seller: {one: seller, value: name}
+                  - steps: {many: event, order: seq desc, limit: 2, fields: [seq, state]}
+                  - events: {count: event}
+                  - mean: {avg: event.seq}
+                  - last: {max: event.seq}
+                  - fellows: {many: event, through: parcel, join: {seller_id: seller_id}, value: seq}
+                  - samples: {many: sample, join: {parcel_id: id}, fields: [flag, small, large, infinite, day, at, id, raw, json]}
+            """;
+
+    private static final String SAMPLES = """
+            CREATE TABLE sample AS SELECT 1 AS parcel_id, true AS flag, -1.50 AS small, 1e30 AS large,
+              'Infinity'::float8 AS infinite, date '2026-03-01' AS day, timestamptz '2026-03-01 10:00:00.5Z' AS at,
+              md5('')::uuid AS id, bytea '\\x00ff' AS raw, jsonb '{"a": ["\\n"]}' AS json""";
+
+    @Test
+    void theStoredFolderStillGivesTheSameDocuments(@TempDir Path folder) throws IOException {
+        try (Database database = Parcels.fill(Database.Kind.POSTGRES.create());
+                EngineFixture fixture = new EngineFixture(database, MODEL)) {
+            database.execute(SAMPLES);
+            if (Boolean.getBoolean("readshape.regenerate")) {
+                regenerate(database, fixture);
+            } else {
+                Parcels.change(database);
+            }
+
+            // A real signature holds the ids of the database that it was made for.
+            Shape shape = fixture.check().model().shapes().get(0);
+            Layout layout = new Layout(shape, fixture.source().dialect());
+            Memory memory = new Memory(1 << 20, Clock.systemUTC());
+            Folders.copy(FIXTURE.resolve("folder"), folder);
+            Archive.Restored restored =
+                    Archive.open(folder, memory, Map.of(Files.readString(FIXTURE.resolve("signature")), layout));
+            restored.archive().close();
+
+            assertThat(restored.shapes()).hasSize(1);
+            assertThat(fixture.oracle().documents(shape)).hasSize(3).allSatisfy((key, json) -> {
+                Buffer out = new Buffer();
+                layout.write(
+                        new Cursor(),
+                        restored.shapes().get(0).groups(),
+                        layout.key(key).orElseThrow(),
+                        null,
+                        out);
+                assertThat(fixture.oracle().canonical(out.toString())).isEqualTo(json);
+            });
+        }
+    }
+
+    /** The load goes into the checkpoint, and the change into the journal. */
+    private static void regenerate(Database database, EngineFixture fixture) throws IOException {
+        Path shapes = fixture.dataFolder().resolve("shapes");
+        fixture.serve().restart();
+        Parcels.change(database);
+        String end = database.string("SELECT pg_current_wal_lsn()");
+        fixture.await("the change is on disk", () -> {
+            fixture.sync();
+            return database.number(
+                            "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= ?::pg_lsn",
+                            end)
+                    == 1;
+        });
+        Binding binding = Binding.of(
+                fixture.engine().model(),
+                Capture.DEFAULT_INSTANCE,
+                fixture.source().catalog(),
+                fixture.source().dialect(),
+                Clock.systemUTC());
+        Folders.delete(FIXTURE);
+        Files.createDirectories(FIXTURE);
+        Files.writeString(
+                FIXTURE.resolve("signature"),
+                binding.trusted(fixture.capture().inspect(binding.watches()))
+                        .keySet()
+                        .iterator()
+                        .next());
+        Folders.copy(shapes, FIXTURE.resolve("folder"));
+        for (Path journal : Folders.files(FIXTURE, "journal-")) {
+            byte[] bytes = Files.readAllBytes(journal);
+            Files.write(
+                    journal, Arrays.copyOf(bytes, Math.min(bytes.length, DataFolderTest.Damage.written(bytes) + 32)));
+        }
+    }
+}
