@@ -28,6 +28,9 @@ public final class HeldShape {
     private static final int MOST_REBUILT_BYTES = 1 << 20;
 
     final Memory memory;
+    /** The views that a document's own key leads into. */
+    final HeldView[] viewsByRootKey;
+
     private final long id;
     private final String signature;
     private final Layout layout;
@@ -58,6 +61,8 @@ public final class HeldShape {
                     && (shape.keep() == null || view.equals(layout.root()) || (isList && !layout.isOwned(view)));
             views.add(new HeldView(view, memory, loads ? Mode.LOADING : Mode.PARTIAL, shape.keep() != null && !isList));
         }
+        viewsByRootKey =
+                views.stream().filter(held -> layout.sharesRootKey(held.view)).toArray(HeldView[]::new);
         outboxes = new Outboxes(layout);
         stamps = isList ? new ChangeStamps() : null;
         residency = new Residency(layout, views, memory);

@@ -86,6 +86,10 @@ public final class HeldView {
         return evicted;
     }
 
+    PackedMap records() {
+        return shelf.groups;
+    }
+
     boolean isReadable() {
         return mode != Mode.LOADING && untraced.isEmpty();
     }

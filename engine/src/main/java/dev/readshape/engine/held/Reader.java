@@ -6,7 +6,9 @@ import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
 import dev.readshape.engine.view.View;
+import java.util.List;
 import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public final class Reader implements Groups {
     }
 
     private final Cursor cursor = new Cursor();
+    private final Prefetcher prefetcher = new Prefetcher();
     private @Nullable HeldShape shape;
     private long stamp;
 
@@ -36,6 +39,15 @@ public final class Reader implements Groups {
     /** Runs the read against the groups of one committed moment. */
     public static Layout.Outcome read(HeldShape shape, Buffer out, Read read) {
         return shape.memory.isCaughtUp() ? READERS.get().run(shape, out, read) : Layout.Outcome.NOT_HELD;
+    }
+
+    /** Makes reading these documents quicker, if that follows at once. */
+    public static void prefetch(HeldShape shape, List<Key> keys) {
+        Prefetcher prefetcher = READERS.get().prefetcher;
+        for (int i = 0; i < keys.size(); i++) {
+            prefetcher.add(shape, keys.get(i));
+        }
+        prefetcher.run();
     }
 
     private Layout.Outcome run(HeldShape from, Buffer out, Read read) {

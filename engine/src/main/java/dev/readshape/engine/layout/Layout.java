@@ -157,6 +157,13 @@ public final class Layout {
         return view.equals(root) || parents.containsKey(view);
     }
 
+    public boolean sharesRootKey(View view) {
+        return view.equals(root)
+                || (root.equals(parents.get(view))
+                        && view.isEnumerable()
+                        && ascent(view).filter(Ascent::keepsKey).isPresent());
+    }
+
     /** Every view, each before those that show it, and a view's links before the view. */
     public List<View> viewsFromTheLeaves() {
         List<View> reversed = new ArrayList<>(views);

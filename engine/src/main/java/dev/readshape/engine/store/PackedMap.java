@@ -84,6 +84,22 @@ public final class PackedMap {
                 : keyStart(buffer.array(), start) + keyTo - keyFrom;
     }
 
+    /** Brings a hash's slot into the cache. It is safe beside a writer, and the result means nothing. */
+    public long touchSlot(int hash) {
+        long[] slots = index.slots();
+        return slots[SlotIndex.home(hash, slots)];
+    }
+
+    /** The same for the start of its record. */
+    public long touchRecord(int hash) {
+        long[] slots = index.slots();
+        int at = SlotIndex.home(hash, slots);
+        while (slots[at] != SlotIndex.EMPTY && SlotIndex.hash(slots[at]) != hash) {
+            at = SlotIndex.next(at, slots);
+        }
+        return log.touch(SlotIndex.address(slots[at]));
+    }
+
     public byte @Nullable [] get(Key key) {
         int length = key.bytes().length;
         int value = copy(hash(key.bytes(), 0, length), scratch.clear().put(key.bytes()), 0, length);

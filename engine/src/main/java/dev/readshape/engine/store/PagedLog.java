@@ -9,6 +9,8 @@ import java.util.List;
 
 /** A queue of bytes over pooled pages: it grows at the tail and gives pages back from the head. */
 final class PagedLog {
+    private static final int CACHE_LINE_BYTES = 64;
+
     private final PagePool pool;
     /** A ring, indexed by the low bits of a page's number. */
     private ByteBuffer[] pages = new ByteBuffer[4];
@@ -57,6 +59,13 @@ final class PagedLog {
     /** The address must be a multiple of four. */
     int getInt(long address) {
         return page(address).getInt(offset(address));
+    }
+
+    /** Reads from the three cache lines at an address, whatever is or is not there. */
+    int touch(long address) {
+        ByteBuffer page = page(address);
+        int at = Math.min(offset(address), PAGE_BYTES - 3 * CACHE_LINE_BYTES);
+        return page == null ? 0 : page.get(at) + page.get(at + CACHE_LINE_BYTES) + page.get(at + 2 * CACHE_LINE_BYTES);
     }
 
     void putInt(long address, int value) {

@@ -43,6 +43,11 @@ public final class Ascent {
                 : Optional.empty();
     }
 
+    /** Whether a group has the same key as the one above it. */
+    public boolean keepsKey() {
+        return reverse == null;
+    }
+
     /** The view whose keys it leads to. For a parent with {@code through}, that is the parent's links. */
     public View target() {
         return parent.needsLinks() ? parent.links() : parent;

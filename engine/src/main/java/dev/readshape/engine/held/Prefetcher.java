@@ -1,0 +1,44 @@
+package dev.readshape.engine.held;
+
+import dev.readshape.engine.store.PackedMap;
+import dev.readshape.engine.value.Key;
+import java.util.Arrays;
+
+/**
+ * Touches the memory that some documents lie in, before they are read. A look-up waits first for its slot and then for
+ * its record, one view after another; loads that do not depend on each other wait together instead. Each thread has one.
+ */
+final class Prefetcher {
+    /** About as many loads as a core can have under way. */
+    private static final int MOST_AT_ONCE = 32;
+
+    private final PackedMap[] maps = new PackedMap[MOST_AT_ONCE];
+    private final int[] hashes = new int[MOST_AT_ONCE];
+    private int count;
+    /** Keeps the compiler from dropping the loads. */
+    long sink;
+
+    void add(HeldShape shape, Key key) {
+        for (HeldView view : shape.viewsByRootKey) {
+            if (count == MOST_AT_ONCE) {
+                run();
+            }
+            maps[count] = view.records();
+            hashes[count] = maps[count].hash(key.bytes(), 0, key.bytes().length);
+            count++;
+        }
+    }
+
+    void run() {
+        long touched = 0;
+        for (int i = 0; i < count; i++) {
+            touched += maps[i].touchSlot(hashes[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            touched += maps[i].touchRecord(hashes[i]);
+        }
+        Arrays.fill(maps, 0, count, null);
+        count = 0;
+        sink = touched;
+    }
+}
