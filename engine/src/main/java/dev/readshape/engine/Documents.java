@@ -115,7 +115,15 @@ public final class Documents {
             return count(Outcome.NOT_HELD);
         }
         Layout layout = held.shape().layout();
+        Reader.prefetch(held.shape(), List.of(key));
         return count(Reader.read(held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out)));
+    }
+
+    /** Makes it quicker to read these keys one by one, if that follows at once. It suits up to a few hundred. */
+    public void prefetch(List<Key> keys) {
+        if (standing() instanceof Standing.Held held) {
+            Reader.prefetch(held.shape(), keys);
+        }
     }
 
     /** Appends an array of documents from one committed moment, with {@code null} for each that does not exist. */
@@ -125,6 +133,7 @@ public final class Documents {
             return count(Outcome.NOT_HELD);
         }
         Layout layout = held.shape().layout();
+        Reader.prefetch(held.shape(), keys.stream().flatMap(Optional::stream).toList());
         return count(Reader.read(
                 held.shape(),
                 out,

@@ -51,6 +51,8 @@ public final class Layout {
     /** Some of a {@code many} field's rows, which may lie past its limit. */
     public record Page(String field, int offset, int limit) {}
 
+    private static final ThreadLocal<Buffer> KEYS = ThreadLocal.withInitial(Buffer::new);
+
     private final Shape shape;
     private final RowsView root;
     private final Map<String, Part> fields;
@@ -188,7 +190,7 @@ public final class Layout {
 
     /** The key that these parts of a URL spell, one for each key column; empty where no row could have it. */
     public Optional<Key> key(List<String> parts) {
-        Buffer key = new Buffer();
+        Buffer key = KEYS.get().clear();
         List<KeyForm> forms = root.selection().forms();
         for (int i = 0; i < parts.size(); i++) {
             Optional<Value> part = Literals.parse(shape.key().get(i).type(), parts.get(i));

@@ -38,7 +38,7 @@ public final class Selection {
     private Selection(Relation relation, Dialect dialect, List<KeyForm> forms) {
         this.relation = relation;
         this.dialect = dialect;
-        this.forms = forms;
+        this.forms = List.copyOf(forms);
         if (relation.through() != null) {
             farForms.addAll(forms(relation.theirs(), relation.through().far(), dialect));
             if (relation.through().far().stream().anyMatch(column -> isAbsentFromStream(column, dialect))) {
@@ -60,7 +60,7 @@ public final class Selection {
 
     /** The form of each join value in a key. */
     public List<KeyForm> forms() {
-        return List.copyOf(forms);
+        return forms;
     }
 
     public Table table() {
