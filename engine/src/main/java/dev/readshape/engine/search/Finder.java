@@ -40,18 +40,18 @@ final class Finder {
     private boolean fromMemory = true;
 
     /** Throws if the request is wrong. */
-    Finder(Index index, Documents documents, SearchQuery request) {
+    Finder(Index index, Documents documents, Columns columns, SearchQuery request) {
         this.index = index;
         this.documents = documents;
+        this.columns = columns;
         this.request = request;
         phrase = Phrase.parse(request.text());
-        columns = new Columns(documents.shape());
         filter = Filter.parse(request.filters(), Set.of(), columns);
     }
 
     Hits run() {
-        if (request.limit() > 0) {
-            BooleanQuery.Builder query = new BooleanQuery.Builder().add(phrase.query(Entries.TEXT), Occur.MUST);
+        if (request.limit() > 0 && phrase.hasWords()) {
+            BooleanQuery.Builder query = phrase.query(Entries.TEXT);
             Labels.implied(filter).forEach(labelled -> query.add(labelled, Occur.FILTER));
             index.visit(query.build(), request.offset() + request.limit(), this::take);
         }

@@ -10,7 +10,6 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.PrefixQuery;
-import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +38,11 @@ record Phrase(Set<String> terms, @Nullable String prefix) {
         return new Phrase(new LinkedHashSet<>(terms), prefix);
     }
 
-    /** With no words, it matches nothing. */
-    Query query(String field) {
+    boolean hasWords() {
+        return prefix != null || !terms.isEmpty();
+    }
+
+    BooleanQuery.Builder query(String field) {
         BooleanQuery.Builder query = new BooleanQuery.Builder();
         terms.forEach(term -> query.add(new TermQuery(new Term(field, term)), Occur.MUST));
         if (prefix != null) {
@@ -48,7 +50,7 @@ record Phrase(Set<String> terms, @Nullable String prefix) {
             // Every completion scores alike, so this puts the word itself first.
             query.add(new TermQuery(new Term(field, prefix)), Occur.SHOULD);
         }
-        return query.build();
+        return query;
     }
 
     boolean matches(List<String> documentTerms) {

@@ -4,15 +4,18 @@ import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.engine.query.Columns;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.work.Tasks;
 import dev.readshape.engine.work.Waits;
+import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Text;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Search over one document shape. Any thread may call it. */
 public final class Search {
@@ -24,6 +27,7 @@ public final class Search {
     private final Currency currency;
     private final LongAdder fromMemory = new LongAdder();
     private final LongAdder fromSource = new LongAdder();
+    private volatile @Nullable Columns lastColumns;
 
     Search(Engine engine, ShapeSpec spec, Path folder, Tasks tasks) {
         this.tasks = tasks;
@@ -45,13 +49,13 @@ public final class Search {
 
     /** Throws at once if the query is wrong. It never blocks. */
     public CompletableFuture<Hits> find(SearchQuery query) {
-        Finder finder = new Finder(index, documents, query);
+        Finder finder = new Finder(index, documents, columns(), query);
         return currency.await().thenCompose(current -> tasks.submit(() -> count(finder.run())));
     }
 
     /** As {@link #find}, on the caller's thread. */
     public Hits findBlocking(SearchQuery query) {
-        Finder finder = new Finder(index, documents, query);
+        Finder finder = new Finder(index, documents, columns(), query);
         Waits.result(currency.await());
         return count(finder.run());
     }
@@ -87,6 +91,16 @@ public final class Search {
     void close() {
         mirroring.close();
         index.close();
+    }
+
+    private Columns columns() {
+        Shape shape = documents.shape();
+        Columns columns = lastColumns;
+        if (columns == null || !columns.isOf(shape)) {
+            columns = new Columns(shape);
+            lastColumns = columns;
+        }
+        return columns;
     }
 
     private Hits count(Hits hits) {

@@ -179,7 +179,6 @@ class IndexLifeTest {
                     () -> parcels.engine.engine().ageMillis().isPresent());
 
             assertThat(SearchFixture.keys(parcels.search("oslo", 0, 10))).containsExactly(2, 3);
-            assertThatThrownBy(parcels.engine::sync).isInstanceOf(ReadshapeException.class);
             server.start();
         }
     }

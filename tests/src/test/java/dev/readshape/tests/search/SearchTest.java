@@ -33,7 +33,7 @@ class SearchTest {
             assertThat(parcels.find("birch OSL*")).containsExactly(3);
             assertThat(parcels.find("bir* oslo")).isEmpty();
             assertThat(parcels.find("*")).isEmpty();
-            assertThat(parcels.find("")).isEmpty();
+            assertThat(parcels.find("", "seller_id=eq.1")).isEmpty();
             assertThat(SearchFixture.keys(parcels.search("oslo", 1, 1))).containsExactly(3);
             assertThat(parcels.search("oslo", 0, 0).hits()).isEmpty();
         }

@@ -1,0 +1,100 @@
+package dev.readshape.bench.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.Documents;
+import dev.readshape.Readshape;
+import dev.readshape.bench.harness.Bench;
+import dev.readshape.bench.harness.Comparison;
+import dev.readshape.bench.harness.Machine;
+import dev.readshape.bench.harness.Metric;
+import dev.readshape.bench.harness.Stopwatch;
+import dev.readshape.bench.harness.Trial;
+import dev.readshape.bench.parcels.Parcels;
+import dev.readshape.bench.parcels.RedisCopy;
+import dev.readshape.bench.parcels.Source;
+import dev.readshape.examples.shipments.Shipments;
+import dev.readshape.testkit.Child;
+import dev.readshape.testkit.RedisServer;
+import dev.readshape.testkit.TempFolder;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** Look-ups by random key from one thread, each giving the JSON as bytes, beside Redis with deep pipelines. */
+public final class InProcessLookups implements Comparison {
+    private static final int LOOKUPS = 1_000_000;
+    private static final int PIPELINE = 32;
+
+    /** {@code redis-benchmark} counts from 0, and pads its numbers. */
+    private static final String RENAME = """
+            for n = 1, tonumber(ARGV[1]) do
+              redis.call('RENAME', 'tracking:TR-' .. n, string.format('tracking:%012d', n - 1))
+            end""";
+
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    @Override
+    public String name() {
+        return "embedded";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        try (Parcels parcels = Source.of(bench).parcels(bench.scale(300_000));
+                TempFolder folder = new TempFolder("embedded");
+                RedisServer redis = RedisServer.launch();
+                Readshape readshape = Readshape.model(folder.write("readshape.yaml", Shipments.model()))
+                        .source(parcels.database().url())
+                        .setup()
+                        .open()) {
+            fill(redis, parcels);
+            Trial.check(readshape.awaitReady(Duration.ofMinutes(30)), "the first load does not end");
+
+            String work = "Look-ups among %,d documents, one thread".formatted(parcels.shipments());
+            bench.contest(Metric.rate(work, "look-ups/s"))
+                    .readshape(Trial.of(() -> inProcessPerSecond(readshape, parcels)))
+                    .peer("Redis, pipelined", Trial.of(() -> redisPerSecond(redis, parcels)), 5)
+                    .run();
+        }
+    }
+
+    private static void fill(RedisServer redis, Parcels parcels) throws SQLException, IOException {
+        try (RedisCopy copy = new RedisCopy(parcels)) {
+            copy.loadInto(redis);
+            copy.check(redis);
+        }
+        redis.call("EVAL", RENAME, "0", Integer.toString(parcels.shipments()));
+        Machine.confine(redis.pid(), Machine.SERVER_CORE);
+    }
+
+    private double inProcessPerSecond(Readshape readshape, Parcels parcels) {
+        Documents<byte[]> tracking = readshape.documents("tracking", byte[].class);
+        parcels.checkSample(trackingNo -> new String(tracking.get(trackingNo).orElseThrow(), UTF_8));
+        Stopwatch stopwatch = Stopwatch.start();
+        int whole = 0;
+        for (int i = 0; i < LOOKUPS; i++) {
+            byte[] json = tracking.get(Shipments.trackingNo(1 + random.nextInt(parcels.shipments())))
+                    .orElseThrow();
+            whole += json[json.length - 1] == '}' ? 1 : 0;
+        }
+        double seconds = stopwatch.seconds();
+        Trial.check(whole == LOOKUPS, "a document is cut short");
+        Trial.check(readshape.status().shapes().get(0).misses() == 0, "a document was not held in memory");
+        return LOOKUPS / seconds;
+    }
+
+    private static double redisPerSecond(RedisServer redis, Parcels parcels) {
+        String command = "redis-benchmark -p %d -n %d -P %d -r %d --csv GET tracking:__rand_int__"
+                .formatted(redis.port(), LOOKUPS, PIPELINE, parcels.shipments());
+        String output = Child.run(Child.onCores(Machine.CLIENT_CORE, List.of(command.split(" ", -1))))
+                .orThrow();
+        Trial.check(
+                Machine.find("keyspace_misses:(\\d+)", redis.call("INFO", "stats"))
+                        .equals("0"),
+                "Redis lacks a key");
+        return Double.parseDouble(Machine.find("__rand_int__\",\"([\\d.]+)\"", output));
+    }
+}
