@@ -6,9 +6,7 @@ import dev.readshape.engine.feed.Subscription;
 import dev.readshape.engine.fetch.Chunks;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
-import dev.readshape.engine.fetch.Misses;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Layout;
@@ -24,7 +22,6 @@ import dev.readshape.engine.value.CellJson;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Undecided;
 import dev.readshape.engine.view.Group;
-import dev.readshape.engine.work.Tasks;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
 import dev.readshape.model.catalog.Column;
@@ -51,20 +48,14 @@ public final class Documents {
     private static final int MOST_KEYS = 10_000;
 
     private final String name;
-    private final Supervisor supervisor;
-    private final Misses misses;
-    private final Fetcher fetcher;
-    private final Tasks tasks;
+    private final Core core;
     private final KeyScans scans = new KeyScans();
     private final LongAdder hitCount = new LongAdder();
     private final LongAdder missCount = new LongAdder();
 
-    Documents(String name, Supervisor supervisor, Misses misses, Fetcher fetcher, Tasks tasks) {
-        this.fetcher = fetcher;
-        this.tasks = tasks;
+    Documents(String name, Core core) {
         this.name = name;
-        this.supervisor = supervisor;
-        this.misses = misses;
+        this.core = core;
     }
 
     /** Refuses more keys than one read may name. */
@@ -142,7 +133,7 @@ public final class Documents {
 
     /** What {@link #read} would give, by way of the source; empty where there is no such document. */
     public CompletableFuture<Optional<byte[]>> fetch(Key key, Layout.@Nullable Page page) {
-        return misses.fetch(name, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
+        return core.misses.fetch(name, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
     }
 
     /** What {@link #readAll} would give, by way of the source. */
@@ -162,17 +153,17 @@ public final class Documents {
 
     /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
     public CompletableFuture<Map<Key, byte[]>> fetchEach(List<Key> keys) {
-        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : misses.fetch(name, keys, null);
+        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(name, keys, null);
     }
 
     /** The given keys whose documents pass a filter, according to the source. It blocks. */
     public Set<Key> matchingInSource(List<Key> keys, Columns columns, Filter filter) {
         Layout layout = standing().layoutOrThrow();
-        QuerySql sql = new QuerySql(columns, fetcher.readings().dialect());
+        QuerySql sql = new QuerySql(columns, core.fetcher.readings().dialect());
         List<ColumnType> keyTypes =
                 layout.shape().key().stream().map(Column::type).toList();
         Set<Key> matching = new HashSet<>();
-        try (Reading reading = fetcher.readings().open(layout)) {
+        try (Reading reading = core.fetcher.readings().open(layout)) {
             for (List<Key> batch : Fetcher.batches(keys)) {
                 reading.query(
                         sql.matching(batch, filter),
@@ -204,12 +195,12 @@ public final class Documents {
 
     /** One step of a walk over every key, which starts from cursor 0. The count is a hint. */
     public CompletableFuture<KeyScans.Page> scanKeys(long cursor, int count) {
-        return tasks.submit(() -> {
+        return core.tasks.submit(() -> {
             Standing standing = standing();
             Layout layout = standing.layoutOrThrow();
             HeldShape held = standing instanceof Standing.Held inMemory ? inMemory.shape() : null;
             KeyScan scan = cursor == 0
-                    ? KeyScan.start(fetcher.readings(), layout, held, Chunks.all(layout.root()))
+                    ? KeyScan.start(core.fetcher.readings(), layout, held, Chunks.all(layout.root()))
                     : scans.resume(cursor);
             KeyScan.Step step = scan.step(Math.min(Math.max(1, count), MOST_KEYS / 2));
             List<Key> keys = new ArrayList<>(step.keys());
@@ -222,7 +213,7 @@ public final class Documents {
 
     /** Tells the listener of every change that is applied after this returns, until the subscription is closed. */
     public Subscription subscribe(Subscription.Listener listener) {
-        return new Subscription(this::standing, supervisor.memory(), fetcher.readings(), listener);
+        return new Subscription(this::standing, core.memory, core.fetcher.readings(), listener);
     }
 
     public Status.ShapeStatus status() {
@@ -230,7 +221,7 @@ public final class Documents {
     }
 
     Standing standing() {
-        return requireNonNull(supervisor.standings().get(name));
+        return requireNonNull(core.supervisor.standings().get(name));
     }
 
     private static Outcome writeArray(List<Optional<Key>> keys, Function<Key, Outcome> writer, Buffer out) {

@@ -2,11 +2,11 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.follow.Health;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.HeldView;
 import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ReadshapeException;
 import java.util.List;
 import java.util.Map;
@@ -14,22 +14,22 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
-record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
-    Status of(boolean ready, String instance, long rebuiltGroups, List<Status.ShapeStatus> shapes) {
-        Memory memory = parts.memory();
+record StatusReport(Core core, Source source) {
+    Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes) {
+        Memory memory = core.memory;
         return new Status(
                 ready,
                 instance,
-                source(rebuiltGroups),
+                sourceStatus(),
                 memory.usedBytes(),
                 memory.budgetBytes(),
-                parts.archive().problem().orElse(null),
+                core.archive.problem().orElse(null),
                 shapes);
     }
 
-    private Status.SourceStatus source(long rebuiltGroups) {
-        Inspection inspection = supervisor.inspection();
-        Health health = supervisor.health();
+    private Status.SourceStatus sourceStatus() {
+        Inspection inspection = core.supervisor.inspection();
+        Health health = core.supervisor.health();
         Optional<Inspection.Fault> outage = health.outage().map(StatusReport::fault);
         Inspection.Fault fault = outage.orElse(inspection.fault());
         String state = health.isFollowing() ? "following" : "catching_up";
@@ -37,17 +37,17 @@ record StatusReport(Supervisor.Parts parts, Supervisor supervisor) {
             state = outage.isPresent() ? "unavailable" : "needs_setup";
         }
         return new Status.SourceStatus(
-                parts.source().description(),
+                source.description(),
                 state,
                 fault == null ? null : fault.reason(),
                 fault == null ? null : fault.hint(),
-                health.ageMillis().orElse(parts.barrier().lag().toMillis()),
+                health.ageMillis().orElse(core.barrier.lag().toMillis()),
                 inspection.backlog().size(),
                 inspection.backlog().unit(),
                 inspection.backlog().whileStopped(),
-                parts.applier().changeCount(),
-                parts.readings().count(),
-                rebuiltGroups);
+                core.applier.changeCount(),
+                core.fetcher.readings().count(),
+                core.rebuilder.rebuiltCount());
     }
 
     static Status.ShapeStatus shape(String name, String kind, Standing standing, long hits, long misses) {

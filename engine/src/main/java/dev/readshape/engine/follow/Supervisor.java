@@ -84,10 +84,6 @@ public final class Supervisor implements AutoCloseable {
         return inspection;
     }
 
-    public Memory memory() {
-        return parts.memory();
-    }
-
     public Health health() {
         return health;
     }

@@ -1,0 +1,114 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.Loader;
+import dev.readshape.engine.fetch.Misses;
+import dev.readshape.engine.fetch.Rebuilder;
+import dev.readshape.engine.follow.Applier;
+import dev.readshape.engine.follow.Barrier;
+import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.source.Capture;
+import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.source.Source;
+import dev.readshape.engine.work.Tasks;
+import dev.readshape.engine.work.Worker;
+import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.Problems;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+
+/** The parts that keep shapes current, put together, with the threads that run them. */
+final class Core implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Core.class.getName());
+    private static final int QUERY_THREADS = 4;
+    private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(1);
+
+    final Memory memory;
+    final Archive archive;
+    final Barrier barrier = new Barrier();
+    final Applier applier;
+    final Supervisor supervisor;
+    final Fetcher fetcher;
+    final Misses misses;
+    final Rebuilder rebuilder;
+    final Tasks tasks = new Tasks("query", QUERY_THREADS);
+
+    private final Loader loader;
+    private final Worker confirmer;
+    private final Worker checkpointer;
+
+    /** Checks the model and the source, and restores what the data folder holds. */
+    Core(ModelSpec model, Source source, EngineOptions options) {
+        DataFolder folder = new DataFolder(options.dataFolder());
+        Catalog catalog = source.catalog();
+        if (!folder.hasServed(model)) {
+            CheckedModel.of(model, new Problems(), source, catalog);
+        }
+        Binding binding = Binding.of(model, options.instance(), catalog, source.dialect(), options.clock());
+        Capture capture = source.capture(options.instance());
+        Inspection inspection = requireSetUp(capture.inspect(binding.watches()));
+
+        folder.create();
+        memory = new Memory(options.memoryBytes(), options.clock());
+        Archive.Restored restored = Archive.open(folder.shapes(), memory, binding.trusted(inspection));
+        archive = restored.archive();
+        memory.hold(restored.shapes());
+        try {
+            folder.noteServed(model);
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
+        }
+
+        Readings readings = new Readings(source, barrier);
+        applier = new Applier(memory, archive, readings);
+        Supervisor.Parts parts = new Supervisor.Parts(
+                model, options.instance(), source, capture, memory, archive, readings, applier, barrier);
+        supervisor = new Supervisor(parts, binding, inspection, restored.position());
+        fetcher = new Fetcher(readings, barrier);
+        misses = new Misses(fetcher, supervisor, memory);
+        loader = new Loader(fetcher, memory, archive);
+        rebuilder = new Rebuilder(fetcher, memory, archive);
+        confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
+        checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, archive::checkpointIfDue);
+    }
+
+    void start() {
+        barrier.start();
+        supervisor.start();
+        misses.start();
+        loader.start();
+        rebuilder.start();
+        confirmer.start();
+        checkpointer.start();
+    }
+
+    @Override
+    public void close() {
+        tasks.close();
+        misses.close();
+        loader.close();
+        rebuilder.close();
+        confirmer.close();
+        checkpointer.stop();
+        supervisor.close();
+        barrier.close();
+        archive.close();
+    }
+
+    /** Capture that has broken is read through. Capture that was never there is a step that the user has missed. */
+    private static Inspection requireSetUp(Inspection inspection) {
+        Inspection.Fault fault = inspection.fault();
+        if (!inspection.wasSetUp() && fault != null) {
+            throw new ReadshapeException(ErrorCode.SOURCE_NOT_READY, fault.reason(), fault.hint());
+        }
+        return inspection;
+    }
+}
