@@ -1,16 +1,35 @@
 package dev.readshape.cli;
 
 import dev.readshape.engine.work.Waits;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 
 /** What a long-running command has open. It is closed, newest first, on a signal or on a failure. */
 final class Lifetime implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Lifetime.class.getName());
 
+    private static final String SQLITE_FOLDER = "org.sqlite.tmpdir";
+
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
+
+    /** Halting skips the JVM's removal of temporary files, so the SQLite driver unpacks into a folder that is owned. */
+    Lifetime() {
+        if (System.getProperty(SQLITE_FOLDER) == null) {
+            try {
+                Path folder = Files.createTempDirectory("readshape-");
+                System.setProperty(SQLITE_FOLDER, folder.toString());
+                open.push(() -> remove(folder));
+            } catch (IOException e) {
+                LOG.log(Level.DEBUG, "there is no temporary folder, so nothing can be left in it", e);
+            }
+        }
+    }
 
     synchronized <T extends AutoCloseable> T own(T resource) {
         open.push(resource);
@@ -27,6 +46,16 @@ final class Lifetime implements AutoCloseable {
     @Override
     public void close() {
         closeAll();
+    }
+
+    private static void remove(Path folder) throws IOException {
+        System.clearProperty(SQLITE_FOLDER);
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+        }
+        Files.delete(folder);
     }
 
     private synchronized boolean closeAll() {

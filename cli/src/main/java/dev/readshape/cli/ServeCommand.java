@@ -9,11 +9,17 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
+import dev.readshape.server.Limits;
 import dev.readshape.server.Network;
+import dev.readshape.server.Tls;
 import dev.readshape.server.api.Api;
+import dev.readshape.server.resp.Commands;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,6 +42,25 @@ final class ServeCommand implements Callable<Integer> {
             description = "The most that shapes may take, such as 4GiB (default: a quarter of the machine).")
     private @Nullable String memory;
 
+    @Option(names = "--resp", paramLabel = "ADDR", description = "Also speak the Redis protocol, on this address.")
+    private @Nullable String resp;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "The key of --tls-cert, in PEM.")
+    private @Nullable Path tlsKey;
+
+    @Option(
+            names = "--cors",
+            paramLabel = "ORIGIN",
+            split = ",",
+            description = "Let web pages from this origin call the server.")
+    private List<String> origins = new ArrayList<>();
+
+    @Option(
+            names = "--max-connections",
+            paramLabel = "N",
+            description = "The most clients on both ports together (default: 10000).")
+    private int connections = Limits.DEFAULT.connections();
+
     @Mixin
     private ModelOptions model = new ModelOptions();
 
@@ -47,8 +72,12 @@ final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Access access = new Access(http.token());
+        Access access = new Access(http.token(), origins);
         access.checkListening(http.address());
+        Optional<Address> redis = Optional.ofNullable(resp).map(Address::parse);
+        redis.ifPresent(access::checkListening);
+        Tls tls = tls();
+        Limits limits = Limits.DEFAULT.withConnections(connections);
         long memoryBytes = memoryBytes();
         try (Lifetime lifetime = new Lifetime()) {
             ModelOptions.Opened opened = lifetime.own(model.open());
@@ -57,13 +86,32 @@ final class ServeCommand implements Callable<Integer> {
                     opened.spec(),
                     opened.source(),
                     new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC())));
-            Address address = Api.listen(lifetime.own(new Network(access)), http.address(), engine);
+            Network network = lifetime.own(new Network(access, limits, tls));
+            String secure = tls == null ? "" : "s";
+            String redisUrl = redis.map(
+                            address -> " and redis" + secure + "://" + Commands.listen(network, address, engine))
+                    .orElse("");
+            Address address = Api.listen(network, http.address(), engine);
             LOG.log(
                     Level.INFO,
-                    "serving %s on http://%s".formatted(opened.source().description(), address));
+                    "serving %s on http%s://%s%s".formatted(opened.source().description(), secure, address, redisUrl));
             lifetime.awaitSignal();
             return Main.DONE;
         }
+    }
+
+    private @Nullable Tls tls() {
+        Path certificate = http.certificate();
+        if (certificate != null && tlsKey != null) {
+            return new Tls(certificate, tlsKey);
+        }
+        if (certificate != null || tlsKey != null || http.isEncrypted()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "TLS needs a certificate and its key",
+                    "give both --tls-cert and --tls-key");
+        }
+        return null;
     }
 
     private long memoryBytes() {

@@ -11,7 +11,18 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
 import java.util.Optional;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Calls a running server. */
 record ServerClient(HttpOption http) {
@@ -20,7 +31,13 @@ record ServerClient(HttpOption http) {
     <T> T call(String method, String path, Class<T> answer) {
         try {
             HttpURLConnection connection = (HttpURLConnection)
-                    URI.create("http://" + http.address() + path).toURL().openConnection(Proxy.NO_PROXY);
+                    URI.create((http.isEncrypted() ? "https://" : "http://") + http.address() + path)
+                            .toURL()
+                            .openConnection(Proxy.NO_PROXY);
+            Path certificate = http.certificate();
+            if (certificate != null) {
+                trustOnly(certificate, (HttpsURLConnection) connection);
+            }
             connection.setRequestMethod(method);
             connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
             Optional.ofNullable(http.token())
@@ -38,8 +55,38 @@ record ServerClient(HttpOption http) {
             throw new ReadshapeException(
                     ErrorCode.SOURCE_UNAVAILABLE,
                     "no Readshape server answers at %s: %s".formatted(http.address(), e.getMessage()),
-                    "start one with `readshape serve`, or give its address with --http",
+                    "start one with `readshape serve`, or give its address with --http and any certificate with --tls-cert",
                     e);
+        }
+    }
+
+    /** A server that shows this very certificate is the right one under any name, such as 127.0.0.1. */
+    private static void trustOnly(Path file, HttpsURLConnection connection) {
+        try (InputStream pem = Files.newInputStream(file)) {
+            Certificate certificate = CertificateFactory.getInstance("X.509").generateCertificate(pem);
+            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+            trusted.load(null, null);
+            trusted.setCertificateEntry("server", certificate);
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(trusted);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            connection.setSSLSocketFactory(context.getSocketFactory());
+            connection.setHostnameVerifier((host, session) -> shows(session, certificate));
+        } catch (IOException | GeneralSecurityException e) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "cannot read a certificate from " + file,
+                    "give the server's certificate, in PEM",
+                    e);
+        }
+    }
+
+    private static boolean shows(SSLSession session, Certificate certificate) {
+        try {
+            return session.getPeerCertificates()[0].equals(certificate);
+        } catch (SSLPeerUnverifiedException e) {
+            return false;
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.readshape.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.readshape.engine.Status;
 import dev.readshape.model.spec.Units;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,7 +51,7 @@ final class StatusCommand implements Callable<Integer> {
 
     private static String shapes(Status status) {
         List<List<String>> rows = new ArrayList<>(
-                List.of(List.of("shape", "kind", "state", "keys", "memory", "rebuilding", "hits", "misses")));
+                List.of(List.of("shape", "kind", "state", "keys", "memory", "rebuilding", "hits", "misses", "also")));
         for (Status.ShapeStatus shape : status.shapes()) {
             rows.add(List.of(
                     shape.name(),
@@ -58,9 +61,25 @@ final class StatusCommand implements Callable<Integer> {
                     Units.formatBytes((double) shape.memoryBytes()),
                     Printer.number(shape.awaitingRebuild()),
                     Printer.number(shape.hits()),
-                    Printer.number(shape.misses())));
+                    Printer.number(shape.misses()),
+                    figures(shape)));
         }
         return Printer.table(rows);
+    }
+
+    /** What only this kind of shape counts. A name such as {@code lagMillis} is shown as "lag 3 ms". */
+    private static String figures(Status.ShapeStatus shape) {
+        return shape.figures().entrySet().stream()
+                .map(figure -> {
+                    String words =
+                            figure.getKey().replaceAll("(?=\\p{Upper})|_", " ").toLowerCase(Locale.ROOT);
+                    long value = figure.getValue();
+                    return words.endsWith(" bytes")
+                            ? words.replace(" bytes", " ") + Units.formatBytes((double) value)
+                            : words.replace(" millis", "") + " " + Printer.number(value)
+                                    + (words.endsWith(" millis") ? " ms" : "");
+                })
+                .collect(joining(", "));
     }
 
     private static String problems(Status status) {

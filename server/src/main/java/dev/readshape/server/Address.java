@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** A host and a port, as {@code --http} takes them. */
 public record Address(String host, int port) {
     private static final Pattern FORM =
-            Pattern.compile("(?:http://)?(?:(\\[[\\p{XDigit}:.]+]|[\\w.-]*):)?(\\d{1,5})/?");
+            Pattern.compile("(?:https?://|rediss?://)?(?:(\\[[\\p{XDigit}:.]+]|[\\w.-]*):)?(\\d{1,5})/?");
     private static final int LAST_PORT = 65_535;
 
     /** A port alone means loopback. */

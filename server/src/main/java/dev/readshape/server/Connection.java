@@ -10,10 +10,13 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     private static final System.Logger LOG = System.getLogger(Connection.class.getName());
     private static final int WRITE_BYTES = 64 << 10;
+    private static final int SMALL_REQUEST_BYTES = 4 << 10;
     private static final Duration LINGER = Duration.ofSeconds(2);
 
     private final Channel channel;
@@ -85,6 +89,10 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         return traffic;
     }
 
+    public final Executor executor() {
+        return channel.eventLoop();
+    }
+
     /** Where a step writes. */
     public final Buffer output() {
         return output;
@@ -116,9 +124,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Refuses a request that could not be kept until it has been answered. */
+    /** Refuses a large request that could not be kept until it has been answered. */
     protected final void requireRoomToKeep(long requestBytes) {
-        if (!traffic.input().hasRoomFor(requestBytes - chargedInputBytes)) {
+        if (requestBytes > SMALL_REQUEST_BYTES && !traffic.input().hasRoomFor(requestBytes - chargedInputBytes)) {
             throw tooMuchInput();
         }
     }
@@ -163,8 +171,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
             resumeSoon(() -> {
-                inputEnded = true;
                 windDown();
                 if (hungUp) {
                     closeWhenSent();
@@ -187,8 +195,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         abandon();
     }
 
+    /** A reset or a failed TLS handshake is the client's affair. */
     @Override
     public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (!(cause instanceof IOException || cause instanceof DecoderException)) {
+            LOG.log(Level.ERROR, "a connection failed", cause);
+        }
         channel.close();
     }
 
@@ -271,14 +283,17 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> linger());
         }
         boolean wantsInput = hangingUp || !busy || (held == null && !stopping);
-        if (wantsInput != reading) {
+        // Netty closes a channel that is asked to read past its end, and unsent answers would go with it.
+        if (wantsInput != reading && !inputEnded) {
             reading = wantsInput;
             channel.config().setAutoRead(wantsInput);
         }
     }
 
     private void chargeOutput() {
-        long unsentBytes = channel.bytesBeforeWritable();
+        // Netty gives the largest number once the output has been shut.
+        long behindBytes = channel.bytesBeforeWritable();
+        long unsentBytes = behindBytes == Long.MAX_VALUE ? 0 : behindBytes;
         if (traffic.output().take(unsentBytes - chargedOutputBytes)) {
             chargedOutputBytes = unsentBytes;
         } else {

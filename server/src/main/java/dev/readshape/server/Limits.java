@@ -1,5 +1,7 @@
 package dev.readshape.server;
 
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import java.time.Duration;
 
 /**
@@ -22,4 +24,15 @@ public record Limits(
     /** The idle time is longer than that of common load balancers, so that they are the ones to hang up. */
     public static final Limits DEFAULT = new Limits(
             10_000, 5_000, 64 << 20, 256 << 20, Duration.ofSeconds(30), Duration.ofMinutes(15), Duration.ofSeconds(15));
+
+    /** Half of them may be event streams. */
+    public Limits withConnections(int most) {
+        if (most < 1) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "the server must take at least one connection",
+                    "give a number above 0");
+        }
+        return new Limits(most, (most + 1) / 2, inputBytes, outputBytes, stall, idle, heartbeat);
+    }
 }

@@ -61,10 +61,6 @@ public final class Network implements AutoCloseable {
         return traffic;
     }
 
-    public boolean isEncrypted() {
-        return tls != null;
-    }
-
     /** Returns the address as bound, which differs where port 0 was asked for. */
     public Address listen(Address address, Function<Channel, Connection> protocol) {
         access.checkListening(address);
@@ -101,6 +97,9 @@ public final class Network implements AutoCloseable {
     /** Takes no more connections, and gives the requests in flight some time to finish. */
     @Override
     public void close() {
+        if (loops.isShuttingDown()) {
+            return;
+        }
         ports.close().awaitUninterruptibly();
         clients.forEach(client -> client.pipeline().fireUserEventTriggered(Connection.STOP));
         clients.newCloseFuture().awaitUninterruptibly(STOP_TIME.toMillis());

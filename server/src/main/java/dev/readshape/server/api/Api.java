@@ -8,6 +8,7 @@ import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;
 import dev.readshape.server.console.Console;
+import dev.readshape.server.console.ConsoleData;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.HttpConnection;
 import io.netty.handler.codec.http.HttpMethod;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The HTTP interface to an engine: it admits each request and hands it to its route. */
 public final class Api implements Consumer<Exchange> {
@@ -24,12 +26,14 @@ public final class Api implements Consumer<Exchange> {
         void handle(Exchange exchange, List<String> path);
     }
 
-    private final Console console = new Console();
+    private final Console console;
     private final Gate gate;
     private final Operations operations;
     private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final Map<String, Route> descriptions = new LinkedHashMap<>();
 
-    private Api(Engine engine, Access access) {
+    private Api(Engine engine, Access access, Console console) {
+        this.console = console;
         gate = new Gate(access);
         operations = new Operations(engine);
         routes.put("documents", new DocumentRoute(engine));
@@ -40,35 +44,52 @@ public final class Api implements Consumer<Exchange> {
         routes.put("sync", only(HttpMethod.POST, operations::sync));
         routes.put("status", only(HttpMethod.GET, operations::status));
         routes.put("verify", only(HttpMethod.POST, operations::verify));
+        ConsoleData consoleData = new ConsoleData(engine);
+        routes.put("console", (exchange, path) -> {
+            requireMethod(exchange, HttpMethod.GET);
+            consoleData.handle(exchange, path);
+        });
+        descriptions.put("metrics", only(HttpMethod.GET, operations::metrics));
+        descriptions.put("openapi.json", only(HttpMethod.GET, exchange -> operations.openApi(exchange, access)));
     }
 
     /** Returns the address as bound. */
     public static Address listen(Network network, Address address, Engine engine) {
-        Api api = new Api(engine, network.access());
+        return listen(network, address, engine, new Console());
+    }
+
+    public static Address listen(Network network, Address address, Engine engine, Console console) {
+        Api api = new Api(engine, network.access(), console);
         return network.listen(address, channel -> new HttpConnection(channel, network.traffic(), api));
     }
 
     @Override
     public void accept(Exchange exchange) {
         List<String> path = exchange.request().path();
-        if (path.equals(List.of("live")) || path.equals(List.of("ready"))) {
-            requireMethod(exchange, HttpMethod.GET);
-            operations.probe(exchange, path.get(0).equals("ready"));
+        boolean versioned = path.size() >= 2 && path.get(0).equals("v1");
+        if ((!versioned && serveOpenly(exchange, path)) || !gate.admit(exchange)) {
             return;
         }
-        if (!path.get(0).equals("v1")
-                && exchange.request().method().equals(HttpMethod.GET)
-                && console.serve(exchange, path)) {
-            return;
-        }
-        gate.admit(exchange);
-        Route route = path.size() >= 2 && path.get(0).equals("v1") ? routes.get(path.get(1)) : null;
+        Route route = versioned ? routes.get(path.get(1)) : descriptions.get(path.get(0));
         if (route == null) {
             throw noSuchPath(Suggestions.hint(
                     "/" + String.join("/", path),
-                    routes.keySet().stream().map(name -> "/v1/" + name).toList()));
+                    Stream.concat(
+                                    routes.keySet().stream().map(name -> "/v1/" + name),
+                                    descriptions.keySet().stream().map(name -> "/" + name))
+                            .toList()));
         }
-        route.handle(exchange, path.subList(2, path.size()));
+        route.handle(exchange, path.subList(versioned ? 2 : 1, path.size()));
+    }
+
+    /** Answers what holds no data, and so needs no token. */
+    private boolean serveOpenly(Exchange exchange, List<String> path) {
+        if (path.equals(List.of("live")) || path.equals(List.of("ready"))) {
+            requireMethod(exchange, HttpMethod.GET);
+            operations.probe(exchange, path.get(0).equals("ready"));
+            return true;
+        }
+        return exchange.request().method().equals(HttpMethod.GET) && console.serve(exchange, path);
     }
 
     static void requireMethod(Exchange exchange, HttpMethod method) {

@@ -27,6 +27,7 @@ final class DocumentRoute implements Api.Route {
 
     private final Engine engine;
     private final Reads reads;
+    private final Watchers watchers = new Watchers();
 
     DocumentRoute(Engine engine) {
         this.engine = engine;
@@ -40,7 +41,7 @@ final class DocumentRoute implements Api.Route {
         }
         Documents documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
-        reads.run(
+        reads.runOnShape(
                 exchange,
                 path.size() == 1
                         ? () -> readMany(exchange, documents)
@@ -60,6 +61,10 @@ final class DocumentRoute implements Api.Route {
             request.allowParameters(Reads.FRESH);
         }
         Key key = documents.key(parts).orElse(null);
+        if (key != null && !paged && request.headers().lists("Accept", LiveDocument.MEDIA_TYPE)) {
+            LiveDocument.stream(engine, watchers, documents, key, exchange);
+            return;
+        }
         Buffer json = Reads.body();
         Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
         if (key != null && outcome == Outcome.NOT_HELD) {

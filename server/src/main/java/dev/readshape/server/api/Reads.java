@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
 record Reads(Engine engine) {
@@ -15,18 +17,27 @@ record Reads(Engine engine) {
 
     private static final byte[] FROM_MEMORY = Exchange.headerLine("Readshape-Served-From", "memory");
     private static final byte[] FROM_SOURCE = Exchange.headerLine("Readshape-Served-From", "source");
+    private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
     private static final byte[] ETAG = "ETag: ".getBytes(US_ASCII);
-    private static final ThreadLocal<Buffer> BODIES = ThreadLocal.withInitial(Buffer::new);
 
     /** An empty buffer that is the event loop's own, for a body that is sent before the loop moves on. */
     static Buffer body() {
-        return BODIES.get().clear();
+        return Scratch.buffer();
     }
 
     /** Runs the read, after a sync if the request asks for one. */
     void run(Exchange exchange, Runnable read) {
+        run(exchange, engine::sync, read);
+    }
+
+    /** The same for a document or a list, which need not wait for search. */
+    void runOnShape(Exchange exchange, Runnable read) {
+        run(exchange, engine::syncShapes, read);
+    }
+
+    private static void run(Exchange exchange, Supplier<CompletableFuture<Boolean>> sync, Runnable read) {
         if (exchange.request().flag(FRESH)) {
-            exchange.after(engine.sync(), synced -> read.run());
+            exchange.after(sync.get(), synced -> read.run());
         } else {
             read.run();
         }
@@ -48,13 +59,13 @@ record Reads(Engine engine) {
         Buffer headers = exchange.headers().put(ETAG);
         int start = headers.length();
         long hash = Key.hash(json, 0, length, 0);
-        headers.put('"');
+        int at = headers.put('"').extend(Long.SIZE / 4);
         for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
-            headers.put(Character.forDigit((int) (hash >>> shift) & 0xF, 16));
+            headers.array()[at++] = DIGITS[(int) (hash >>> shift) & 0xF];
         }
         int tagLength = headers.put('"').length() - start;
         headers.put('\r').put('\n');
-        String known = exchange.request().headers().get(HttpHeaderNames.IF_NONE_MATCH);
+        String known = exchange.request().headers().get("If-None-Match");
         boolean unchanged = known != null
                 && (known.equals("*") || known.contains(new String(headers.array(), start, tagLength, US_ASCII)));
         headers.put(Exchange.JSON);

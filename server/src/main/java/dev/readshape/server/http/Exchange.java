@@ -7,9 +7,11 @@ import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Json;
+import dev.readshape.server.Traffic;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** One request and its response. It belongs to the connection's event loop, and must be answered exactly once. */
@@ -24,7 +26,11 @@ public final class Exchange {
     private static final byte[] KEEP_ALIVE = headerLine("Connection", "keep-alive");
 
     /** The body of every error. */
-    public record Failure(String code, String message, String hint) {}
+    public record Failure(String code, String message, String hint) {
+        public static Failure of(ReadshapeException failure) {
+            return new Failure(failure.code().id(), failure.getMessage(), failure.hint());
+        }
+    }
 
     private final HttpConnection connection;
     private final Request request;
@@ -45,6 +51,15 @@ public final class Exchange {
 
     public Request request() {
         return request;
+    }
+
+    public Traffic traffic() {
+        return connection.traffic();
+    }
+
+    /** The connection's event loop. To answer from there, use {@link #after}. */
+    public Executor executor() {
+        return connection.executor();
     }
 
     /** The response's header lines so far, to add to. */
@@ -107,7 +122,7 @@ public final class Exchange {
         if (status.equals(HttpResponseStatus.SERVICE_UNAVAILABLE)) {
             headers.put(headerLine("Retry-After", "1"));
         }
-        respondJson(status, new Failure(failure.code().id(), failure.getMessage(), failure.hint()));
+        respondJson(status, Failure.of(failure));
     }
 
     /** Carries on, back on the event loop, once the future is done. Any failure becomes the response. */

@@ -41,9 +41,7 @@ public final class HttpConnection extends Connection {
         Exchange exchange = new Exchange(this, request, headers.clear());
         current = exchange;
         try {
-            if (request.body().length > 0) {
-                requireRoomToKeep(request.bytes());
-            }
+            requireRoomToKeep(request.bytes());
             handler.accept(exchange);
         } catch (RuntimeException | OutOfMemoryError e) {
             exchange.fail(e);

@@ -1,0 +1,163 @@
+package dev.readshape.server.api;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.server.Json;
+import dev.readshape.server.Scratch;
+import dev.readshape.server.Traffic;
+import dev.readshape.server.http.Chunks;
+import dev.readshape.server.http.Exchange;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * One reader's stream of a document's versions. Nothing is queued: a change only wakes it, and it reads the document
+ * when the client is ready for more, so a slow client skips to the latest.
+ */
+final class LiveDocument implements Chunks {
+    static final String MEDIA_TYPE = "text/event-stream";
+
+    private static final byte[] HEADERS = new Buffer()
+            .put(Exchange.headerLine("Content-Type", MEDIA_TYPE))
+            .put(Exchange.headerLine("Cache-Control", "no-store"))
+            .put(Exchange.headerLine("X-Accel-Buffering", "no"))
+            .toArray();
+    private static final long SEED = new SecureRandom().nextLong();
+    private static final long STALE_SEED = ~SEED;
+    private static final byte[] HEARTBEAT = ":\n\n".getBytes(US_ASCII);
+    private static final byte[] DELETED = event("deleted", "null");
+
+    private final Engine engine;
+    private final Watchers watchers;
+    private final Documents documents;
+    private final Key key;
+    private final Exchange exchange;
+    private final Runnable watcher = this::wake;
+    private final CompletableFuture<Void> watching;
+
+    /** Whether the next turn must read. After a failure or a stale answer, it must too. */
+    private final AtomicBoolean changed = new AtomicBoolean(true);
+
+    /** Completes on a change, or when it is time for a heartbeat. */
+    private volatile CompletableFuture<Boolean> signal = CompletableFuture.completedFuture(true);
+
+    /** The hash of the version that the client has. */
+    private OptionalLong shown = OptionalLong.empty();
+
+    private boolean ending;
+
+    private LiveDocument(Engine engine, Watchers watchers, Documents documents, Key key, Exchange exchange) {
+        this.engine = engine;
+        this.watchers = watchers;
+        this.documents = documents;
+        this.key = key;
+        this.exchange = exchange;
+        this.watching = watchers.add(documents, key, watcher);
+    }
+
+    static void stream(Engine engine, Watchers watchers, Documents documents, Key key, Exchange exchange) {
+        Traffic traffic = exchange.traffic();
+        if (!traffic.eventReaders().take(1)) {
+            throw new ReadshapeException(
+                    ErrorCode.OVERLOADED,
+                    "the server has its most event streams, " + traffic.limits().eventReaders(),
+                    "try again shortly, or poll with If-None-Match");
+        }
+        exchange.headers().put(HEADERS);
+        exchange.stream(HttpResponseStatus.OK, new LiveDocument(engine, watchers, documents, key, exchange));
+    }
+
+    @Override
+    public CompletableFuture<Optional<byte[]>> next() {
+        if (ending) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        long heartbeatMillis = exchange.traffic().limits().heartbeat().toMillis();
+        return watching.thenCompose(started -> signal.completeOnTimeout(false, heartbeatMillis, TimeUnit.MILLISECONDS))
+                .thenComposeAsync(woken -> nextEvents(), exchange.executor())
+                .thenApply(Optional::of);
+    }
+
+    @Override
+    public void wrapUp() {
+        ending = true;
+        signal.complete(false);
+    }
+
+    @Override
+    public void close() {
+        wrapUp();
+        watchers.remove(documents, key, watcher);
+        exchange.traffic().eventReaders().give(1);
+    }
+
+    private void wake() {
+        changed.set(true);
+        signal.complete(true);
+    }
+
+    /** The signal is renewed before the read, so a change is either in what is read or wakes the next turn. */
+    private CompletableFuture<byte[]> nextEvents() {
+        signal = new CompletableFuture<>();
+        if (ending || !(changed.getAndSet(false) || engine.ageMillis().isPresent())) {
+            return CompletableFuture.completedFuture(HEARTBEAT);
+        }
+        return read().handleAsync(
+                        (found, failure) -> failure == null ? describe(found) : describe(failure), exchange.executor());
+    }
+
+    private CompletableFuture<Optional<byte[]>> read() {
+        try {
+            Buffer json = Scratch.buffer();
+            return switch (documents.read(key, null, json)) {
+                case FOUND -> CompletableFuture.completedFuture(Optional.of(json.toArray()));
+                case ABSENT -> CompletableFuture.completedFuture(Optional.empty());
+                case NOT_HELD -> documents.fetch(key, null);
+            };
+        } catch (ReadshapeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Once answers are current again, the document is sent even if it is the same, to say so. */
+    private byte[] describe(Optional<byte[]> found) {
+        OptionalLong ageMillis = engine.ageMillis();
+        byte[] json = found.orElse(new byte[0]);
+        OptionalLong version =
+                OptionalLong.of(Key.hash(json, 0, json.length, ageMillis.isPresent() ? STALE_SEED : SEED));
+        Buffer events = new Buffer();
+        if (!version.equals(shown)) {
+            shown = version;
+            events.put(found.isPresent() ? event("message", new String(json, UTF_8)) : DELETED);
+        }
+        if (ageMillis.isPresent()) {
+            changed.set(true);
+            events.put(event("stale", Json.write(Map.of("ageMillis", ageMillis.getAsLong()))));
+        }
+        return events.length() == 0 ? HEARTBEAT : events.toArray();
+    }
+
+    private byte[] describe(Throwable failure) {
+        shown = OptionalLong.empty();
+        changed.set(true);
+        return event("failure", Json.write(Exchange.Failure.of(ReadshapeException.of(failure))));
+    }
+
+    /** A line break in JSON can only be white space. */
+    private static byte[] event(String name, String json) {
+        return ("event: " + name + "\ndata: " + json.replace('\n', ' ').replace('\r', ' ') + "\n\n").getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.readshape.server.api;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.engine.Documents;
+import dev.readshape.engine.feed.Subscription;
+import dev.readshape.engine.value.Key;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Who is watching which documents. A shape is subscribed to only while somebody watches it. */
+final class Watchers {
+    /** Subscribing waits for the engine's writer, so it is kept off the event loops. One thread keeps the order. */
+    private final Executor registrar = new ThreadPoolExecutor(
+            0,
+            1,
+            1,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory("readshape-watchers", true));
+
+    private final Map<Documents, Audience> audiences = new HashMap<>();
+
+    private static final class Audience implements Subscription.Listener {
+        final Map<Key, Set<Runnable>> byKey = new ConcurrentHashMap<>();
+
+        @Nullable
+        Subscription subscription;
+
+        @Override
+        public void changed(Set<Key> keys) {
+            keys.forEach(key -> byKey.getOrDefault(key, Set.of()).forEach(Runnable::run));
+        }
+
+        @Override
+        public void changedAll() {
+            changed(byKey.keySet());
+        }
+    }
+
+    /** Once this completes, the watcher is run after each change to the document. It must not block. */
+    CompletableFuture<Void> add(Documents documents, Key key, Runnable watcher) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    Audience audience = audiences.computeIfAbsent(documents, absent -> new Audience());
+                    audience.byKey
+                            .computeIfAbsent(key, absent -> ConcurrentHashMap.newKeySet())
+                            .add(watcher);
+                    if (audience.subscription == null) {
+                        audience.subscription = documents.subscribe(audience);
+                    }
+                },
+                registrar);
+    }
+
+    void remove(Documents documents, Key key, Runnable watcher) {
+        registrar.execute(() -> {
+            Audience audience = requireNonNull(audiences.get(documents));
+            audience.byKey.computeIfPresent(
+                    key, (same, watchers) -> watchers.remove(watcher) && watchers.isEmpty() ? null : watchers);
+            if (audience.byKey.isEmpty() && audience.subscription != null) {
+                audience.subscription.close();
+                audience.subscription = null;
+            }
+        });
+    }
+}

@@ -1,0 +1,106 @@
+package dev.readshape.server.describe;
+
+import static dev.readshape.server.describe.Schemas.object;
+
+import dev.readshape.model.Field;
+import dev.readshape.model.catalog.Column;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One operation of an OpenAPI description, as it is put together. */
+final class Operation {
+    private final List<Object> parameters = new ArrayList<>();
+    private final Set<String> queryNames = new HashSet<>();
+    private final Map<String, Object> responses = object();
+    private final Map<String, Object> json;
+
+    Operation(String id, String tag, String summary) {
+        json = object("operationId", id, "tags", List.of(tag), "summary", summary);
+        json.put("parameters", parameters);
+        json.put("responses", responses);
+        responds("default", "An error", OpenApi.reference(OpenApi.FAILURE));
+    }
+
+    static Map<String, Object> content(String mediaType, Object schema) {
+        return object(mediaType, object("schema", schema));
+    }
+
+    Operation key(List<Column> columns) {
+        columns.forEach(column -> parameters.add(object(
+                "name",
+                OpenApi.identifier(column.name()),
+                "in",
+                "path",
+                "required",
+                true,
+                "schema",
+                Schemas.of(column.type()))));
+        return this;
+    }
+
+    /** A name that is taken keeps its first meaning. */
+    Operation query(String name, Object schema, String description) {
+        return query(name, schema, description, false);
+    }
+
+    Operation query(String name, Object schema, String description, boolean required) {
+        if (queryNames.add(name)) {
+            parameters.add(object(
+                    "name", name, "in", "query", "required", required, "description", description, "schema", schema));
+        }
+        return this;
+    }
+
+    Operation header(String name, String description) {
+        parameters.add(object("name", name, "in", "header", "description", description, "schema", Schemas.TEXT));
+        return this;
+    }
+
+    Operation fresh() {
+        return query("fresh", Schemas.BOOLEAN, "First wait for every commit that finished before the request.");
+    }
+
+    Operation paged() {
+        Map<String, Object> count = object("type", "integer", "minimum", 0);
+        return query("offset", count, "How many to pass over.").query("limit", count, "The most to return.");
+    }
+
+    Operation filters(List<Field> fields) {
+        query("or", Schemas.TEXT, "Filters of which one must hold, such as `(a.eq.1,b.gt.2)`.");
+        fields.stream()
+                .filter(field -> field.plainType().isPresent())
+                .forEach(field -> query(field.name(), Schemas.TEXT, "A filter, such as `eq.1` or `in.(a,b)`."));
+        return this;
+    }
+
+    Operation body(Object schema) {
+        json.put("requestBody", object("required", true, "content", content("application/json", schema)));
+        return this;
+    }
+
+    Operation responds(String status, String description, Object schema) {
+        return respondsWith(status, description, content("application/json", schema));
+    }
+
+    Operation respondsWith(String status, String description, Map<String, Object> content) {
+        responses.put(status, object("description", description, "content", content));
+        return this;
+    }
+
+    Operation tagged() {
+        responses.put("304", object("description", "It still has the ETag that was sent"));
+        return header("If-None-Match", "The ETag of a copy that the client has.");
+    }
+
+    Operation withoutToken() {
+        json.put("security", List.of());
+        return this;
+    }
+
+    Map<String, Object> json() {
+        return json;
+    }
+}

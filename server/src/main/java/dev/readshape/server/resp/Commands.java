@@ -1,0 +1,132 @@
+package dev.readshape.server.resp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.server.Address;
+import dev.readshape.server.Network;
+import dev.readshape.server.resp.Command.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The Redis interface to an engine: every command, and what a client must have done to run it. */
+public final class Commands {
+    private static final Set<String> WRITES = Set.of("""
+            APPEND BLPOP BRPOP COPY DEL EXPIRE EXPIREAT FLUSHALL FLUSHDB GETDEL GETEX GETSET HDEL HINCRBY HINCRBYFLOAT
+            HMSET HSET HSETNX INCRBYFLOAT JSON.ARRAPPEND JSON.CLEAR JSON.DEL JSON.FORGET JSON.MERGE JSON.MSET
+            JSON.NUMINCRBY JSON.SET LINSERT LMOVE LPOP LPUSH LREM LSET LTRIM MOVE MSET MSETNX PERSIST PEXPIRE PEXPIREAT
+            PFADD PSETEX RENAME RENAMENX RESTORE RPOP RPUSH SADD SET SETBIT SETEX SETNX SETRANGE SMOVE SPOP SREM SWAPDB
+            UNLINK XADD XDEL XTRIM ZADD ZINCRBY ZPOPMAX ZPOPMIN ZREM""".split("\\s"));
+    private static final Command UNKNOWN = new Command("", -1, Kind.PLAIN, 0, (session, words) -> refuse(words.get(0)));
+
+    private final Map<String, Command> byName = new LinkedHashMap<>();
+
+    private Commands(Engine engine, Network network) {
+        Keyspace keyspace = new Keyspace(engine);
+        ReadCommands reads = new ReadCommands(engine, keyspace);
+        ScanCommand scan = new ScanCommand(List.copyOf(engine.allDocuments()));
+        ClientCommands clients = new ClientCommands(engine, network);
+        add("GET", 2, Kind.PLAIN, 1, reads::get);
+        add("MGET", -2, Kind.PLAIN, -1, reads::getMany);
+        add("EXISTS", -2, Kind.PLAIN, -1, reads::exists);
+        add("TYPE", 2, Kind.PLAIN, 1, reads::type);
+        add("JSON.GET", -2, Kind.PLAIN, 1, reads::getJson);
+        add("SCAN", -2, Kind.PLAIN, 0, scan::run);
+        add("INCR", 2, Kind.INCREMENT, 1, increment(keyspace, false));
+        add("INCRBY", 3, Kind.INCREMENT, 1, increment(keyspace, false));
+        add("DECR", 2, Kind.INCREMENT, 1, increment(keyspace, true));
+        add("DECRBY", 3, Kind.INCREMENT, 1, increment(keyspace, true));
+        add("RS.SYNC", 1, Kind.PLAIN, 0, (session, words) -> session.later(engine.sync(), done -> session.reply.ok()));
+        add("HELLO", -1, Kind.GREETING, 0, clients::hello);
+        add("AUTH", -2, Kind.GREETING, 0, clients::auth);
+        add("QUIT", -1, Kind.GREETING, 0, ClientCommands::quit);
+        add("PING", -1, Kind.PLAIN, 0, ClientCommands::ping);
+        add(
+                "ECHO",
+                2,
+                Kind.PLAIN,
+                0,
+                (session, words) -> session.reply.bulk(words.get(1).getBytes(UTF_8)));
+        add("SELECT", 2, Kind.PLAIN, 0, ClientCommands::select);
+        add("CLIENT", -2, Kind.PLAIN, 0, ClientCommands::client);
+        add("INFO", -1, Kind.PLAIN, 0, clients::info);
+        add("READONLY", 1, Kind.PLAIN, 0, (session, words) -> ClientCommands.acceptStale(session, true));
+        add("READWRITE", 1, Kind.PLAIN, 0, (session, words) -> ClientCommands.acceptStale(session, false));
+        add("COMMAND", -1, Kind.PLAIN, 0, this::describe);
+    }
+
+    /** Returns the address as bound. */
+    public static Address listen(Network network, Address address, Engine engine) {
+        Commands commands = new Commands(engine, network);
+        boolean open = !network.access().needsToken();
+        return network.listen(address, channel -> new RespConnection(channel, network.traffic(), commands, open));
+    }
+
+    Command find(String name) {
+        Command exact = byName.get(name);
+        return exact != null ? exact : byName.getOrDefault(name.toUpperCase(Locale.ROOT), UNKNOWN);
+    }
+
+    void run(Command command, Session session, List<String> words) {
+        if (!session.authenticated && command.kind() != Kind.GREETING) {
+            throw ClientCommands.needsToken();
+        }
+        String name = words.get(0);
+        if (session.inTransaction || name.equalsIgnoreCase("MULTI")) {
+            // Clients send the whole transaction before they read that MULTI failed, and then take it that none of it
+            // ran.
+            session.inTransaction = !name.equalsIgnoreCase("EXEC") && !name.equalsIgnoreCase("DISCARD");
+            throw new Refusal(
+                    session.inTransaction ? "ERR" : "EXECABORT",
+                    "there are no transactions, so nothing from MULTI to EXEC is run",
+                    "use a pipeline without a transaction; MGET reads from one moment");
+        }
+        if (!command.takes(words.size())) {
+            throw new Refusal(
+                    "ERR",
+                    "wrong number of arguments for '%s' command".formatted(name.toLowerCase(Locale.ROOT)),
+                    "it takes what it takes in Redis");
+        }
+        command.action().run(session, words);
+    }
+
+    private void add(String name, int arity, Kind kind, int lastKey, Command.Action action) {
+        byName.put(name, new Command(name, arity, kind, lastKey, action));
+    }
+
+    private static Command.Action increment(Keyspace keyspace, boolean down) {
+        return (session, words) -> {
+            long amount = words.size() == 2 ? 1 : Refusal.integer(words.get(2));
+            if (down && amount == Long.MIN_VALUE) {
+                throw Refusal.notAnInteger();
+            }
+            session.later(keyspace.increment(words.get(1), down ? -amount : amount), session.reply::integer);
+        };
+    }
+
+    private void describe(Session session, List<String> words) {
+        List<Command> named = words.size() > 2
+                ? words.stream()
+                        .skip(2)
+                        .map(this::find)
+                        .filter(command -> !command.equals(UNKNOWN))
+                        .toList()
+                : List.copyOf(byName.values());
+        session.reply.value(
+                switch (words.size() == 1 ? "INFO" : words.get(1).toUpperCase(Locale.ROOT)) {
+                    case "INFO" -> named.stream().map(Command::description).toList();
+                    case "COUNT" -> byName.size();
+                    case "DOCS" -> Map.of();
+                    default -> throw Refusal.syntax("COMMAND [COUNT | DOCS | INFO name ...]");
+                });
+    }
+
+    private static void refuse(String name) {
+        throw WRITES.contains(name.toUpperCase(Locale.ROOT))
+                ? Keyspace.readOnly()
+                : new Refusal("ERR", "unknown command '%s'".formatted(name), "COMMAND lists those that Readshape has");
+    }
+}
