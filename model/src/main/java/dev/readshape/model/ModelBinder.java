@@ -67,6 +67,16 @@ public final class ModelBinder {
     public Model.Counter counter(ModelSpec.CounterSpec spec) {
         Table table = catalog.table(spec.table());
         List<Column> key = uniqueKey(table, spec.key(), spec.name());
+        for (Column part : key) {
+            // Two spellings of one key would each miss the other's unflushed increments.
+            if (!part.type().hasPlainEquality()) {
+                throw spec.name()
+                        .problem(
+                                "only the database can compare values of %s, of type %s"
+                                        .formatted(part, part.type().sql()),
+                                "set `key` to a unique number, text or UUID column");
+            }
+        }
         Column column = table.column(spec.column());
         ValueKind kind = column.type().kind();
         if (column.generated()

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTables {
     private static final String USER_TABLES = """
             pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-              AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'""";
+              AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$|readshape_counters$)'""";
 
     private static final String TABLES = """
             SELECT c.oid, n.nspname, c.relname, pg_table_is_visible(c.oid),

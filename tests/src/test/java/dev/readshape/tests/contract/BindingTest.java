@@ -13,6 +13,7 @@ import dev.readshape.tests.support.Parcels;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -128,6 +129,15 @@ class BindingTest {
                 EngineFixture fixture = new EngineFixture(
                         database, "documents: {wide: {from: parcel, fields: [%s]}}".formatted(fields))) {
             assertThat(fixture.serve().assertEqualsSql()).isZero();
+        }
+    }
+
+    @Test
+    void aCounterNeedsAKeyThatMemoryCanCompare() {
+        try (Database database = Database.Kind.POSTGRES.create();
+                EngineFixture fixture = new EngineFixture(database, "counters: {hits: {table: host, column: hits}}")) {
+            database.execute("CREATE TABLE host(address inet PRIMARY KEY, hits bigint)");
+            assertThatThrownBy(fixture::check).hasMessageContaining("only the database can compare values of address");
         }
     }
 
