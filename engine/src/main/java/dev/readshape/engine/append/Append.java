@@ -2,6 +2,7 @@ package dev.readshape.engine.append;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.work.Inbox;
+import dev.readshape.engine.work.Waits;
 import dev.readshape.engine.work.Worker;
 import dev.readshape.model.Model;
 import dev.readshape.model.ModelBinder;
@@ -14,12 +15,15 @@ import dev.readshape.model.spec.ModelSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** One entry of {@code appends}, for callers on any thread. Requests that wait together share a transaction. */
 public final class Append {
     private static final long MOST_WAITING_BYTES = 16 << 20;
     private static final long GROUP_BYTES = 256 << 10;
+    private static final Duration LONGEST_GATHERING = Duration.ofMillis(2);
     private static final Duration REBIND_PERIOD = Duration.ofSeconds(2);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
@@ -39,6 +43,7 @@ public final class Append {
     private volatile Supplier<RowParser> parser;
 
     private volatile boolean broken;
+    private CountDownLatch lastAnswered = new CountDownLatch(0);
 
     Append(Engine engine, ModelSpec.AppendSpec spec, Catalog catalog) {
         this.engine = engine;
@@ -89,10 +94,21 @@ public final class Append {
     private boolean step() {
         List<Submission> group = inbox.take(GROUP_BYTES);
         writer.write(group);
+        gather();
         if (broken) {
             parser = bind(engine.source().catalog());
         }
         return !group.isEmpty();
+    }
+
+    /**
+     * Lets the next group grow until the last has been answered. A transaction and its way through the stream cost as
+     * much as many rows, and a client that is alone never waits here.
+     */
+    private void gather() {
+        Waits.block(() -> {
+            boolean unused = lastAnswered.await(LONGEST_GATHERING.toNanos(), TimeUnit.NANOSECONDS);
+        });
     }
 
     private Supplier<RowParser> bind(Catalog catalog) {
@@ -114,7 +130,10 @@ public final class Append {
     }
 
     private void answerOnceServed(List<Submission> committed) {
+        CountDownLatch answered = new CountDownLatch(1);
+        lastAnswered = answered;
         var unused = engine.awaitStream().whenComplete((served, failure) -> {
+            answered.countDown();
             if (failure == null) {
                 inbox.release(committed);
                 committed.forEach(Submission::succeed);
