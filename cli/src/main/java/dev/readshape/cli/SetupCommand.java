@@ -30,7 +30,7 @@ final class SetupCommand implements Callable<Integer> {
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
             Capture.Report report = Installation.setup(
-                    opened.source(), opened.check(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
+                    opened.spec(), opened.source(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
             String done = report.statements().isEmpty() ? "Capture was already set up." : "Capture is set up.";
             printer.print(
                     report,

@@ -41,8 +41,7 @@ final class TeardownCommand implements Callable<Integer> {
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
             Path folder = requireNonNullElse(data, EngineOptions.defaultDataFolder(opened.spec(), instance.name()));
-            Capture.Report report = Installation.teardown(
-                    opened.source(),
+            Capture.Report report = Installation.teardown(opened.spec(), opened.source(),
                     instance.name(),
                     folder,
                     new Installation.TeardownOptions(dryRun, discardIncrements));

@@ -1,14 +1,17 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.counter.CounterSetup;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Source;
+import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The whole of {@code setup} and {@code teardown}: change capture, and the table in which counters record flushes. */
+/** The whole of {@code setup} and {@code teardown}: change capture, the counters' table of flushes, and sinks' tables. */
 public final class Installation {
     /**
      * How {@link #teardown} behaves.
@@ -19,7 +22,21 @@ public final class Installation {
 
     private Installation() {}
 
-    /** Adds to the source all that an instance needs to serve the model. Repeating it changes nothing. */
+    /** Checks the model, and adds all that an instance needs to serve it. Repeating it changes nothing. */
+    public static Capture.Report setup(ModelSpec model, Source source, String instance, Capture.SetupOptions options) {
+        CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
+        return concat(setup(source, checked, instance, options), Sinks.setup(model, source, instance, options.dryRun()));
+    }
+
+    /** Undoes setup, unless increments are unflushed. The model is not bound, so it works after any migration. */
+    public static Capture.Report teardown(
+            ModelSpec model, Source source, String instance, Path dataFolder, TeardownOptions options) {
+        return concat(
+                teardown(source, instance, dataFolder, options),
+                Sinks.teardown(model, source, instance, options.dryRun()));
+    }
+
+    /** The part of setup that leaves out sinks. */
     public static Capture.Report setup(
             Source source, CheckedModel model, String instance, Capture.SetupOptions options) {
         CounterSetup counters = new CounterSetup(source, instance);
@@ -40,7 +57,7 @@ public final class Installation {
         }
     }
 
-    /** Undoes {@link #setup}, unless increments are unflushed. It needs no model, so it works after any migration. */
+    /** The part of teardown that leaves out sinks. */
     public static Capture.Report teardown(Source source, String instance, Path dataFolder, TeardownOptions options) {
         CounterSetup counters = new CounterSetup(source, instance);
         if (!options.discardIncrements()) {
@@ -56,6 +73,10 @@ public final class Installation {
         } catch (ReadshapeException e) {
             cause.addSuppressed(e);
         }
+    }
+
+    private static Capture.Report concat(Capture.Report first, Capture.Report second) {
+        return new Capture.Report(concat(first.statements(), second.statements()), concat(first.notes(), second.notes()));
     }
 
     private static List<String> concat(List<String> first, List<String> second) {
