@@ -41,7 +41,9 @@ final class TeardownCommand implements Callable<Integer> {
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
             Path folder = requireNonNullElse(data, EngineOptions.defaultDataFolder(opened.spec(), instance.name()));
-            Capture.Report report = Installation.teardown(opened.spec(), opened.source(),
+            Capture.Report report = Installation.teardown(
+                    opened.spec(),
+                    opened.source(),
                     instance.name(),
                     folder,
                     new Installation.TeardownOptions(dryRun, discardIncrements));

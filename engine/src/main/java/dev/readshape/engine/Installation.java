@@ -25,7 +25,8 @@ public final class Installation {
     /** Checks the model, and adds all that an instance needs to serve it. Repeating it changes nothing. */
     public static Capture.Report setup(ModelSpec model, Source source, String instance, Capture.SetupOptions options) {
         CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
-        return concat(setup(source, checked, instance, options), Sinks.setup(model, source, instance, options.dryRun()));
+        return concat(
+                setup(source, checked, instance, options), Sinks.setup(model, source, instance, options.dryRun()));
     }
 
     /** Undoes setup, unless increments are unflushed. The model is not bound, so it works after any migration. */
@@ -76,7 +77,8 @@ public final class Installation {
     }
 
     private static Capture.Report concat(Capture.Report first, Capture.Report second) {
-        return new Capture.Report(concat(first.statements(), second.statements()), concat(first.notes(), second.notes()));
+        return new Capture.Report(
+                concat(first.statements(), second.statements()), concat(first.notes(), second.notes()));
     }
 
     private static List<String> concat(List<String> first, List<String> second) {
