@@ -78,6 +78,7 @@ public final class Searching implements Comparison {
                             2,
                             2,
                             2)
+                    .warmUps(0)
                     .run();
         } finally {
             Machine.confine(source.pid(), allCores);
