@@ -11,6 +11,8 @@ import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
 import dev.readshape.planner.cost.Plan;
@@ -20,6 +22,9 @@ import dev.readshape.testkit.Database;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 
 /** Models from text, and a way into the JSON of their results. */
@@ -65,7 +70,7 @@ final class Models {
         return ((Number) at(json, path)).doubleValue();
     }
 
-    /** Sets capture up, and runs an engine until it has loaded everything. */
+    /** Sets capture up, and runs an engine until it has loaded everything and each kept list has been read. */
     static Status served(ModelSpec model, Source source, Path folder) {
         source.capture(Capture.DEFAULT_INSTANCE)
                 .setup(
@@ -75,6 +80,18 @@ final class Models {
         try (Engine engine = Engine.start(
                 model, source, new EngineOptions(Capture.DEFAULT_INSTANCE, folder, 256 << 20, Clock.systemUTC()))) {
             Await.until("the engine is ready", engine::isReady);
+            // A list with `keep` fetches its rows' children at the first query that stays within it.
+            for (ShapeSpec shape : model.shapes()) {
+                if (shape.kind() == ShapeKind.LIST && shape.keep() != null) {
+                    Map<String, List<String>> recent = Map.of(
+                            shape.keep().column().value(),
+                            List.of("gte." + LocalDate.now(ZoneOffset.UTC).minusDays(3)));
+                    engine.list(shape.name().value())
+                            .query(List.of(), recent, false)
+                            .join()
+                            .close();
+                }
+            }
             return engine.status();
         }
     }

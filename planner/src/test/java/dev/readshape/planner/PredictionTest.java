@@ -60,7 +60,8 @@ class PredictionTest {
                 from: member
                 fields: [name, {latest: {many: post, order: id desc, limit: 3, fields: [title]}}]
             lists:
-              written: {from: post, partition: member_id, fields: [id, title, {by: {one: member, value: name}}]}
+              written: {from: post, partition: member_id, fields: [{by: {one: member, value: name}}]}
+              newest: {from: post, order: title, keep: 30d after day, fields: [day, {tags: {count: post_tag}}]}
             """;
 
     @ParameterizedTest

@@ -64,7 +64,7 @@ final class Facts {
         Problems.mapAll(mentions.values(), name -> Map.entry(identity(name), cost(name)))
                 .forEach(table -> tables.put(table.getKey(), table.getValue()));
         String still = tables.values().stream()
-                .filter(table -> table.inserts().basis() == Basis.ASSUMED)
+                .filter(table -> !table.sized() && table.inserts().basis() == Basis.ASSUMED)
                 .map(TableCost::name)
                 .collect(joining(", "));
         if (!still.isEmpty()) {

@@ -100,7 +100,11 @@ final class ShapeCost {
         Sheet sheet = new Sheet();
         sheet.put("documents", "documents or rows", Unit.COUNT, documents);
         sheet.put("document_bytes", "size of one", Unit.BYTES, bytes);
-        sheet.put("records_per_read", "records joined for one", Unit.COUNT, records);
+        sheet.put(
+                outline.isList() ? "records_per_row" : "records_per_read",
+                "records joined for one",
+                Unit.COUNT,
+                records);
         sheet.put("stored_gb", "stored as JSON", Unit.BYTES, storedBytes);
         sheet.put("share_of_record", "share of the record", Unit.SHARE, storedBytes.over(recordBytes));
         sheet.put("daily_written_mb", "new each day", Unit.BYTES_PER_DAY, newDocuments.times(bytes));

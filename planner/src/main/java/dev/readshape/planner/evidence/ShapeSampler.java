@@ -10,7 +10,9 @@ import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.KeyForm;
+import dev.readshape.engine.value.Row;
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Relation;
@@ -34,6 +36,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -88,7 +91,7 @@ final class ShapeSampler {
                 partitions,
                 layout.views().stream()
                         .map(view -> outline.isList() && view.equals(layout.root())
-                                ? listRows(documents, partitions)
+                                ? listRows(partitions)
                                 : memory(view, documents))
                         .toList(),
                 mostSharers(joins));
@@ -162,11 +165,12 @@ final class ShapeSampler {
     }
 
     private void fetchGroups(List<Key> documents) {
-        for (Map<View, Set<Key>> missing;
-                !(missing = Trace.of(layout, groups, documents).missing()).isEmpty(); ) {
+        Map<View, Set<Key>> missing;
+        do {
+            missing = Trace.of(layout, groups, documents).missing();
             missing.forEach(
                     (view, keys) -> ViewCensus.fetch(probe, view, keys, (key, group) -> groups.put(view, key, group)));
-        }
+        } while (!missing.isEmpty());
     }
 
     private int jsonBytes(Key key) {
@@ -187,12 +191,20 @@ final class ShapeSampler {
                         .sum()));
     }
 
-    /** A list packs a whole partition's rows into one record. */
-    private ShapeSample.Part listRows(List<Key> rows, double partitions) {
-        double rowBytes = rows.stream()
-                .mapToInt(key -> requireNonNull(groups.of(layout.root()).get(key)).length - Group.FIRST_ROW)
-                .average()
-                .orElse(0);
+    /** A list packs a whole partition into one record, and its rows also hold the columns that order them. */
+    private ShapeSample.Part listRows(double partitions) {
+        RowsView root = new Layout(shape, probe.dialect()).root();
+        String key = ViewCensus.each(layout.shape().key(), column -> "t." + column.sql(), ", ");
+        List<Row> rows = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
+        root.scan(
+                probe.reading(),
+                Sql.of("(%1$s) IN (SELECT %1$s FROM %2$s t)".formatted(key, sample)),
+                (partition, group) -> {
+                    rows.addAll(Group.rows(group, root.width()));
+                    bytes.addAndGet(group.length - Group.FIRST_ROW);
+                });
+        double rowBytes = bytes.doubleValue() / Math.max(1, rows.size());
         double records =
                 partitions * Footprint.recordBytes(Long.BYTES * shape.key().size(), Group.FIRST_ROW);
         return new ShapeSample.Part(
