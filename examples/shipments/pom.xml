@@ -9,9 +9,13 @@
   </parent>
 
   <artifactId>readshape-example-shipments</artifactId>
-  <description>The parcel service: schema, model, data generator and live traffic.</description>
+  <description>The parcel service: schema, model, data generator, live traffic, pricing job and pages.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

@@ -1,6 +1,7 @@
 package dev.readshape.examples.shipments;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,9 +22,19 @@ public final class Shipments {
 
     private Shipments() {}
 
-    /** The text of {@code readshape.yaml}, whose source is {@code ${DATABASE_URL}}. */
-    public static String model() {
+    /** The whole service: the text of {@code readshape.yaml}, whose source is {@code ${DATABASE_URL}}. */
+    public static String serviceModel() {
         return resource("readshape.yaml");
+    }
+
+    /** The service's tracking document alone, for every shipment and with no search. */
+    public static String model() {
+        return serviceModel()
+                .lines()
+                .dropWhile(line -> !line.equals("  tracking:"))
+                .takeWhile(line -> !line.isBlank())
+                .filter(line -> !line.matches(" {4}(keep|search):.*"))
+                .collect(joining("\n", "source: ${DATABASE_URL}\n\ndocuments:\n", "\n"));
     }
 
     public static String trackingNo(long number) {

@@ -1,5 +1,7 @@
 package dev.readshape.examples.shipments;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -7,6 +9,8 @@ import java.sql.Types;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The tables and the columns that are written. A row is those columns' values as text, the same for both databases. */
 enum Table {
@@ -28,6 +32,12 @@ enum Table {
     /** The table and its columns, as {@code INSERT INTO} and {@code COPY} take them. */
     String target() {
         return name().toLowerCase(Locale.ROOT) + " (" + columns + ")";
+    }
+
+    /** A row by its columns' names, as an append takes it. */
+    Map<String, String> named(List<String> row) {
+        List<String> names = List.of(columns.split(", "));
+        return IntStream.range(0, names.size()).boxed().collect(toMap(names::get, row::get));
     }
 
     void insert(Connection connection, Iterator<List<String>> rows) throws SQLException {

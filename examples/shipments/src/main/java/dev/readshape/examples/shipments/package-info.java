@@ -1,4 +1,4 @@
-/** The parcel service: its schema, its model, seeded data at any scale, and live carrier traffic. */
+/** The parcel service: its schema, its model, seeded data at any scale, live traffic, and the pricing job. */
 @NullMarked
 package dev.readshape.examples.shipments;
 

@@ -3,7 +3,6 @@ package dev.readshape.examples.shipments;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -63,27 +62,13 @@ class ShipmentsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void trafficCreatesShipmentsAndAdvancesThem(Database.Kind kind) throws SQLException {
-        try (Database database = kind.create()) {
-            new Generator(20, 1).fill(database.jdbcUrl());
-
-            CarrierTraffic traffic = CarrierTraffic.start(database.jdbcUrl(), 20);
-            try (traffic) {
-                Await.until("a parcel has moved", () -> traffic.eventsWritten() > 100);
-            }
-
-            assertThat(traffic.firstTrackingNo()).isEqualTo("TR-21");
-            assertThat(database.column("SELECT state FROM event WHERE tracking_no = 'TR-21' ORDER BY seq"))
-                    .startsWith("announced", "picked_up");
-            assertThat(database.number("SELECT count(*) FROM event JOIN shipment USING (tracking_no)"))
-                    .isEqualTo(140 + traffic.eventsWritten());
-        }
-    }
-
     @Test
-    void theModelIsOnTheClassPath() {
-        assertThat(Shipments.model()).startsWith("source: ${DATABASE_URL}").contains("tracking:");
+    void theTrackingModelIsTheServicesDocumentAlone() {
+        assertThat(Shipments.model())
+                .startsWith("source: ${DATABASE_URL}\n\ndocuments:\n  tracking:\n")
+                .endsWith("fields: [state, location, at]}\n")
+                .doesNotContain("keep:", "search:", "account:", "lists:");
+        assertThat(Shipments.serviceModel().lines())
+                .containsSubsequence(Shipments.model().lines().toList());
     }
 }

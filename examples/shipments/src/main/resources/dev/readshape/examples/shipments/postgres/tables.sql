@@ -24,6 +24,16 @@ CREATE TABLE contract (
     PRIMARY KEY (seller_id, valid_from)
 );
 
+-- It covers the parcels sent from period_start up to, but not at, period_end.
+CREATE TABLE invoice (
+    seller_id    integer REFERENCES seller,
+    period_start timestamptz NOT NULL,
+    period_end   timestamptz,
+    parcels      integer NOT NULL,
+    total        numeric(12, 2) NOT NULL,
+    PRIMARY KEY (seller_id, period_end)
+);
+
 -- The keys of these two are in indexes.sql.
 CREATE TABLE shipment (
     tracking_no text NOT NULL,

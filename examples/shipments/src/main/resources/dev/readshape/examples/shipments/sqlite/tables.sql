@@ -25,6 +25,16 @@ CREATE TABLE contract (
     PRIMARY KEY (seller_id, valid_from)
 );
 
+-- It covers the parcels sent from period_start up to, but not at, period_end.
+CREATE TABLE invoice (
+    seller_id    INTEGER NOT NULL REFERENCES seller,
+    period_start TEXT NOT NULL,
+    period_end   TEXT NOT NULL,
+    parcels      INTEGER NOT NULL,
+    total        NUMERIC NOT NULL,
+    PRIMARY KEY (seller_id, period_end)
+);
+
 CREATE TABLE shipment (
     tracking_no TEXT NOT NULL PRIMARY KEY,
     seller_id   INTEGER NOT NULL REFERENCES seller,

@@ -1,0 +1,62 @@
+package dev.readshape.examples.shipments;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+
+/** Announces new parcels and carries them to delivery, by posting rows. One thread at a time may post. */
+final class Carriers {
+    private static final int SECONDS_PER_STEP = 5;
+
+    /** A parcel's next step, which waits until this many events have been posted in all. */
+    private record Step(Parcel parcel, int seq, long dueAtEvent) {}
+
+    private final Client client;
+    private final Generator history;
+    private final long eventsPerStep;
+    private final Queue<Step> underWay = new ArrayDeque<>();
+    private long events;
+    private volatile long newestNumber;
+
+    /** Tracking numbers carry on from the history's last. */
+    Carriers(Client client, Generator history, double eventsPerSecond) {
+        this.client = client;
+        this.history = history;
+        eventsPerStep = (long) (eventsPerSecond * SECONDS_PER_STEP);
+        newestNumber = history.shipments();
+    }
+
+    /** Every parcel up to this number is being served. */
+    long newestNumber() {
+        return newestNumber;
+    }
+
+    void post(int eventCount) throws IOException {
+        Instant now = Instant.now();
+        List<Map<String, String>> parcels = new ArrayList<>();
+        List<Map<String, String>> reports = new ArrayList<>();
+        long number = newestNumber;
+        for (int i = 0; i < eventCount; i++, events++) {
+            Step step = underWay.peek();
+            if (step == null || step.dueAtEvent() > events || events % Shipments.EVENTS_PER_SHIPMENT == 0) {
+                step = new Step(Parcel.of(history.seed(), ++number, history.sellers()), 1, events);
+                parcels.add(Table.SHIPMENT.named(step.parcel().shipmentRow(now)));
+            } else {
+                underWay.remove();
+            }
+            reports.add(Table.EVENT.named(step.parcel().eventRow(step.seq(), now)));
+            if (step.seq() < Shipments.EVENTS_PER_SHIPMENT) {
+                underWay.add(new Step(step.parcel(), step.seq() + 1, events + eventsPerStep));
+            }
+        }
+        if (!parcels.isEmpty()) {
+            client.post("/v1/appends/parcels", parcels);
+        }
+        client.post("/v1/appends/carrier_events", reports);
+        newestNumber = number;
+    }
+}
