@@ -4,16 +4,27 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.planner.Planner;
+import dev.readshape.planner.workload.Workload;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/console}: what the console's page needs beyond the public API. The caller has checked the token. */
 public final class ConsoleData {
     private static final int SAMPLE_KEYS = 6;
 
+    /** A pattern of the workload, and the shape or table that it works on. */
+    record Access(String name, String verb, String subject) {}
+
+    /** The plan is as {@code plan --json} prints it. */
+    record Prediction(Map<String, Object> plan, List<Access> patterns) {}
+
     private final Engine engine;
+    private @Nullable CompletableFuture<Prediction> prediction;
 
     public ConsoleData(Engine engine) {
         this.engine = engine;
@@ -29,6 +40,9 @@ public final class ConsoleData {
         if (path.equals(List.of("model"))) {
             return CompletableFuture.supplyAsync(() -> ModelOutline.of(engine));
         }
+        if (path.equals(List.of("plan"))) {
+            return prediction();
+        }
         if (path.size() == 2 && path.get(0).equals("keys")) {
             return engine.documents(path.get(1))
                     .scanKeys(0, SAMPLE_KEYS)
@@ -38,5 +52,28 @@ public final class ConsoleData {
                             .toList());
         }
         throw new ReadshapeException(ErrorCode.NOT_FOUND, "there is no such path", "the console is at /");
+    }
+
+    /** Planning samples the source, so it is done once, unless it fails. */
+    private synchronized CompletableFuture<Prediction> prediction() {
+        if (prediction == null || prediction.isCompletedExceptionally()) {
+            prediction = CompletableFuture.supplyAsync(this::predict, task -> {
+                Thread thread = new Thread(task, "readshape-plan");
+                thread.setDaemon(true);
+                thread.start();
+            });
+        }
+        return prediction;
+    }
+
+    private Prediction predict() {
+        return new Prediction(
+                Planner.plan(engine.model(), engine.source()),
+                Workload.of(engine.model()).patterns().stream()
+                        .map(each -> new Access(
+                                each.name().value(),
+                                each.verb().id(),
+                                each.subject().value()))
+                        .toList());
     }
 }

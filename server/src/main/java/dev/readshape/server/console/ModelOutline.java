@@ -14,6 +14,7 @@ import dev.readshape.model.yaml.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
      * Something that the model names.
      *
      * @param inputs its tables, or a sink's documents
-     * @param binding null for anything but a document or a list that fits the source
+     * @param binding null for anything but a shape that fits the source
      */
     record Node(
             String name,
@@ -50,7 +51,15 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
         return new ModelOutline(
                 model.shapes().stream().map(shape -> shape(engine, shape)).toList(),
                 model.counters().stream()
-                        .map(counter -> node(counter.name(), "counter", Stream.of(counter.table()), null))
+                        .map(counter -> node(
+                                counter.name(),
+                                "counter",
+                                Stream.of(counter.table()),
+                                bound(
+                                        () -> engine.counterDocuments(
+                                                        counter.name().value())
+                                                .shape(),
+                                        engine)))
                         .toList(),
                 model.appends().stream()
                         .map(append -> node(append.name(), "append", Stream.of(append.table()), null))
@@ -65,16 +74,17 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
                 spec.name(),
                 spec.kind().name().toLowerCase(Locale.ROOT),
                 Stream.concat(Stream.of(spec.table()), tables(spec.fields())),
-                bound(engine, spec));
+                bound(
+                        () -> spec.kind() == ShapeKind.DOCUMENT
+                                ? engine.documents(spec.name().value()).shape()
+                                : engine.list(spec.name().value()).shape(),
+                        engine));
     }
 
-    private static @Nullable Bound bound(Engine engine, ShapeSpec spec) {
-        String name = spec.name().value();
+    private static @Nullable Bound bound(Supplier<Shape> current, Engine engine) {
         Shape shape;
         try {
-            shape = spec.kind() == ShapeKind.DOCUMENT
-                    ? engine.documents(name).shape()
-                    : engine.list(name).shape();
+            shape = current.get();
         } catch (ReadshapeException broken) {
             // The status says why.
             return null;

@@ -1,0 +1,60 @@
+// Starts the console: it loads the model, switches between the pages, and asks for the status each second.
+
+import { json, path, pause } from './api.js';
+import { byId, html, notice, update } from './dom.js';
+import { Explorer } from './explorer.js';
+import * as format from './format.js';
+import { History } from './history.js';
+import links from './links.js';
+import { Overview } from './overview.js';
+import { PlanPage } from './plan.js';
+
+const POLL_MILLIS = 1000;
+
+const history = new History();
+const menu = document.querySelector('.bar nav');
+let pages = null;
+
+async function loadPages() {
+  const model = await json(path('console', 'model'));
+  model.searches = model.shapes.filter((shape) => shape.binding?.search.length > 0)
+    .map(({ name, binding }) => ({ name: `${name}.search`, kind: 'search', inputs: [name], binding }));
+  pages = { overview: new Overview(model), explore: new Explorer(model), plan: new PlanPage() };
+  addEventListener('hashchange', route);
+  route();
+}
+
+function route() {
+  const [asked, argument] = location.hash.slice(1).split('/');
+  const name = Object.hasOwn(pages, asked) ? asked : 'overview';
+  Object.keys(pages).forEach((each) => { byId(each).hidden = each !== name; });
+  [...menu.children].forEach((link) => { link.ariaCurrent = link.hash === `#${name}` ? 'page' : null; });
+  pages[name].open?.(argument);
+}
+
+function showHealth(text, tone, problems) {
+  byId('health').className = `badge ${tone}`;
+  update(byId('health'), text);
+  update(byId('problems'), problems.map(notice));
+}
+
+function showStatus({ ready, source, shapes, diskProblem }) {
+  const problems = [{ name: 'The source', ...source }, { name: 'The data folder', problem: diskProblem }, ...shapes]
+    .filter(({ problem }) => problem !== null)
+    .map(({ name, problem, hint }) => ({ message: `${name}: ${problem}`, hint }));
+  const state = source.state === 'following' && !ready ? 'loading' : format.words(source.state);
+  showHealth(state, source.problem !== null ? 'bad' : ready ? 'good' : 'wait', problems);
+}
+
+menu.append(...links.map(({ title, page }) => html('a', { href: page }, title)));
+for (;;) {
+  try {
+    if (pages === null) await loadPages();
+    history.add(await json(path('status')), performance.now());
+    showStatus(history.latest.status);
+    Object.values(pages).forEach((page) => page.show?.(history));
+  } catch (failure) {
+    showHealth('no answer', 'bad', [failure]);
+  }
+  await pause(POLL_MILLIS);
+}
