@@ -283,7 +283,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> linger());
         }
         boolean wantsInput = hangingUp || !busy || (held == null && !stopping);
-        // Netty closes a channel that is asked to read past its end, and unsent answers would go with it.
+        // Netty 4.2 drops a half-closed channel from epoll, and closes it if it is then asked to wait for anything.
         if (wantsInput != reading && !inputEnded) {
             reading = wantsInput;
             channel.config().setAutoRead(wantsInput);

@@ -65,8 +65,8 @@ class LimitsTest {
                 Wire redis = new Wire(shop.redisPort)) {
             shop.addBigItem();
             Budget output = shop.network.traffic().output();
-            http.send(Wire.get(BIG).repeat(30)).finish();
-            redis.send(Wire.command("GET", "items:big").repeat(30)).finish();
+            http.send(Wire.get(BIG).repeat(29) + Wire.get(BIG, "Connection: close"));
+            redis.send(Wire.command("GET", "items:big").repeat(30) + "QUIT\r\n");
             Await.until("the clients are behind", () -> output.used() > 0);
             for (int i = 0; i < 50; i++) {
                 assertThat(shop.http.get(APPLE).body()).isEqualTo(Shop.APPLE);
