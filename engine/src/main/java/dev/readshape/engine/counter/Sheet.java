@@ -64,10 +64,15 @@ final class Sheet {
                 counter.flusher().hurry(ripe);
             }
             return counter.spec().durable() || refused
-                    ? synced.exceptionally(cause -> fail(BookKeeper.translate(cause)))
+                    ? synced.handle((done, cause) -> {
+                        if (cause != null) {
+                            failure = BookKeeper.translate(cause);
+                        }
+                        return cause == null;
+                    })
                     : CompletableFuture.completedFuture(true);
         } catch (RuntimeException | OutOfMemoryError e) {
-            fail(ReadshapeException.of(e));
+            failure = ReadshapeException.of(e);
             return CompletableFuture.completedFuture(false);
         }
     }
@@ -177,11 +182,6 @@ final class Sheet {
             }
         }
         return new Entry.Add(counter.name(), sums, List.copyOf(receipts.values()));
-    }
-
-    private <T extends @Nullable Object> @Nullable T fail(ReadshapeException reason) {
-        failure = reason;
-        return null;
     }
 
     private ReadshapeException overloaded(String message) {

@@ -7,7 +7,7 @@ import dev.readshape.model.error.ReadshapeException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -64,7 +64,7 @@ final class Teller {
         if (errands.isEmpty()) {
             return false;
         }
-        Map<Counter, Sheet> sheets = new IdentityHashMap<>(4);
+        Map<Counter, Sheet> sheets = new HashMap<>(4);
         for (Errand<?> errand : errands) {
             errand.enter(sheets.computeIfAbsent(errand.counter, Sheet::new));
         }

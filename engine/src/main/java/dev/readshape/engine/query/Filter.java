@@ -16,7 +16,6 @@ import java.util.function.Predicate;
  * Evaluating one throws {@link Undecided} where only the database can tell.
  */
 public sealed interface Filter permits Filter.Junction, Condition {
-    Filter NONE = new Junction(true, List.of());
 
     /** All of the parts, or any of them. */
     record Junction(boolean all, List<Filter> parts) implements Filter {

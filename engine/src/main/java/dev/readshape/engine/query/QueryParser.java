@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -27,7 +28,8 @@ record QueryParser(Map<String, List<String>> parameters, Columns columns) {
 
     Query parse() {
         List<Output> outputs = outputs();
-        Query unordered = new Query(Filter.NONE, outputs, List.of(), false, 0, 0);
+        Filter filter = Filter.parse(parameters, RESERVED, columns);
+        Query unordered = new Query(filter, outputs, List.of(), false, 0, 0);
         List<Sort> order = new ArrayList<>(
                 items("order").stream().map(term -> sort(term, unordered)).toList());
         boolean inListOrder = order.isEmpty() && !unordered.isGrouped();
@@ -48,13 +50,7 @@ record QueryParser(Map<String, List<String>> parameters, Columns columns) {
                         .toList();
         tieBreakers.forEach(
                 column -> order.add(new Sort(new Term(column.index(), null), false, column.sortsNullsFirst())));
-        return new Query(
-                Filter.parse(parameters, RESERVED, columns),
-                outputs,
-                order,
-                inListOrder,
-                count("offset", 0),
-                count("limit", Integer.MAX_VALUE));
+        return new Query(filter, outputs, order, inListOrder, count("offset", 0), count("limit", Integer.MAX_VALUE));
     }
 
     private List<Output> outputs() {
@@ -99,7 +95,7 @@ record QueryParser(Map<String, List<String>> parameters, Columns columns) {
             throw Query.invalid("there is no aggregate " + call, Suggestions.hint(call, FUNCTIONS));
         }
         Columns.Plain column = columns.plain(name);
-        Aggregation function = Aggregation.values()[FUNCTIONS.indexOf(call)];
+        Aggregation function = Aggregation.valueOf(call.replace("()", "").toUpperCase(Locale.ROOT));
         if (!isDefined(function, column.type().kind())) {
             throw Query.invalid(
                     "%s is of type %s, which has no %s"

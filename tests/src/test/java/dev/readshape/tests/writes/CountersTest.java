@@ -82,7 +82,7 @@ class CountersTest {
                     List<CompletableFuture<Long>> answers = new ArrayList<>();
                     for (int i = random.nextInt(20); i >= 0; i--) {
                         int id = 1 + random.nextInt(3);
-                        long by = random.nextInt(9) - 2;
+                        long by = random.nextInt(9) - 2L;
                         expected[id] += by;
                         wanted.add(expected[id]);
                         answers.add(views.counter().increment(views.key(id), by));
