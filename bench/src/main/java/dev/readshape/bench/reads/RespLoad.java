@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.bench.harness.Trial;
 import dev.readshape.examples.shipments.Shipments;
-import dev.readshape.testkit.Loopback;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -55,7 +55,8 @@ final class RespLoad {
         List<Client> clients = new ArrayList<>();
         try (Selector selector = Selector.open()) {
             for (int i = 0; i < CONNECTIONS; i++) {
-                Client client = new Client(SocketChannel.open(new InetSocketAddress(Loopback.HOST, port)));
+                Client client =
+                        new Client(SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port)));
                 clients.add(client);
                 client.socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
                 client.socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, client);

@@ -80,9 +80,10 @@ final class RequestReader {
         int start = input.start();
         int end = Math.min(input.end(), start + MOST_HEAD_BYTES);
         int at = start + scannedBytes;
-        for (; at < end; at++) {
+        while (at < end) {
             int next = bytes[at] & 0xFF;
             if (next >= ' ' || next == '\t') {
+                at++;
                 continue;
             }
             if (next == '\r' && at + 1 == end) {
@@ -103,7 +104,7 @@ final class RequestReader {
             if (++scannedLines > MOST_HEAD_LINES) {
                 break;
             }
-            at++;
+            at += 2;
         }
         scannedBytes = at - start;
         if (end < input.end() || end - start == MOST_HEAD_BYTES || scannedLines > MOST_HEAD_LINES) {

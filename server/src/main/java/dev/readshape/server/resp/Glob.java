@@ -11,7 +11,10 @@ import java.util.stream.IntStream;
 /** A pattern of {@code *}, {@code ?}, {@code [a-z]}, {@code [^a]} and {@code \} escapes, over characters. */
 final class Glob {
     private static final int MOST_CHARS = 256;
+
+    @SuppressWarnings("UnnecessaryLambda") // It is told from "?" by its identity.
     private static final IntPredicate ANY_RUN = character -> true;
+
     private static final Pattern TERM = Pattern.compile("(?s)\\[(\\^?)((?:\\\\.|[^]])*+)]?|\\\\?(.)");
     private static final Pattern RANGE = Pattern.compile("(?s)\\\\?(.)(?:-(.))?");
 

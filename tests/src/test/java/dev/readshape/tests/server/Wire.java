@@ -3,9 +3,9 @@ package dev.readshape.tests.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.testkit.Loopback;
 import java.io.BufferedInputStream;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Random;
@@ -25,7 +25,7 @@ final class Wire implements AutoCloseable {
             socket.setReceiveBufferSize(64 << 10);
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(TIMEOUT_MILLIS);
-            socket.connect(new InetSocketAddress(Loopback.HOST, port));
+            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             return new BufferedInputStream(socket.getInputStream());
         });
     }
