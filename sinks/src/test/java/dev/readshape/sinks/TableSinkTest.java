@@ -2,6 +2,7 @@ package dev.readshape.sinks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.testkit.Await;
@@ -120,6 +121,30 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
                             .notes())
                     .isEmpty();
             assertThat(shop.database.number(schemas)).isZero();
+        }
+    }
+
+    @Test
+    void takesSeveralShapesFromSqliteAndRejectsWhatJsonbCannotHold() {
+        try (Database sqlite = Database.sqlite();
+                Database target = store.server().newDatabase()) {
+            sqlite.execute(
+                    "CREATE TABLE note (id INTEGER PRIMARY KEY, body TEXT); INSERT INTO note VALUES (1, 'a'), (2, 'b' || char(0))");
+            Path model = shop.folder.write("notes.yaml", """
+                    source: %s
+                    documents: {ids: {from: note, fields: [id]}, bodies: {from: note, fields: [body]}}
+                    sinks: {out: {postgres: "%s", documents: [bodies, ids]}}
+                    """.formatted(sqlite.url(), target.url()));
+            Instance.setUp(model, Instance.NAME);
+            try (Instance instance = new Instance(model)) {
+                instance.deliver();
+                Store tables = new Tables(store.server(), target);
+                assertThat(tables.documents("ids")).containsOnlyKeys("1", "2");
+                assertThat(tables.documents("bodies")).isEqualTo(Map.of("1", "{\"body\": \"a\"}"));
+                assertThat(instance.engine.sinks().verify(false))
+                        .extracting(Verification::different)
+                        .containsExactly(1L, 0L);
+            }
         }
     }
 

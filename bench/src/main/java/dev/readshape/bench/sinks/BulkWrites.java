@@ -29,7 +29,7 @@ public final class BulkWrites implements Comparison {
     private static final int BATCH = 10_000;
     private static final double GOAL = 0.8;
     /** Held, because the log manager forgets a logger that nothing refers to. */
-    static final List<java.util.logging.Logger> CLIENT_LOGS = Stream.of("org.apache.kafka", "org.mongodb")
+    static final List<java.util.logging.Logger> CLIENT_LOGS = Stream.of("org.apache.kafka", "org.mongodb", "com.zaxxer")
             .map(java.util.logging.Logger::getLogger)
             .toList();
 
@@ -66,7 +66,7 @@ public final class BulkWrites implements Comparison {
                             "MongoDB",
                             "mongodb",
                             "mongodb://" + mongo.address() + "/bench",
-                            Math.max(1000, documents / 25),
+                            Math.max(1000, documents / 50),
                             1),
                     bare);
         }

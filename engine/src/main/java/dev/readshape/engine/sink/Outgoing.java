@@ -48,9 +48,7 @@ final class Outgoing<I> {
         while (failure == null && (!connected || rounds < target)) {
             Waits.block(this::wait);
         }
-        if (failure != null) {
-            throw failure;
-        }
+        throwIfFailed();
     }
 
     synchronized List<Sink.Entry<I>> take() {
@@ -96,8 +94,15 @@ final class Outgoing<I> {
         while (failure == null && unreported == null && !condition.getAsBoolean()) {
             Waits.block(this::wait);
         }
+        try {
+            throwIfFailed();
+        } finally {
+            unreported = null;
+        }
+    }
+
+    private void throwIfFailed() {
         ReadshapeException thrown = failure == null ? unreported : failure;
-        unreported = null;
         if (thrown != null) {
             throw thrown;
         }

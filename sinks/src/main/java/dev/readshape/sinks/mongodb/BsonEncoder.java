@@ -30,10 +30,12 @@ import org.bson.types.Decimal128;
 
 /** Turns a shape's JSON into BSON in one pass, with the types of its fields deciding what numbers and times become. */
 final class BsonEncoder {
+    private static final int MOST_LEVELS = 100;
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNumberLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(MOST_LEVELS)
                     .build())
             .build();
     private static final BsonValueCodec IDS = new BsonValueCodec();

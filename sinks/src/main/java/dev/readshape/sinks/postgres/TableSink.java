@@ -36,6 +36,8 @@ record TableSink(PostgresUrl url, Documents documents, Source source) implements
         Session session = new Session(url);
         try {
             Tables tables = new Tables(session);
+            // Each shape has a session of its own, and they would all create the schema at once.
+            session.strings("SELECT pg_advisory_lock(hashtext(?))", Tables.SCHEMA);
             List<String> missing = tables.toCreate(List.of(documents.name()), "");
             if (!missing.isEmpty() && session.isOn(source)) {
                 throw new ReadshapeException(
@@ -44,6 +46,7 @@ record TableSink(PostgresUrl url, Documents documents, Source source) implements
                         "run readshape setup");
             }
             tables.run(missing);
+            session.strings("SELECT pg_advisory_unlock(hashtext(?))", Tables.SCHEMA);
             return new TableWriter(session, documents.name());
         } catch (RuntimeException e) {
             session.close();
