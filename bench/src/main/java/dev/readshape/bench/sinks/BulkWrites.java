@@ -66,7 +66,7 @@ public final class BulkWrites implements Comparison {
                             "MongoDB",
                             "mongodb",
                             "mongodb://" + mongo.address() + "/bench",
-                            Math.max(1000, documents / 50),
+                            Math.max(1000, documents / 25),
                             1),
                     bare);
         }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A table of {@code key} and {@code document}. */
+/** A table with a row for each document: its key as text, and its JSON. */
 record TableSink(PostgresUrl url, Documents documents, Source source) implements Sink<String> {
     @Override
     public String description() {
