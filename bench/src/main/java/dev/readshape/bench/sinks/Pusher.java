@@ -3,15 +3,14 @@ package dev.readshape.bench.sinks;
 import dev.readshape.bench.harness.Stopwatch;
 import dev.readshape.bench.harness.Trial;
 import dev.readshape.bench.parcels.Parcels;
-import dev.readshape.engine.CheckedModel;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
+import dev.readshape.engine.Installation;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Source;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.examples.shipments.Shipments;
-import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.TempFolder;
@@ -32,11 +31,7 @@ final class Pusher implements AutoCloseable {
                 folder.write("readshape.yaml", model(kind, address)),
                 Map.of("DATABASE_URL", parcels.database().url()));
         source = Source.open(model);
-        source.capture(Capture.DEFAULT_INSTANCE)
-                .setup(
-                        CheckedModel.of(model, new Problems(), source, source.catalog())
-                                .watches(),
-                        new Capture.SetupOptions(false, false));
+        Installation.setup(model, source, Capture.DEFAULT_INSTANCE, new Capture.SetupOptions(false, false));
         engine = Engine.start(
                 model,
                 source,
