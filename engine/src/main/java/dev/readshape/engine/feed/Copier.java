@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 /** Reads documents for a {@link Mirror}, from memory where they are held, without making any of the others so. */
 final class Copier {
     private static final int BATCH_KEYS = 1000;
+    private static final int PREFETCHED_KEYS = 64;
     private static final int BATCH_BYTES = 4 << 20;
 
     private final HeldShape shape;
@@ -40,7 +41,12 @@ final class Copier {
         List<Mirror.Update> batch = new ArrayList<>();
         List<Key> notHeld = new ArrayList<>();
         long bytes = 0;
-        for (Key key : keys) {
+        List<Key> ordered = List.copyOf(keys);
+        for (int i = 0; i < ordered.size(); i++) {
+            if (i % PREFETCHED_KEYS == 0) {
+                Reader.prefetch(shape, ordered.subList(i, Math.min(ordered.size(), i + PREFETCHED_KEYS)));
+            }
+            Key key = ordered.get(i);
             fromMemory(key).ifPresentOrElse(batch::add, () -> notHeld.add(key));
             bytes += json.length();
             if (batch.size() == BATCH_KEYS || bytes > BATCH_BYTES) {

@@ -26,7 +26,7 @@ record ListRoute(Engine engine) implements Api.Route {
         Request request = exchange.request();
         boolean counted = request.headers().lists("Prefer", "count=exact");
         Reads reads = new Reads(engine);
-        reads.run(
+        reads.runOnShape(
                 exchange,
                 () -> exchange.after(
                         list.query(path.subList(1, path.size()), request.parameters(), counted), answer -> {

@@ -23,9 +23,10 @@ public final class Commands {
     private static final Command UNKNOWN = new Command("", -1, Kind.PLAIN, 0, (session, words) -> refuse(words.get(0)));
 
     private final Map<String, Command> byName = new LinkedHashMap<>();
+    private final Keyspace keyspace;
 
     private Commands(Engine engine, Network network) {
-        Keyspace keyspace = new Keyspace(engine);
+        keyspace = new Keyspace(engine);
         ReadCommands reads = new ReadCommands(engine, keyspace);
         ScanCommand scan = new ScanCommand(List.copyOf(engine.allDocuments()));
         ClientCommands clients = new ClientCommands(engine, network);
@@ -63,6 +64,10 @@ public final class Commands {
         Commands commands = new Commands(engine, network);
         boolean open = !network.access().needsToken();
         return network.listen(address, channel -> new RespConnection(channel, network.traffic(), commands, open));
+    }
+
+    void prefetch(List<String> names) {
+        keyspace.prefetch(names);
     }
 
     Command find(String name) {

@@ -9,6 +9,7 @@ import dev.readshape.engine.counter.Counter;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,6 +54,20 @@ final class Keyspace {
             }
         }
         return null;
+    }
+
+    /** A hint that these names are about to be read. A pipeline is mostly about one shape, so the first decides. */
+    void prefetch(List<String> names) {
+        Documents documents = documents(names.get(0));
+        if (documents != null) {
+            List<Key> keys = new ArrayList<>(names.size());
+            try {
+                names.forEach(name -> key(documents, name).ifPresent(keys::add));
+            } catch (ReadshapeException e) {
+                return; // The shape is broken, as each read will say.
+            }
+            documents.prefetch(keys);
+        }
     }
 
     CompletableFuture<Long> increment(String name, long by) {

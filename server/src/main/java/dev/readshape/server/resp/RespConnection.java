@@ -1,7 +1,5 @@
 package dev.readshape.server.resp;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Connection;
 import dev.readshape.server.Input;
@@ -9,6 +7,8 @@ import dev.readshape.server.Traffic;
 import io.netty.channel.Channel;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RespConnection extends Connection {
     private static final int MOST_UNDER_WAY = 1024;
+    private static final int MOST_READ_AHEAD = 32;
     private static final int REPLY_BYTES = 256;
 
     /** Pools keep connections for as long as they like, and fail a call on one that was closed, as Redis never does. */
@@ -33,7 +34,8 @@ final class RespConnection extends Connection {
     private long pendingBytes;
     private boolean onlyIncrementsPending;
     private boolean awaitingFirst;
-    private CommandReader.@Nullable Words next;
+    private final Queue<CommandReader.Words> next = new ArrayDeque<>(1);
+    private long nextBytes;
     private @Nullable ReadshapeException protocolError;
 
     RespConnection(Channel channel, Traffic traffic, Commands commands, boolean authenticated) {
@@ -64,12 +66,12 @@ final class RespConnection extends Connection {
 
     @Override
     protected boolean isAnswering() {
-        return !pending.isEmpty() || next != null;
+        return !pending.isEmpty() || !next.isEmpty();
     }
 
     @Override
     protected long retainedBytes() {
-        return reader.retainedBytes() + pendingBytes + (next == null ? 0 : next.bytes());
+        return reader.retainedBytes() + pendingBytes + nextBytes;
     }
 
     @Override
@@ -83,14 +85,10 @@ final class RespConnection extends Connection {
     }
 
     private boolean startNext(Input input) {
-        if (next == null && protocolError == null && (pending.isEmpty() || onlyIncrementsPending)) {
-            try {
-                next = reader.read(input, session.authenticated);
-            } catch (ReadshapeException e) {
-                protocolError = e;
-            }
+        if (next.isEmpty() && protocolError == null && (pending.isEmpty() || onlyIncrementsPending)) {
+            readAhead(input);
         }
-        CommandReader.Words words = next;
+        CommandReader.Words words = next.peek();
         if (words == null) {
             return false;
         }
@@ -103,11 +101,36 @@ final class RespConnection extends Connection {
         traffic().redisCommands().increment();
         onlyIncrementsPending = increment;
         start(command, words);
-        next = null;
+        nextBytes -= next.remove().bytes();
         if (session.leaving) {
             hangUp();
         }
         return true;
+    }
+
+    /** Reads one command, or a pipeline's run of GETs, whose waits for memory can then overlap. */
+    private void readAhead(Input input) {
+        List<String> names = new ArrayList<>();
+        try {
+            while (names.size() == next.size() && next.size() < MOST_READ_AHEAD) {
+                CommandReader.Words words = reader.read(input, session.authenticated);
+                if (words == null) {
+                    break;
+                }
+                next.add(words);
+                nextBytes += words.bytes();
+                if (session.authenticated
+                        && words.list().size() == 2
+                        && words.list().get(0).equalsIgnoreCase("GET")) {
+                    names.add(words.list().get(1));
+                }
+            }
+        } catch (ReadshapeException e) {
+            protocolError = e;
+        }
+        if (names.size() > 1) {
+            commands.prefetch(names);
+        }
     }
 
     private boolean hasRoomForMore(CommandReader.Words words) {
@@ -136,7 +159,7 @@ final class RespConnection extends Connection {
     }
 
     private void defer(CompletableFuture<?> ready, Runnable write) {
-        long bytes = REPLY_BYTES + requireNonNull(next).bytes();
+        long bytes = REPLY_BYTES + next.element().bytes();
         pending.add(new Pending(ready, write, bytes));
         pendingBytes += bytes;
     }
