@@ -34,7 +34,15 @@ public final class Console {
     private static final byte[] NO_SNIFFING = Exchange.headerLine("X-Content-Type-Options", "nosniff");
     private static final byte[] NO_CACHE = Exchange.headerLine("Cache-Control", "no-cache");
 
-    private record Asset(byte[] typeHeader, byte[] body) {}
+    private static final class Asset {
+        final byte[] typeHeader;
+        final byte[] body;
+
+        Asset(String extension, byte[] body) {
+            this.typeHeader = Exchange.headerLine("Content-Type", MEDIA_TYPES.get(extension) + "; charset=utf-8");
+            this.body = body;
+        }
+    }
 
     private final List<Pages> folders;
     private final Map<String, Asset> loaded = new ConcurrentHashMap<>();
@@ -46,7 +54,8 @@ public final class Console {
                 .flatMap(folder -> folder.links().stream()
                         .map(link -> new Pages.Link(link.title(), folder.path() + "/" + link.page())))
                 .toList();
-        loaded.put("console/links.js", asset("js", ("export default " + Json.write(links) + ";\n").getBytes(UTF_8)));
+        loaded.put(
+                "console/links.js", new Asset("js", ("export default " + Json.write(links) + ";\n").getBytes(UTF_8)));
     }
 
     /** Answers a GET of one of the console's paths; false, with nothing done, for any other path. {@code /} is {@code [""]}. */
@@ -60,8 +69,8 @@ public final class Console {
         if (asset == null) {
             return false;
         }
-        exchange.headers().put(asset.typeHeader()).put(POLICY).put(NO_SNIFFING).put(NO_CACHE);
-        exchange.respond(HttpResponseStatus.OK, asset.body());
+        exchange.headers().put(asset.typeHeader).put(POLICY).put(NO_SNIFFING).put(NO_CACHE);
+        exchange.respond(HttpResponseStatus.OK, asset.body);
         return true;
     }
 
@@ -81,13 +90,9 @@ public final class Console {
         String extension = file.group(1);
         try (InputStream in =
                 folder.owner().getResourceAsStream("pages/" + name + (extension == null ? ".html" : ""))) {
-            return in == null ? null : asset(requireNonNullElse(extension, "html"), in.readAllBytes());
+            return in == null ? null : new Asset(requireNonNullElse(extension, "html"), in.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static Asset asset(String extension, byte[] body) {
-        return new Asset(Exchange.headerLine("Content-Type", MEDIA_TYPES.get(extension) + "; charset=utf-8"), body);
     }
 }
