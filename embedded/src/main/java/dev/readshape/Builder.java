@@ -1,13 +1,11 @@
 package dev.readshape;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.readshape.engine.CheckedModel;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Source;
-import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -79,8 +77,7 @@ public final class Builder {
     public Builder setup() {
         ModelSpec model = read();
         try (Source source = connect(model)) {
-            CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
-            Installation.setup(source, checked, instance, new Capture.SetupOptions(false, unboundedLog));
+            Installation.setup(model, source, instance, new Capture.SetupOptions(false, unboundedLog));
         }
         return this;
     }
@@ -89,7 +86,8 @@ public final class Builder {
     public void teardown() {
         ModelSpec model = read();
         try (Source source = connect(model)) {
-            Installation.teardown(source, instance, dataFolder(model), new Installation.TeardownOptions(false, false));
+            Installation.teardown(
+                    model, source, instance, dataFolder(model), new Installation.TeardownOptions(false, false));
         }
     }
 

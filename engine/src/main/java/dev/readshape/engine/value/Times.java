@@ -1,6 +1,9 @@
 package dev.readshape.engine.value;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
 
 /** Dates and timestamps over PostgreSQL's whole range, with its infinities as the extreme counts. */
 final class Times {
@@ -9,6 +12,8 @@ final class Times {
 
     static final long MICROS_PER_SECOND = 1_000_000;
     static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+    private static final byte[] UTC = "+00:00".getBytes(US_ASCII);
 
     private Times() {}
 
@@ -36,27 +41,24 @@ final class Times {
             out.put(count < 0 ? "\"-infinity\"" : "\"infinity\"");
             return;
         }
-        LocalDate date =
-                LocalDate.ofEpochDay(EPOCH_DAY + (tag == Tag.DATE ? count : Math.floorDiv(count, MICROS_PER_DAY)));
-        int year = date.getYear();
-        out.put('"').putDigits(year > 0 ? year : 1 - year, 4);
-        pair('-', date.getMonthValue(), out);
-        pair('-', date.getDayOfMonth(), out);
+        long days = tag == Tag.DATE ? count : Math.floorDiv(count, MICROS_PER_DAY);
+        RecentDay day = RecentDay.of(days);
+        out.put(day.json);
         if (tag != Tag.DATE) {
-            writeTimeOfDay(Math.floorMod(count, MICROS_PER_DAY), out);
+            writeTimeOfDay(count - days * MICROS_PER_DAY, out);
         }
         if (tag == Tag.TIMESTAMP_TZ) {
-            pair('+', 0, out);
-            pair(':', 0, out);
+            out.put(UTC);
         }
-        (year > 0 ? out : out.put(" BC")).put('"');
+        (day.beforeChrist ? out.put(" BC") : out).put('"');
     }
 
     private static void writeTimeOfDay(long micros, Buffer out) {
         int seconds = (int) (micros / MICROS_PER_SECOND);
-        pair('T', seconds / 3600, out);
-        pair(':', seconds / 60 % 60, out);
-        pair(':', seconds % 60, out);
+        int at = out.extend(9);
+        pair('T', seconds / 3600, out.array(), at);
+        pair(':', seconds / 60 % 60, out.array(), at + 3);
+        pair(':', seconds % 60, out.array(), at + 6);
         long fraction = micros % MICROS_PER_SECOND;
         if (fraction != 0) {
             int width = 6;
@@ -67,11 +69,42 @@ final class Times {
         }
     }
 
-    private static void pair(char separator, int twoDigits, Buffer out) {
-        int at = out.extend(3);
-        byte[] json = out.array();
+    private static void pair(char separator, int twoDigits, byte[] json, int at) {
         json[at] = (byte) separator;
         json[at + 1] = (byte) ('0' + twoDigits / 10);
         json[at + 2] = (byte) ('0' + twoDigits % 10);
+    }
+
+    /** A date's JSON up to its day. Most data spans few days, so they are remembered; threads may race to do so. */
+    private static final class RecentDay {
+        private static final @Nullable RecentDay[] RECENT = new RecentDay[1024];
+
+        final long days;
+        final byte[] json;
+        final boolean beforeChrist;
+
+        private RecentDay(long days) {
+            LocalDate date = LocalDate.ofEpochDay(EPOCH_DAY + days);
+            this.days = days;
+            beforeChrist = date.getYear() <= 0;
+            json = new Buffer()
+                    .put('"')
+                    .putDigits(beforeChrist ? 1 - date.getYear() : date.getYear(), 4)
+                    .put('-')
+                    .putDigits(date.getMonthValue(), 2)
+                    .put('-')
+                    .putDigits(date.getDayOfMonth(), 2)
+                    .toArray();
+        }
+
+        static RecentDay of(long days) {
+            int slot = (int) days & (RECENT.length - 1);
+            RecentDay day = RECENT[slot];
+            if (day == null || day.days != days) {
+                day = new RecentDay(days);
+                RECENT[slot] = day;
+            }
+            return day;
+        }
     }
 }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
 import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
 record Reads(Engine engine) {
@@ -54,11 +56,16 @@ record Reads(Engine engine) {
         exchange.headers().put(FROM_SOURCE);
     }
 
-    /** The tag is a hash of the bytes, so it holds across restarts and between servers. */
+    private static long checksum(Checksum kind, byte[] bytes, int length) {
+        kind.update(bytes, 0, length);
+        return kind.getValue();
+    }
+
+    /** The tag is two checksums of the bytes, which the processor has instructions for. It holds between servers. */
     static void respondTagged(Exchange exchange, byte[] json, int length) {
         Buffer headers = exchange.headers().put(ETAG);
         int start = headers.length();
-        long hash = Key.hash(json, 0, length, 0);
+        long hash = checksum(new CRC32C(), json, length) << Integer.SIZE | checksum(new CRC32(), json, length);
         int at = headers.put('"').extend(Long.SIZE / 4);
         for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
             headers.array()[at++] = DIGITS[(int) (hash >>> shift) & 0xF];
