@@ -24,8 +24,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class PricingJobTest {
-    private static final Instant NOW = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    private static final Instant END = NOW.minus(Duration.ofDays(1));
     private static final String INVOICES =
             "SELECT seller_id, parcels, round(total, 2) FROM invoice WHERE period_end = '%s' ORDER BY 1";
     private static final String EXPECTED = """
@@ -34,6 +32,9 @@ class PricingJobTest {
                 * (1 - coalesce((SELECT discount FROM contract c WHERE c.seller_id = s.seller_id AND valid_from <= created_at
                                  ORDER BY valid_from DESC LIMIT 1), 0)), 2)), 2)
             FROM shipment s WHERE created_at >= '%s' AND created_at < '%s' GROUP BY 1 ORDER BY 1""";
+
+    private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    private final Instant end = now.minus(Duration.ofDays(1));
 
     @ParameterizedTest
     @EnumSource
@@ -45,28 +46,28 @@ class PricingJobTest {
                     INSERT INTO seller VALUES (11, 'Closed for the season');
                     INSERT INTO shipment VALUES
                         ('first', 1, 'express', 500, 'x', '%s', 0), ('next', 1, 'express', 501, 'x', '%s', 0),
-                        ('late', 1, 'express', 501, 'x', '%s', 0)""".formatted(text(END.minus(PricingJob.PERIOD)), text(END.minusSeconds(1)), text(END)));
+                        ('late', 1, 'express', 501, 'x', '%s', 0)""".formatted(text(end.minus(PricingJob.PERIOD)), text(end.minusSeconds(1)), text(end)));
             PricingJob job = new PricingJob(new Client(served.http().uri("/"), null));
             List<Integer> progress = new ArrayList<>();
 
-            PricingJob.Summary summary = job.run(END, (done, sellers) -> progress.add(sellers - done));
+            PricingJob.Summary summary = job.run(end, (done, sellers) -> progress.add(sellers - done));
 
-            assertInvoicesEqualSql(database, END);
+            assertInvoicesEqualSql(database, end);
             assertThat(progress).containsExactly(10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
             assertThat(summary.parcels()).isEqualTo(database.number("SELECT sum(parcels) FROM invoice"));
             assertThat(summary.total())
                     .isEqualByComparingTo(database.string("SELECT round(sum(total), 2) FROM invoice"));
             assertThat(served.fixture().status("billing").hits()).isPositive();
 
-            assertThat(job.run(END, (done, sellers) -> {})).isEqualTo(summary);
+            assertThat(job.run(end, (done, sellers) -> {})).isEqualTo(summary);
             assertThat(database.number("SELECT count(*) FROM invoice")).isEqualTo(10);
 
             database.execute("""
                     UPDATE tariff_band SET price = price + 0.37 WHERE max_g = 1000;
-                    INSERT INTO contract VALUES (3, '%s', 0.5)""".formatted(text(NOW.minus(Duration.ofDays(9)))));
-            assertThatThrownBy(() -> job.run(END, (done, sellers) -> {})).hasMessageContaining("409");
-            job.run(NOW, (done, sellers) -> {});
-            assertInvoicesEqualSql(database, NOW);
+                    INSERT INTO contract VALUES (3, '%s', 0.5)""".formatted(text(now.minus(Duration.ofDays(9)))));
+            assertThatThrownBy(() -> job.run(end, (done, sellers) -> {})).hasMessageContaining("409");
+            job.run(now, (done, sellers) -> {});
+            assertInvoicesEqualSql(database, now);
         }
     }
 
@@ -78,17 +79,17 @@ class PricingJobTest {
             database.execute(
                     "UPDATE shipment SET weight_g = 40000, tariff = 'express', seller_id = 7 WHERE tracking_no = 'TR-900'");
 
-            Outcome refused = price(server, END.toString());
+            Outcome refused = price(server, end.toString());
             assertThat(refused.status()).isEqualTo(1);
             assertThat(refused.stderr()).contains("no weight band holds 1 of seller 7's parcels");
             assertThat(database.number("SELECT count(*) FROM invoice")).isZero();
 
             database.execute("INSERT INTO tariff_band VALUES ('express', 50000, 60)");
-            Outcome done = price(server, END.toString());
+            Outcome done = price(server, end.toString());
             assertThat(done.status()).isZero();
             assertThat(done.stderr()).contains("Priced 5 of 10 sellers");
-            assertThat(done.stdout()).startsWith("10 invoices for the 30 days before " + END);
-            assertInvoicesEqualSql(database, END);
+            assertThat(done.stdout()).startsWith("10 invoices for the 30 days before " + end);
+            assertInvoicesEqualSql(database, end);
 
             assertThat(List.of(
                             price(),
@@ -99,16 +100,16 @@ class PricingJobTest {
         }
     }
 
-    private static Database filled(Database.Kind kind) throws SQLException {
+    private Database filled(Database.Kind kind) throws SQLException {
         Database database = kind.create();
-        new Generator(2_000, 1, NOW).fill(database.jdbcUrl());
+        new Generator(2_000, 1, now).fill(database.jdbcUrl());
         return database;
     }
 
-    private static void assertInvoicesEqualSql(Database database, Instant end) {
-        assertThat(database.rows(INVOICES.formatted(text(end))))
+    private static void assertInvoicesEqualSql(Database database, Instant until) {
+        assertThat(database.rows(INVOICES.formatted(text(until))))
                 .hasSize(10)
-                .isEqualTo(database.rows(EXPECTED.formatted(text(end.minus(PricingJob.PERIOD)), text(end))));
+                .isEqualTo(database.rows(EXPECTED.formatted(text(until.minus(PricingJob.PERIOD)), text(until))));
     }
 
     private static Outcome price(String... arguments) {

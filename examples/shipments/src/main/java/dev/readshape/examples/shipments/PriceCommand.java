@@ -58,7 +58,8 @@ public final class PriceCommand {
 
     private static Optional<Instant> pastSecond(String text) {
         try {
-            return Optional.of(Instant.parse(text)).filter(end -> end.getNano() == 0 && end.isBefore(Instant.now()));
+            return Optional.of(Instant.parse(text))
+                    .filter(end -> PricingJob.isWholeSecond(end) && end.isBefore(Instant.now()));
         } catch (DateTimeParseException e) {
             return Optional.empty();
         }

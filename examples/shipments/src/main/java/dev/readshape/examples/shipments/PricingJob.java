@@ -10,6 +10,7 @@ import java.math.RoundingMode;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +51,7 @@ public record PricingJob(Client client) {
 
     /** Bills the parcels sent before {@code end}, a whole second. A seller who sent none gets no invoice. */
     public Summary run(Instant end, Progress progress) throws IOException {
-        if (end.getNano() != 0) {
+        if (!isWholeSecond(end)) {
             throw new IllegalArgumentException("the period must end on a whole second: " + end);
         }
         List<Invoice> invoices = priceAll(Times.text(end.minus(PERIOD)), Times.text(end), progress);
@@ -63,6 +64,10 @@ public record PricingJob(Client client) {
                 invoices.size(),
                 invoices.stream().mapToLong(Invoice::parcels).sum(),
                 invoices.stream().map(Invoice::total).reduce(BigDecimal.ZERO, BigDecimal::add));
+    }
+
+    static boolean isWholeSecond(Instant time) {
+        return time.equals(time.truncatedTo(ChronoUnit.SECONDS));
     }
 
     private List<Invoice> priceAll(String from, String to, Progress progress) throws IOException {
