@@ -11,11 +11,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Commits many requests in one transaction. A group that the database refuses is halved until the requests at fault
@@ -102,20 +102,34 @@ record GroupWriter(
 
     /** Returns how many rows were new. */
     private int insertUnlessRepeated(Connection connection, List<WriteDialect.Rows> runs) throws SQLException {
+        boolean lone = runs.size() == 1 && runs.get(0).values().size() == 1;
         int inserted = 0;
         for (WriteDialect.Rows run : runs) {
             Set<Integer> stored = source.writes().findStored(connection, run);
-            List<List<Value>> fresh = IntStream.range(0, run.values().size())
-                    .filter(row -> !stored.contains(row))
-                    .mapToObj(run.values()::get)
-                    .distinct()
-                    .toList();
+            Set<List<Value>> seen = new HashSet<>();
+            List<List<Value>> fresh = new ArrayList<>();
+            for (int i = 0; i < run.values().size(); i++) {
+                List<Value> row = run.values().get(i);
+                // Rows without a unique key may be alike on purpose. Of a lone row, the source has said that it
+                // clashes.
+                boolean repeat = (lone || givesUniqueKey(run, row)) && (stored.contains(i) || !seen.add(row));
+                if (!repeat) {
+                    fresh.add(row);
+                }
+            }
             if (!fresh.isEmpty()) {
                 source.writes().insert(connection, new WriteDialect.Rows(run.table(), run.columns(), fresh));
             }
             inserted += fresh.size();
         }
         return inserted;
+    }
+
+    private static boolean givesUniqueKey(WriteDialect.Rows run, List<Value> row) {
+        return run.table().uniqueKeys().stream()
+                .anyMatch(key -> key.stream()
+                        .mapToInt(run.columns()::indexOf)
+                        .allMatch(at -> at >= 0 && !row.get(at).isNull()));
     }
 
     private ReadshapeException explain(Submission submission, WriteRefusal refusal) {

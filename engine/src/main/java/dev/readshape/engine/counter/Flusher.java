@@ -32,7 +32,7 @@ final class Flusher {
     private static final System.Logger LOG = System.getLogger(Flusher.class.getName());
     private static final int KEYS_PER_TRANSACTION = 1000;
     private static final int CROWDED_KEYS = Tally.MOST_KEYS / 4;
-    private static final int RETRIED_KEYS_PER_FLUSH = 100;
+    private static final int RETRIED_KEYS_AT_ONCE = 100;
     private static final int NAMED_KEYS = 10;
     /** Leaves the application room between transactions, however quickly keys fill their batches. */
     private static final Duration REST = Duration.ofMillis(10);
@@ -112,7 +112,14 @@ final class Flusher {
         rejected.keySet().retainAll(new HashSet<>(keys));
         List<Key> retried = List.copyOf(rejected.keySet());
         flush(keys);
-        retried.stream().limit(RETRIED_KEYS_PER_FLUSH).forEach(key -> attempt(List.of(key)));
+        // Carries on only while retries succeed, so that keys which stay rejected cost little.
+        for (int from = 0; from < retried.size(); from += RETRIED_KEYS_AT_ONCE) {
+            List<Key> some = retried.subList(from, Math.min(retried.size(), from + RETRIED_KEYS_AT_ONCE));
+            attempt(some);
+            if (some.stream().allMatch(rejected::containsKey)) {
+                break;
+            }
+        }
     }
 
     /** Flushes one last time, waiting briefly for locked rows. */

@@ -151,11 +151,16 @@ public final class Mirroring implements AutoCloseable {
         problem = null;
         Copier copier = new Copier(held.shape(), parts.fetcher(), failure -> problem = failure.getMessage());
         addExpired(held.shape(), current);
-        boolean copied = false;
-        while (!writeChanges(held.shape(), current, copier)) {
+        boolean copied = !writeChanges(held.shape(), current, copier);
+        boolean owesAnother = false;
+        if (copied) {
             inStep = false;
-            copyEverything(held.shape(), current, copier);
-            copied = true;
+            owesAnother = copyEverything(held.shape(), current, copier);
+        }
+        if (owesAnother) {
+            // This copy began after the round did, so it covers all that the round was asked for.
+            memory.runLocked(current::addEverything);
+            worker.wake();
         }
         inStep = !resyncWanted.get();
         int unflushed = memory.locked(current::takenSize);
@@ -164,7 +169,7 @@ public final class Mirroring implements AutoCloseable {
             memory.runLocked(current::settle);
             nextFlush = Waits.deadline(FLUSH_PERIOD);
         }
-        if (copied) {
+        if (copied && !owesAnother) {
             parts.archive().requestCheckpoint();
         }
     }
@@ -200,8 +205,8 @@ public final class Mirroring implements AutoCloseable {
         return keys.isPresent();
     }
 
-    /** Changes are written along the way, so that they cannot pile up into the next full copy. */
-    private void copyEverything(HeldShape held, Outbox current, Copier copier) {
+    /** Changes are written along the way. Returns whether one of them calls for another full copy. */
+    private boolean copyEverything(HeldShape held, Outbox current, Copier copier) {
         Layout layout = held.layout();
         boolean again = false;
         KeyScan scan = KeyScan.start(parts.fetcher().readings(), layout, held, Chunks.kept(layout, layout.root()));
@@ -224,9 +229,7 @@ public final class Mirroring implements AutoCloseable {
                 }
             });
         });
-        if (again) {
-            resyncWanted.set(true);
-        }
+        return again;
     }
 
     /** Expiry is no change in the source, and the documents may not be in memory, so they are looked up by time. */

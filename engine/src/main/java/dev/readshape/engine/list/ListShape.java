@@ -17,7 +17,6 @@ import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.value.Undecided;
 import dev.readshape.engine.work.Tasks;
-import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
@@ -25,7 +24,6 @@ import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,10 +37,9 @@ public final class ListShape {
     /** A query over more rows than this takes too long for the caller's thread, which may be an event loop. */
     private static final int MOST_INLINE_ROWS = 20_000;
 
+    private static final int MOST_INLINE_TESTS = 100_000;
     private static final int MOST_RANKED_TEXTS = 100_000;
     private static final ColumnType ORDINAL = ColumnType.of("integer", ValueKind.INTEGER);
-    /** SQLite compares times as text, so one with another offset or separator can pass for this much later. */
-    private static final Duration TEXT_TIME_MARGIN = Duration.ofHours(38);
 
     /** The engine's parts that it works with. */
     public record Parts(
@@ -89,7 +86,7 @@ public final class ListShape {
             List<String> partition, Map<String, List<String>> parameters, boolean counted) {
         Standing standing = standing();
         Request request = parse(standing.layoutOrThrow(), partition, parameters, counted);
-        HeldShape held = standing instanceof Standing.Held inMemory && request.exists() && isKept(request)
+        HeldShape held = standing instanceof Standing.Held inMemory && request.exists() && isKept(request, null)
                 ? inMemory.shape()
                 : null;
         Optional<Answer> quick = held == null ? Optional.empty() : answerAtOnce(held, request);
@@ -141,32 +138,18 @@ public final class ListShape {
                 counted);
     }
 
-    /** Whether every row that the query could match is one that {@code keep} covers. */
-    private static boolean isKept(Request request) {
+    private static boolean isKept(Request request, @Nullable ListTable table) {
         Retention retention = request.layout().retention();
         return retention == null
-                || request.query().filter().implies(condition -> {
-                    Column time =
-                            requireNonNull(request.layout().shape().keep()).column();
-                    if (!(request.columns().all().get(condition.column().index()) instanceof Field.Stored stored
-                            && stored.column().equals(time))) {
-                        return false;
-                    }
-                    boolean recent = condition.operands().stream()
-                            .allMatch(bound ->
-                                    retention.coversBy(bound, bound.isText() ? TEXT_TIME_MARGIN : Duration.ZERO));
-                    return switch (condition.operator()) {
-                        case IN, GT, GTE, IS_NULL -> recent && !condition.negated();
-                        case LT, LTE -> recent && condition.negated();
-                        default -> false;
-                    };
-                });
+                || request.query().filter().implies(new KeptBound(retention, request.columns(), table));
     }
 
     private Optional<Answer> answerAtOnce(HeldShape held, Request request) {
         try {
             return tables.current(held, request.partition())
-                    .filter(table -> table.rows() <= MOST_INLINE_ROWS && isKept(request))
+                    .filter(table -> table.rows() <= MOST_INLINE_ROWS
+                            && (long) table.rows() * request.query().filter().weight() <= MOST_INLINE_TESTS
+                            && isKept(request, table))
                     .map(table -> new MemoryAnswer(table, request.query(), true, request.counted()));
         } catch (Undecided | PackedColumn.Unranked e) {
             return Optional.empty();
@@ -177,7 +160,7 @@ public final class ListShape {
         Tables.Built built =
                 tables.build(held, request.columns(), request.partition()).orElse(null);
         // The window has moved while the table was being built.
-        if (built == null || !isKept(request)) {
+        if (built == null || !isKept(request, built.table())) {
             return Optional.empty();
         }
         for (boolean fromMemory = !built.fetched(); ; fromMemory = false) {

@@ -74,6 +74,11 @@ public record Condition(Columns.Plain column, Operator operator, boolean negated
     }
 
     @Override
+    public int weight() {
+        return Math.max(1, operands.size());
+    }
+
+    @Override
     public boolean implies(Predicate<Condition> property) {
         return property.test(this);
     }

@@ -45,6 +45,11 @@ public sealed interface Filter permits Filter.Junction, Condition {
         }
 
         @Override
+        public int weight() {
+            return parts.stream().mapToInt(Filter::weight).sum();
+        }
+
+        @Override
         public boolean implies(Predicate<Condition> property) {
             return all
                     ? parts.stream().anyMatch(part -> part.implies(property))
@@ -63,6 +68,9 @@ public sealed interface Filter permits Filter.Junction, Condition {
 
     /** The filter as a test of numbered rows, given that of each condition. */
     IntPredicate bind(Function<Condition, IntPredicate> conditions);
+
+    /** How many comparisons it takes at most to test a row. */
+    int weight();
 
     /** Over the columns of a {@link QuerySql}. */
     Sql sql(Dialect dialect);

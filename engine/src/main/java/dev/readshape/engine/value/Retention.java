@@ -41,6 +41,14 @@ public record Retention(Duration window, Clock clock) {
         return Double.isFinite(millis) && millis >= clock.millis() - window.toMillis() + margin.toMillis();
     }
 
+    /** How a way of writing times sorts among the others in SQLite: Julian days, seconds, milliseconds, all else. */
+    public static int notation(Value time) {
+        if (!time.isInteger() && !time.isReal()) {
+            return 3;
+        }
+        return time.asDouble() < LEAST_UNIX_SECONDS ? 0 : time.asDouble() < LEAST_UNIX_MILLIS ? 1 : 2;
+    }
+
     /** How often to look for expired rows: often enough that they add about a hundredth to what is held. */
     public Duration sweepPeriod() {
         return Collections.min(List.of(LONGEST_SWEEP, Collections.max(List.of(SHORTEST_SWEEP, window.dividedBy(100)))));

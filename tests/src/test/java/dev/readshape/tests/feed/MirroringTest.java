@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -47,6 +48,7 @@ class MirroringTest {
     /** Only what has been flushed survives its crash. */
     private static final class MapMirror implements Mirror {
         final Map<Key, String> documents = new ConcurrentHashMap<>();
+        Runnable afterWrite = () -> {};
         private volatile Map<Key, String> flushed = Map.of();
 
         @Override
@@ -55,6 +57,7 @@ class MirroringTest {
                     update.key(),
                     (key, old) ->
                             update.json().map(json -> new String(json, UTF_8)).orElse(null)));
+            afterWrite.run();
         }
 
         @Override
@@ -122,6 +125,26 @@ class MirroringTest {
                     clock.advance(Duration.ofDays(6));
                     Waits.result(mirroring.caughtUp());
                     assertThat(mirror.documents.keySet()).map(Key::toString).containsOnly("[2]");
+                }
+            }
+        }
+    }
+
+    @Test
+    void catchesUpThoughEveryCopyCallsForAnother() {
+        try (Database database = Database.Kind.SQLITE.create()) {
+            database.execute(SCHEMA);
+            // A join that SQLite must convert cannot be traced, so each change to its table means "everything".
+            String model = "documents: {shops: {from: shop, fields: [{same: {count: region, join: {name: id}}}]}}";
+            try (EngineFixture fixture = new EngineFixture(database, model).serve()) {
+                MapMirror mirror = new MapMirror();
+                mirror.afterWrite = () -> {
+                    database.execute("UPDATE region SET name = 'elsewhere'");
+                    Waits.result(fixture.engine().awaitStream());
+                };
+                try (Mirroring mirroring = fixture.engine().mirror("map", "shops", mirror)) {
+                    assertThat(mirroring.caughtUp()).succeedsWithin(Duration.ofSeconds(30));
+                    assertThat(mirror.documents).hasSize(3);
                 }
             }
         }

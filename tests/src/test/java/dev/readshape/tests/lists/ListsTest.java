@@ -87,6 +87,20 @@ class ListsTest {
         });
     }
 
+    @Test
+    void aBoundInAnotherNotationThanItsColumnReachesOutsideKeep() {
+        MovingClock clock = new MovingClock(Instant.parse("2026-03-21T00:00:00Z"));
+        with(
+                Database.Kind.SQLITE,
+                "partition: seller\nkeep: 30d after sent",
+                fixture -> fixture.clock(clock),
+                (database, fixture) -> {
+                    // In SQLite, any text is above any number.
+                    String seconds = "select=id&sent=gte." + clock.instant().getEpochSecond();
+                    assertListed(fixture, SELLER, seconds, "[{`id`:1},{`id`:2},{`id`:3}]", false);
+                });
+    }
+
     @ParameterizedTest
     @EnumSource
     void allPartitionsIncludeTheRowsOfNone(Database.Kind kind) {

@@ -57,6 +57,23 @@ class AppendsTest {
 
     @ParameterizedTest
     @EnumSource
+    void rowsWithoutAUniqueKeyAreNeverRepeats(Database.Kind kind) {
+        try (Database database = kind.create()) {
+            database.execute("CREATE TABLE event(id text UNIQUE, kind text)");
+            try (EngineFixture fixture =
+                    new EngineFixture(database, "appends: {events: {table: event, fields: [id, kind]}}").serve()) {
+                String keyed = "{\"id\": \"a\", \"kind\": \"click\"}";
+                insert(fixture, keyed);
+                String mixed =
+                        "[%s, {\"kind\": \"click\"}, %2$s, %2$s]".formatted(keyed, "{\"id\": null, \"kind\": \"buy\"}");
+                assertThat(insert(fixture, mixed)).isEqualTo(new Append.Result(3, 1));
+                assertThat(database.number("SELECT count(*) FROM event")).isEqualTo(4);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void aWrongRowIsNamedAndNothingIsWritten(Database.Kind kind) {
         try (Database database = kind.create();
                 EngineFixture fixture = serve(database, "")) {

@@ -169,6 +169,21 @@ class CountersTest {
     }
 
     @Test
+    void everyKeyIsFlushedOnceARefusalHasPassed() {
+        try (Database database = Database.Kind.POSTGRES.create();
+                Counting views = Counting.serve(database)) {
+            database.execute("""
+                    INSERT INTO page(id) SELECT generate_series(1001, 1250);
+                    ALTER TABLE page ADD CONSTRAINT frozen CHECK (views = 0)""");
+            IntStream.rangeClosed(1001, 1250).forEach(id -> views.add(id, 1));
+            views.counter().flush();
+            database.execute("ALTER TABLE page DROP CONSTRAINT frozen");
+            views.counter().flush();
+            assertThat(database.number("SELECT sum(views) FROM page")).isEqualTo(250);
+        }
+    }
+
+    @Test
     void aLockedRowIsCarriedOver() throws SQLException {
         try (Database database = Database.Kind.POSTGRES.create();
                 Counting views = Counting.serve(database);
