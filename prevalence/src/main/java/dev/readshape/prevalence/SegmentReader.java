@@ -1,5 +1,6 @@
 package dev.readshape.prevalence;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ final class SegmentReader {
     private static final int MIN_READ_BYTES = 16 << 10;
 
     private final Disk.File file;
-    private final long fileBytes;
+    private long fileBytes;
     private final Input window = new Input(new byte[MIN_READ_BYTES]);
     private long windowStart;
     private long windowEnd;
@@ -76,8 +77,16 @@ final class SegmentReader {
                 window.buffer = new byte[wanted];
             }
             windowStart = position;
-            windowEnd = Math.min(fileBytes, position + wanted);
-            file.read(position, window.buffer, 0, (int) (windowEnd - windowStart));
+            windowEnd = position;
+            int count = (int) Math.min(fileBytes - position, wanted);
+            try {
+                file.read(position, window.buffer, 0, count);
+            } catch (EOFException e) {
+                // A segment that is still being written loses its unused end when it is finished.
+                fileBytes = Math.min(file.size(), position + count - 1);
+                return load(position, length);
+            }
+            windowEnd += count;
         }
         window.position = (int) (position - windowStart);
         return true;

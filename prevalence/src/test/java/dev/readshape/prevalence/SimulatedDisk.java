@@ -1,6 +1,7 @@
 package dev.readshape.prevalence;
 
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -160,8 +161,11 @@ final class SimulatedDisk implements Disk {
         }
 
         @Override
-        public void read(long position, byte[] into, int offset, int length) {
+        public void read(long position, byte[] into, int offset, int length) throws EOFException {
             synchronized (SimulatedDisk.this) {
+                if (position + length > cached.length) {
+                    throw new EOFException();
+                }
                 System.arraycopy(cached, (int) position, into, offset, length);
             }
         }
