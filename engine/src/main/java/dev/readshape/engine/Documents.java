@@ -217,7 +217,7 @@ public final class Documents {
     }
 
     public Status.ShapeStatus status() {
-        return StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum());
+        return StatusReport.shape(name, "document", standing(), hitCount.sum(), missCount.sum(), Map.of());
     }
 
     Standing standing() {

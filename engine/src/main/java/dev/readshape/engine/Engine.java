@@ -210,8 +210,8 @@ public final class Engine implements AutoCloseable {
         List<Status.ShapeStatus> shapes = new ArrayList<>();
         documents.values().forEach(shape -> shapes.add(shape.status()));
         lists.values()
-                .forEach(list -> shapes.add(
-                        StatusReport.shape(list.name(), "list", list.standing(), list.hitCount(), list.missCount())));
+                .forEach(list -> shapes.add(StatusReport.shape(
+                        list.name(), "list", list.standing(), list.hitCount(), list.missCount(), list.figures())));
         features.forEach(feature -> shapes.addAll(feature.status()));
         return shapes;
     }

@@ -50,12 +50,14 @@ record StatusReport(Core core, Source source) {
                 core.rebuilder.rebuiltCount());
     }
 
-    static Status.ShapeStatus shape(String name, String kind, Standing standing, long hits, long misses) {
-        Supplier<Status.ShapeStatus> report = () -> describe(name, kind, standing, hits, misses);
+    static Status.ShapeStatus shape(
+            String name, String kind, Standing standing, long hits, long misses, Map<String, Long> figures) {
+        Supplier<Status.ShapeStatus> report = () -> describe(name, kind, standing, hits, misses, figures);
         return standing instanceof Standing.Held held ? held.shape().memory().locked(report) : report.get();
     }
 
-    private static Status.ShapeStatus describe(String name, String kind, Standing standing, long hits, long misses) {
+    private static Status.ShapeStatus describe(
+            String name, String kind, Standing standing, long hits, long misses, Map<String, Long> figures) {
         HeldShape held = null;
         Inspection.Fault fault = null;
         String state;
@@ -86,7 +88,7 @@ record StatusReport(Core core, Source source) {
                 held == null ? 0 : held.staleCount(),
                 hits,
                 misses,
-                Map.of());
+                figures);
     }
 
     private static Inspection.Fault fault(ReadshapeException failure) {

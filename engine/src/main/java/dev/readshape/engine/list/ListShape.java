@@ -102,6 +102,10 @@ public final class ListShape {
         return requireNonNull(parts.supervisor().standings().get(name));
     }
 
+    public Map<String, Long> figures() {
+        return Map.of("rowsWorkedOut", tables.rowsWorkedOut());
+    }
+
     public long hitCount() {
         return hits.sum();
     }

@@ -95,6 +95,11 @@ final class ListTable {
         return isUntouched(sources, sourceStarts[row], sourceStarts[row + 1]);
     }
 
+    /** The same for all rows at once. */
+    boolean areSourcesCurrent() {
+        return isUntouched(distinctSources, 0, distinctSources.length);
+    }
+
     /** Whether most of its dictionaries' entries could be left over from rows that have gone. */
     boolean isCluttered() {
         return columns.stream().anyMatch(column -> column.entries.size > 2 * rows() + 64);
@@ -104,7 +109,7 @@ final class ListTable {
         ChangeStamps stamps = shape.stamps();
         boolean rootChanged =
                 rootSlot < 0 ? stamps.anyRootChangedSince(currentAt) : stamps.changedSince((char) rootSlot, currentAt);
-        return !rootChanged && isUntouched(distinctSources, 0, distinctSources.length);
+        return !rootChanged && areSourcesCurrent();
     }
 
     private boolean isUntouched(char[] slots, int from, int to) {

@@ -34,7 +34,7 @@ final class PackedColumn implements Vector {
 
     private PackedColumn(Builder builder) {
         forms = Arrays.copyOf(builder.forms, builder.size);
-        payloads = Arrays.copyOf(builder.payloads, builder.size);
+        payloads = builder.payloads;
         dictionary = builder.dictionary;
         entries = dictionary.entries();
         plain = builder.plain;
@@ -51,7 +51,7 @@ final class PackedColumn implements Vector {
     }
 
     long bytes() {
-        return forms.length * (1L + Long.BYTES) + dictionary.bytes();
+        return forms.length + (long) payloads.length * Long.BYTES + dictionary.bytes();
     }
 
     @Override
@@ -92,8 +92,7 @@ final class PackedColumn implements Vector {
         private long[] payloads;
         private int size;
 
-        Builder(Columns.@Nullable Plain plain, @Nullable PackedColumn previous) {
-            int capacity = (previous == null ? 0 : previous.forms.length) + 64;
+        Builder(Columns.@Nullable Plain plain, @Nullable PackedColumn previous, int capacity) {
             this.plain = plain;
             dictionary = previous == null ? new Dictionary() : previous.dictionary;
             forms = new byte[capacity];
@@ -102,20 +101,25 @@ final class PackedColumn implements Vector {
 
         void add(Value value) {
             byte form = Scalars.form(value);
-            add(
-                    form,
-                    form == Scalars.OTHER
-                            ? dictionary.add(value)
-                            : form == Scalars.NULL ? 0 : Scalars.payload(value, form));
+            makeRoom(1);
+            forms[size] = form;
+            payloads[size++] = form == Scalars.OTHER
+                    ? dictionary.add(value)
+                    : form == Scalars.NULL ? 0 : Scalars.payload(value, form);
         }
 
-        void add(byte form, long payload) {
-            if (size == forms.length) {
-                forms = Arrays.copyOf(forms, size * 2);
-                payloads = Arrays.copyOf(payloads, size * 2);
+        void addAll(PackedColumn previous, int fromRow, int toRow) {
+            makeRoom(toRow - fromRow);
+            System.arraycopy(previous.forms, fromRow, forms, size, toRow - fromRow);
+            System.arraycopy(previous.payloads, fromRow, payloads, size, toRow - fromRow);
+            size += toRow - fromRow;
+        }
+
+        private void makeRoom(int rows) {
+            if (size + rows > forms.length) {
+                forms = Arrays.copyOf(forms, Math.max(size + rows, size + size / 2));
+                payloads = Arrays.copyOf(payloads, forms.length);
             }
-            forms[size] = form;
-            payloads[size++] = payload;
         }
 
         PackedColumn build() {

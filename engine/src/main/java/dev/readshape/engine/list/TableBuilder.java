@@ -15,8 +15,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +26,24 @@ final class TableBuilder implements Groups {
     /** Rows keep their order as others come and go, so each one's previous version lies just ahead. */
     private static final int LOOKAHEAD_ROWS = 64;
 
+    private static final int SPARE_ROWS = 64;
+
     private final HeldShape shape;
     private final Groups groups;
     private final @Nullable ListTable previous;
     private final PackedColumn.Builder[] columns;
-    private final LongStream.Builder rowHashes = LongStream.builder();
-    private final IntStream.Builder sourceStarts = IntStream.builder().add(0);
-    private final StringBuilder sources = new StringBuilder();
+    private final boolean sourcesUnchanged;
+    private final StringBuilder sources;
     private final Map<View, Set<Key>> missing = new HashMap<>();
+    private long[] rowHashes;
+    private int[] sourceStarts;
+    private int rows;
+    private int rowsWorkedOut;
     private int nextPrevious;
+    /** The previous version's rows that have matched one after another, and have yet to be copied. */
+    private int runStart;
+
+    private int runEnd;
 
     TableBuilder(HeldShape shape, Columns names, Groups groups, @Nullable ListTable previous) {
         ListTable reusable =
@@ -44,15 +51,25 @@ final class TableBuilder implements Groups {
         this.shape = shape;
         this.groups = groups;
         this.previous = reusable;
+        sourcesUnchanged = reusable != null && reusable.areSourcesCurrent();
+        int expectedRows = (reusable == null ? 0 : reusable.rows()) + SPARE_ROWS;
+        rowHashes = new long[expectedRows];
+        sourceStarts = new int[expectedRows + 1];
+        sources = new StringBuilder((reusable == null ? 0 : reusable.sources.length) + SPARE_ROWS);
         columns = new PackedColumn.Builder[names.all().size()];
         Arrays.setAll(
                 columns,
                 i -> new PackedColumn.Builder(
-                        names.plain(i).orElse(null), reusable == null ? null : reusable.columns.get(i)));
+                        names.plain(i).orElse(null), reusable == null ? null : reusable.columns.get(i), expectedRows));
     }
 
     void addPartition(Cursor cursor, Key partition) {
         shape.layout().rows().forEach(cursor, this, partition, this::add);
+        copyRun();
+    }
+
+    int rowsWorkedOut() {
+        return rowsWorkedOut;
     }
 
     /** The groups that it lacked. Unless there are none, it cannot build. */
@@ -65,9 +82,9 @@ final class TableBuilder implements Groups {
         return new ListTable(
                 shape,
                 Arrays.stream(columns).map(PackedColumn.Builder::build).toList(),
-                rowHashes.build().toArray(),
+                Arrays.copyOf(rowHashes, rows),
                 sources.toString().toCharArray(),
-                sourceStarts.build().toArray(),
+                sourceStarts,
                 partition == null
                         ? -1
                         : ChangeStamps.slot(shape.layout().root(), partition.bytes(), 0, partition.bytes().length));
@@ -91,21 +108,45 @@ final class TableBuilder implements Groups {
         long hash = row.hash(SEED);
         ListTable before = previous;
         int same = before == null ? -1 : find(before, hash);
-        if (before != null && same >= 0 && before.isRowCurrent(same)) {
-            for (int i = 0; i < columns.length; i++) {
-                columns[i].add(before.columns.get(i).forms[same], before.columns.get(i).payloads[same]);
+        if (before != null && same >= 0 && (sourcesUnchanged || before.isRowCurrent(same))) {
+            if (same != runEnd) {
+                copyRun();
+                runStart = same;
             }
-            sources.append(
-                    before.sources,
-                    before.sourceStarts[same],
-                    before.sourceStarts[same + 1] - before.sourceStarts[same]);
-        } else {
-            for (int i = 0; i < columns.length; i++) {
-                columns[i].add(row.get(i));
-            }
+            runEnd = same + 1;
+            return;
         }
-        rowHashes.add(hash);
-        sourceStarts.add(sources.length());
+        copyRun();
+        for (int i = 0; i < columns.length; i++) {
+            columns[i].add(row.get(i));
+        }
+        addRow(hash);
+        rowsWorkedOut++;
+    }
+
+    private void copyRun() {
+        ListTable before = previous;
+        if (before == null || runStart == runEnd) {
+            return;
+        }
+        for (int i = 0; i < columns.length; i++) {
+            columns[i].addAll(before.columns.get(i), runStart, runEnd);
+        }
+        for (int row = runStart; row < runEnd; row++) {
+            sources.append(
+                    before.sources, before.sourceStarts[row], before.sourceStarts[row + 1] - before.sourceStarts[row]);
+            addRow(before.rowHashes[row]);
+        }
+        runStart = runEnd;
+    }
+
+    private void addRow(long hash) {
+        if (rows == rowHashes.length) {
+            rowHashes = Arrays.copyOf(rowHashes, rows * 2);
+            sourceStarts = Arrays.copyOf(sourceStarts, rows * 2 + 1);
+        }
+        rowHashes[rows++] = hash;
+        sourceStarts[rows] = sources.length();
     }
 
     private int find(ListTable before, long hash) {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ final class Tables {
     private final String list;
     private final TableCache cache;
     private final Rebuilder rebuilder;
+    private final LongAdder rowsWorkedOut = new LongAdder();
     /** One thread builds a partition while others that want it wait, and then find it done. */
     private final List<Object> locks =
             Stream.generate(Object::new).limit(LOCK_STRIPES).toList();
@@ -45,6 +47,11 @@ final class Tables {
         this.list = list;
         this.cache = cache;
         this.rebuilder = rebuilder;
+    }
+
+    /** How often a row's fields have been worked out. */
+    long rowsWorkedOut() {
+        return rowsWorkedOut.sum();
     }
 
     /** It never blocks. Here and below, a null partition means all of them. */
@@ -130,6 +137,7 @@ final class Tables {
                 TableBuilder builder = new TableBuilder(shape, columns, groups, previous);
                 partitions.forEach(each -> builder.addPartition(cursor, each));
                 missing = builder.missing();
+                rowsWorkedOut.add(builder.rowsWorkedOut());
                 table = missing.isEmpty() && !shape.isRetired() ? builder.build(partition) : null;
                 return Layout.Outcome.FOUND;
             });

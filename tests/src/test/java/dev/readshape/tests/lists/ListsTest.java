@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,6 +125,29 @@ class ListsTest {
             fixture.sync();
             assertListed(fixture, List.of(), "select=id,rate&limit=2", "[{`id`:0,`rate`:20},{`id`:3,`rate`:20}]", true);
             assertThat(fixture.readings()).isEqualTo(readings);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void onlyTheRowsThatAChangeCanAffectAreWorkedOutAgain(Database.Kind kind) {
+        with(kind, "partition: seller\nkeep: 30d after sent", fixture -> {}, (database, fixture) -> {
+            ToLongFunction<String> workedOutAfter = change -> {
+                long before = fixture.status("parcels").figures().get("rowsWorkedOut");
+                database.execute(change);
+                fixture.settle();
+                Listed.of(fixture.engine(), "parcels", SELLER, "sent=is.null&limit=1");
+                return fixture.status("parcels").figures().get("rowsWorkedOut") - before;
+            };
+            workedOutAfter.applyAsLong("""
+                    DELETE FROM step; DELETE FROM parcel;
+                    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+                    INSERT INTO parcel SELECT i, 7, CASE WHEN i % 100 = 0 THEN 'road' ELSE 'air' END, i, NULL FROM n""");
+            // A few more than that may share a change's stamp, and a row that lacks a group is tried twice.
+            assertThat(workedOutAfter.applyAsLong("INSERT INTO parcel VALUES (0, 7, 'air', 1, NULL)"))
+                    .isBetween(1L, 5L);
+            assertThat(workedOutAfter.applyAsLong("UPDATE band SET rate = 6 WHERE tariff = 'road'"))
+                    .isBetween(30L, 35L);
         });
     }
 
