@@ -9,6 +9,8 @@ import dev.readshape.engine.view.View;
  * current. Groups share slots by hash, which errs only towards "changed". Read it as groups are read, by a {@link Reader}.
  */
 public final class ChangeStamps {
+    private static final long SEED_STEP = 0x9E3779B97F4A7C15L;
+
     private final long[] changedAt = new long[Character.MAX_VALUE + 1];
     private long everythingChangedAt;
     private long rootChangedAt;
@@ -17,7 +19,8 @@ public final class ChangeStamps {
     /** The slot of the group whose key lies in the array. */
     public static char slot(View view, byte[] key, int from, int to) {
         int end = view.guardCells() < 0 ? to : Cells.skip(key, from, view.guardCells());
-        return (char) Key.hash(key, from, end, view.id());
+        // Seeds that differ in a few bits would only swap the slots of short keys between views.
+        return (char) Key.hash(key, from, end, view.id() * SEED_STEP);
     }
 
     /** Grows with each change. */

@@ -151,6 +151,26 @@ class ListsTest {
         });
     }
 
+    @Test
+    void aChangeToOnePartitionIsNotTakenForOneToAnothersLookUp() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute("""
+                    CREATE TABLE seller AS SELECT id FROM generate_series(1, 20) id;
+                    CREATE TABLE parcel AS SELECT id AS seller FROM seller, generate_series(1, 10)""");
+            String model =
+                    "lists: {parcels: {from: parcel, partition: seller, fields: [{known: {count: seller, join: {id: seller}}}]}}";
+            try (EngineFixture fixture = new EngineFixture(database, model).serve()) {
+                for (int round = 0; round < 2; round++) {
+                    database.execute("INSERT INTO parcel TABLE seller");
+                    fixture.sync();
+                    IntStream.rangeClosed(1, 20)
+                            .forEach(id -> Listed.of(fixture.engine(), "parcels", List.of("" + id), "limit=1"));
+                }
+                assertThat(fixture.status("parcels").figures()).containsEntry("rowsWorkedOut", 20L * 12);
+            }
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aLargeAnswerIsWholeFromMemoryAndFromTheSource(Database.Kind kind) {
