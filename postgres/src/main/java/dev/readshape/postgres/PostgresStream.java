@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
@@ -34,18 +33,12 @@ final class PostgresStream implements ChangeStream {
     private static final String UNDEFINED_OBJECT = "42704";
     private static final Duration SLOT_PATIENCE = Duration.ofSeconds(2);
 
-    private static final int BURST_TRANSACTIONS = 100;
-    private static final long BURST_NANOS = 2_000_000;
-
     private final PostgresSource source;
     private final PgOutput decoder;
     private final Connection connection;
     private final PGReplicationStream stream;
     /** The commit that has yet to be met again. */
     private volatile @Nullable Position awaited;
-
-    private int burstTransactions;
-    private long burstStartNanos;
 
     PostgresStream(PostgresSource source, String slot, String publication, PgOutput decoder) throws SQLException {
         this.source = source;
@@ -78,7 +71,6 @@ final class PostgresStream implements ChangeStream {
 
     @Override
     public Transaction next() {
-        letBurstGather();
         Transaction transaction = read();
         Position last = awaited;
         Position end = transaction.end();
@@ -114,17 +106,6 @@ final class PostgresStream implements ChangeStream {
             connection.abort(Runnable::run); // Closing would wait for the thread that is reading.
         } catch (SQLException e) {
             throw source.translate(e);
-        }
-    }
-
-    /** The server sends each message by itself, and spends much of a backlog waking a reader who is always waiting. */
-    private void letBurstGather() {
-        if (++burstTransactions == BURST_TRANSACTIONS) {
-            if (System.nanoTime() - burstStartNanos < BURST_NANOS) {
-                LockSupport.parkNanos(BURST_NANOS / 2);
-            }
-            burstTransactions = 0;
-            burstStartNanos = System.nanoTime();
         }
     }
 

@@ -40,7 +40,7 @@ public final class Archive implements AutoCloseable {
     /** Replaying a byte costs about as much as restoring ten, so past this share the journal dominates a restart. */
     private static final int JOURNAL_SHARE = 10;
 
-    private static final long LEAST_JOURNAL_BYTES = 32 << 20;
+    private static final long LEAST_JOURNAL_BYTES = 64 << 20;
     /** The marks of an idle source are no reason to write everything again. */
     private static final long IDLE_JOURNAL_BYTES = 1 << 20;
 

@@ -37,6 +37,7 @@ public final class HeldShape {
     private final List<HeldView> views = new ArrayList<>();
     private final Residency residency;
     private final Outboxes outboxes;
+    private final Prefetcher prefetcher = new Prefetcher();
     private final @Nullable ChangeStamps stamps;
     private final List<Ticket> tickets = new ArrayList<>();
     private volatile boolean retired;
@@ -160,6 +161,8 @@ public final class HeldShape {
             held.reset();
             residency.warmAll();
         } else {
+            changes.groups.keySet().forEach(key -> prefetcher.add(held, key));
+            prefetcher.run();
             changes.groups.forEach((key, deltas) -> apply(held, key, deltas));
         }
         tickets.forEach(ticket -> ticket.record(changes));

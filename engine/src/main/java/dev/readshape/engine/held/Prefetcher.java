@@ -5,8 +5,8 @@ import dev.readshape.engine.value.Key;
 import java.util.Arrays;
 
 /**
- * Touches the memory that some documents lie in, before they are read. A look-up waits first for its slot and then for
- * its record, one view after another; loads that do not depend on each other wait together instead. Each thread has one.
+ * Touches the memory that some groups lie in, before they are read. A look-up waits first for its slot and then for
+ * its record, one view after another; loads that do not depend on each other wait together instead. One thread at a time.
  */
 final class Prefetcher {
     /** About as many loads as a core can have under way. */
@@ -18,15 +18,13 @@ final class Prefetcher {
     /** Keeps the compiler from dropping the loads. */
     long sink;
 
-    void add(HeldShape shape, Key key) {
-        for (HeldView view : shape.viewsByRootKey) {
-            if (count == MOST_AT_ONCE) {
-                run();
-            }
-            maps[count] = view.records();
-            hashes[count] = maps[count].hash(key.bytes(), 0, key.bytes().length);
-            count++;
+    void add(HeldView view, Key key) {
+        if (count == MOST_AT_ONCE) {
+            run();
         }
+        maps[count] = view.records();
+        hashes[count] = maps[count].hash(key.bytes(), 0, key.bytes().length);
+        count++;
     }
 
     void run() {

@@ -45,7 +45,9 @@ public final class Reader implements Groups {
     public static void prefetch(HeldShape shape, List<Key> keys) {
         Prefetcher prefetcher = READERS.get().prefetcher;
         for (int i = 0; i < keys.size(); i++) {
-            prefetcher.add(shape, keys.get(i));
+            for (HeldView view : shape.viewsByRootKey) {
+                prefetcher.add(view, keys.get(i));
+            }
         }
         prefetcher.run();
     }
