@@ -139,10 +139,11 @@ class ListsTest {
                 Listed.of(fixture.engine(), "parcels", SELLER, "sent=is.null&limit=1");
                 return fixture.status("parcels").figures().get("rowsWorkedOut") - before;
             };
-            workedOutAfter.applyAsLong("""
+            long afterLoading = workedOutAfter.applyAsLong("""
                     DELETE FROM step; DELETE FROM parcel;
                     WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
                     INSERT INTO parcel SELECT i, 7, CASE WHEN i % 100 = 0 THEN 'road' ELSE 'air' END, i, NULL FROM n""");
+            assertThat(afterLoading).isGreaterThanOrEqualTo(3000L);
             // A few more than that may share a change's stamp, and a row that lacks a group is tried twice.
             assertThat(workedOutAfter.applyAsLong("INSERT INTO parcel VALUES (0, 7, 'air', 1, NULL)"))
                     .isBetween(1L, 5L);
