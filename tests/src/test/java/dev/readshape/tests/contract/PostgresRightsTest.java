@@ -45,7 +45,7 @@ class PostgresRightsTest {
         try (PostgresServer server = PostgresServer.launch(Map.of("fsync", "off"))) {
             Database admin = server.newDatabase();
             List<String> grants = SQL_BLOCK
-                    .matcher(Files.readString(Path.of(System.getProperty("readshape.root"), "docs/operating.md")))
+                    .matcher(Files.readString(Path.of(System.getProperty("readshape.root"), "docs/postgresql.md")))
                     .results()
                     .map(block -> block.group(1).replace("DATABASE shop", "DATABASE " + admin.name()))
                     .toList();
