@@ -90,15 +90,24 @@ public final class Documents<T> {
             @Override
             public void changed(Set<Key> keys) {
                 if (!keys.isEmpty()) {
-                    listener.accept(new Changes(keys, keyOf));
+                    tell(listener, new Changes(keys, keyOf));
                 }
             }
 
             @Override
             public void changedAll() {
-                listener.accept(new Changes(null, keyOf));
+                tell(listener, new Changes(null, keyOf));
             }
         })::close);
+    }
+
+    /** An {@link Error} would end the thread, and with it the engine, for a fault that is the listener's alone. */
+    private static void tell(Consumer<Changes> listener, Changes changes) {
+        try {
+            listener.accept(changes);
+        } catch (Error e) {
+            throw new IllegalStateException("a listener failed with " + e, e);
+        }
     }
 
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {

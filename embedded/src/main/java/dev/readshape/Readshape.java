@@ -79,9 +79,14 @@ public final class Readshape implements AutoCloseable {
         Waits.result(engine().sync());
     }
 
-    /** Whether the first load is done and the source is being followed. Reads are right before that, but slower. */
+    /** What {@code /ready} says of a server. Reads are right before the first load is done, but slower. */
     public boolean isReady() {
         return engine().isReady();
+    }
+
+    /** False once one of its threads has died. It must then be closed, and opened again. */
+    public boolean isLive() {
+        return engine().death().isEmpty();
     }
 
     /** Waits until {@link #isReady}, and returns false if that takes too long. */
@@ -102,7 +107,7 @@ public final class Readshape implements AutoCloseable {
         return millis.isPresent() ? Optional.of(Duration.ofMillis(millis.getAsLong())) : Optional.empty();
     }
 
-    /** Lag, memory and counts for each shape, as {@code readshape status} shows them. */
+    /** Its problems, and lag, memory and counts for each shape, as {@code readshape status} shows them. */
     public Status status() {
         return engine().status();
     }

@@ -9,11 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "status", description = "Shows a running server's lag, memory and counts.")
+@Command(
+        name = "status",
+        description = "Shows a running server's problems, lag, memory and counts. Exits with 1 if it has a problem.")
 final class StatusCommand implements Callable<Integer> {
     /** Unused, but a script may give every command the same {@code -m}. */
     @Mixin
@@ -32,7 +33,7 @@ final class StatusCommand implements Callable<Integer> {
                 status,
                 () -> summary(status) + "\n" + shapes(status) + "\n" + problems(status)
                         + status.source().whileStopped());
-        return Main.DONE;
+        return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
 
     private static String summary(Status status) {
@@ -85,21 +86,8 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private static String problems(Status status) {
-        StringBuilder text = new StringBuilder();
-        addProblem(text, "source", status.source().problem(), status.source().hint());
-        addProblem(text, "data folder", status.diskProblem(), "free some space; answers are not affected");
-        status.shapes().forEach(shape -> addProblem(text, shape.name(), shape.problem(), shape.hint()));
-        return text.toString();
-    }
-
-    private static void addProblem(
-            StringBuilder text, String subject, @Nullable String problem, @Nullable String hint) {
-        if (problem != null) {
-            text.append(subject)
-                    .append(": ")
-                    .append(problem)
-                    .append(hint == null ? "" : "\n  " + hint)
-                    .append("\n\n");
-        }
+        return status.problems().stream()
+                .map(problem -> "%s: %s\n  %s\n\n".formatted(problem.subject(), problem.message(), problem.hint()))
+                .collect(joining());
     }
 }

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "verify",
         description =
-                "Compares what a running server holds with the source. Exits with 3 on any difference, or else with 1 if a shape is broken.")
+                "Compares what a running server holds with the source. Exits with 3 on any difference, or else with 1 if it compared nothing of a shape that has rows.")
 final class VerifyCommand implements Callable<Integer> {
     @Option(names = "--repair", description = "Replace what differs with the source's version.")
     private boolean repair;
@@ -32,14 +32,11 @@ final class VerifyCommand implements Callable<Integer> {
         Verification.Report report = new ServerClient(http)
                 .call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
         printer.print(report, () -> describe(report));
-        if (report.shapes().stream().anyMatch(shape -> shape.different() > 0)) {
-            return Main.DIFFERENT;
-        }
-        return report.shapes().stream().anyMatch(VerifyCommand::isBroken) ? Main.FAILED : Main.DONE;
-    }
-
-    private static boolean isBroken(Verification shape) {
-        return shape.notCompared() != null && shape.notCompared().broken();
+        return switch (report.outcome()) {
+            case Verification.Report.EQUAL -> Main.DONE;
+            case Verification.Report.DIFFERENT -> Main.DIFFERENT;
+            default -> Main.FAILED;
+        };
     }
 
     private static String describe(Verification.Report report) {
@@ -51,7 +48,6 @@ final class VerifyCommand implements Callable<Integer> {
             if (omission != null) {
                 details.append("%n%s was not compared: %s%n  %s%n"
                         .formatted(shape.shape(), omission.problem(), omission.hint()));
-                continue;
             }
             rows.add(List.of(
                     shape.shape(),
@@ -62,6 +58,9 @@ final class VerifyCommand implements Callable<Integer> {
             shape.examples()
                     .forEach(difference -> details.append("%n%s %s%n  held    %s%n  source  %s%n"
                             .formatted(shape.shape(), difference.key(), difference.held(), difference.source())));
+        }
+        if (details.isEmpty() && report.outcome().equals(Verification.Report.INCOMPLETE)) {
+            details.append("%nNothing was compared, since the source has no rows for any shape.%n".formatted());
         }
         return Printer.table(rows) + details;
     }

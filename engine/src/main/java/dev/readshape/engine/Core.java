@@ -15,6 +15,7 @@ import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.Source;
 import dev.readshape.engine.work.Tasks;
+import dev.readshape.engine.work.ThreadMonitor;
 import dev.readshape.engine.work.Worker;
 import dev.readshape.model.catalog.Catalog;
 import dev.readshape.model.error.ErrorCode;
@@ -31,6 +32,7 @@ final class Core implements AutoCloseable {
     private static final int QUERY_THREADS = 4;
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(1);
 
+    final ThreadMonitor threads = ThreadMonitor.current();
     final Memory memory;
     final Archive archive;
     final Barrier barrier = new Barrier();

@@ -206,7 +206,7 @@ public final class Documents {
 
     /** Tells the listener of every change that is applied after this returns, until the subscription is closed. */
     public Subscription subscribe(Subscription.Listener listener) {
-        return new Subscription(this::standing, core.memory, core.fetcher.readings(), listener);
+        return new Subscription(this::standing, core.memory, core.fetcher.readings(), core.threads, listener);
     }
 
     public Status.ShapeStatus status() {

@@ -11,9 +11,11 @@ import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
 import dev.readshape.engine.list.TableCache;
+import dev.readshape.engine.list.TableVerifier;
 import dev.readshape.engine.search.Searches;
 import dev.readshape.engine.sink.Sinks;
 import dev.readshape.engine.source.Source;
+import dev.readshape.engine.work.ThreadMonitor;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
@@ -28,12 +30,15 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
 public final class Engine implements AutoCloseable {
@@ -41,6 +46,7 @@ public final class Engine implements AutoCloseable {
     private final Source source;
     private final EngineOptions options;
     private final Core core;
+    private final TableCache tables;
     private final Map<String, Documents> documents = new LinkedHashMap<>();
     private final Map<String, ListShape> lists = new LinkedHashMap<>();
     private final List<Feature> features = new CopyOnWriteArrayList<>();
@@ -56,11 +62,12 @@ public final class Engine implements AutoCloseable {
         this.source = source;
         this.options = options;
         core = new Core(model, source, options);
+        tables = new TableCache(core.memory);
         ListShape.Parts listParts = new ListShape.Parts(
                 core.supervisor,
                 core.fetcher,
                 core.rebuilder,
-                new TableCache(core.memory),
+                tables,
                 core.tasks,
                 new SpillFolder(options.dataFolder()));
         for (ShapeSpec shape : model.shapes()) {
@@ -89,7 +96,13 @@ public final class Engine implements AutoCloseable {
      * right at once, and come from memory when {@link #isReady}.
      */
     public static Engine start(ModelSpec model, Source source, EngineOptions options) {
-        return new Engine(model, source, options);
+        try {
+            return new ThreadMonitor()
+                    .submit("start", () -> new Engine(model, source, options))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
     }
 
     public ModelSpec model() {
@@ -174,17 +187,35 @@ public final class Engine implements AutoCloseable {
                 new Mirroring.Parts(shape, documents(shape)::standing, core.memory, core.fetcher, core.archive));
     }
 
-    /** Whether the first load is done and the source is being followed. */
+    /** Whether the first load is done, the source is being followed closely, and some shape can answer. */
     public boolean isReady() {
-        if (!core.supervisor.health().isFollowing()) {
-            return false;
+        return readiness().isReady();
+    }
+
+    /** Once the first load is done, it never blocks. */
+    public Readiness readiness() {
+        Diagnosis diagnosis = new Diagnosis(core);
+        List<Boolean> broken = Stream.concat(
+                        core.supervisor.standings().values().stream().map(Standing.Broken.class::isInstance),
+                        appends.status().stream().map(append -> append.problem() != null))
+                .toList();
+        int brokenCount = Collections.frequency(broken, true);
+        String cause = diagnosis
+                .death()
+                .or(diagnosis::ofSource)
+                .map(Status.Problem::kind)
+                .orElse(null);
+        if (cause == null && brokenCount > 0 && brokenCount == broken.size()) {
+            cause = Status.Problem.Kind.SHAPE_BROKEN.id();
+        } else if (cause == null && !(core.supervisor.health().isFollowing() && hasLoaded())) {
+            cause = Readiness.LOADING;
         }
-        if (!loadedOnce
-                && core.memory.locked(() -> core.memory.shapes().stream().noneMatch(HeldShape::isLoading))
-                && features.stream().allMatch(Feature::isReady)) {
-            loadedOnce = true;
-        }
-        return loadedOnce;
+        return new Readiness(cause, brokenCount);
+    }
+
+    /** What says that a thread has died. From then on, only a restart helps. */
+    public Optional<ReadshapeException> death() {
+        return core.threads.death().map(ThreadMonitor.Failure::reason);
     }
 
     /** How old answers from memory may be; empty while the source is being followed. */
@@ -197,16 +228,35 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * Compares every held document with the source, and with {@code repair} replaces those that differ. A shape that is
-     * not held has a result that says why. It blocks.
+     * Compares all that is served from memory, the search indexes and the sinks with the source, and with {@code repair}
+     * replaces what differs. A shape that has rows, of which nothing was compared, has a result that says why. It blocks.
      */
     public List<Verification> verify(boolean repair) {
+        return Waits.result(verifyAsync(repair));
+    }
+
+    /** As {@link #verify}, on a thread of its own. */
+    public CompletableFuture<List<Verification>> verifyAsync(boolean repair) {
+        return core.threads.guard(core.threads.submit("verify", () -> verifyAll(repair)));
+    }
+
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            features.forEach(Feature::close);
+            core.close();
+        }
+    }
+
+    private List<Verification> verifyAll(boolean repair) {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
         Map<String, Standing> standings = core.supervisor.standings();
-        core.memory
-                .shapes()
-                .forEach(shape -> results.add(new Verifier(core.fetcher, core.memory, shape, repair).run()));
+        for (HeldShape shape : core.memory.shapes()) {
+            ListShape list = lists.get(shape.layout().shape().name());
+            TableVerifier ofList = list == null ? null : new TableVerifier(list, tables, shape);
+            results.add(new Verifier(core.fetcher, shape, ofList, repair).run());
+        }
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
         }
@@ -216,15 +266,16 @@ public final class Engine implements AutoCloseable {
             }
         });
         features.forEach(feature -> results.addAll(feature.verify(repair)));
-        return List.copyOf(results);
+        return results.stream().map(Verification::explained).toList();
     }
 
-    @Override
-    public void close() {
-        if (!closed.getAndSet(true)) {
-            features.forEach(Feature::close);
-            core.close();
+    private boolean hasLoaded() {
+        if (!loadedOnce
+                && core.memory.locked(() -> core.memory.shapes().stream().noneMatch(HeldShape::isLoading))
+                && features.stream().allMatch(Feature::isReady)) {
+            loadedOnce = true;
         }
+        return loadedOnce;
     }
 
     private List<Status.ShapeStatus> shapeStatus() {

@@ -1,22 +1,54 @@
 package dev.readshape.engine;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An engine's state at one moment. Its JSON form is a contract with users.
  *
+ * @param problems all that is wrong; empty where nothing is
  * @param diskProblem why the data folder is not being kept up to date; null while it is
  */
 public record Status(
         boolean ready,
+        List<Problem> problems,
         String instance,
         SourceStatus source,
         long memoryBytes,
         long memoryBudgetBytes,
         @Nullable String diskProblem,
         List<ShapeStatus> shapes) {
+
+    /**
+     * Something that is wrong.
+     *
+     * @param kind the {@link Kind#id} of what
+     * @param subject the shape, thread or other part that it is wrong with
+     */
+    public record Problem(String kind, String subject, String message, String hint) {
+        /** The stable names of problems. */
+        public enum Kind {
+            THREAD_DEAD,
+            SOURCE_UNAVAILABLE,
+            NEEDS_SETUP,
+            STREAM_FAILING,
+            STREAM_BEHIND,
+            DISK_FAILING,
+            SHAPE_BROKEN,
+            READ_THROUGH,
+            FLUSH_FAILING,
+            SEARCH_FAILING,
+            SINK_FAILING,
+            THREAD_FAILING;
+
+            /** The name as it appears in JSON. */
+            public String id() {
+                return name().toLowerCase(Locale.ROOT);
+            }
+        }
+    }
 
     /**
      * The source, as the engine sees it.

@@ -19,6 +19,7 @@ record StatusReport(Core core, Source source) {
         Memory memory = core.memory;
         return new Status(
                 ready,
+                new Diagnosis(core).all(shapes),
                 instance,
                 sourceStatus(),
                 memory.usedBytes(),
@@ -30,17 +31,18 @@ record StatusReport(Core core, Source source) {
     private Status.SourceStatus sourceStatus() {
         Inspection inspection = core.supervisor.inspection();
         Health health = core.supervisor.health();
-        Optional<Inspection.Fault> outage = health.outage().map(StatusReport::fault);
-        Inspection.Fault fault = outage.orElse(inspection.fault());
-        String state = health.isFollowing() ? "following" : "catching_up";
-        if (fault != null) {
-            state = outage.isPresent() ? "unavailable" : "needs_setup";
+        Optional<Status.Problem> problem = new Diagnosis(core).ofSource();
+        String state = health.isFollowing() && problem.isEmpty() ? "following" : "catching_up";
+        if (health.outage().isPresent()) {
+            state = "unavailable";
+        } else if (inspection.fault() != null) {
+            state = "needs_setup";
         }
         return new Status.SourceStatus(
                 source.description(),
                 state,
-                fault == null ? null : fault.reason(),
-                fault == null ? null : fault.hint(),
+                problem.map(Status.Problem::message).orElse(null),
+                problem.map(Status.Problem::hint).orElse(null),
                 health.ageMillis().orElse(core.barrier.lag().toMillis()),
                 inspection.backlog().size(),
                 inspection.backlog().unit(),

@@ -59,7 +59,12 @@ public final class Append {
     Append(Engine engine, ModelSpec.AppendSpec spec, Catalog catalog) {
         this.engine = engine;
         this.spec = spec;
-        inbox = new Inbox<>("appends to " + spec.name(), MOST_WAITING_BYTES, Submission::weightBytes);
+        inbox = new Inbox<>(
+                "appends to " + spec.name(),
+                MOST_WAITING_BYTES,
+                Submission::weightBytes,
+                submission -> submission.answer,
+                (submission, reason) -> submission.answer.completeExceptionally(reason));
         writer = new GroupWriter(engine.source(), this::answerOnceServed, this::fail);
         worker = new Worker("append-" + spec.name(), REBIND_PERIOD, this::step);
         parser = bind(catalog);

@@ -6,6 +6,7 @@ import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.held.ViewChanges;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Position;
+import dev.readshape.engine.work.ThreadMonitor;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -50,6 +51,9 @@ public final class Archive implements AutoCloseable {
             Archive archive,
             List<HeldShape> shapes,
             @Nullable Position position) {}
+
+    /** Once a thread has died, memory may be half changed, and the journal may never sync. Nothing more is written. */
+    private final ThreadMonitor threads = ThreadMonitor.current();
 
     private final Ledger ledger;
     private final Memory memory;
@@ -125,6 +129,9 @@ public final class Archive implements AutoCloseable {
 
     /** Returns a position that a restart would not resume before, short of a failing disk. */
     public @Nullable Position syncPosition() {
+        if (!threads.isAlive()) {
+            return null;
+        }
         Position synced = memory.locked(() -> {
                     if (positionUnwritten) {
                         append(List.of());
@@ -177,6 +184,9 @@ public final class Archive implements AutoCloseable {
     }
 
     private void append(List<ViewChanges> batch) {
+        if (!threads.isAlive()) {
+            return;
+        }
         byte[] record = Formats.record(++serial, position, liveShapes(), batch);
         positionUnwritten = false;
         try {
@@ -187,6 +197,9 @@ public final class Archive implements AutoCloseable {
     }
 
     private void checkpoint() {
+        if (!threads.isAlive()) {
+            return;
+        }
         List<HeldView.Image> images = new ArrayList<>();
         List<Checkpoint.Content> parts = new ArrayList<>();
         Checkpoint checkpoint = memory.locked(() -> {

@@ -26,7 +26,8 @@ final class Teller {
     private final BookKeeper books;
     private final Collection<Counter> counters;
     private final Clock clock;
-    private final Inbox<Errand<?>> inbox = new Inbox<>("increments", MOST_WAITING_KEYS, Errand::weight);
+    private final Inbox<Errand<?>> inbox =
+            new Inbox<>("increments", MOST_WAITING_KEYS, Errand::weight, errand -> errand.future, Errand::fail);
     private final Worker worker = new Worker("counters", UPKEEP_PERIOD, this::step);
     private CompletableFuture<?> lastRound = CompletableFuture.completedFuture(true);
 

@@ -92,6 +92,15 @@ public final class Mirroring implements AutoCloseable {
         return inStep && current != null && !current.isRetired();
     }
 
+    /** How its shape is being answered just now. */
+    public Standing standing() {
+        return parts.standing().get();
+    }
+
+    public Fetcher fetcher() {
+        return parts.fetcher();
+    }
+
     /** How many changed groups are waiting. */
     public long backlog() {
         Outbox current = outbox;

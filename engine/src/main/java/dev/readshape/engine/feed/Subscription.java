@@ -8,6 +8,7 @@ import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.held.Outbox;
 import dev.readshape.engine.value.Key;
+import dev.readshape.engine.work.ThreadMonitor;
 import dev.readshape.engine.work.Worker;
 import java.time.Duration;
 import java.util.Set;
@@ -36,17 +37,19 @@ public final class Subscription implements AutoCloseable {
     private final Memory memory;
     private final Readings readings;
     private final Listener listener;
-    private final Worker worker = new Worker("subscription", PERIOD, this::step);
+    private final Worker worker;
     private @Nullable HeldShape shape;
     private @Nullable Outbox outbox;
     private boolean closed;
 
     /** The listener hears of every change that is applied after this returns. */
-    public Subscription(Supplier<Standing> standing, Memory memory, Readings readings, Listener listener) {
+    public Subscription(
+            Supplier<Standing> standing, Memory memory, Readings readings, ThreadMonitor threads, Listener listener) {
         this.standing = standing;
         this.memory = memory;
         this.readings = readings;
         this.listener = listener;
+        worker = new Worker(threads, "subscription", PERIOD, this::step);
         memory.runLocked(this::attach);
         worker.start();
     }

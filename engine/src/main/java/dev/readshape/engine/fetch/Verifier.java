@@ -4,28 +4,50 @@ import dev.readshape.engine.held.Fetched;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.HeldView;
 import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.held.Served;
 import dev.readshape.engine.held.Ticket;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.query.Columns;
+import dev.readshape.engine.query.Filter;
+import dev.readshape.engine.query.QuerySql;
+import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.source.Sql;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
 import dev.readshape.model.spec.ShapeKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Compares one shape's held documents with the source, while both keep changing. */
+/** Compares what readers of one shape are given from memory with the source, while both keep changing. */
 public final class Verifier {
-    private static final int KEYS_PER_CHECK = 500;
-    private static final int MOST_EXAMPLES = 20;
     private static final int MOST_ATTEMPTS = 3;
+
+    /** The tables that a list's queries run on. A null partition stands for the table of all of them. */
+    public interface QueryTables {
+        boolean mayHaveAny();
+
+        boolean has(Key partition);
+
+        /**
+         * Compares a table with the rows that the groups give, and with {@code repair} discards it if they differ. Empty
+         * where it would have to be built again before any query, or a group is missing. Needs the writers' lock.
+         */
+        Optional<List<Verification.Difference>> compare(@Nullable Key partition, Groups groups, boolean repair);
+    }
 
     private final Fetcher fetcher;
     private final Memory memory;
     private final HeldShape shape;
     private final Layout layout;
+    private final @Nullable QueryTables tables;
     private final boolean repair;
     private final int keysPerCheck;
     private final Cursor cursor = new Cursor();
@@ -34,21 +56,27 @@ public final class Verifier {
     private long different;
     private long skipped;
 
-    public Verifier(Fetcher fetcher, Memory memory, HeldShape shape, boolean repair) {
+    /** Only a list has tables. */
+    public Verifier(Fetcher fetcher, HeldShape shape, @Nullable QueryTables tables, boolean repair) {
         this.fetcher = fetcher;
-        this.memory = memory;
+        this.memory = shape.memory();
+        this.tables = tables;
         this.shape = shape;
         this.layout = shape.layout();
         this.repair = repair;
-        keysPerCheck = layout.shape().kind() == ShapeKind.LIST ? 1 : KEYS_PER_CHECK;
+        keysPerCheck = layout.shape().kind() == ShapeKind.LIST ? 1 : Verification.KEYS_PER_CHECK;
     }
 
     public Verification run() {
         checkHeldKeys();
-        if (memory.locked(() -> shape.root().mode() == HeldView.Mode.COMPLETE)) {
+        if (memory.locked(() -> shape.root().mode() == HeldView.Mode.COMPLETE)
+                || (tables != null && tables.mayHaveAny())) {
             checkKeysNotHeld();
         }
-        return new Verification(
+        if (tables != null) {
+            memory.runLocked(() -> checkWholeTable(tables));
+        }
+        Verification result = new Verification(
                 layout.shape().name(),
                 compared,
                 skipped,
@@ -56,6 +84,38 @@ public final class Verifier {
                 repair ? different : 0,
                 List.copyOf(examples),
                 null);
+        if (compared > 0 || !hasRows()) {
+            return result;
+        }
+        return memory.locked(shape::isLoading)
+                ? result.omitted("it is still loading", "verify again once the server is ready")
+                : result.omitted(
+                        "the source has rows for it, but none is wholly in memory",
+                        "read some of it first, or raise --memory if it has been evicted");
+    }
+
+    /** The groups have been compared by now, so they can stand for the source. */
+    private void checkWholeTable(QueryTables of) {
+        of.compare(null, shape.groups(), repair).ifPresent(differences -> {
+            count(differences);
+            if (repair && !differences.isEmpty()) {
+                // Any repair counts as a change to some partition, which is what outdates this table.
+                memory.write(() -> shape.install(new Fetched(transactionId -> false), true));
+            }
+        });
+    }
+
+    private boolean hasRows() {
+        Columns columns = new Columns(layout.shape());
+        Sql any = new QuerySql(columns, fetcher.readings().dialect())
+                .from(null, Filter.parse(Map.of(), Set.of(), columns))
+                .within("SELECT count(*) FROM (SELECT 1 AS one", " LIMIT 1) found");
+        List<Long> count = new ArrayList<>();
+        try (Reading reading = fetcher.readings().open(layout)) {
+            reading.query(
+                    any, List.of(QuerySql.COUNT), row -> count.add(row.get(0).asLong()));
+        }
+        return count.get(0) > 0;
     }
 
     private void checkHeldKeys() {
@@ -67,15 +127,24 @@ public final class Verifier {
         }
     }
 
-    /** In a complete view, a key that is not held is a claim that there is no such document. */
+    /** A complete view claims that a key which it lacks has no rows. A list's table can outlast its partition's group. */
     private void checkKeysNotHeld() {
         KeyScan.start(fetcher.readings(), layout, null, Chunks.all(layout.root()))
                 .forEachStep(keysPerCheck, step -> {
                     List<Key> absent = step.keys().stream()
-                            .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))
+                            .filter(key -> memory.locked(() -> isServedWithoutGroup(key)))
                             .toList();
                     Fetcher.batches(absent).forEach(batch -> check(batch, 1));
                 });
+    }
+
+    private boolean isServedWithoutGroup(Key key) {
+        if (shape.root().mode() == HeldView.Mode.COMPLETE) {
+            return shape.root().isKnownEmpty(key);
+        }
+        return tables != null
+                && tables.has(key)
+                && shape.groups().copy(layout.root(), new Buffer().put(key.bytes()), 0) == Groups.MISSING;
     }
 
     private void check(List<Key> keys, int attempt) {
@@ -102,16 +171,18 @@ public final class Verifier {
         List<Key> unsettled = new ArrayList<>();
         long differentBefore = different;
         for (Key key : keys) {
-            Optional<String> expected = render(fetched, key);
-            Optional<String> held = render(shape.groups(), key);
-            if (expected.isEmpty() || held.isEmpty()) {
-                unsettled.add(key);
-                continue;
-            }
-            compared++;
-            if (!expected.equals(held) && different++ < MOST_EXAMPLES) {
-                examples.add(new Verification.Difference(key.toString(), held.get(), expected.get()));
-            }
+            Optional<String> expected = render(out -> layout.write(cursor, fetched, key, null, out));
+            Optional<List<Verification.Difference>> ofGroups =
+                    expected.flatMap(source -> render(out -> Served.write(shape, key, out))
+                            .map(held -> held.equals(source)
+                                    ? List.of()
+                                    : List.of(new Verification.Difference(key.toString(), held, source))));
+            Optional<List<Verification.Difference>> ofTable =
+                    tables == null ? Optional.empty() : tables.compare(key, fetched, repair);
+            ofGroups.filter(found -> !found.isEmpty())
+                    .or(() -> ofTable)
+                    .or(() -> ofGroups)
+                    .ifPresentOrElse(this::count, () -> unsettled.add(key));
         }
         if (repair && different > differentBefore) {
             memory.write(() -> shape.install(fetched, true));
@@ -119,9 +190,16 @@ public final class Verifier {
         return unsettled;
     }
 
-    private Optional<String> render(Groups groups, Key key) {
+    private void count(List<Verification.Difference> differences) {
+        compared++;
+        if (!differences.isEmpty() && different++ < Verification.MOST_EXAMPLES) {
+            examples.addAll(differences);
+        }
+    }
+
+    private static Optional<String> render(Function<Buffer, Layout.Outcome> writer) {
         Buffer out = new Buffer();
-        return switch (layout.write(cursor, groups, key, null, out)) {
+        return switch (writer.apply(out)) {
             case FOUND -> Optional.of(out.toString());
             case ABSENT -> Optional.of("null");
             case NOT_HELD -> Optional.empty();

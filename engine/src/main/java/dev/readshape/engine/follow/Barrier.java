@@ -6,6 +6,7 @@ import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ public final class Barrier implements AutoCloseable {
     private @Nullable Follower follower;
     private boolean nothingHeld;
     private @Nullable ReadshapeException outage;
+    private @Nullable Throwable streamFailure;
     private long graceEnd;
     private volatile long roundStartNanos;
     private volatile boolean inRound;
@@ -56,6 +58,13 @@ public final class Barrier implements AutoCloseable {
         set(next, false, null);
     }
 
+    /** What ended the stream before the present one, if it failed. Each failure is given once. */
+    synchronized Optional<Throwable> takeStreamFailure() {
+        Optional<Throwable> failure = Optional.ofNullable(streamFailure);
+        streamFailure = null;
+        return failure;
+    }
+
     /** With nothing in memory, every answer comes from the source and there is nothing to wait for. */
     synchronized void standDown() {
         set(null, true, null);
@@ -85,6 +94,9 @@ public final class Barrier implements AutoCloseable {
     }
 
     private void set(@Nullable Follower next, boolean idle, @Nullable ReadshapeException reason) {
+        if (follower != null) {
+            streamFailure = follower.failure();
+        }
         follower = next;
         nothingHeld = idle;
         outage = reason;

@@ -1,11 +1,15 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.engine.held.Memory;
+import dev.readshape.engine.source.GapException;
+import dev.readshape.engine.work.ThreadMonitor;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -18,11 +22,20 @@ public final class Health {
     private static final Duration MARK_PERIOD = Duration.ofSeconds(10);
 
     private static final Duration BACKLOG_MARK_PERIOD = Duration.ofSeconds(2);
-    /** Once a mark has been on its way this long, answers say how old they may be. */
-    private static final Duration MOST_UNMARKED_LAG = Duration.ofSeconds(5);
+    /** A stream is behind once a mark takes this long, or is this long overdue. */
+    private static final Duration MOST_LAG = Duration.ofSeconds(5);
+    /** A stream that has failed so often within the window counts as failing, until one has lasted a while. */
+    private static final int MOST_FAILURES = 3;
+
+    private static final Duration FAILURE_WINDOW = Duration.ofMinutes(1);
+    private static final Duration STEADY_AFTER = Duration.ofSeconds(10);
 
     private static final Duration FIRST_STALL_PATIENCE = Duration.ofSeconds(60);
 
+    private record Failure(ReadshapeException reason, long untilNanos) {}
+
+    private final ThreadMonitor threads = ThreadMonitor.current();
+    private final Deque<Long> failureNanos = new ArrayDeque<>();
     private final Memory memory;
     private final Barrier barrier;
     private volatile boolean following;
@@ -33,7 +46,13 @@ public final class Health {
 
     private boolean marking;
     private long markSentNanos = System.nanoTime();
-    private volatile boolean lagging;
+    private volatile boolean markFailed;
+    /** Whether a mark has come through the present stream. */
+    private volatile boolean streamMarked;
+    /** Nothing is held, so nothing can be behind. */
+    private volatile boolean stoodDown;
+
+    private volatile @Nullable Failure repeatedFailure;
     private long appliedAtProgress;
     private long progressNanos = System.nanoTime();
     /** Doubled at each stall, in case the source only needs that long to decode something. */
@@ -44,7 +63,7 @@ public final class Health {
         this.barrier = barrier;
     }
 
-    /** Whether a stream is open and has caught up. */
+    /** Whether a stream is open and has caught up once. It may have fallen behind since. */
     public boolean isFollowing() {
         return following;
     }
@@ -54,9 +73,27 @@ public final class Health {
         return Optional.ofNullable(outage);
     }
 
+    /** Why the stream cannot be relied on, although it is opened again each time. */
+    public Optional<ReadshapeException> repeatedFailure() {
+        return Optional.ofNullable(repeatedFailure)
+                .filter(last -> !streamMarked || !Waits.hasPassed(last.untilNanos()))
+                .map(Failure::reason);
+    }
+
+    /** Says so where the stream is stuck, or far behind. */
+    public Optional<ReadshapeException> delay() {
+        return !isBehind()
+                ? Optional.empty()
+                : Optional.of(new ReadshapeException(
+                        ErrorCode.SOURCE_UNAVAILABLE,
+                        "the change stream is stuck or behind, so answers may be %d seconds old"
+                                .formatted(TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - currentAtNanos)),
+                        "wait if the source has just written much; otherwise check the network and the log"));
+    }
+
     /** How long ago held answers were last known to be current; empty while they are. */
     public OptionalLong ageMillis() {
-        return outage == null && !lagging
+        return outage == null && !isBehind() && threads.isAlive()
                 ? OptionalLong.empty()
                 : OptionalLong.of(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - currentAtNanos));
     }
@@ -75,12 +112,21 @@ public final class Health {
 
     synchronized void standDown() {
         outage = null;
-        lagging = false;
+        markFailed = false;
+        stoodDown = true;
+        repeatedFailure = null;
         following = false;
         stream++;
     }
 
     synchronized void resume() {
+        if (stoodDown) {
+            currentAtNanos = System.nanoTime();
+            stoodDown = false;
+        }
+        repeatedFailure = repeatedFailure().isPresent() ? repeatedFailure : null;
+        streamMarked = false;
+        barrier.takeStreamFailure().ifPresent(this::noteFailure);
         progressNanos = System.nanoTime();
         stream++;
     }
@@ -90,7 +136,6 @@ public final class Health {
      * stream where one is due, and throws if the stream has stalled.
      */
     synchronized void keep(boolean backlogNeedsMark, long applied) {
-        lagging |= marking && isOlder(markSentNanos, MOST_UNMARKED_LAG);
         if (applied != appliedAtProgress) {
             appliedAtProgress = applied;
             progressNanos = System.nanoTime();
@@ -101,12 +146,39 @@ public final class Health {
                     "the change stream has stalled",
                     "check the network between here and the source");
         }
-        if (!marking && (!following || isOlder(markSentNanos, backlogNeedsMark ? BACKLOG_MARK_PERIOD : MARK_PERIOD))) {
+        boolean due = isOlder(currentAtNanos, backlogNeedsMark ? BACKLOG_MARK_PERIOD : MARK_PERIOD);
+        if (!marking && (due || !following || !streamMarked || isBehind())) {
             marking = true;
             markSentNanos = System.nanoTime();
             long markedStream = stream;
             var unused = barrier.pass().whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
+    }
+
+    /** It goes by the clock, since the thread that sends the marks can be stuck too. */
+    private boolean isBehind() {
+        return !stoodDown
+                && (markFailed
+                        || barrier.lag().compareTo(MOST_LAG) > 0
+                        || isOlder(currentAtNanos + MARK_PERIOD.toNanos(), MOST_LAG));
+    }
+
+    /** On SQLite each migration is a gap, so a run of gaps is over as soon as a stream has caught up. */
+    private void noteFailure(Throwable failure) {
+        failureNanos.removeIf(at -> isOlder(at, FAILURE_WINDOW));
+        failureNanos.add(System.nanoTime());
+        ReadshapeException reason = failure instanceof GapException
+                ? new ReadshapeException(
+                        ErrorCode.SOURCE_UNAVAILABLE, String.valueOf(failure.getMessage()), "see the log")
+                : ReadshapeException.of(failure);
+        repeatedFailure = failureNanos.size() < MOST_FAILURES
+                ? null
+                : new Failure(
+                        new ReadshapeException(
+                                reason.code(),
+                                "the change stream keeps failing: " + reason.getMessage(),
+                                reason.hint()),
+                        Waits.deadline(failure instanceof GapException ? Duration.ZERO : STEADY_AFTER));
     }
 
     private static boolean isOlder(long nanos, Duration age) {
@@ -119,7 +191,8 @@ public final class Health {
             return;
         }
         following = passed;
-        lagging = !passed;
+        streamMarked |= passed;
+        markFailed = !passed;
         if (passed) {
             if (outage != null) {
                 LOG.log(Level.INFO, "following the source again");

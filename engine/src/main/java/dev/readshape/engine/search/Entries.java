@@ -5,7 +5,9 @@ import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.value.Key;
 import dev.readshape.model.Shape;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.document.BinaryDocValuesField;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.FieldType;
@@ -16,8 +18,13 @@ import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
 
 /** How a document is laid out in the index. The JSON itself is not there: the engine has it. */
@@ -61,6 +68,27 @@ final class Entries {
     static Key key(BinaryDocValues keys, int entry) throws IOException {
         var unused = keys.advanceExact(entry);
         return new Key(BytesRef.deepCopyOf(keys.binaryValue()).bytes);
+    }
+
+    /** The fingerprint of each of these keys that has an entry. */
+    static Map<Key, Long> fingerprints(Searcher searcher, List<Key> keys) throws IOException {
+        Map<Key, Long> found = new HashMap<>();
+        for (LeafReaderContext segment : searcher.getLeafContexts()) {
+            TermsEnum ids = Terms.getTerms(segment.reader(), ID).iterator();
+            Bits live = segment.reader().getLiveDocs();
+            for (Key key : keys) {
+                if (!ids.seekExact(id(key))) {
+                    continue;
+                }
+                PostingsEnum entries = ids.postings(null, PostingsEnum.NONE);
+                while (entries.nextDoc() != PostingsEnum.NO_MORE_DOCS) {
+                    if (live == null || live.get(entries.docID())) {
+                        found.put(key, fingerprint(segment.reader(), entries.docID()));
+                    }
+                }
+            }
+        }
+        return found;
     }
 
     void write(IndexWriter writer, List<Mirror.Update> updates, Shape shape) throws IOException {

@@ -13,7 +13,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -50,6 +53,7 @@ final class Index implements Mirror, AutoCloseable {
     private final AtomicReference<@Nullable IndexFiles> files = new AtomicReference<>();
     private final String firstId;
     private volatile long nextRefresh = System.nanoTime();
+    private volatile Set<Key> unwritten = Set.of();
     private boolean closed;
 
     Index(Path folder, String recipe, Supplier<Shape> shape, Runnable copyAgain) {
@@ -74,6 +78,7 @@ final class Index implements Mirror, AutoCloseable {
     @Override
     public void write(List<Update> updates) {
         use(writable(), open -> {
+            noteWritten(updates);
             entries.write(open.writer(), updates, shape.get());
             return writes.incrementAndGet();
         });
@@ -97,6 +102,20 @@ final class Index implements Mirror, AutoCloseable {
             }
             return true;
         });
+    }
+
+    /** As {@link Entries#fingerprints}, with all that has been written. */
+    Map<Key, Long> fingerprints(List<Key> keys) {
+        showWrites();
+        return search(true, searcher -> Entries.fingerprints(searcher, keys));
+    }
+
+    /** Returns a set of these keys, from which each is taken when it is written. It ends the watch before it. */
+    Set<Key> watch(Set<Key> keys) {
+        Set<Key> watched = ConcurrentHashMap.newKeySet();
+        watched.addAll(keys);
+        unwritten = watched;
+        return watched;
     }
 
     /** Searches that start after this see all that has been written. */
@@ -135,6 +154,13 @@ final class Index implements Mirror, AutoCloseable {
     public synchronized void close() {
         closed = true;
         Optional.ofNullable(files.getAndSet(null)).ifPresent(IndexFiles::close);
+    }
+
+    private void noteWritten(List<Update> updates) {
+        Set<Key> watched = unwritten;
+        if (!watched.isEmpty()) {
+            updates.forEach(update -> watched.remove(update.key()));
+        }
     }
 
     private static void listKeys(LeafReaderContext segment, Consumer<List<Key>> batches) throws IOException {

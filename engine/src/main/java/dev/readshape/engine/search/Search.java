@@ -4,11 +4,14 @@ import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.follow.Standing;
 import dev.readshape.engine.query.Columns;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.work.Tasks;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Text;
 import java.nio.file.Path;
@@ -16,10 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Search over one document shape. Any thread may call it. */
 public final class Search {
+    private static final String SUFFIX = ".search";
+
     private final String name;
     private final Documents documents;
     private final Tasks tasks;
@@ -80,7 +86,7 @@ public final class Search {
         boolean inStep = mirroring.isInStep();
         String problem = mirroring.problem().orElse(null);
         return new Status.ShapeStatus(
-                name + ".search",
+                name + SUFFIX,
                 "search",
                 inStep ? "serving" : problem == null ? "loading" : "broken",
                 problem,
@@ -93,6 +99,26 @@ public final class Search {
                 fromMemory.sum(),
                 fromSource.sum(),
                 Map.of("backlog", mirroring.backlog()));
+    }
+
+    synchronized Verification verify(boolean repair) {
+        Standing standing = mirroring.standing();
+        if (!(standing instanceof Standing.Held held)) {
+            return Verification.ofUnheld(name + SUFFIX, standing);
+        }
+        Supplier<Verification> comparison = () ->
+                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring).run(name + SUFFIX);
+        try {
+            Verification found = comparison.get();
+            if (!repair || found.different() == 0) {
+                return found;
+            }
+            mirroring.resync();
+            return found.withRepaired(
+                    Math.max(0, found.different() - comparison.get().different()));
+        } catch (ReadshapeException e) {
+            return Verification.ofFailure(name + SUFFIX, false, e);
+        }
     }
 
     void close() {

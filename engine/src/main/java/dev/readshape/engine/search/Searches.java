@@ -3,6 +3,7 @@ package dev.readshape.engine.search;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.Status;
+import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.work.Tasks;
 import dev.readshape.model.error.ErrorCode;
@@ -84,6 +85,11 @@ public final class Searches implements Feature {
     @Override
     public List<Status.ShapeStatus> status() {
         return byName.values().stream().map(Search::status).toList();
+    }
+
+    @Override
+    public List<Verification> verify(boolean repair) {
+        return byName.values().stream().map(search -> search.verify(repair)).toList();
     }
 
     @Override

@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets many callers share one run of a job, each run starting after all of its callers asked. */
 public final class Rounds {
+    private final ThreadMonitor monitor = ThreadMonitor.current();
     private @Nullable CompletableFuture<Boolean> next;
 
-    /** Completes when the next run has. */
+    /** Completes when the next run has, and fails once a thread of the engine has died. */
     public synchronized CompletableFuture<Boolean> join() {
         if (next == null) {
-            next = new CompletableFuture<>();
+            next = monitor.guard(new CompletableFuture<>());
         }
         return next.copy();
     }

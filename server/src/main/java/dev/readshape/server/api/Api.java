@@ -86,7 +86,11 @@ public final class Api implements Consumer<Exchange> {
     private boolean serveOpenly(Exchange exchange, List<String> path) {
         if (path.equals(List.of("live")) || path.equals(List.of("ready"))) {
             requireMethod(exchange, HttpMethod.GET);
-            operations.probe(exchange, path.get(0).equals("ready"));
+            if (path.get(0).equals("live")) {
+                operations.live(exchange);
+            } else {
+                operations.ready(exchange);
+            }
             return true;
         }
         return exchange.request().method().equals(HttpMethod.GET) && console.serve(exchange, path);

@@ -1,6 +1,7 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.Readiness;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.work.Tasks;
 import dev.readshape.model.Model;
@@ -20,6 +21,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The routes that are about the server rather than a shape. */
 final class Operations {
+    /** The body of a 200 from {@code /ready}. */
+    public record Ready(boolean ready, int brokenShapes) {}
+
     private final Engine engine;
     private final Tasks reports = new Tasks("status", 1);
     /** Apart from the reports, which must not queue behind a source that hangs. */
@@ -31,15 +35,23 @@ final class Operations {
         this.engine = engine;
     }
 
-    /** Anyone may ask, so the answer says nothing about the source. */
-    void probe(Exchange exchange, boolean readiness) {
-        if (readiness && !engine.isReady()) {
+    void live(Exchange exchange) {
+        engine.death().ifPresent(death -> {
+            throw death;
+        });
+        exchange.respondJson(HttpResponseStatus.OK, Map.of("live", true));
+    }
+
+    /** Anyone may ask, so the answer gives the kind of problem, and names no shape, table or host. */
+    void ready(Exchange exchange) {
+        Readiness readiness = engine.readiness();
+        if (!readiness.isReady()) {
             throw new ReadshapeException(
                     ErrorCode.SOURCE_UNAVAILABLE,
-                    "the server is loading, or is not following its source",
-                    "see /v1/status, which also says whether reads are being answered");
+                    "the server is not ready: " + readiness.cause(),
+                    "run `readshape status`, or see /v1/status, for the details and the next step");
         }
-        exchange.respondJson(HttpResponseStatus.OK, Map.of(readiness ? "ready" : "live", true));
+        exchange.respondJson(HttpResponseStatus.OK, new Ready(true, readiness.brokenShapes()));
     }
 
     void sync(Exchange exchange) {
@@ -79,9 +91,8 @@ final class Operations {
             throw new ReadshapeException(
                     ErrorCode.CONFLICT, "a verification is already running", "wait for it to finish");
         }
-        CompletableFuture<Verification.Report> report = CompletableFuture.supplyAsync(
-                        () -> new Verification.Report(engine.verify(repair)),
-                        task -> new Thread(task, "readshape-verify").start())
+        CompletableFuture<Verification.Report> report = engine.verifyAsync(repair)
+                .thenApply(Verification.Report::of)
                 .whenComplete((done, failure) -> verifying.set(false));
         exchange.after(report, done -> exchange.respondJson(HttpResponseStatus.OK, done));
     }

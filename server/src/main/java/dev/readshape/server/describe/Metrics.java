@@ -67,7 +67,17 @@ public final class Metrics {
 
     private void addEngine(Status status) {
         Status.SourceStatus source = status.source();
-        gauge("ready", "Whether the first load is done and the source is followed.", one(bit(status.ready())));
+        gauge("ready", "Whether /ready gives 200.", one(bit(status.ready())));
+        gauge(
+                "problems",
+                "How many problems of each kind the status lists.",
+                Stream.of(Status.Problem.Kind.values())
+                        .map(Status.Problem.Kind::id)
+                        .collect(Collectors.toMap(
+                                kind -> Labels.of("kind", kind),
+                                kind -> status.problems().stream()
+                                        .filter(problem -> problem.kind().equals(kind))
+                                        .count())));
         gauge("memory_bytes", "What the shapes take.", one(status.memoryBytes()));
         gauge("memory_budget_bytes", "What the shapes may take.", one(status.memoryBudgetBytes()));
         gauge("disk_problem", "Whether the data folder cannot be written.", one(bit(status.diskProblem() != null)));

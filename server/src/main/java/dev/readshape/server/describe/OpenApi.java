@@ -216,7 +216,7 @@ public final class OpenApi {
         add(
                 "/v1/status",
                 "get",
-                new Operation("status", tag, "Lag, memory and counts").responds("200", "The status", any));
+                new Operation("status", tag, "Problems, lag, memory and counts").responds("200", "The status", any));
         add(
                 "/v1/verify",
                 "post",
@@ -231,13 +231,16 @@ public final class OpenApi {
         add(
                 "/live",
                 "get",
-                new Operation("live", tag, "Whether the process runs")
+                new Operation("live", tag, "Whether all of its threads are alive")
                         .withoutToken()
-                        .responds("200", "It runs", any));
+                        .responds("200", "They are", any));
         add(
                 "/ready",
                 "get",
-                new Operation("ready", tag, "Whether it is loaded and follows the source")
+                new Operation(
+                                "ready",
+                                tag,
+                                "Whether it is loaded, follows the source closely, and has a shape that answers")
                         .withoutToken()
                         .responds("200", "It is ready", any));
     }

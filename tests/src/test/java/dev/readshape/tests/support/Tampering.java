@@ -7,21 +7,33 @@ public final class Tampering {
     /** It claims to be immutable, but reads a table. */
     private static final String FUNCTION = """
             CREATE TABLE hidden AS SELECT 2 AS id;
-            CREATE FUNCTION shown(integer) RETURNS boolean IMMUTABLE LANGUAGE sql AS 'SELECT $1 <> id FROM hidden'""";
+            CREATE FUNCTION shown(integer) RETURNS boolean IMMUTABLE LANGUAGE sql AS 'SELECT $1 <> id FROM hidden';
+            CREATE FUNCTION mark(text) RETURNS text IMMUTABLE LANGUAGE sql
+              AS 'SELECT CASE id WHEN 2 THEN $1 ELSE ''x'' END FROM hidden'""";
 
     private Tampering() {}
 
     /** Prepares the database, and returns a model whose shape {@code notes} has the parcels 1 and 3. */
     public static String model(Database database) {
-        boolean postgres = database.kind() == Database.Kind.POSTGRES;
-        if (postgres) {
-            database.execute(FUNCTION);
-        }
         return "source: ${DATABASE_URL}\ndocuments: {notes: {from: parcel, where: \"%s\", fields: [note]}}"
-                .formatted(postgres ? "shown(id)" : "secret <> 'y'");
+                .formatted(condition(database));
     }
 
-    /** Makes them the parcels 2 and 3. */
+    /** Prepares the database, and returns a condition that the parcels 1 and 3 meet. */
+    public static String condition(Database database) {
+        if (database.kind() != Database.Kind.POSTGRES) {
+            return "secret <> 'y'";
+        }
+        database.execute(FUNCTION);
+        return "shown(id)";
+    }
+
+    /** A text that is {@code z} for the parcel 3. */
+    public static String value(Database database) {
+        return database.kind() == Database.Kind.POSTGRES ? "mark(secret)" : "lower(secret)";
+    }
+
+    /** Makes them the parcels 2 and 3, whose text is then {@code x}. */
     public static void changeUnseen(Database database) {
         database.execute(database.kind() == Database.Kind.POSTGRES ? "UPDATE hidden SET id = 1" : """
                 BEGIN;

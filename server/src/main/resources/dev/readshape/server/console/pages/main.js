@@ -38,12 +38,11 @@ function showHealth(text, tone, problems) {
   update(byId('problems'), problems.map(notice));
 }
 
-function showStatus({ ready, source, shapes, diskProblem }) {
-  const problems = [{ name: 'The source', ...source }, { name: 'The data folder', problem: diskProblem }, ...shapes]
-    .filter(({ problem }) => problem !== null)
-    .map(({ name, problem, hint }) => ({ message: `${name}: ${problem}`, hint }));
-  const state = source.state === 'following' && !ready ? 'loading' : format.words(source.state);
-  showHealth(state, source.problem !== null ? 'bad' : ready ? 'good' : 'wait', problems);
+function showStatus({ ready, source, problems }) {
+  const notices = problems.map(({ subject, message, hint }) => ({ message: `${subject}: ${message}`, hint }));
+  const unready = problems.length > 0 ? 'not ready' : 'loading';
+  const state = source.state === 'following' && !ready ? unready : format.words(source.state);
+  showHealth(state, problems.length > 0 ? 'bad' : ready ? 'good' : 'wait', notices);
 }
 
 menu.append(...links.map(({ title, page }) => html('a', { href: page }, title)));
