@@ -55,6 +55,18 @@ class ServeCommandTest {
                     "https://localhost:" + readshape.port() + "/ready");
             readshape.server().await("it is ready", () -> Child.run(curl).status() == 0);
 
+            // Until it is read, an on-demand shape has nothing to compare.
+            Child.run(List.of(
+                            "curl",
+                            "-sf",
+                            "--noproxy",
+                            "*",
+                            "--cacert",
+                            certificate,
+                            "--oauth2-bearer",
+                            Shop.TOKEN,
+                            "https://localhost:" + readshape.port() + "/v1/documents/names/a"))
+                    .orThrow();
             database.execute("UPDATE shelf SET label = 'Secret'");
             readshape
                     .run("verify", "--http", readshape.address(), "--tls-cert", certificate)
