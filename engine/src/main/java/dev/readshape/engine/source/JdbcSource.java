@@ -1,7 +1,5 @@
 package dev.readshape.engine.source;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
@@ -23,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link Source} that is the same over any JDBC driver: the pool, transactions and result sets. */
 public abstract class JdbcSource implements Source {
-    private static final int MOST_CONNECTIONS = 12;
     private static final int FETCH_ROWS = 2000;
-    private static final Duration CONNECTION_WAIT = Duration.ofSeconds(3);
     private static final Duration SHORT_WORK_SILENCE = Duration.ofSeconds(60);
 
     /** Appends the cell for one column of the current row. */
@@ -34,23 +30,17 @@ public abstract class JdbcSource implements Source {
         void read(ResultSet row, int column, Buffer out) throws SQLException;
     }
 
-    private final HikariDataSource pool;
+    private final ConnectionPool pool;
 
     /** These have no time-out, since a load's query may take minutes to give its first row. */
     private final Set<Connection> readers = ConcurrentHashMap.newKeySet();
 
     protected JdbcSource(String jdbcUrl, Properties properties, String sessionSql) {
-        HikariConfig config = new HikariConfig();
-        config.setPoolName("readshape");
-        config.setJdbcUrl(jdbcUrl);
-        config.setDataSourceProperties(properties);
-        config.setConnectionInitSql(sessionSql);
-        config.setMinimumIdle(0);
-        config.setMaximumPoolSize(MOST_CONNECTIONS);
-        config.setConnectionTimeout(CONNECTION_WAIT.toMillis());
-        config.setValidationTimeout(CONNECTION_WAIT.dividedBy(2).toMillis());
-        config.setInitializationFailTimeout(-1);
-        pool = new HikariDataSource(config);
+        this(new ServerPool(jdbcUrl, properties, sessionSql));
+    }
+
+    protected JdbcSource(ConnectionPool pool) {
+        this.pool = pool;
     }
 
     /** The failure as the user should see it. */
@@ -71,7 +61,7 @@ public abstract class JdbcSource implements Source {
 
     /** Replaces every pooled connection. */
     public void reconnect() {
-        pool.getHikariPoolMXBean().softEvictConnections();
+        pool.evict();
     }
 
     /** Fails every open reading. For when the database is out of reach, and they would wait for it without end. */
@@ -93,7 +83,8 @@ public abstract class JdbcSource implements Source {
     /** The work fails after a minute's silence, unless it or the URL sets another {@linkplain #limitSilence limit}. */
     @Override
     public <T> T withConnection(SqlWork<T> work) {
-        try (Connection connection = pool.getConnection()) {
+        try (ConnectionPool.Lease lease = pool.borrow()) {
+            Connection connection = lease.connection();
             if (connection.getNetworkTimeout() == 0) {
                 limitSilence(connection, SHORT_WORK_SILENCE);
             }
@@ -106,14 +97,15 @@ public abstract class JdbcSource implements Source {
     @Override
     public Reading read(Collection<Table> tables) {
         try {
-            Connection connection = pool.getConnection();
+            ConnectionPool.Lease lease = pool.borrow();
+            Connection connection = lease.connection();
             readers.add(connection);
             try {
                 connection.setAutoCommit(false);
-                return new JdbcReading(connection, takeSnapshot(connection, tables));
+                return new JdbcReading(lease, takeSnapshot(connection, tables));
             } catch (SQLException | RuntimeException e) {
                 readers.remove(connection);
-                connection.close();
+                lease.close();
                 throw e;
             }
         } catch (SQLException e) {
@@ -165,12 +157,14 @@ public abstract class JdbcSource implements Source {
     }
 
     private final class JdbcReading implements Reading {
+        private final ConnectionPool.Lease lease;
         private final Connection connection;
         private final Snapshot snapshot;
         private @Nullable Statement running;
 
-        JdbcReading(Connection connection, Snapshot snapshot) {
-            this.connection = connection;
+        JdbcReading(ConnectionPool.Lease lease, Snapshot snapshot) {
+            this.lease = lease;
+            connection = lease.connection();
             this.snapshot = snapshot;
         }
 
@@ -209,7 +203,7 @@ public abstract class JdbcSource implements Source {
         @Override
         public void close() {
             // Committing keeps the driver's prepared statements, and after a failure it rolls back.
-            try (connection) {
+            try (lease) {
                 connection.commit();
             } catch (SQLException e) {
                 throw translate(e);
