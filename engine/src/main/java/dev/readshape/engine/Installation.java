@@ -25,8 +25,11 @@ public final class Installation {
     /** Checks the model, and adds all that an instance needs to serve it. Repeating it changes nothing. */
     public static Capture.Report setup(ModelSpec model, Source source, String instance, Capture.SetupOptions options) {
         CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
+        boolean writes = !model.counters().isEmpty() || !model.appends().isEmpty();
+        Capture.Report aboutWrites =
+                new Capture.Report(List.of(), writes ? source.writes().setupNotes() : List.of());
         return concat(
-                addToSource(source, checked, instance, options),
+                concat(addToSource(source, checked, instance, options), aboutWrites),
                 Sinks.setup(model, source, instance, options.dryRun()));
     }
 

@@ -3,11 +3,13 @@ package dev.readshape.sqlite;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.source.Position;
 import dev.readshape.model.catalog.Names;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.sql.SqlLexer;
 import dev.readshape.model.sql.Token;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +28,7 @@ import java.util.stream.IntStream;
  * and that table's key columns as {@code v0}, {@code v1} and so on. The last row is never deleted.
  */
 final class ChangeTable {
-    /** The application's own writes trim the table to this, so a stopped server costs it no more. */
+    /** The application's own writes trim the table to this. A server never does, since any write can fail another's. */
     static final int MOST_ROWS = 1_000_000;
 
     static final int FIRST_VALUE_COLUMN = 4;
@@ -85,14 +87,27 @@ final class ChangeTable {
         return triggers;
     }
 
-    /** The columns that a table's triggers log, read back from one of them. */
-    List<String> loggedColumns(Table table, Map<String, String> existingTriggers) {
-        List<Token.Plain> tokens =
-                SqlLexer.tokens(existingTriggers.getOrDefault(triggerName(table, "insert"), ""), true);
-        return IntStream.range(2, tokens.size())
-                .filter(i -> tokens.get(i - 2).is("NEW") && tokens.get(i - 1).is("."))
-                .mapToObj(i -> tokens.get(i).content())
-                .toList();
+    /** Empty where the table is. */
+    Optional<Position> last(Connection connection) throws SQLException {
+        return Jdbc.list(
+                        connection,
+                        "SELECT seq, nonce FROM %s ORDER BY seq DESC LIMIT 1".formatted(sql()),
+                        ChangeTable::positionOf)
+                .stream()
+                .findFirst();
+    }
+
+    boolean contains(Connection connection, Position position) throws SQLException {
+        return Jdbc.list(
+                        connection,
+                        "SELECT seq, nonce FROM %s WHERE seq = ?".formatted(sql()),
+                        ChangeTable::positionOf,
+                        position.offset())
+                .contains(position);
+    }
+
+    static Position positionOf(ResultSet row) throws SQLException {
+        return new Position(row.getLong(1), row.getLong(2));
     }
 
     Map<String, String> trimTrigger() {
@@ -104,11 +119,12 @@ final class ChangeTable {
     }
 
     /**
-     * The triggers that log these columns of a table, by name. They name no other column, so any other can be dropped.
+     * The triggers that log these columns of a table, by name. They keep no column from being dropped.
      *
      * <p>Each {@code INSERT ... SELECT} into a table with a trigger costs SQLite a temporary table, so an ordinary write runs none.
      */
     Map<String, String> triggers(Connection connection, Table table, List<String> columns) throws SQLException {
+        TriggerColumns names = TriggerColumns.of(connection, table, columns);
         String insert = "INSERT INTO %s(nonce, source%s) "
                 .formatted(
                         sql(),
@@ -116,12 +132,13 @@ final class ChangeTable {
                                 .mapToObj(i -> ", v" + i)
                                 .collect(joining()));
         UnaryOperator<String> values = row -> columns.stream()
-                .map(column -> ", " + row + Names.quote(column))
+                .map(column -> ", " + names.column(row, column))
                 .collect(joining("", "random(), " + Names.literal(table.name().name()), ""));
-        List<String> logOld = List.of(insert + "VALUES (" + values.apply("OLD.") + ")");
-        List<String> logNew = List.of(insert + "VALUES (" + values.apply("NEW.") + ")");
+        List<String> logOld = List.of(insert + "VALUES (" + values.apply("OLD") + ")");
+        List<String> logNew = List.of(insert + "VALUES (" + values.apply("NEW") + ")");
         String moved = columns.stream()
-                .map(column -> " OR OLD.%1$s IS NOT NEW.%1$s COLLATE BINARY".formatted(Names.quote(column)))
+                .map(column -> " OR %s IS NOT %s COLLATE BINARY"
+                        .formatted(names.column("OLD", column), names.column("NEW", column)))
                 .collect(joining("", " WHEN 0", ""));
         Map<String, String> triggers = new TreeMap<>();
         add(triggers, table, "insert", "AFTER INSERT", "", logNew);
@@ -131,7 +148,7 @@ final class ChangeTable {
         // REPLACE removes the rows in its way without firing their delete triggers.
         List<Conflict> conflicts = Conflict.notCoveredBy(
                 columns,
-                table,
+                names,
                 SqliteIndex.read(connection, table.name().name()),
                 Jdbc.strings(
                         connection,
@@ -139,8 +156,7 @@ final class ChangeTable {
                         table.name().name()));
         for (boolean updating : List.of(false, true)) {
             List<String> inTheWay = conflicts.stream()
-                    .map(conflict -> " FROM " + table.sql() + " WHERE "
-                            + (updating ? conflict.inTheWayOfUpdate() : conflict.inTheWay()))
+                    .map(conflict -> " WHERE " + (updating ? conflict.inTheWayOfUpdate() : conflict.inTheWay()))
                     .toList();
             add(
                     triggers,
@@ -148,10 +164,11 @@ final class ChangeTable {
                     updating ? "update_over" : "insert_over",
                     updating ? "BEFORE UPDATE" : "BEFORE INSERT",
                     inTheWay.stream()
-                            .map(rows -> "EXISTS (SELECT 1" + rows + ")")
+                            .map(where -> "EXISTS (SELECT 1" + names.from(where) + where + ")")
                             .collect(joining(" OR ", " WHEN ", "")),
                     inTheWay.stream()
-                            .map(rows -> insert + "SELECT " + values.apply("") + rows)
+                            .map(where -> insert + "SELECT " + values.apply("") + names.from(values.apply("") + where)
+                                    + where)
                             .toList());
         }
         return triggers;

@@ -1,21 +1,23 @@
 package dev.readshape.sqlite;
 
+import dev.readshape.engine.counter.CounterSetup;
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.ChangeStream;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.Position;
+import dev.readshape.engine.source.SqlWork;
 import dev.readshape.engine.source.Watch;
+import dev.readshape.engine.source.WriteTransaction;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Names;
+import dev.readshape.model.catalog.Table;
 import dev.readshape.model.catalog.TableName;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,24 +34,33 @@ import org.jspecify.annotations.Nullable;
 final class SqliteCapture implements Capture {
     private static final String COST_WHILE_STOPPED = String.format(
             Locale.ROOT,
-            "While the server is stopped, each changed row adds one or two rows to the change table, which trims itself"
-                    + " to %,d. Past that, the next start loads again. `readshape teardown` ends the cost.",
+            "While the server is stopped, as while it runs, each changed row adds one or two rows to the change table, which"
+                    + " trims itself to %,d. After missing more, a start loads again. `readshape teardown` ends the cost.",
             ChangeTable.MOST_ROWS);
 
-    /** The tables' states, which hold for as long as both the schema and the watches stay the same. */
-    private record Checked(
-            String stamp, List<Watch> watches, Map<TableName, Inspection.TableState> tables, boolean hasLog) {}
+    private static final String USE_WAL = "PRAGMA journal_mode = WAL";
+    /** Short, since {@code fresh} reads wait for a repair. */
+    private static final int MEND_BUSY_TIMEOUT_MILLIS = 250;
+
+    private static final Duration MEND_WAIT_FOR_QUIET = Duration.ofMillis(500);
+
+    /** An inspection of these watches, which began with the file in this state and generation. */
+    private record Inspected(FileState state, int generation, List<Watch> watches, Inspection inspection) {}
 
     private final SqliteSource source;
     private final ChangeTable log;
+    private final CoverageView coverage;
+    private final String instance;
     private final String runSetup;
-    private @Nullable Checked checked;
-    private @Nullable Object fileKey;
-    private int fileGeneration;
+    private @Nullable Inspected inspected;
+    /** Where a stream with no position starts, if the log still has it. The rows before it are of no use. */
+    private volatile @Nullable Position start;
 
     SqliteCapture(SqliteSource source, String instance) {
         this.source = source;
+        this.instance = instance;
         log = new ChangeTable(instance);
+        coverage = new CoverageView("readshape_" + instance + "_coverage");
         runSetup = Capture.setupHint(instance);
     }
 
@@ -59,144 +70,206 @@ final class SqliteCapture implements Capture {
             List<String> statements = new ArrayList<>();
             List<String> notes = new ArrayList<>(List.of(COST_WHILE_STOPPED));
             if (!isWal(connection)) {
-                statements.add("PRAGMA journal_mode = WAL");
+                statements.add(USE_WAL);
                 notes.add(
                         0,
                         "The database uses write-ahead logging from now on; otherwise a reader would make the application's writes fail.");
                 Jdbc.execute(connection, options.dryRun() ? List.of() : statements);
             }
-            statements.addAll(run(connection, planSetup(connection, watches), options.dryRun()));
+            List<Table> tables = watches.stream().map(Watch::table).toList();
+            statements.addAll(run(connection, same -> plan(same, keysOf(watches), tables), options.dryRun()));
             return new Report(statements, notes);
         });
     }
 
     @Override
     public Report teardown(boolean dryRun) {
-        return source.withConnection(connection -> {
-            List<String> statements = new ArrayList<>();
-            log.existingTriggers(connection)
-                    .keySet()
-                    .forEach(name -> statements.add("DROP TRIGGER " + Names.quote(name)));
-            log.width(connection).ifPresent(width -> statements.add("DROP TABLE " + log.sql()));
-            return new Report(run(connection, statements, dryRun), List.of());
-        });
+        return source.withConnection(connection -> new Report(run(connection, this::planTeardown, dryRun), List.of()));
     }
 
     @Override
-    public synchronized Inspection inspect(List<Watch> watches) {
-        noticeReplacedFile();
+    public List<String> mend(List<Watch> watches) {
         return source.withConnection(connection -> {
-            connection.setAutoCommit(false);
-            // Reading the schema table also makes the connection load a schema that another has changed.
-            String stamp = Jdbc.one(
-                            connection,
-                            "SELECT 'schema ' || schema_version, (SELECT 1 FROM sqlite_schema) FROM pragma_schema_version",
-                            row -> row.getString(1))
-                    + " file " + fileGeneration;
-            if (checked == null
-                    || !checked.stamp().equals(stamp)
-                    || !checked.watches().equals(watches)) {
-                checked = new Checked(
-                        stamp,
-                        watches,
-                        states(connection, watches, stamp),
-                        log.width(connection).isPresent());
+            SqlWork<List<String>> plan = same -> planRepair(same, watches);
+            boolean needsWal = wasSetUp(connection) && !isWal(connection);
+            if (!needsWal && run(connection, plan, true).isEmpty()) {
+                return List.of();
             }
-            long rows = checked.hasLog()
-                    ? Jdbc.one(
-                            connection,
-                            "SELECT (SELECT max(seq) FROM %1$s) - (SELECT min(seq) FROM %1$s) + 1".formatted(log.sql()),
-                            row -> row.getLong(1))
-                    : 0;
-            String problem = null;
-            if (rows == 0) {
-                problem = checked.hasLog()
-                        ? "the change table has been emptied"
-                        : "change capture is not set up in the source";
-            } else if (!isWal(connection)) {
-                problem = "the database no longer uses write-ahead logging";
+            // The migration may not be over. Without the change table, though, its writes are failing already.
+            if (log.width(connection).isPresent()) {
+                WriteTransaction.awaitQuiet(source, MEND_WAIT_FOR_QUIET);
             }
-            return new Inspection(
-                    stamp,
-                    checked.tables(),
-                    problem == null ? null : new Inspection.Fault(problem, runSetup),
-                    checked.hasLog(),
-                    new Inspection.Backlog(rows, "rows", COST_WHILE_STOPPED, false));
+            List<String> statements = new ArrayList<>();
+            Jdbc.execute(connection, "PRAGMA busy_timeout = " + MEND_BUSY_TIMEOUT_MILLIS);
+            try {
+                if (needsWal && Jdbc.strings(connection, USE_WAL).contains("wal")) {
+                    statements.add(USE_WAL);
+                }
+                statements.addAll(run(connection, plan, false));
+                return statements;
+            } finally {
+                Jdbc.execute(connection, "PRAGMA busy_timeout = " + SqliteFile.BUSY_TIMEOUT_MILLIS);
+            }
         });
+    }
+
+    /** A migration that {@code stat} has yet to show cannot get past a mark, which checks the schema too. */
+    @Override
+    public synchronized Inspection inspect(List<Watch> watches) {
+        SqliteFile file = source.file();
+        FileState state = file.state();
+        if (state.database() == null) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_UNAVAILABLE, "cannot find " + file.path(), "put the database back");
+        }
+        int generation = file.generation();
+        Inspected last = inspected;
+        boolean comparable = last != null
+                && last.generation() == generation
+                && last.watches().equals(watches);
+        if (last != null && comparable && state.seemsUnchangedSince(last.state())) {
+            return last.inspection();
+        }
+        Inspection inspection = source.withConnection(
+                connection -> inspect(connection, watches, last != null && comparable ? last.inspection() : null));
+        inspected = new Inspected(state, generation, watches, inspection);
+        return inspection;
     }
 
     @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.withConnection(connection -> {
-            Map<String, String> triggers = log.existingTriggers(connection);
+            connection.setAutoCommit(false);
+            String stamp = source.schemaStamp(connection);
+            Map<String, List<String>> covered = coverage.read(connection).orElse(Map.of());
             Map<String, SqliteStream.Logged> tables = new HashMap<>();
             for (int i = 0; i < watches.size(); i++) {
-                Watch watch = watches.get(i);
-                List<String> logged = log.loggedColumns(watch.table(), triggers);
+                String name = watches.get(i).table().name().name();
+                List<String> logged = covered.getOrDefault(name, List.of());
                 tables.put(
-                        watch.table().name().name(),
+                        name,
                         new SqliteStream.Logged(
-                                i, names(watch).stream().map(logged::indexOf).toList()));
+                                i,
+                                names(watches.get(i)).stream()
+                                        .map(logged::indexOf)
+                                        .toList()));
             }
-            return new SqliteStream(source, log, tables, after);
+            Position known = start;
+            Position from = after == null && known != null && log.contains(connection, known) ? known : after;
+            return new SqliteStream(source, log, tables, stamp, from, confirmed -> start = confirmed);
         });
     }
 
-    /** Open connections would go on reading a file that has been moved away. */
-    private void noticeReplacedFile() {
-        Object key;
-        try {
-            key = Files.readAttributes(source.file(), BasicFileAttributes.class).fileKey();
-        } catch (IOException e) {
-            throw new ReadshapeException(
-                    ErrorCode.SOURCE_UNAVAILABLE, "cannot find " + source.file(), "put the database back", e);
+    /** The tables' states in the earlier inspection hold for as long as the schema stays the same. */
+    private Inspection inspect(Connection connection, List<Watch> watches, @Nullable Inspection earlier)
+            throws SQLException {
+        connection.setAutoCommit(false);
+        String stamp = source.schemaStamp(connection);
+        boolean sameSchema = earlier != null && earlier.schemaStamp().equals(stamp);
+        boolean hasLog = log.width(connection).isPresent();
+        boolean wasSetUp = hasLog || wasSetUp(connection);
+        Optional<Position> last = hasLog ? log.last(connection) : Optional.empty();
+        if (inspected == null) {
+            start = last.orElse(null);
         }
-        boolean replaced = fileKey != null && !fileKey.equals(key);
-        fileKey = key;
-        if (replaced) {
-            checked = null;
-            source.reconnect();
-            fileGeneration++;
+        String problem = null;
+        if (!wasSetUp) {
+            problem = "change capture is not set up in the source";
+        } else if (last.isEmpty()) {
+            problem = "the change table has been " + (hasLog ? "emptied" : "dropped");
+        } else if (!isWal(connection)) {
+            problem = "the database no longer uses write-ahead logging";
         }
+        long rows = last.isEmpty()
+                ? 0
+                : last.get().offset()
+                        + 1
+                        - Jdbc.one(connection, "SELECT min(seq) FROM " + log.sql(), row -> row.getLong(1));
+        return new Inspection(
+                stamp,
+                earlier != null && sameSchema ? earlier.tables() : states(connection, watches),
+                problem == null ? null : new Inspection.Fault(problem, runSetup),
+                wasSetUp,
+                new Inspection.Backlog(rows, "rows", COST_WHILE_STOPPED, false));
     }
 
-    private Map<TableName, Inspection.TableState> states(Connection connection, List<Watch> watches, String stamp)
+    private Map<TableName, Inspection.TableState> states(Connection connection, List<Watch> watches)
             throws SQLException {
-        Map<String, String> existing = log.workingTriggers(connection);
+        String version = SqliteSource.schemaVersion(connection);
+        Map<String, List<String>> covered = coverage.read(connection).orElse(Map.of());
+        Map<String, String> working = log.workingTriggers(connection);
         Map<TableName, Inspection.TableState> states = new HashMap<>();
         for (Watch watch : watches) {
-            List<String> logged = log.loggedColumns(watch.table(), existing);
-            boolean captured = logged.containsAll(names(watch))
-                    && existing.entrySet()
+            List<String> logged = covered.get(watch.table().name().name());
+            boolean captured = logged != null
+                    && logged.containsAll(names(watch))
+                    && working.entrySet()
                             .containsAll(log.triggers(connection, watch.table(), logged)
                                     .entrySet());
             Inspection.Fault fault =
                     new Inspection.Fault("changes to " + watch.table() + " are not all being captured", runSetup);
-            states.put(watch.table().name(), new Inspection.TableState(stamp, Map.of(), captured ? null : fault));
+            if (captured || exists(connection, watch.table())) {
+                states.put(watch.table().name(), new Inspection.TableState(version, Map.of(), captured ? null : fault));
+            }
         }
         return states;
     }
 
-    private List<String> planSetup(Connection connection, List<Watch> watches) throws SQLException {
+    /** Teardown removes all three in one transaction, so any that remains shows that it has not run. */
+    private boolean wasSetUp(Connection connection) throws SQLException {
+        return !planTeardown(connection).isEmpty();
+    }
+
+    private List<String> planTeardown(Connection connection) throws SQLException {
+        List<String> statements = new ArrayList<>();
+        log.existingTriggers(connection).keySet().forEach(name -> statements.add("DROP TRIGGER " + Names.quote(name)));
+        log.width(connection).ifPresent(width -> statements.add("DROP TABLE " + log.sql()));
+        coverage.read(connection).ifPresent(covered -> statements.add(coverage.drop()));
+        return statements;
+    }
+
+    /** The watches stand in only for a record that is missing, so a server never undoes a setup for a newer model. */
+    private List<String> planRepair(Connection connection, List<Watch> watches) throws SQLException {
+        if (!wasSetUp(connection)) {
+            return List.of();
+        }
+        // The catalog leaves out the counters' table.
+        List<Table> tables = new ArrayList<>(SqliteTables.read(connection));
+        Table flushes = new CounterSetup(source, instance).table();
+        if (exists(connection, flushes)) {
+            tables.add(flushes);
+        }
+        return plan(connection, coverage.read(connection).orElseGet(() -> keysOf(watches)), tables);
+    }
+
+    /** The statements that make capture log exactly these columns, of those tables that exist. */
+    private List<String> plan(Connection connection, Map<String, List<String>> logged, List<Table> tables)
+            throws SQLException {
         List<String> statements = new ArrayList<>();
         Optional<Integer> width = log.width(connection);
         if (width.isEmpty()) {
             statements.add(log.create());
         }
         for (int i = width.orElse(0);
-                i < watches.stream().mapToInt(Watch::keyCount).max().orElse(0);
+                i < logged.values().stream().mapToInt(List::size).max().orElse(0);
                 i++) {
             statements.add("ALTER TABLE %s ADD v%s".formatted(log.sql(), i));
         }
-        if (width.isEmpty()
-                || Jdbc.strings(connection, "SELECT seq FROM %s LIMIT 1".formatted(log.sql()))
-                        .isEmpty()) {
+        if (width.isEmpty() || log.last(connection).isEmpty()) {
             statements.add(log.addFirstRow());
+        }
+        Optional<Map<String, List<String>>> covered = coverage.read(connection);
+        if (!covered.equals(Optional.of(logged))) {
+            covered.ifPresent(other -> statements.add(coverage.drop()));
+            statements.add(coverage.create(logged));
         }
         Map<String, String> working = log.workingTriggers(connection);
         Map<String, String> wanted = new TreeMap<>(log.trimTrigger());
-        for (Watch watch : watches) {
-            wanted.putAll(log.triggers(connection, watch.table(), names(watch)));
+        for (Table table : tables) {
+            List<String> columns = logged.get(table.name().name());
+            if (columns != null && table.unsupported() == null) {
+                wanted.putAll(log.triggers(connection, table, columns));
+            }
         }
         log.existingTriggers(connection).forEach((name, sql) -> {
             if (!sql.equals(wanted.get(name)) || !working.containsKey(name)) {
@@ -207,23 +280,47 @@ final class SqliteCapture implements Capture {
         return statements;
     }
 
-    private static List<String> run(Connection connection, List<String> statements, boolean dryRun)
+    /** Takes the write lock only where there is something to do, and then plans again, since another may have been first. */
+    private static List<String> run(Connection connection, SqlWork<List<String>> plan, boolean dryRun)
             throws SQLException {
-        if (!dryRun && !statements.isEmpty()) {
-            Jdbc.execute(connection, "BEGIN IMMEDIATE");
-            try {
-                Jdbc.execute(connection, statements);
-                Jdbc.execute(connection, "COMMIT");
-            } catch (SQLException e) {
-                Jdbc.rollBack(connection, e);
-                throw e;
-            }
+        List<String> planned = inTransaction(connection, "BEGIN", plan);
+        return dryRun || planned.isEmpty()
+                ? planned
+                : inTransaction(connection, "BEGIN IMMEDIATE", same -> {
+                    List<String> statements = plan.run(same);
+                    Jdbc.execute(same, statements);
+                    return statements;
+                });
+    }
+
+    private static <T> T inTransaction(Connection connection, String begin, SqlWork<T> work) throws SQLException {
+        Jdbc.execute(connection, begin);
+        try {
+            T result = work.run(connection);
+            Jdbc.execute(connection, "COMMIT");
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            Jdbc.rollBack(connection, e);
+            throw e;
         }
-        return statements;
+    }
+
+    private static boolean exists(Connection connection, Table table) throws SQLException {
+        return !Jdbc.strings(
+                        connection,
+                        "SELECT name FROM pragma_table_info(?)",
+                        table.name().name())
+                .isEmpty();
     }
 
     private static boolean isWal(Connection connection) throws SQLException {
         return Jdbc.strings(connection, "PRAGMA journal_mode").contains("wal");
+    }
+
+    private static Map<String, List<String>> keysOf(List<Watch> watches) {
+        Map<String, List<String>> keys = new TreeMap<>();
+        watches.forEach(watch -> keys.put(watch.table().name().name(), names(watch)));
+        return keys;
     }
 
     private static List<String> names(Watch watch) {

@@ -25,6 +25,6 @@ public final class SqliteProvider implements Source.Provider {
                     "there is no SQLite database at " + file,
                     "correct `source`; a relative path starts from the model's folder");
         }
-        return new SqliteSource(file);
+        return new SqliteSource(new SqliteFile(file));
     }
 }

@@ -2,6 +2,7 @@ package dev.readshape.sqlite;
 
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.JdbcSource;
 import dev.readshape.engine.source.Snapshot;
 import dev.readshape.engine.source.WriteDialect;
@@ -13,33 +14,27 @@ import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
-import org.sqlite.SQLiteOpenMode;
 
 /** An SQLite file that other processes write to. */
 final class SqliteSource extends JdbcSource {
-    static final int BUSY_TIMEOUT_MILLIS = 5000;
     private static final Pattern OWN_WORDS = Pattern.compile("\\[\\w+][^(]*\\((.*)\\)", Pattern.DOTALL);
 
-    private final Path file;
+    private final SqliteFile file;
     private final Dialect dialect = new SqliteDialect();
     /** Stands in for transaction ids: a reading sees all that was polled before it began. */
     private final AtomicLong polls = new AtomicLong();
 
-    SqliteSource(Path file) {
-        super(jdbcUrl(file), properties(), "PRAGMA foreign_keys = ON");
+    SqliteSource(SqliteFile file) {
+        super(file);
         this.file = file;
     }
 
@@ -51,13 +46,22 @@ final class SqliteSource extends JdbcSource {
         return inner.matches() ? inner.group(1) : message;
     }
 
-    Path file() {
+    SqliteFile file() {
         return file;
     }
 
-    /** A connection outside the pool. */
-    Connection connect() throws SQLException {
-        return DriverManager.getConnection(jdbcUrl(file), properties());
+    /** Changes with the schema and with the file. */
+    String schemaStamp(Connection connection) throws SQLException {
+        int generation = file.generation();
+        return schemaVersion(connection) + " file " + generation;
+    }
+
+    /** Reading the schema table also makes the connection load a schema that another has changed. */
+    static String schemaVersion(Connection connection) throws SQLException {
+        return Jdbc.one(
+                connection,
+                "SELECT 'schema ' || schema_version, (SELECT 1 FROM sqlite_schema) FROM pragma_schema_version",
+                row -> row.getString(1));
     }
 
     /** Call after reading the changes that are to have this id. */
@@ -67,7 +71,7 @@ final class SqliteSource extends JdbcSource {
 
     @Override
     public String description() {
-        return "sqlite:" + file;
+        return "sqlite:" + file.path();
     }
 
     @Override
@@ -100,7 +104,7 @@ final class SqliteSource extends JdbcSource {
         if (code != SQLiteErrorCode.SQLITE_ERROR.code && code != SQLiteErrorCode.SQLITE_TOOBIG.code) {
             return new ReadshapeException(
                     ErrorCode.SOURCE_UNAVAILABLE,
-                    "%s is not available: %s".formatted(file, message),
+                    "%s is not available: %s".formatted(file.path(), message),
                     "check that it is an SQLite database, that it and its folder are writable, and that no transaction is stuck",
                     failure);
         }
@@ -134,8 +138,11 @@ final class SqliteSource extends JdbcSource {
     }
 
     @Override
-    protected Snapshot takeSnapshot(Connection connection, Collection<Table> tables) {
+    protected Snapshot takeSnapshot(Connection connection, Collection<Table> tables) throws SQLException {
         long polled = polls.get();
+        if (!tables.isEmpty()) {
+            schemaVersion(connection); // Begins the transaction now, in the lull that the pool has waited for.
+        }
         return transactionId -> transactionId <= polled;
     }
 
@@ -157,16 +164,5 @@ final class SqliteSource extends JdbcSource {
         } else {
             CellWriter.nothing(out);
         }
-    }
-
-    private static String jdbcUrl(Path file) {
-        return "jdbc:sqlite:" + file.toUri();
-    }
-
-    private static Properties properties() {
-        SQLiteConfig config = new SQLiteConfig();
-        config.resetOpenMode(SQLiteOpenMode.CREATE);
-        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
-        return config.toProperties();
     }
 }

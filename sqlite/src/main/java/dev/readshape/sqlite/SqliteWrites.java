@@ -27,8 +27,18 @@ import java.util.stream.Stream;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 
-/** How SQLite is written to. It has one lock for the whole file, so the only wait is for that, at the start. */
-record SqliteWrites(SqliteSource source) implements WriteDialect {
+/**
+ * How SQLite is written to, by one transaction at a time. It has one lock for the whole file, so the only wait is for
+ * that, at the start.
+ */
+final class SqliteWrites implements WriteDialect {
+    private static final Duration QUIET = Duration.ofMillis(50);
+
+    private static final String NOTE = "Counters and appends write to this database. In SQLite, any write fails another"
+            + " connection's open transaction that has read and then tries to write (\"database is locked\"). Readshape"
+            + " waits for a pause in the application's commits, but not for ever, and it cannot see a transaction that"
+            + " has only read. Have the application start such transactions with BEGIN IMMEDIATE, and set a busy timeout.";
+
     /** The columns of integer or real affinity. Those of numeric affinity also hold dates. */
     private static final String NUMBER_COLUMNS = """
             SELECT name FROM pragma_table_info(?)
@@ -38,10 +48,37 @@ record SqliteWrites(SqliteSource source) implements WriteDialect {
             UPDATE %1$s SET %2$s = CASE WHEN typeof(%2$s) IN ('integer', 'null') THEN coalesce(%2$s, 0) + ?1 ELSE %2$s END
             WHERE %3$s RETURNING typeof(%2$s)""";
 
+    private final SqliteSource source;
+    private boolean writing;
+
+    SqliteWrites(SqliteSource source) {
+        this.source = source;
+    }
+
     @Override
     public OptionalLong begin(Connection connection, Duration lockWait) throws SQLException {
         Jdbc.execute(connection, "BEGIN IMMEDIATE");
+        source.file().beginOwnWrite();
+        writing = true;
         return OptionalLong.empty();
+    }
+
+    @Override
+    public void end() {
+        if (writing) {
+            writing = false;
+            source.file().endOwnWrite();
+        }
+    }
+
+    @Override
+    public boolean isQuiet() {
+        return source.file().isQuietFor(QUIET);
+    }
+
+    @Override
+    public List<String> setupNotes() {
+        return List.of(NOTE);
     }
 
     @Override

@@ -36,7 +36,14 @@ record GroupWriter(
 
     private static final Duration LONE_LOCK_WAIT = Duration.ofMillis(500);
 
+    private static final Duration LONGEST_WAIT_FOR_QUIET = Duration.ofMillis(500);
+
     void write(List<Submission> group) {
+        WriteTransaction.awaitQuiet(source, LONGEST_WAIT_FOR_QUIET, group::isEmpty);
+        writeNow(group);
+    }
+
+    private void writeNow(List<Submission> group) {
         // The oldest come first.
         int late = (int) group.stream().takeWhile(Submission::hasWaitedTooLong).count();
         if (late > 0) {
@@ -60,8 +67,8 @@ record GroupWriter(
                     || failure.code() == ErrorCode.QUERY_FAILED
                     || failure.code() == ErrorCode.SHAPE_BROKEN;
             if (group.size() > 1 && mayBeOneRequest) {
-                write(group.subList(0, group.size() / 2));
-                write(group.subList(group.size() / 2, group.size()));
+                writeNow(group.subList(0, group.size() / 2));
+                writeNow(group.subList(group.size() / 2, group.size()));
             } else {
                 onFailure.accept(group, failure);
             }

@@ -5,6 +5,7 @@ import dev.readshape.engine.source.Source;
 import dev.readshape.engine.source.SqlWork;
 import dev.readshape.engine.source.WriteRefusal;
 import dev.readshape.engine.source.WriteTransaction;
+import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.nio.file.Files;
@@ -26,6 +27,11 @@ public final class CounterSetup {
     /** Adds the record of flushes, and returns the statements that do so. */
     public List<String> add(boolean dryRun) {
         return run(table::planSetup, dryRun);
+    }
+
+    /** The record of flushes, which the source's catalog leaves out. */
+    public Table table() {
+        return FlushTable.table(table.source().dialect());
     }
 
     /** Removes this instance's rows, or the table where no other instance has any. */

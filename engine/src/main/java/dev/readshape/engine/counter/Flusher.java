@@ -6,6 +6,7 @@ import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.source.Inspection;
 import dev.readshape.engine.source.WriteRefusal;
+import dev.readshape.engine.source.WriteTransaction;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.engine.work.Worker;
@@ -44,6 +45,10 @@ final class Flusher {
     private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(15);
 
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+    /** Long, since the journal keeps the increments meanwhile. */
+    private static final Duration LONGEST_WAIT_FOR_QUIET = Duration.ofSeconds(5);
+    /** For the flushes that a start or a stop waits for. */
+    private static final Duration SHORT_WAIT_FOR_QUIET = Duration.ofMillis(500);
 
     private final Engine engine;
     private final ModelSpec.CounterSpec spec;
@@ -62,6 +67,7 @@ final class Flusher {
     private final AtomicLong servedSequence = new AtomicLong();
     private volatile @Nullable ReadshapeException failure;
     private volatile boolean idle;
+    private volatile boolean closing;
     private long retiredSequence;
     private long nextFlushNanos;
 
@@ -77,6 +83,7 @@ final class Flusher {
 
     /** Call before any read. Reads wait for the stream after a start, so they include every flush so far. */
     void recover() {
+        WriteTransaction.awaitQuiet(engine.source(), SHORT_WAIT_FOR_QUIET);
         for (long deadline = Waits.deadline(RECOVERY_PATIENCE); ; ) {
             try {
                 transaction.run(List.of(), true);
@@ -128,6 +135,8 @@ final class Flusher {
 
     /** Flushes one last time, waiting briefly for locked rows. */
     void close() {
+        WriteTransaction.awaitQuiet(engine.source(), SHORT_WAIT_FOR_QUIET);
+        closing = true;
         worker.close();
         try {
             flushAll();
@@ -191,15 +200,17 @@ final class Flusher {
         if (wasIdle) {
             nextFlushNanos = Waits.deadline(spec.flush());
         }
-        if (Waits.hasPassed(nextFlushNanos)
-                || transaction.look(Tally::owedKeyCount) - rejected.size() >= CROWDED_KEYS) {
+        if (Waits.hasPassed(nextFlushNanos) || !ripe.isEmpty()) {
+            WriteTransaction.awaitQuiet(engine.source(), LONGEST_WAIT_FOR_QUIET, () -> closing || isCrowded());
+        } else if (!isCrowded()) {
+            LockSupport.parkNanos(nap.toNanos());
+            return true;
+        }
+        if (Waits.hasPassed(nextFlushNanos) || isCrowded()) {
             long next = Waits.deadline(spec.flush());
             ripe.clear();
             flushAll();
             nextFlushNanos = next;
-        } else if (ripe.isEmpty()) {
-            LockSupport.parkNanos(nap.toNanos());
-            return true;
         } else {
             List<Key> keys = new ArrayList<>(ripe);
             keys.forEach(ripe::remove);
@@ -210,6 +221,10 @@ final class Flusher {
         }
         Waits.sleep(REST);
         return true;
+    }
+
+    private boolean isCrowded() {
+        return transaction.look(Tally::owedKeyCount) - rejected.size() >= CROWDED_KEYS;
     }
 
     private synchronized void flush(List<Key> wanted) {

@@ -1,6 +1,7 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.counter.CounterSetup;
 import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.held.Router;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps what is held in line with what capture can vouch for. Every second, and on each sync, it inspects the source.
- * It binds the model again after a migration, replaces the shapes that are affected, and reopens the stream.
+ * After a migration it binds the model again, mends capture, replaces the shapes that are affected, and reopens the
+ * stream.
  */
 public final class Supervisor implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Supervisor.class.getName());
@@ -52,6 +54,7 @@ public final class Supervisor implements AutoCloseable {
     private final Rounds checks = new Rounds();
     private final Worker worker = new Worker("supervisor", PERIOD, this::step);
     private final Health health;
+    private final CaptureRepair repair;
     private Binding binding;
     private List<Watch> watches;
     private String boundStamp = "";
@@ -68,6 +71,7 @@ public final class Supervisor implements AutoCloseable {
         watches = binding.watches();
         position = restored;
         health = new Health(parts.memory(), parts.barrier());
+        repair = new CaptureRepair(parts.capture(), new CounterSetup(parts.source(), parts.instance()));
     }
 
     /** Every shape has a standing once this returns. */
@@ -139,6 +143,9 @@ public final class Supervisor implements AutoCloseable {
     private void reconcile(boolean awaited) {
         buryFailedFollower();
         inspect(awaited);
+        if (repair.run(inspection, watches)) {
+            inspect(awaited);
+        }
         Map<String, Layout> trusted = binding.trusted(inspection);
         if (inspection.fault() != null) {
             stopFollowing();

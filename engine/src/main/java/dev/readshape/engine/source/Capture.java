@@ -35,7 +35,17 @@ public interface Capture {
     Inspection inspect(List<Watch> watches);
 
     /**
-     * Opens the stream after a position, or with none at the oldest change kept.
+     * Restores what {@link #setup} made and a migration has since broken, and returns the statements that did so. It
+     * adds no table that setup did not cover, does nothing before setup or after {@link #teardown}, and takes no lock
+     * unless something is broken. Its wait for a lock is short.
+     */
+    default List<String> mend(List<Watch> watches) {
+        return List.of();
+    }
+
+    /**
+     * Opens the stream after a position. With none, it has every change that came after the first {@link #inspect} and
+     * has not been {@linkplain ChangeStream#confirm confirmed}.
      *
      * @throws GapException if the changes after the position are gone
      */

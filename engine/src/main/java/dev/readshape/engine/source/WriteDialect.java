@@ -36,6 +36,19 @@ public interface WriteDialect {
      */
     OptionalLong begin(Connection connection, Duration lockWait) throws SQLException;
 
+    /** Called once for each {@link #begin}, however that or the transaction has ended. */
+    default void end() {}
+
+    /** Whether a write is unlikely to fail a transaction of the application's just now. */
+    default boolean isQuiet() {
+        return true;
+    }
+
+    /** What {@code setup} says where counters or appends will write. */
+    default List<String> setupNotes() {
+        return List.of();
+    }
+
     /** The failure as a judgement on what was written; empty where it is one on the source. */
     Optional<WriteRefusal> refusal(SQLException failure);
 

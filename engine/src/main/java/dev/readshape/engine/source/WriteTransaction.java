@@ -1,11 +1,13 @@
 package dev.readshape.engine.source;
 
+import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 
 /** One short transaction that writes to the source. */
 public final class WriteTransaction {
@@ -24,7 +26,22 @@ public final class WriteTransaction {
     /** The id is as {@link WriteDialect#begin} gives it. */
     public record Committed<T>(T result, OptionalLong id) {}
 
+    private static final Duration QUIET_POLL = Duration.ofMillis(5);
+
     private WriteTransaction() {}
+
+    /** Waits until the source {@linkplain WriteDialect#isQuiet is quiet}, for this long at most. */
+    public static void awaitQuiet(Source source, Duration most) {
+        awaitQuiet(source, most, () -> false);
+    }
+
+    /** The same, but no longer once the write has become urgent. */
+    public static void awaitQuiet(Source source, Duration most, BooleanSupplier urgent) {
+        long deadline = Waits.deadline(most);
+        while (!urgent.getAsBoolean() && !source.writes().isQuiet() && !Waits.hasPassed(deadline)) {
+            Waits.sleep(QUIET_POLL);
+        }
+    }
 
     /**
      * Returns once the work is committed. After any failure but an {@link InDoubtException}, nothing has been written.
@@ -51,6 +68,8 @@ public final class WriteTransaction {
             } catch (RuntimeException | Error e) {
                 Jdbc.rollBack(connection, e);
                 throw e;
+            } finally {
+                writes.end();
             }
         });
     }

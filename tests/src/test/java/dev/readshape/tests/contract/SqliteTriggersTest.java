@@ -82,6 +82,39 @@ class SqliteTriggersTest {
         }
     }
 
+    /** In one transaction and with no server, so nothing can be mended before the writes that follow. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            (id integer PRIMARY KEY, code, owner)                   |                                   | owner
+            (id, code, owner)                                       |                                   | owner
+            (id PRIMARY KEY, code, owner) WITHOUT ROWID             |                                   | owner
+            (id UNIQUE, code, owner AS (id + 1))                    |                                   | owner
+            (id integer PRIMARY KEY, code, owner)                   | (code)                            | code
+            (id, code NOT NULL DEFAULT 'a', owner)                  | (owner, code)                     | code
+            (id, code NOT NULL DEFAULT 'a', owner)                  | (id, code)                        | code
+            (id, code, owner)                                       | (lower(CODE), id)                 | code
+            (id, code, owner)                                       | (id) WHERE item.code > 'a'        | code
+            (id, code, owner)                                       | (abs(id)) WHERE code AND rowid > 0 | code
+            (id, code, owner)                                       | (code) WHERE owner > 0            | owner
+            """)
+    void everyColumnThatTheTriggersReadCanBeDropped(String table, @Nullable String index, String column)
+            throws SQLException {
+        try (Database plain = Database.sqlite();
+                Database captured = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(captured, MODEL)) {
+            for (Database database : List.of(plain, captured)) {
+                database.execute(OWNERS + "CREATE TABLE item" + table
+                        + (index == null ? "" : "; CREATE UNIQUE INDEX extra ON item" + index));
+            }
+            fixture.setup();
+            String migration = """
+                    BEGIN; INSERT INTO item(id) VALUES (1); DROP INDEX IF EXISTS extra; ALTER TABLE item DROP COLUMN %s;
+                    INSERT INTO item(id) VALUES (2), (3); REPLACE INTO item(id) VALUES (2);
+                    UPDATE item SET id = 4 WHERE id = 3; DELETE FROM item WHERE id = 1; COMMIT""".formatted(column);
+            assertThat(outcome(captured, migration)).isEqualTo(outcome(plain, migration));
+        }
+    }
+
     /** The statement has the same outcome with capture as without. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -128,9 +161,7 @@ class SqliteTriggersTest {
             scene.fixture().settle();
             change.run();
             scene.fixture().assertEqualsSql();
-            assertThat(scene.fixture().status("tracking").needsSetup()).isTrue();
 
-            scene.fixture().setup();
             scene.database().execute("VACUUM");
             scene.fixture().assertHeldEqualsSql();
             change.run();
@@ -170,7 +201,7 @@ class SqliteTriggersTest {
     }
 
     @Test
-    void theChangeTableTrimsItselfWhileTheServerIsStopped() {
+    void theChangeTableTrimsItself() {
         try (Scene scene = Scene.serving(Database.Kind.SQLITE)) {
             scene.fixture().stop();
             Parcels.change(scene.database());

@@ -57,8 +57,6 @@ class CaptureLossTest {
             POSTGRES | ALTER PUBLICATION readshape_default DROP TABLE event
             POSTGRES | ALTER PUBLICATION readshape_default SET (publish = 'delete')
             POSTGRES | ALTER TABLE parcel REPLICA IDENTITY DEFAULT
-            SQLITE   | DROP TRIGGER readshape_default_on_event_insert
-            SQLITE   | CREATE UNIQUE INDEX one_each ON parcel(secret)
             """)
     void captureThatWasTamperedWithIsReadThroughUntilSetupHasRun(Database.Kind kind, String tampering) {
         try (Scene scene = Scene.serving(kind)) {
@@ -112,20 +110,6 @@ class CaptureLossTest {
                                     == 1);
             assertThat(scene.fixture().engine().status().source().whileStopped())
                     .contains("4GB", "max_slot_wal_keep_size");
-        }
-    }
-
-    @Test
-    void aQuietChangeTableIsPruned() {
-        try (Scene scene = Scene.serving(Database.Kind.SQLITE)) {
-            scene.database().execute("UPDATE event SET state = state;".repeat(50));
-            scene.fixture()
-                    .await(
-                            "only the last change is left",
-                            () -> scene.database().number("SELECT count(*) FROM readshape_default_changes") == 1);
-            scene.fixture().restart();
-            assertThat(scene.fixture().readings()).isZero();
-            scene.assertFollows();
         }
     }
 

@@ -85,10 +85,9 @@ class MigrationTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void aReplacedTableIsReadThroughUntilSetupHasRun(Database.Kind kind) {
-        try (Scene scene = Scene.serving(kind)) {
+    @Test
+    void aReplacedPostgresTableIsReadThroughUntilSetupHasRun() {
+        try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
             scene.database().execute("""
                     BEGIN;
                     CREATE TABLE next(parcel_id integer NOT NULL REFERENCES parcel, seq integer NOT NULL, state text, PRIMARY KEY (parcel_id, seq));

@@ -50,9 +50,8 @@ class VerifyTest {
     void namesTheShapesThatTheSourceAnswersFor() {
         try (Database database = Parcels.fill(Database.sqlite());
                 EngineFixture fixture = new EngineFixture(database, Parcels.MODEL).serve()) {
-            database.execute("DROP TRIGGER "
-                    + database.string(
-                            "SELECT min(name) FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = 'event'"));
+            fixture.model("documents: {sellers: {from: seller, fields: [name]}}")
+                    .setup();
 
             assertThat(fixture.engine().verify(false))
                     .filteredOn(result -> result.shape().equals("tracking"))

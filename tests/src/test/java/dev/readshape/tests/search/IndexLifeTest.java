@@ -3,6 +3,7 @@ package dev.readshape.tests.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.readshape.engine.source.Capture;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.testkit.Database.Kind;
@@ -149,11 +150,8 @@ class IndexLifeTest {
     @Test
     void refusesWhileCaptureIsBrokenAndRecoversWithSetup() {
         try (SearchFixture parcels = new SearchFixture(Kind.SQLITE).serve()) {
-            String trigger = parcels.database.string(
-                    "SELECT min(name) FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = 'parcel'");
-            parcels.database.execute(
-                    "DROP TRIGGER \"%s\"; DELETE FROM parcel WHERE id = 2; UPDATE parcel SET town = 'Oslo'"
-                            .formatted(trigger));
+            parcels.engine.capture().setup(List.of(), new Capture.SetupOptions(false, false));
+            parcels.database.execute("DELETE FROM parcel WHERE id = 2; UPDATE parcel SET town = 'Oslo'");
 
             parcels.engine.sync();
             assertThatThrownBy(() -> parcels.search("oslo", 0, 10))

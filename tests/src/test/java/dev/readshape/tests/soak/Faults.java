@@ -194,7 +194,7 @@ final class Faults {
                 DROP TABLE posting;
                 ALTER TABLE rebuilt RENAME TO posting;
                 COMMIT""".formatted(Bank.POSTING_COLUMNS)),
-                site.server::setup);
+                NOTHING);
         add(site, "migration: VACUUM", () -> database.execute("VACUUM"), NOTHING);
     }
 
