@@ -33,7 +33,10 @@ make_archive() {
       "$java" "$@" -Xshare:dump -XX:SharedClassListFile="$draft/classes" -XX:SharedArchiveFile="$draft/archive" &&
       sync "$draft/archive"
   } || { rm -f "$draft/archive" && touch "$draft/archive"; }
-  find "$cache" -name "$installation-*.jsa" ! -name "${archive##*/}" -delete
+  for old in "$cache/$installation"-*.jsa; do
+    version="${old##*-}"
+    case "${version%.jsa}" in "" | *[!0-9]*) ;; *) [ "$old" = "$archive" ] || rm -f "$old" ;; esac
+  done
   mv -f "$draft/archive" "$archive"
 }
 

@@ -25,6 +25,7 @@ final class MeasureCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        report.check();
         Duration timeLimit = report.timeLimit();
         try (ModelOptions.Opened opened = model.open()) {
             Measurement measurement = Measurer.measure(opened.spec(), new Evidence(opened.source(), timeLimit));

@@ -56,6 +56,7 @@ final class PlanCommand implements Callable<Integer> {
                     "--scale cannot be " + scale,
                     "write a positive factor of up to a million, such as 10");
         }
+        report.check();
         Duration timeLimit = report.timeLimit();
         Mapping tree = model.read();
         ModelSpec spec = model.parse(tree);

@@ -1,5 +1,6 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.search.IndexFolders;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -9,18 +10,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** An engine's folder, which only its owner can enter. */
 record DataFolder(Path path) {
     private static final String BOUND_PREFIX = "bound-";
+    private static final Pattern MARKER = Pattern.compile(BOUND_PREFIX + "[0-9a-f]{32}");
 
     /** The journal and checkpoints of the documents. */
     Path shapes() {
         return path.resolve("shapes");
     }
 
+    /** Throws if somebody else's files lie where the engine deletes what it does not know. */
     void create() {
         try {
+            IndexFolders.requireOnlyIndexes(path.resolve("search"));
             if (!Files.isDirectory(path)) {
                 Files.createDirectories(
                         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -30,7 +35,7 @@ record DataFolder(Path path) {
         } catch (IOException e) {
             throw new ReadshapeException(
                     ErrorCode.STORAGE_FAILED,
-                    "cannot create the data folder: " + e,
+                    "cannot use the data folder: " + e,
                     "name a writable folder with --data",
                     e);
         }
@@ -45,7 +50,9 @@ record DataFolder(Path path) {
         if (!hasServed(model)) {
             try (var markers = Files.newDirectoryStream(path, BOUND_PREFIX + "*")) {
                 for (Path old : markers) {
-                    Files.delete(old);
+                    if (MARKER.matcher(old.getFileName().toString()).matches() && Files.size(old) == 0) {
+                        Files.delete(old);
+                    }
                 }
             }
             createPrivate(marker(model));

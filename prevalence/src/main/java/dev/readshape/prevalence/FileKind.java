@@ -41,6 +41,11 @@ enum FileKind {
                 .toList();
     }
 
+    /** Whether a ledger would take a file of this name for one of its own, whole or not. */
+    boolean covers(String name) {
+        return name.matches(pattern.pattern() + "(" + Pattern.quote(DRAFT_SUFFIX) + ")?");
+    }
+
     void publish(Disk disk, long number) throws IOException {
         disk.rename(draftName(number), fileName(number));
         disk.syncFolder();
@@ -59,7 +64,7 @@ enum FileKind {
     static void deleteDrafts(Disk disk) throws IOException {
         for (String name : disk.list()) {
             for (FileKind kind : values()) {
-                if (name.matches(kind.pattern.pattern() + Pattern.quote(DRAFT_SUFFIX))) {
+                if (kind.covers(name) && name.endsWith(DRAFT_SUFFIX)) {
                     disk.delete(name);
                 }
             }

@@ -2,8 +2,10 @@ package dev.readshape.prevalence;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -31,6 +33,9 @@ final class LocalDisk implements Disk {
     @Override
     public Closeable lock() throws IOException {
         createDurably(folder);
+        if (Files.notExists(path(LOCK_FILE))) {
+            requireNoNamesakes();
+        }
         Path identity = folder.toRealPath();
         if (!LOCKED_HERE.add(identity)) {
             throw new FolderLockedException(folder);
@@ -88,6 +93,32 @@ final class LocalDisk implements Disk {
     @Override
     public Path path(String name) {
         return folder.resolve(name);
+    }
+
+    /** Where no ledger has been, a file that only has the name of a ledger's is not damaged, but somebody else's. */
+    private void requireNoNamesakes() throws IOException {
+        Path namesake = null;
+        for (String name : list()) {
+            for (FileKind kind : FileKind.values()) {
+                if (kind.covers(name)) {
+                    if (startsWith(path(name), kind.magic)) {
+                        return;
+                    }
+                    namesake = path(name);
+                }
+            }
+        }
+        if (namesake != null) {
+            throw new FileAlreadyExistsException(
+                    namesake.toString(), null, "Readshape did not write this file, and needs its name");
+        }
+    }
+
+    private static boolean startsWith(Path file, int magic) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] head = in.readNBytes(Integer.BYTES);
+            return head.length == Integer.BYTES && Bytes.getInt(head, 0) == magic;
+        }
     }
 
     private static void createDurably(Path folder) throws IOException {

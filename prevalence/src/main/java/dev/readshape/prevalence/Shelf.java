@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * can fill it again; so putting a partition away costs one buffered write.
  */
 final class Shelf implements Closeable {
-    private static final String NAME = "shelf";
+    /** A name that is the ledger's, so no user's, and that no checkpoint has. */
+    private static final String NAME = FileKind.CHECKPOINT.draftName(0);
+
     private static final int SMALLEST_SLOT_BYTES = 64;
 
     private final Disk disk;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,6 +62,17 @@ class PartitionsTest {
             acknowledged.forEach((key, notes) -> assertThat(partitions.<List<String>>query(key, List::copyOf))
                     .containsExactlyElementsOf(new TreeMap<>(notes).values()));
         }
+    }
+
+    @Test
+    void evictionLeavesOtherFilesInTheFolderAlone() throws Exception {
+        Path file = Files.writeString(folder.resolve("shelf"), "mine");
+        try (Partitions<List<String>> partitions = Partitions.open(folder, Tally.DEFINITION, 1)) {
+            for (int i = 0; i < 20; i++) {
+                partitions.execute("key" + i, new Tally.Note("one"));
+            }
+        }
+        assertThat(file).hasContent("mine");
     }
 
     @Test

@@ -62,7 +62,7 @@ record IndexFiles(String id, Directory directory, IndexWriter writer, SearcherMa
     }
 
     static IndexFiles create(Path folder, String recipe) throws IOException {
-        IOUtils.rm(folder);
+        IndexFolders.empty(folder);
         return start(folder, recipe, UUID.randomUUID().toString(), OpenMode.CREATE);
     }
 

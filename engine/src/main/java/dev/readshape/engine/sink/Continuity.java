@@ -1,6 +1,7 @@
 package dev.readshape.engine.sink;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -70,7 +71,12 @@ final class Continuity {
         if (!state.equals(saved)) {
             try {
                 Files.writeString(
-                        file, state.identity() + " " + state.extent() + "\n", CREATE, TRUNCATE_EXISTING, SYNC);
+                        file,
+                        state.identity() + " " + state.extent() + "\n",
+                        CREATE,
+                        TRUNCATE_EXISTING,
+                        SYNC,
+                        NOFOLLOW_LINKS);
             } catch (IOException e) {
                 throw failure(e);
             }

@@ -12,25 +12,29 @@ import java.util.List;
 
 /** A report as one page. */
 final class HtmlPage {
+    private static final String DOCTYPE = "<!doctype html>\n";
+    /** Every release has written this, and it is how a page is known to be replaceable. */
+    private static final String BRAND = "</style></head><body><main><header><p class=\"brand\">Readshape</p>";
+
     private final Markup page = new Markup();
 
     private HtmlPage() {}
 
+    static boolean isPage(String head) {
+        return head.startsWith(DOCTYPE) && head.contains(BRAND);
+    }
+
     static String render(Report report) {
         HtmlPage html = new HtmlPage();
         Markup page = html.page;
-        page.add("""
-                <!doctype html>
+        page.add(DOCTYPE).add("""
                 <html lang="en"><head><meta charset="utf-8">
                 <meta name="viewport" content="width=device-width, initial-scale=1">
                 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
                 <title>{}</title>
                 """, report.title());
-        page.add("<style>" + styles() + "</style>");
-        page.add(
-                "</head><body><main><header><p class=\"brand\">Readshape</p><h1>{}</h1><p>{}</p></header>\n",
-                report.title(),
-                report.subtitle());
+        page.add("<style>" + styles() + BRAND);
+        page.add("<h1>{}</h1><p>{}</p></header>\n", report.title(), report.subtitle());
         html.list("summary", report.summary());
         for (Report.Section section : report.sections()) {
             page.add("<section><h2>{}</h2>\n", section.title());

@@ -119,4 +119,9 @@ public record Report(String title, String subtitle, List<String> summary, List<S
     public String toHtml() {
         return HtmlPage.render(this);
     }
+
+    /** Whether a file that starts with this text was written by {@link #toHtml}. */
+    public static boolean isHtmlPage(String head) {
+        return HtmlPage.isPage(head);
+    }
 }

@@ -8,6 +8,9 @@ import dev.readshape.testkit.Outcome;
 import dev.readshape.testkit.ReadshapeProcess;
 import dev.readshape.tests.support.Parcels;
 import dev.readshape.tests.support.Tampering;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,6 +113,27 @@ class CommandsTest {
             """)
     void aWrongCallNamesItsCause(int status, String arguments, String cause) {
         assertFails(status, cause, arguments.split(" ", -1));
+    }
+
+    @Test
+    void aReportReplacesNothingButAReport() throws IOException {
+        Path model = readshape.folder().resolve("readshape.yaml");
+        Path page = Files.writeString(readshape.folder().resolve("index.html"), "<!doctype html>\n<p>Readshape</p>");
+        Files.createSymbolicLink(readshape.folder().resolve("link.html"), model);
+        assertFails(2, "not a report", "plan", "--html", "readshape.yaml");
+        assertFails(2, "not a report", "plan", "--html", "link.html");
+        assertFails(2, "not a report", "measure", "--html", "index.html");
+        assertThat(model).hasContent(Parcels.MODEL);
+        assertThat(page).hasContent("<!doctype html>\n<p>Readshape</p>");
+
+        Path report = readshape.folder().resolve("report.html");
+        readshape.run("plan", "--html", "report.html").orThrow();
+        String first = Files.readString(report);
+        readshape.run("plan", "--scale", "9", "--html", "report.html").orThrow();
+        assertThat(Files.readString(report)).isNotEqualTo(first).endsWith("</html>\n");
+        assertThat(readshape.run("plan", "--html", "/dev/stdout").orThrow())
+                .startsWith("<!doctype html>")
+                .contains("</html>");
     }
 
     @Test

@@ -13,14 +13,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DataFolderTest {
     /** Ways to spoil one file, as a function of its bytes. */
@@ -161,6 +164,54 @@ class DataFolderTest {
             assertThat(second.fixture().read("sellers", "1").json()).isEqualTo("{\"name\":\"Acme\"}");
             second.assertFollows();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "search/notes.txt",
+                "search/drafts/_1.txt",
+                "search/0123456789abcdef0123456789abcdef/notes.txt",
+                "shapes/journal-202401311200",
+                "shapes/checkpoint-000000000002.draft"
+            })
+    void aFolderIsRefusedWhereSomebodysFileIsInTheWay(String name, @TempDir Path folder) throws IOException {
+        Path file = writeUsersFile(folder, name);
+        try (Database database = Parcels.fill(Database.sqlite());
+                EngineFixture fixture = new EngineFixture(database, Parcels.MODEL).dataFolder(folder)) {
+            fixture.setup();
+            for (int attempt = 0; attempt < 2; attempt++) {
+                assertThatThrownBy(fixture::start)
+                        .hasMessageContaining("did not write")
+                        .hasMessageContaining(folder.toString())
+                        .isInstanceOfSatisfying(
+                                ReadshapeException.class,
+                                e -> assertThat(e.hint()).contains("--data"));
+            }
+            assertThat(file).hasContent("mine");
+        }
+    }
+
+    @Test
+    void otherFilesInTheFolderOutliveRestartsAndChangesOfModel(@TempDir Path folder) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (String name : List.of(".gitignore", "bound-volumes.txt", "shapes/circle.svg", "shapes/journal-1")) {
+            files.add(writeUsersFile(folder, name));
+        }
+        String searched = Parcels.MODEL + "    search: [name]\n";
+        try (Database database = Parcels.fill(Database.sqlite());
+                EngineFixture fixture = new EngineFixture(database, searched).dataFolder(folder)) {
+            fixture.serve().restart();
+            fixture.stop();
+            fixture.model(Parcels.MODEL).serve().assertEqualsSql();
+        }
+        assertThat(files).allSatisfy(file -> assertThat(file).hasContent("mine"));
+        assertThat(folder.resolve("search")).isEmptyDirectory();
+    }
+
+    private static Path writeUsersFile(Path folder, String name) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        return Files.writeString(folder.resolve(name), "mine");
     }
 
     @Test
