@@ -1,6 +1,7 @@
 package dev.readshape.planner;
 
 import static dev.readshape.planner.Models.number;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +17,7 @@ import dev.readshape.testkit.PostgresServer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +52,61 @@ class StarterTest {
                         .map(shape -> shape.name() + " " + shape.state() + " " + shape.keys())
                         .containsExactlyInAnyOrder(
                                 "person serving 2", "club serving 1", "hobby serving 0", "Order_Lines serving 0");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void leavesOutWhatLooksPersonalInRootAndRelatedRowsAndSaysSo(Database.Kind kind, @TempDir Path folder) {
+        List<String> personal =
+                List.of(("email,E-Mail,contactEmail,EMAILADDRESS,email_id,last_ip,lastLoginIP,IPAddress,"
+                                + "knownIPs,clientip,ipv6,remote_addr,HomePhone,phone2,tel,Téléphone,mobile,Fax,address_line1,"
+                                + "BillingPostalCode,zip,street,birth_date,DOB,dateofbirth,SSN,taxId,national_id,passport_no,"
+                                + "drivers_license,iban,cardNumber,account_number,lat,lng,Longitude,refreshToken,salary")
+                        .split(","));
+        List<String> harmless = List.of(
+                "description", "ship_via", "tip", "zipper", "hotel", "plate", "company", "headphones", "platform");
+        try (Database database = kind.create()) {
+            database.execute("""
+                    CREATE TABLE team(id int PRIMARY KEY, street_name text, name text);
+                    CREATE TABLE member(id int PRIMARY KEY, team_id int REFERENCES team, %s, address_id int, UNIQUE (email));
+                    CREATE TABLE invitation(id int PRIMARY KEY, sent_by text REFERENCES member (email));
+                    CREATE TABLE team_phones(id int PRIMARY KEY, team_id int REFERENCES team, digits text);
+                    CREATE TABLE email_templates(id int PRIMARY KEY, subject text)""".formatted(Stream.concat(personal.stream(), harmless.stream())
+                    .map(name -> '"' + name + "\" text")
+                    .collect(joining(", "))));
+            try (Source source = Models.open(database)) {
+                String yaml = Starter.model(Models.evidence(source), database.url(), List.of());
+                String served = yaml.replaceAll("(?m)^ *#.*|^source:.*", "");
+                assertThat(served.split("[\\s\",:\\[\\]{}]+"))
+                        .doesNotContainAnyElementsOf(personal)
+                        .doesNotContain("street_name", "sent_by", "team_phones")
+                        .containsAll(harmless)
+                        .contains("address_id", "subject", "member_rows");
+                assertThat(personal)
+                        .allSatisfy(name -> assertThat(yaml)
+                                .contains("# " + name + " is left out", "# member." + name + " is left out"));
+                assertThat(yaml).contains("# team.street_name is left out", "# The table team_phones is left out");
+                assertThat(Models.served(Models.parse(yaml), source, folder).shapes())
+                        .hasSize(4)
+                        .allMatch(shape -> shape.state().equals("serving"));
+            }
+        }
+    }
+
+    @Test
+    void leavesOutAddressesAndPlacesByTheirType() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute("""
+                    CREATE DOMAIN peer AS inet;
+                    CREATE TABLE visit(id int PRIMARY KEY, a inet, b cidr[], c peer, d macaddr, e point, f time)""");
+            try (Source source = Models.open(database)) {
+                assertThat(Starter.model(Models.evidence(source), database.url(), List.of())
+                                .lines()
+                                .map(String::strip)
+                                .filter(line -> line.startsWith("- ")))
+                        .containsExactly("- id", "- f");
             }
         }
     }

@@ -36,8 +36,9 @@ public final class Starter {
     /** A document for each of the named tables, or for each table that can be one. */
     public static String model(Evidence evidence, String url, List<String> wanted) {
         Set<TableName> partitions = evidence.probe(Probe.Access.READ_ONLY, Probe::partitions);
+        Sensitivity sensitivity = new Sensitivity(evidence.catalog());
         List<Table> named = wanted.stream()
-                .map(name -> named(evidence.catalog(), name))
+                .map(name -> named(evidence.catalog(), name, sensitivity))
                 .distinct()
                 .toList();
         List<Table> tables = evidence.catalog().tables().stream()
@@ -48,9 +49,11 @@ public final class Starter {
                 .toList();
         Map<TableName, Table> joinable = new LinkedHashMap<>();
         tables.stream()
-                .filter(table -> named.contains(table)
-                        || !Secrets.looksSecret(table.name().name()))
+                .filter(table -> named.contains(table) || Sensitivity.of(table).isEmpty())
                 .forEach(table -> joinable.put(table.name(), table));
+        List<Table> withheld = tables.stream()
+                .filter(table -> !joinable.containsKey(table.name()))
+                .toList();
 
         List<String> lines = new ArrayList<>(List.of(
                 "# A starting point. Keep the documents and fields that your application reads: all that is named here is served.",
@@ -61,14 +64,16 @@ public final class Starter {
         Map<Table, String> documents = new HashMap<>();
         Set<String> names = new HashSet<>();
         for (Table table : named.isEmpty() ? tables : named) {
-            Optional<String> objection = named.isEmpty() ? objection(table) : Optional.empty();
+            Optional<String> objection = named.isEmpty() ? objection(table, sensitivity) : Optional.empty();
             if (objection.isPresent()) {
                 lines.add("  " + YamlText.comment("%s is left out: %s.".formatted(table, objection.get())));
             } else {
                 String name = YamlText.claim(documentName(table), names);
                 documents.put(table, name);
                 lines.add("  " + YamlText.scalar(name) + ":");
-                new StarterDocument(table, joinable).lines().forEach(line -> lines.add("    " + line));
+                new StarterDocument(table, joinable, withheld, sensitivity)
+                        .lines()
+                        .forEach(line -> lines.add("    " + line));
             }
             lines.add("");
         }
@@ -79,18 +84,18 @@ public final class Starter {
                     "name a database whose tables have primary keys");
         }
         lines.remove(lines.size() - 1);
-        lines.addAll(new StarterWorkload(documents, named.isEmpty() ? joinable.values() : named)
+        lines.addAll(new StarterWorkload(documents, named.isEmpty() ? joinable.values() : named, sensitivity)
                 .lines(
                         evidence.probe(Probe.Access.READ_ONLY, probe -> probe.heaviestReads(QUERIES_CONSIDERED)),
                         MOST_PATTERNS));
         return String.join("\n", lines) + "\n";
     }
 
-    private static Table named(Catalog catalog, String name) {
+    private static Table named(Catalog catalog, String name, Sensitivity sensitivity) {
         try {
             Text written = new Text(name, new Location("", 1), true);
             Table table = catalog.table(written);
-            if (StarterDocument.key(table).isEmpty()) {
+            if (StarterDocument.key(table, sensitivity).isEmpty()) {
                 throw written.problem(
                         table + " has no unique key that is fit to serve",
                         "add a primary key, or write a list of it by hand");
@@ -102,14 +107,15 @@ public final class Starter {
         }
     }
 
-    private static Optional<String> objection(Table table) {
-        if (Secrets.looksSecret(table.name().name())) {
-            return Optional.of("it looks secret");
+    private static Optional<String> objection(Table table, Sensitivity sensitivity) {
+        Optional<String> sensitive = Sensitivity.of(table);
+        if (sensitive.isPresent()) {
+            return sensitive;
         }
         if (StarterDocument.isLink(table)) {
             return Optional.of("it only links two tables");
         }
-        return StarterDocument.key(table).isEmpty()
+        return StarterDocument.key(table, sensitivity).isEmpty()
                 ? Optional.of("it has no unique key that is fit to serve")
                 : Optional.empty();
     }

@@ -28,22 +28,27 @@ final class StarterDocument {
 
     private final Table table;
     private final Map<TableName, Table> others;
+    private final List<Table> withheld;
+    private final Sensitivity sensitivity;
     private final Set<String> names = new HashSet<>();
+    private final Set<String> noted = new HashSet<>();
     private final List<String> lines = new ArrayList<>();
 
-    /** The other tables are those that it may join. */
-    StarterDocument(Table table, Map<TableName, Table> others) {
+    /** The other tables are those that it may join, and the withheld ones those that it must not. */
+    StarterDocument(Table table, Map<TableName, Table> others, List<Table> withheld, Sensitivity sensitivity) {
+        this.withheld = withheld;
+        this.sensitivity = sensitivity;
         this.table = table;
         this.others = others;
     }
 
     /** A unique key that a URL can spell and that gives nothing away. */
-    static Optional<List<Column>> key(Table table) {
+    static Optional<List<Column>> key(Table table, Sensitivity sensitivity) {
         return Stream.concat(Stream.of(table.primaryKey()), table.uniqueKeys().stream())
                 .filter(key -> !key.isEmpty()
                         && key.stream()
-                                .allMatch(column ->
-                                        isSafe(column) && column.type().kind().isComparable()))
+                                .allMatch(column -> isSafe(table, column, sensitivity)
+                                        && column.type().kind().isComparable()))
                 .findFirst();
     }
 
@@ -60,20 +65,16 @@ final class StarterDocument {
 
     /** The lines under the document's name. */
     List<String> lines() {
-        List<Column> key = key(table).orElseThrow();
+        List<Column> key = key(table, sensitivity).orElseThrow();
         lines.add("from: " + scalar(table.toString()));
         lines.add("key: " + (key.size() == 1 ? scalar(key.get(0).name()) : YamlText.list(key)));
         lines.add("fields:");
         for (Column column : table.columns()) {
-            if (isShown(column) || key.contains(column)) {
+            if (isShown(table, column) || key.contains(column)) {
                 names.add(column.name().toLowerCase(Locale.ROOT));
                 lines.add("  - " + scalar(column.name()));
             } else {
-                lines.add("  "
-                        + YamlText.comment("%s is left out: %s."
-                                .formatted(
-                                        column,
-                                        Secrets.looksSecret(column.name()) ? "it looks secret" : "it may be large")));
+                noteLeftOut(column.name(), sensitivity.of(table, column).orElse("it may be large"));
             }
         }
         table.foreignKeys().stream().distinct().filter(this::isJoinable).forEach(this::addLookUp);
@@ -82,7 +83,22 @@ final class StarterDocument {
                         .distinct()
                         .filter(inward -> inward.target().equals(table.name()) && isWritable(inward))
                         .forEach(inward -> addChildren(child, inward)));
+        withheld.stream()
+                .filter(other -> keysBetween(table, other) > 0)
+                .forEach(other ->
+                        noteLeftOut("The table " + other, Sensitivity.of(other).orElseThrow()));
         return lines;
+    }
+
+    private void noteLeftOut(String what, String reason) {
+        lines.add("  " + YamlText.comment("%s is left out: %s.".formatted(what, reason)));
+    }
+
+    /** Names those of a related table's columns that look secret or personal, once in a document. */
+    private void noteSensitive(Table related, Stream<Column> columns) {
+        columns.filter(column -> !related.equals(table) && noted.add(related + "." + column))
+                .forEach(column ->
+                        sensitivity.of(related, column).ifPresent(why -> noteLeftOut(related + "." + column, why)));
     }
 
     private boolean isJoinable(ForeignKey key) {
@@ -105,6 +121,7 @@ final class StarterDocument {
                                     join(target, key.targetColumns(), key.columns()),
                                     shown(labels)));
         }
+        noteSensitive(target, labelColumns(target));
     }
 
     private void addChildren(Table child, ForeignKey inward) {
@@ -124,16 +141,18 @@ final class StarterDocument {
                     "many: %s, through: %s, limit: %s, %s"
                             .formatted(
                                     scalar(far.toString()), scalar(child.toString()), SHOWN_ROWS, shown(labels(far))));
+            noteSensitive(far, labelColumns(far));
             return;
         }
         String name = child.name().name() + (join.isEmpty() ? "" : "_as_" + stem(inward));
         addField(name + "_count", "count: " + scalar(child.toString()) + join);
         List<Column> columns = child.columns().stream()
-                .filter(column -> isShown(column) && !inward.columns().contains(column.name()))
+                .filter(column -> isShown(child, column) && !inward.columns().contains(column.name()))
                 .limit(SHOWN_COLUMNS)
                 .toList();
         Optional<Column> order = child.primaryKey().stream()
                 .filter(column -> !inward.columns().contains(column.name())
+                        && isSafe(child, column, sensitivity)
                         && column.name().matches("\\w+"))
                 .findFirst();
         if (order.isPresent() && !columns.isEmpty()) {
@@ -147,6 +166,7 @@ final class StarterDocument {
                                     SHOWN_ROWS,
                                     YamlText.list(columns)));
         }
+        noteSensitive(child, child.columns().stream());
     }
 
     /** What a key's first column is called, without its {@code _id}. */
@@ -176,14 +196,18 @@ final class StarterDocument {
                         .count();
     }
 
-    /** The columns that name a row to a person. */
-    private static List<Column> labels(Table table) {
-        return table.columns().stream()
-                .filter(column -> isShown(column)
-                        && (LABEL.matcher(column.name()).matches()
-                                || column.name().equalsIgnoreCase(table.name().name())))
+    private List<Column> labels(Table owner) {
+        return labelColumns(owner)
+                .filter(column -> isShown(owner, column))
                 .limit(2)
                 .toList();
+    }
+
+    /** The columns that name a row to a person. */
+    private static Stream<Column> labelColumns(Table table) {
+        return table.columns().stream()
+                .filter(column -> LABEL.matcher(column.name()).matches()
+                        || column.name().equalsIgnoreCase(table.name().name()));
     }
 
     private static String shown(List<Column> columns) {
@@ -195,11 +219,11 @@ final class StarterDocument {
                 .allMatch(YamlText::isWritable);
     }
 
-    private static boolean isSafe(Column column) {
-        return !Secrets.looksSecret(column.name()) && YamlText.isWritable(column.name());
+    private static boolean isSafe(Table owner, Column column, Sensitivity sensitivity) {
+        return sensitivity.of(owner, column).isEmpty() && YamlText.isWritable(column.name());
     }
 
-    private static boolean isShown(Column column) {
-        return isSafe(column) && column.type().kind() != ValueKind.BYTES;
+    private boolean isShown(Table owner, Column column) {
+        return isSafe(owner, column, sensitivity) && column.type().kind() != ValueKind.BYTES;
     }
 }

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Turns the queries that a database has been running into patterns. */
-record StarterWorkload(Map<Table, String> documents, Collection<Table> tables) {
+record StarterWorkload(Map<Table, String> documents, Collection<Table> tables, Sensitivity sensitivity) {
     /** The lines of a {@code workload:} section; none where no query reads a known table. */
     List<String> lines(List<Probe.HeavyRead> reads, int most) {
         List<String> lines = new ArrayList<>();
@@ -65,7 +65,9 @@ record StarterWorkload(Map<Table, String> documents, Collection<Table> tables) {
                         : number(read.perSecond() * Unit.DAY_SECONDS) + "/d");
         String today = "today: " + YamlText.scalar(sql);
         String document = documents.get(table);
-        return document != null && isByKey(words, StarterDocument.key(table).orElseThrow())
+        return document != null
+                        && isByKey(
+                                words, StarterDocument.key(table, sensitivity).orElseThrow())
                 ? List.of("read: " + YamlText.scalar(document), rate, today)
                 : List.of(
                         "scan: " + YamlText.scalar(table.toString()),
