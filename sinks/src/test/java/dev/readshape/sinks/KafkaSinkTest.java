@@ -30,6 +30,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
     record Topics(KafkaServer server) implements Store {
@@ -135,28 +137,49 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
         assertRejectionBlocksNothing(() -> {}, "UPDATE parcel SET note = repeat('x', 2000000) WHERE id = 1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "delete", "compact"})
+    void refusesATopicThatHoldsSomebodyElsesRecords(String policy) throws Exception {
+        createTopic(policy);
+        store.put(shop.shape, Shop.code(1), OLD_DOCUMENT);
+        assertRefused("did not write");
+        assertThat(policy()).isEqualTo(policy.isEmpty() ? "delete" : policy);
+    }
+
     @Test
-    void compactsATopicThatWasThereFirstAndWritesOneRecordForEachChange() throws Exception {
-        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, "readshape." + shop.shape);
-        try (Admin admin = Admin.create(store.settings())) {
-            admin.createTopics(List.of(new NewTopic(topic.name(), 1, (short) 1)))
-                    .all()
+    void leavesTheSettingsOfAnEmptyTopicThatSomebodyConfigured() throws Exception {
+        createTopic("delete");
+        assertRefused("not compacted");
+        assertThat(policy()).isEqualTo("delete");
+    }
+
+    @Test
+    void carriesOnInATopicThatItWroteWithoutHeaders() throws Exception {
+        createTopic("compact");
+        Map<String, Object> settings = new HashMap<>(store.settings());
+        settings.put("transactional.id", "readshape." + shop.shape);
+        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("readshape." + shop.shape, "old", OLD_DOCUMENT))
                     .get();
-            Await.until(
-                    "the topic is there", () -> admin.listTopics().names().get().contains(topic.name()));
-            try (Instance instance = new Instance(model())) {
-                instance.deliver();
-                shop.database.execute("DELETE FROM parcel WHERE id = 1; UPDATE parcel SET hidden = false");
-                instance.deliver();
-            }
-            assertThat(admin.describeConfigs(List.of(topic))
-                            .all()
-                            .get()
-                            .get(topic)
-                            .get("cleanup.policy")
-                            .value())
-                    .isEqualTo("compact");
+            producer.commitTransaction();
         }
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+            shop.assertConverges(store);
+        }
+    }
+
+    @Test
+    void compactsATopicThatAClientHadTheBrokerCreateAndWritesOneRecordForEachChange() throws Exception {
+        createTopic("");
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+            shop.database.execute("DELETE FROM parcel WHERE id = 1; UPDATE parcel SET hidden = false");
+            instance.deliver();
+        }
+        assertThat(policy()).isEqualTo("compact");
         assertThat(store.records(shop.shape))
                 .hasSize(61)
                 .last()
@@ -253,5 +276,28 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
     void worksOverTlsWithAPassword() {
         String address = "kafka://app:" + PASSWORD + "@" + store.server().secureAddress();
         assertSecured(address + "?ssl.truststore.type=PEM&ssl.truststore.location=" + certificate.file(), address);
+    }
+
+    /** An empty policy leaves the topic with no settings of its own. */
+    private void createTopic(String policy) throws Exception {
+        NewTopic topic = new NewTopic("readshape." + shop.shape, 1, (short) 1)
+                .configs(policy.isEmpty() ? Map.of() : Map.of("cleanup.policy", policy));
+        try (Admin admin = Admin.create(store.settings())) {
+            admin.createTopics(List.of(topic)).all().get();
+            Await.until(
+                    "the topic is there", () -> admin.listTopics().names().get().contains(topic.name()));
+        }
+    }
+
+    private String policy() throws Exception {
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, "readshape." + shop.shape);
+        try (Admin admin = Admin.create(store.settings())) {
+            return admin.describeConfigs(List.of(topic))
+                    .all()
+                    .get()
+                    .get(topic)
+                    .get("cleanup.policy")
+                    .value();
+        }
     }
 }

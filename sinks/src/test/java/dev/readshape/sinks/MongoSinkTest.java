@@ -7,7 +7,6 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.testkit.Await;
 import dev.readshape.testkit.MongoServer;
 import java.util.HashMap;
 import java.util.List;
@@ -129,12 +128,23 @@ class MongoSinkTest extends SinkContract<MongoSinkTest.Collections> {
     @Test
     void refusesACollectionThatIsSomebodyElses() {
         store.put(shop.shape, "theirs", "{}");
+        assertRefused("did not write");
+    }
+
+    @Test
+    void takesBackARestoredCollectionButNotAnotherOfTheSameName() {
         try (Instance instance = new Instance(model())) {
-            Await.until(
-                    "the sink reports it",
-                    () -> String.valueOf(instance.status().problem()).contains("did not write"));
+            instance.deliver();
         }
-        assertThat(store.documents(shop.shape)).containsOnlyKeys("theirs");
+        store.database().getCollection(shop.shape).drop();
+        store.put(shop.shape, Shop.code(1), "{theirs: 1}");
+        assertRefused("did not write");
+
+        store.put(shop.shape, Shop.code(1), OLD_DOCUMENT);
+        try (Instance instance = new Instance(model())) {
+            shop.assertConverges(store);
+            assertThat(instance.status().problem()).isNull();
+        }
     }
 
     @Test

@@ -69,6 +69,16 @@ class RedisSinkTest extends SinkContract<RedisStore> {
     }
 
     @Test
+    void refusesAPrefixThatSomebodyHasTakenSinceItWasOurs() {
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+        }
+        server.call("EVAL", "return redis.call('DEL', unpack(redis.call('KEYS', ARGV[1])))", "0", shop.shape + ":*");
+        store.put(shop.shape, "theirs", "7");
+        assertRefused("did not write");
+    }
+
+    @Test
     void aStalledStoreDelaysNoReadAndGetsRepeatedChangesAsOne() {
         try (Instance instance = new Instance(model())) {
             instance.deliver();

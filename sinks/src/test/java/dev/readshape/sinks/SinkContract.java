@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SinkContract<S extends Store> {
     static final String PASSWORD = "s3cret-w0rd";
+    static final String OLD_DOCUMENT = "{\"code\":\"old\",\"version\":0,\"note\":null,\"seller\":null,\"steps\":[]}";
     /** Held, because the log manager forgets a logger that nothing refers to. */
     private static final java.util.logging.Logger ROOT_LOG = java.util.logging.Logger.getLogger("");
 
@@ -135,7 +137,7 @@ abstract class SinkContract<S extends Store> {
         try (Instance instance = new Instance(model())) {
             instance.deliver();
             store.put(shop.shape, Shop.code(3), "{\"version\":-1}");
-            store.put(shop.shape, "nobody", "{}");
+            store.put(shop.shape, "nobody", OLD_DOCUMENT);
             shop.database.execute("INSERT INTO parcel (code) VALUES ('late')");
 
             Verification found = instance.engine.sinks().verify(true).get(0);
@@ -148,6 +150,22 @@ abstract class SinkContract<S extends Store> {
             Verification after = instance.engine.sinks().verify(false).get(0);
             assertThat(after.different()).isZero();
             assertThat(after.compared()).isGreaterThanOrEqualTo(60);
+        }
+    }
+
+    @Test
+    void deletesNothingThatSomebodyElseAdds() {
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+            store.put(shop.shape, "theirs", "{\"cart\":1}");
+            store.put(shop.shape, "theirs:too", "{\"cart\":2}");
+
+            assertThat(instance.engine.sinks().verify(true).get(0))
+                    .returns(2L, Verification::different)
+                    .returns(0L, Verification::repaired);
+
+            assertThat(instance.status().problem()).contains("did not write", "theirs");
+            assertThat(store.documents(shop.shape)).hasSize(62).containsKeys("theirs", "theirs:too");
         }
     }
 
@@ -200,6 +218,18 @@ abstract class SinkContract<S extends Store> {
             shop.assertConverges(store);
             assertThat(instance.status().problem()).isNull();
         }
+    }
+
+    /** Checks that the sink gives this reason, and that the store then holds what it did before. */
+    void assertRefused(String reason) {
+        Map<String, String> before = store.documents(shop.shape);
+        try (Instance instance = new Instance(model())) {
+            Await.until(
+                    "the sink says: " + reason,
+                    () -> String.valueOf(instance.status().problem()).contains(reason));
+            assertThat(instance.status().state()).isEqualTo("broken");
+        }
+        assertThat(store.documents(shop.shape)).isEqualTo(before);
     }
 
     Path model() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.sink.Sinks;
+import dev.readshape.engine.source.Source;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Certificate;
@@ -149,6 +150,35 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
                     .isEmpty();
             assertThat(shop.database.number(schemas)).isZero();
         }
+    }
+
+    @Test
+    void refusesATableThatIsSomebodyElses() {
+        store.database()
+                .execute(
+                        "CREATE SCHEMA IF NOT EXISTS readshape_sink; CREATE TABLE readshape_sink.%s (key text PRIMARY KEY, document jsonb)"
+                                .formatted(shop.shape));
+        store.put(shop.shape, Shop.code(1), "{}");
+        assertRefused("did not write");
+    }
+
+    @Test
+    void teardownLeavesOtherPeoplesTablesInTheSchema() {
+        ModelSpec model = ModelSpec.read(shop.model("postgres", shop.database.jdbcUrl()), Map.of());
+        try (Source source = Source.open(model)) {
+            Sinks.setup(model, source, Instance.NAME, false);
+            shop.database.execute("DROP TABLE readshape_sink.%s; CREATE TABLE readshape_sink.%1$s AS SELECT 7 AS mine"
+                    .formatted(shop.shape));
+            assertThat(Sinks.setup(model, source, Instance.NAME, false).notes())
+                    .singleElement()
+                    .asString()
+                    .contains("did not write");
+            assertThat(Sinks.teardown(model, source, Instance.NAME, false).notes())
+                    .isEmpty();
+        }
+        assertThat(shop.database.column("SELECT tablename FROM pg_tables WHERE schemaname = 'readshape_sink'"))
+                .containsExactly(shop.shape);
+        assertThat(shop.database.number("TABLE readshape_sink." + shop.shape)).isEqualTo(7);
     }
 
     @Test

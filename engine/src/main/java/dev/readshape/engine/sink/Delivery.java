@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one {@link Target} equal to its shape. */
 final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
@@ -24,20 +25,35 @@ final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
     private final Target<I> target;
     private final Outgoing<I> outgoing = new Outgoing<>();
     private final Courier<I> courier;
+    private final Leftovers<I> leftovers;
     private final Mirroring mirroring;
+    /** Set while the store's keys are listed, when all that is written is the deletion of leftovers. */
+    private Sink.@Nullable Reader<I> listing;
 
     Delivery(Engine engine, Target<I> target) {
         this.engine = engine;
         this.target = target;
-        Path memory = engine.options().dataFolder().resolve("sinks").resolve(target.storedName());
-        courier = new Courier<>(target, outgoing, new Continuity(memory), this);
+        Path folder = engine.options().dataFolder().resolve("sinks");
+        courier = new Courier<>(target, outgoing, new Continuity(folder.resolve(target.storedName())), this);
+        leftovers = new Leftovers<>(target, folder);
+        try {
+            rememberFields();
+        } catch (ReadshapeException e) {
+            // A shape that does not fit the source has no fields yet.
+        }
         mirroring = engine.mirror(target.storedName(), target.shape(), this);
         courier.start();
     }
 
     @Override
     public void write(List<Update> updates) {
-        enqueue(updates.stream().map(target::entry).toList());
+        rememberFields();
+        List<Sink.Entry<I>> entries = updates.stream().map(target::entry).toList();
+        enqueue(
+                listing == null
+                        ? entries
+                        : leftovers.deletions(
+                                listing, entries.stream().map(Sink.Entry::id).toList()));
     }
 
     @Override
@@ -48,17 +64,17 @@ final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
     @Override
     public void listKeys(Consumer<List<Key>> batches) {
         outgoing.drain();
+        rememberFields();
+        leftovers.clear();
         try (Sink.Reader<I> reader = target.sink().read()) {
-            target.list(
-                    reader,
-                    batches,
-                    strays -> enqueue(strays.stream()
-                            .map(id -> new Sink.Entry<>(id, Optional.<byte[]>empty()))
-                            .toList()));
+            listing = reader;
+            target.list(reader, batches, strays -> enqueue(leftovers.deletions(reader, strays)));
         } catch (ReadshapeException e) {
             throw e;
         } catch (RuntimeException e) {
             throw target.hide(e);
+        } finally {
+            listing = null;
         }
     }
 
@@ -95,14 +111,18 @@ final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
                 target.name(),
                 "sink",
                 fault.isPresent() ? "broken" : inStep ? "serving" : "loading",
-                fault.or(() -> rejected).orElse(null),
+                fault.or(() -> rejected).or(leftovers::problem).orElse(null),
                 failure.map(ReadshapeException::hint)
                         .or(() -> rejected.map(
                                 any -> "correct the rows, or the store's rules and then run readshape verify --repair"))
+                        .or(() -> leftovers.problem().map(any -> Leftovers.HINT))
                         .orElse(null),
                 failure.filter(cause -> cause.code() == ErrorCode.SOURCE_NOT_READY)
                         .isPresent(),
-                inStep && fault.isEmpty() && rejected.isEmpty(),
+                inStep
+                        && fault.isEmpty()
+                        && rejected.isEmpty()
+                        && leftovers.problem().isEmpty(),
                 0,
                 0,
                 0,
@@ -115,13 +135,16 @@ final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
     synchronized Verification verify(boolean repair) {
         try {
             Verification found = Audit.run(engine, target, this::awaitDelivered);
+            if (found.different() == 0) {
+                leftovers.clear();
+            }
             if (!repair || found.different() == 0) {
                 return found;
             }
             courier.rejections().clear();
             copyEverything();
             awaitDelivered();
-            long repaired = Math.max(0, found.different() - courier.rejections().count());
+            long repaired = Math.max(0, found.different() - courier.rejections().count() - leftovers.foreign());
             return new Verification(
                     found.shape(),
                     found.compared(),
@@ -141,6 +164,10 @@ final class Delivery<I> implements Mirror, Courier.Feed, AutoCloseable {
     public void close() {
         mirroring.close();
         courier.close();
+    }
+
+    private void rememberFields() {
+        leftovers.remember(FieldNames.of(engine.documents(target.shape()).shape()));
     }
 
     private void enqueue(List<Sink.Entry<I>> entries) {

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +76,19 @@ public interface Sink<I> {
         /** For each entry that the store does not match now, what it holds instead, as JSON. */
         Map<I, String> differences(List<Entry<I>> expected);
 
+        /**
+         * For each of these that is there, whether Readshape wrote it.
+         *
+         * @param written whether the shape has ever had these fields
+         */
+        default Map<I, Boolean> ownership(List<I> ids, Predicate<FieldNames> written) {
+            List<Entry<I>> absent = ids.stream()
+                    .map(id -> new Entry<>(id, Optional.<byte[]>empty()))
+                    .toList();
+            return differences(absent).entrySet().stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, held -> written.test(FieldNames.of(held.getValue()))));
+        }
+
         @Override
         void close();
     }
@@ -100,7 +115,10 @@ public interface Sink<I> {
     /** Empty where no document of the shape could have this id. */
     Optional<Key> key(I id);
 
-    /** Connects. Once this has returned, nothing that an earlier writer sent can take effect. */
+    /**
+     * Connects. Once this has returned, nothing that an earlier writer sent can take effect. Where the place is somebody
+     * else's, it throws, having changed nothing.
+     */
     Writer<I> claim();
 
     Reader<I> read();

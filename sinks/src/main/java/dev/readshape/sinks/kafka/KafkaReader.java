@@ -2,6 +2,7 @@ package dev.readshape.sinks.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.work.Waits;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -25,19 +27,26 @@ final class KafkaReader implements Sink.Reader<String> {
     private static final int KEYS_PER_BATCH = 5_000;
     private static final Duration POLL = Duration.ofMillis(20);
 
-    private record Latest(long hash, int partition, long offset) {}
+    private record Latest(long hash, int partition, long offset, boolean own) {}
 
     private final Topic topic;
+    private final FieldNames fields;
     private final TopicAdmin admin;
     private final KafkaConsumer<String, byte[]> consumer;
     private final Map<String, Latest> held = new HashMap<>();
 
-    KafkaReader(Topic topic) {
+    KafkaReader(Topic topic, FieldNames fields) {
         this.topic = topic;
-        consumer = new KafkaConsumer<>(
+        this.fields = fields;
+        consumer = consumer(topic, "read_committed");
+        admin = new TopicAdmin(topic);
+    }
+
+    static KafkaConsumer<String, byte[]> consumer(Topic topic, String isolation) {
+        return new KafkaConsumer<>(
                 topic.settings(Map.of(
                         "isolation.level",
-                        "read_committed",
+                        isolation,
                         "auto.offset.reset",
                         "earliest",
                         "allow.auto.create.topics",
@@ -50,7 +59,31 @@ final class KafkaReader implements Sink.Reader<String> {
                         (int) Topic.TIMEOUT.toMillis())),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
-        admin = new TopicAdmin(topic);
+    }
+
+    /** Consumes the assigned partitions from where the consumer stands up to these offsets. */
+    static void readUpTo(
+            KafkaConsumer<String, byte[]> consumer,
+            Map<TopicPartition, Long> ends,
+            Consumer<ConsumerRecord<String, byte[]>> records) {
+        long deadline = Waits.deadline(Topic.TIMEOUT);
+        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+            if (Waits.hasPassed(deadline)) {
+                throw new IllegalStateException("the topic cannot be read to its end");
+            }
+            for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
+                deadline = Waits.deadline(Topic.TIMEOUT);
+                records.accept(record);
+            }
+        }
+    }
+
+    static boolean isMarked(ConsumerRecord<String, byte[]> record) {
+        return record.headers().lastHeader(Topic.MARK) != null;
+    }
+
+    static boolean hasFields(ConsumerRecord<String, byte[]> record, FieldNames fields) {
+        return fields.equals(FieldNames.of(new String(record.value(), UTF_8)));
     }
 
     @Override
@@ -82,6 +115,13 @@ final class KafkaReader implements Sink.Reader<String> {
     }
 
     @Override
+    public Map<String, Boolean> ownership(List<String> ids, Predicate<FieldNames> written) {
+        Map<String, Boolean> ownership = new HashMap<>();
+        ids.forEach(id -> Optional.ofNullable(held.get(id)).ifPresent(latest -> ownership.put(id, latest.own())));
+        return ownership;
+    }
+
+    @Override
     public void close() {
         admin.close();
         consumer.close();
@@ -92,21 +132,15 @@ final class KafkaReader implements Sink.Reader<String> {
         Map<TopicPartition, Long> ends = new HashMap<>();
         admin.ends(admin.describe()).forEach((number, end) -> ends.put(new TopicPartition(topic.name(), number), end));
         consumer.assign(ends.keySet());
-        long deadline = Waits.deadline(Topic.TIMEOUT);
-        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-            if (Waits.hasPassed(deadline)) {
-                throw new IllegalStateException("the topic " + topic.name() + " cannot be read to its end");
+        readUpTo(consumer, ends, record -> {
+            requireInPlace(record, ends.size());
+            if (record.value() == null) {
+                held.remove(record.key());
+            } else if (record.key() != null) {
+                boolean own = isMarked(record) || hasFields(record, fields);
+                held.put(record.key(), new Latest(hash(record.value()), record.partition(), record.offset(), own));
             }
-            for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
-                deadline = Waits.deadline(Topic.TIMEOUT);
-                requireInPlace(record, ends.size());
-                if (record.value() == null) {
-                    held.remove(record.key());
-                } else if (record.key() != null) {
-                    held.put(record.key(), new Latest(hash(record.value()), record.partition(), record.offset()));
-                }
-            }
-        }
+        });
     }
 
     /** No record can replace one in another partition, and consumers read partitions in no order. */

@@ -1,6 +1,7 @@
 package dev.readshape.sinks.kafka;
 
 import dev.readshape.engine.Documents;
+import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.engine.value.Key;
 import dev.readshape.sinks.TextKeys;
@@ -25,11 +26,11 @@ record KafkaSink(Topic topic, Documents documents) implements Sink<String> {
 
     @Override
     public Sink.Writer<String> claim() {
-        return new KafkaWriter(topic);
+        return new KafkaWriter(topic, FieldNames.of(documents.shape()));
     }
 
     @Override
     public Sink.Reader<String> read() {
-        return new KafkaReader(topic);
+        return new KafkaReader(topic, FieldNames.of(documents.shape()));
     }
 }

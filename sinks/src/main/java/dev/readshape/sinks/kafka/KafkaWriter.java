@@ -1,5 +1,6 @@
 package dev.readshape.sinks.kafka;
 
+import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -13,10 +14,13 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -34,8 +38,11 @@ final class KafkaWriter implements Sink.Writer<String> {
             "delivery.timeout.ms",
             (int) Topic.TIMEOUT.toMillis());
 
+    private static final List<Header> HEADERS = List.of(new RecordHeader(Topic.MARK, new byte[0]));
+
     private final Topic topic;
     private final TopicAdmin admin;
+    private final Uuid topicId;
     private final KafkaProducer<String, byte[]> producer;
     private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
     private final Callback noteEnd = (record, failure) -> {
@@ -44,11 +51,11 @@ final class KafkaWriter implements Sink.Writer<String> {
         }
     };
 
-    KafkaWriter(Topic topic) {
+    KafkaWriter(Topic topic, FieldNames fields) {
         this.topic = topic;
         admin = new TopicAdmin(topic);
         try {
-            admin.prepare();
+            topicId = new TopicClaim(topic, admin, fields).prepare();
             producer = claim(topic);
         } catch (RuntimeException e) {
             admin.close();
@@ -63,7 +70,7 @@ final class KafkaWriter implements Sink.Writer<String> {
             for (Sink.Entry<String> entry : entries) {
                 var unused = producer.send(
                         new ProducerRecord<>(
-                                topic.name(), entry.id(), entry.json().orElse(null)),
+                                topic.name(), null, entry.id(), entry.json().orElse(null), HEADERS),
                         noteEnd);
             }
             producer.commitTransaction();
@@ -82,13 +89,19 @@ final class KafkaWriter implements Sink.Writer<String> {
         }
     }
 
-    /** The extent is the sum of the partitions' ends. More partitions move the keys, and so make another identity. */
+    /**
+     * The extent is the sum of the partitions' ends. More partitions move the keys, and so make another identity. The mark
+     * is part of it, so that a topic whose records lack it is filled again.
+     */
     @Override
     public Sink.State state() {
         TopicDescription description = admin.describe();
+        if (!description.topicId().equals(topicId)) {
+            throw new IllegalStateException("the topic " + topic.name() + " has been replaced");
+        }
         ends.putAll(admin.ends(description));
         return new Sink.State(
-                description.topicId() + " " + description.partitions().size(), extent());
+                Topic.MARK + " " + topicId + " " + description.partitions().size(), extent());
     }
 
     @Override
@@ -103,8 +116,7 @@ final class KafkaWriter implements Sink.Writer<String> {
 
     private static KafkaProducer<String, byte[]> claim(Topic topic) {
         Map<String, Object> settings = topic.settings(DEFAULTS);
-        // A given id is a prefix, or the shapes of one sink would shut each other out.
-        settings.merge("transactional.id", topic.name(), (prefix, name) -> prefix + "." + name);
+        settings.put("transactional.id", topic.transactionalId());
         KafkaProducer<String, byte[]> producer =
                 new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer());
         try {

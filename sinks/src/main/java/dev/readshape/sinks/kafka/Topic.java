@@ -17,6 +17,9 @@ import org.apache.kafka.common.config.TopicConfig;
 final class Topic {
     static final Duration TIMEOUT = Duration.ofSeconds(20);
 
+    /** The header on each record that Readshape produces. A topic has no other place for its owner's name. */
+    static final String MARK = "readshape";
+
     private static final String HINT = "write host:9092,host:9092?property=value&…, or kafka://user:password@host:9092";
     private static final String PREFIX = "topic.prefix";
     private static final String PARTITIONS = "topic.partitions";
@@ -62,6 +65,12 @@ final class Topic {
 
     String name() {
         return definition.name();
+    }
+
+    /** A given id is a prefix, or the shapes of one sink would shut each other out. */
+    String transactionalId() {
+        String prefix = address.options().get(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        return prefix == null ? name() : prefix + "." + name();
     }
 
     /** The broker's defaults decide what the address leaves open. */

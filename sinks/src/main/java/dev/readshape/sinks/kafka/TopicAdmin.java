@@ -11,6 +11,7 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -18,6 +19,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Creates a topic and looks at it. */
@@ -32,25 +34,33 @@ final class TopicAdmin implements AutoCloseable {
         admin = Admin.create(topic.settings(Map.of("default.api.timeout.ms", (int) Topic.TIMEOUT.toMillis() / 2)));
     }
 
-    /** Leaves the topic there, and compacted: a consumer that came first may have had the broker create it. */
-    void prepare() {
-        if (find().isEmpty()) {
-            await(admin.createTopics(List.of(topic.definition())).all());
-            for (long deadline = Waits.deadline(Topic.TIMEOUT); find().isEmpty() && !Waits.hasPassed(deadline); ) {
-                Waits.sleep(SPREAD_PAUSE);
-            }
-            return;
+    TopicDescription create() {
+        await(admin.createTopics(List.of(topic.definition())).all());
+        for (long deadline = Waits.deadline(Topic.TIMEOUT); find().isEmpty() && !Waits.hasPassed(deadline); ) {
+            Waits.sleep(SPREAD_PAUSE);
         }
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        return describe();
+    }
+
+    Config config() {
+        return requireNonNull(
+                await(admin.describeConfigs(List.of(resource())).all()).get(resource()));
+    }
+
+    void compact() {
         ConfigEntry compact = new ConfigEntry(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
-        String policy = requireNonNull(
-                        await(admin.describeConfigs(List.of(resource)).all()).get(resource))
-                .get(compact.name())
-                .value();
-        if (!policy.equals(compact.value())) {
-            await(admin.incrementalAlterConfigs(
-                            Map.of(resource, List.of(new AlterConfigOp(compact, AlterConfigOp.OpType.SET))))
-                    .all());
+        await(admin.incrementalAlterConfigs(
+                        Map.of(resource(), List.of(new AlterConfigOp(compact, AlterConfigOp.OpType.SET))))
+                .all());
+    }
+
+    /** The broker forgets an id that has been idle for a week. */
+    boolean knowsTransactionalId() {
+        try {
+            await(admin.describeTransactions(List.of(topic.transactionalId())).all());
+            return true;
+        } catch (TransactionalIdNotFoundException e) {
+            return false;
         }
     }
 
@@ -74,7 +84,11 @@ final class TopicAdmin implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    private Optional<TopicDescription> find() {
+    private ConfigResource resource() {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+    }
+
+    Optional<TopicDescription> find() {
         try {
             return Optional.ofNullable(
                     await(admin.describeTopics(List.of(topic.name())).allTopicNames())

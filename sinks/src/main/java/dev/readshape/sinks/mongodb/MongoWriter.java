@@ -1,11 +1,13 @@
 package dev.readshape.sinks.mongodb;
 
 import static com.mongodb.client.model.Filters.eq;
+import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoBulkWriteException;
 import com.mongodb.bulk.BulkWriteError;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoCursor;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.BulkWriteOptions;
@@ -16,8 +18,10 @@ import com.mongodb.client.model.ReplaceOneModel;
 import com.mongodb.client.model.ReplaceOptions;
 import com.mongodb.client.model.UpdateOneModel;
 import com.mongodb.client.model.UpdateOptions;
+import com.mongodb.client.model.Updates;
 import com.mongodb.client.model.WriteModel;
 import dev.readshape.engine.Documents;
+import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.engine.value.Digest;
 import dev.readshape.engine.work.Waits;
@@ -29,6 +33,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.bson.BsonDocument;
+import org.bson.BsonNull;
 import org.bson.BsonValue;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
@@ -42,6 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MongoWriter implements Sink.Writer<BsonValue> {
     private static final String WRITERS = "readshape.writers";
+    private static final String COLLECTION_ID = "collection";
     private static final ReplaceOptions UPSERT = new ReplaceOptions().upsert(true);
     private static final Duration HANDOVER = Duration.ofSeconds(5);
     private static final Duration HANDOVER_PAUSE = Duration.ofMillis(100);
@@ -55,6 +61,7 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
     private final MongoDatabase database;
     private final MongoCollection<Document> writers;
     private final MongoCollection<RawBsonDocument> collection;
+    private final BsonValue collectionId;
 
     MongoWriter(MongoAddress address, Documents documents) {
         String prefix = "readshape " + Digest.of(address.database() + "." + documents.name()) + " ";
@@ -65,7 +72,7 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
         writers = database.getCollection(WRITERS);
         collection = database.getCollection(documents.name(), RawBsonDocument.class);
         try {
-            takeOver(prefix);
+            collectionId = takeOver(prefix);
         } catch (RuntimeException e) {
             client.close();
             throw e;
@@ -111,7 +118,7 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
     public Sink.State state() {
         Document writer = writers.find(eq(documents.name())).first();
         Document described = describeCollection();
-        if (writer == null || described == null) {
+        if (writer == null || described == null || !collectionId.equals(idOf(described))) {
             throw new IllegalStateException("the collection " + documents.name() + " has been dropped");
         }
         if (!claim.equals(writer.get("claim"))) {
@@ -140,14 +147,15 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
                 : new ReplaceOneModel<>(withId(id), document, UPSERT);
     }
 
-    private void takeOver(String prefix) {
-        if (writers.find(eq(documents.name())).first() == null && !isEmpty()) {
+    /** Returns the id of the collection. */
+    private BsonValue takeOver(String prefix) {
+        if (isSomebodyElses()) {
             throw new ReadshapeException(
                     ErrorCode.CONFLICT,
                     "the collection %s holds documents that Readshape did not write".formatted(documents.name()),
-                    "drop it, or name another database");
+                    "rename the shape, name another database, or drop the collection");
         }
-        writers.replaceOne(eq(documents.name()), new Document("claim", claim), UPSERT);
+        writers.updateOne(eq(documents.name()), Updates.set("claim", claim), new UpdateOptions().upsert(true));
         List<Bson> earlierConnections = List.of(
                 new Document("$currentOp", new Document("idleConnections", true).append("localOps", true)),
                 Aggregates.match(Filters.and(Filters.regex("appName", "^" + prefix), Filters.ne("appName", claim))));
@@ -161,6 +169,40 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
         if (describeCollection() == null) {
             database.createCollection(documents.name());
         }
+        BsonValue id = idOf(requireNonNull(describeCollection(), "the collection has been dropped"));
+        writers.updateOne(eq(documents.name()), Updates.set(COLLECTION_ID, id));
+        return id;
+    }
+
+    /** A collection that has been dropped and made again may be a restored backup, or may be anybody's. */
+    private boolean isSomebodyElses() {
+        Document described = describeCollection();
+        if (described == null) {
+            return false;
+        }
+        if (!"collection".equals(described.get("type"))) {
+            return true;
+        }
+        Document writer = writers.find(eq(documents.name())).first();
+        if (writer == null) {
+            return !isEmpty();
+        }
+        if (idOf(described).equals(writer.toBsonDocument().get(COLLECTION_ID))) {
+            return false;
+        }
+        FieldNames fields = FieldNames.of(documents.shape());
+        try (MongoCursor<RawBsonDocument> held = collection.find().cursor()) {
+            while (held.hasNext()) {
+                if (!fields.equals(FieldNames.of(held.next().keySet()))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static BsonValue idOf(Document described) {
+        return described.toBsonDocument().getDocument("info").get("uuid", BsonNull.VALUE);
     }
 
     private @Nullable Document describeCollection() {

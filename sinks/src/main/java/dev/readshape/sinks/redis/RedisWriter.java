@@ -2,6 +2,7 @@ package dev.readshape.sinks.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -78,9 +79,10 @@ final class RedisWriter implements Sink.Writer<String> {
         primaries.close();
     }
 
-    /** A full copy deletes what it does not know. After resharding, the marker may go by another name. */
+    /** After resharding, the marker may go by another name. It may also have outlived the documents. */
     private void requireNoForeignKeys(String shape) {
-        if (markers.keySet().stream().noneMatch(this::isMarked) && hasKeys(shape) && !hasKeys(MARKER_PREFIX + shape)) {
+        boolean marked = markers.keySet().stream().anyMatch(this::isMarked) || hasKeys(MARKER_PREFIX + shape);
+        if (!(marked && hasJsonObjects(shape)) && hasKeys(shape)) {
             throw new ReadshapeException(
                     ErrorCode.CONFLICT,
                     "Redis holds keys that start with %s: and that Readshape did not write".formatted(shape),
@@ -91,6 +93,14 @@ final class RedisWriter implements Sink.Writer<String> {
     private boolean isMarked(Connection node) {
         node.sendCommand(Command.HGET, markers.get(node), "copy");
         return node.getBulkReply() != null;
+    }
+
+    private boolean hasJsonObjects(String shape) {
+        RedisReader reader = new RedisReader(primaries, shape);
+        return primaries
+                .scan(shape)
+                .anyMatch(keys -> reader.ownership(keys, fields -> !fields.equals(FieldNames.NONE))
+                        .containsValue(true));
     }
 
     private boolean hasKeys(String prefix) {
