@@ -8,10 +8,11 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,18 +33,38 @@ public final class PostgresUrl {
     private static final Pattern HOST = Pattern.compile("(?:[\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
     private static final int LAST_PORT = 65_535;
 
+    /** The driver reads these only from its own URL, or lets that override them. */
+    private static final Set<String> PASSED_OVER = Set.of("service", "PGHOST", "PGPORT", "PGDBNAME");
+
     /** The driver's parameters, by a spelling that also fits libpq's names for them, such as {@code channel_binding}. */
-    private static final Map<String, String> PARAMETERS = Stream.of(PGProperty.values())
-            .map(PGProperty::getName)
+    private static final Map<String, String> PARAMETERS = Stream.concat(
+                    Stream.of(PGProperty.values()).map(PGProperty::getName), TlsParameters.NAMES.stream())
+            .filter(name -> !PASSED_OVER.contains(name))
             .collect(Collectors.toMap(PostgresUrl::loosely, name -> name, (first, second) -> first));
 
-    /** The driver reads none of libpq's variables. */
-    private static final Map<String, String> VARIABLES =
-            Map.of("PGUSER", "user", "PGPASSWORD", "password", "PGSSLMODE", "sslmode", "PGSSLROOTCERT", "sslrootcert");
+    /** The driver reads none of libpq's variables. Each is {@code PG} and then a parameter's name. */
+    private static final List<String> VARIABLES = List.of(
+            "PGUSER",
+            "PGPASSWORD",
+            "PGSSLMODE",
+            "PGSSLROOTCERT",
+            "PGSSLCRL",
+            "PGSSLCRLDIR",
+            "PGSSLCERT",
+            "PGSSLKEY",
+            "PGSSLCERTMODE",
+            "PGSSLSNI",
+            "PGSSLNEGOTIATION",
+            "PGSSLMINPROTOCOLVERSION",
+            "PGSSLMAXPROTOCOLVERSION",
+            "PGCHANNELBINDING",
+            "PGREQUIREAUTH",
+            "PGGSSENCMODE");
 
     private final String hosts;
     private final String database;
     private final Properties properties = new Properties();
+    private final int prepareThreshold;
 
     private PostgresUrl(Matcher url, String query, Map<String, String> environment) {
         properties.setProperty("ApplicationName", "readshape");
@@ -52,9 +73,18 @@ public final class PostgresUrl {
         if (url.group(2).contains(",")) {
             properties.setProperty("targetServerType", "preferPrimary");
         }
-        VARIABLES.forEach((variable, parameter) -> Optional.ofNullable(environment.get(variable))
-                .filter(value -> !value.isEmpty())
-                .ifPresent(value -> properties.setProperty(parameter, value)));
+        if (!environment.getOrDefault("PGSERVICE", "").isEmpty()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_MODEL,
+                    "PGSERVICE is set, and Readshape does not read service files",
+                    "unset PGSERVICE, and put the service's parameters in the PostgreSQL URL");
+        }
+        for (String variable : VARIABLES) {
+            String value = environment.getOrDefault(variable, "");
+            if (!value.isEmpty()) {
+                set(variable.substring(2), value);
+            }
+        }
         if (url.group(1) != null) {
             String[] userAndPassword = url.group(1).split(":", 2);
             properties.setProperty("user", decode(userAndPassword[0]));
@@ -65,9 +95,17 @@ public final class PostgresUrl {
         for (String parameter : query.split("&", -1)) {
             String[] nameAndValue = parameter.split("=", 2);
             if (nameAndValue.length == 2) {
-                properties.setProperty(driverName(nameAndValue[0]), decode(nameAndValue[1]));
+                set(nameAndValue[0], decode(nameAndValue[1]));
+            } else if (!parameter.isEmpty()) {
+                throw new IllegalArgumentException("a parameter has no value");
             }
         }
+        TlsParameters.resolve(properties, environment);
+        prepareThreshold = Integer.parseInt(properties.getProperty("prepareThreshold", "5"));
+        // With these the driver sets nothing in a session, and names no statement until it is known to be our own.
+        properties.setProperty("assumeMinServerVersion", "14");
+        properties.setProperty("readOnlyMode", "transaction");
+        properties.setProperty("prepareThreshold", "0");
         hosts = url.group(2).isEmpty() || url.group(2).startsWith(":") ? "localhost" + url.group(2) : url.group(2);
         database = decode(requireNonNullElse(url.group(3), ""));
     }
@@ -109,9 +147,24 @@ public final class PostgresUrl {
         return copy;
     }
 
+    /** How often a statement runs before the driver names it, where it may. */
+    int prepareThreshold() {
+        return prepareThreshold;
+    }
+
     @Override
     public String toString() {
         return "postgresql://" + hosts + "/" + database;
+    }
+
+    /** As in libpq, an empty value is as good as none, except that an empty mode is refused. */
+    private void set(String written, String value) {
+        String name = driverName(written);
+        if (value.isEmpty() && !name.equals("ssl") && !name.equals(TlsParameters.MODE)) {
+            properties.remove(name);
+        } else {
+            properties.setProperty(name, value);
+        }
     }
 
     /** The driver would pass over a misspelt {@code sslmode}. The name is not quoted, as it may be part of a password. */

@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.model.error.ReadshapeException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,6 +39,7 @@ class PostgresUrlTest {
                 "postgresql://app:hunter2/shop",
                 "postgresql://app:hunter2?a=b@db/shop",
                 "postgresql://app:12345hunter2/shop",
+                "postgresql://db/shop?password=hunter2&ssl",
                 "postgresql://db/shop&password=hunter2",
                 "postgresql://db/shop;password=hunter2",
                 "postgresql://app:hunter2@db:99999/shop"
@@ -55,23 +60,75 @@ class PostgresUrlTest {
 
     @Test
     void libpqsNamesAndVariablesReachTheDriver() {
-        Map<String, String> environment = Map.of("PGUSER", "app", "PGSSLMODE", "verify-full", "PGSSLROOTCERT", "a.pem");
-        String url = "postgresql://one,two/shop?channel_binding=require&connect_timeout=9&sslrootcert=b.pem";
+        Map<String, String> environment =
+                Map.of("PGUSER", "app", "PGSSLMODE", "verify-full", "PGSSLROOTCERT", "a.pem", "PGREQUIREAUTH", "md5");
+        String url = "postgresql://one,two/shop?channel_binding=require&connect_timeout=9&sslrootcert=system";
         assertThat(PostgresUrl.parse(url, environment).properties())
                 .containsEntry("user", "app")
                 .containsEntry("sslmode", "verify-full")
-                .containsEntry("sslrootcert", "b.pem")
+                .containsEntry("sslrootcert", "system")
+                .containsEntry("requireAuth", "md5")
                 .containsEntry("channelBinding", "require")
                 .containsEntry("connectTimeout", "9")
                 .containsEntry("targetServerType", "preferPrimary");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sslmod=verify-full", "host=elsewhere", "password=a&hunter2=b"})
+    @ValueSource(strings = {"sslmod=verify-full", "host=elsewhere", "service=shop", "password=a&hunter2=b"})
     void aParameterThatTheDriverWouldPassOverIsRefused(String query) {
         assertThatThrownBy(() -> PostgresUrl.parse("postgresql://db/shop?" + query))
                 .hasMessageContaining("a parameter that the JDBC driver does not know")
                 .isInstanceOfSatisfying(
                         ReadshapeException.class, e -> assertThat(e.hint()).doesNotContain("hunter2"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            user=app            | PGUSER=app         | prefer
+            user=app            | PGREQUIRESSL=1     | require
+            ssl=true            | PGUSER=app         | verify-full
+            ssl=true            | PGSSLMODE=require  | require
+            sslrootcert=system  | PGUSER=app         | verify-full
+            sslmode=Disable     | PGSSLMODE=require  | disable
+            """)
+    void theModeFollowsFromAllThatIsSaid(String query, String variable, String mode, @TempDir Path home)
+            throws IOException {
+        Files.createFile(Files.createDirectory(home.resolve(".postgresql")).resolve("root.crt"));
+        assertThat(parse(query, variable, home).properties()).containsEntry("sslmode", mode);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            sslrootcert=system&sslmode=verify-ca  | PGUSER=app              | needs sslmode=verify-full
+            sslmode=disable                       | PGSSLROOTCERT=system    | needs sslmode=verify-full
+            ssl=true                              | PGSSLMODE=prefer        | ssl=true needs
+            ssl=1                                 | PGUSER=app              | ssl must be
+            sslmode=                              | PGSSLMODE=require       | sslmode must be
+            sslmode=hunter2                       | PGUSER=app              | sslmode must be
+            sslmode=require&sslrootcert=gone.pem  | PGUSER=app              | sslrootcert must name a file
+            sslrootcert=system                    | PGSSLCRL=gone.pem       | sslcrl must name a file
+            sslmode=require&sslcrl=pom.xml        | PGUSER=app              | needs sslrootcert
+            sslmode=verify-ca                     | PGUSER=app              | needs sslrootcert
+            sslnegotiation=direct                 | PGUSER=app              | needs sslmode=require
+            sslnegotiation=direct&sslmode=require | PGGSSENCMODE=require    | choose between
+            user=app                              | PGSSLCERTMODE=require   | sslcertmode must be
+            user=app                              | PGSERVICE=shop          | unset PGSERVICE
+            require_auth=,                        | PGUSER=app              | require_auth must allow
+            ssl_max_protocol_version=TLSv1.2      | PGSSLMINPROTOCOLVERSION=TLSv1.3 | must not be above
+            sslfactory=a.Factory                  | PGSSLROOTCERT=system    | remove sslfactory
+            sslfactory=org.postgresql.ssl.NonValidatingFactory | PGSSLMODE=verify-ca | remove sslfactory
+            """)
+    void aSecurityParameterThatWouldHaveNoEffectIsRefused(
+            String query, String variable, String hint, @TempDir Path home) {
+        assertThatThrownBy(() -> parse(query, variable, home))
+                .isInstanceOfSatisfying(
+                        ReadshapeException.class,
+                        e -> assertThat(e.hint()).contains(hint).doesNotContain("hunter2"));
+    }
+
+    private static PostgresUrl parse(String query, String variable, Path home) {
+        String[] nameAndValue = variable.split("=", 2);
+        return PostgresUrl.parse(
+                "postgresql://db/shop?" + query, Map.of(nameAndValue[0], nameAndValue[1], "HOME", home.toString()));
     }
 }
