@@ -14,4 +14,8 @@ require() {
   [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" apt-get install -y -qq "${missing[@]}" >&2
+  # The tests start a PgBouncer of their own, so the service that came with the package is not wanted.
+  if [[ " ${missing[*]} " = *" pgbouncer "* ]]; then
+    "${as_root[@]}" sh -c 'invoke-rc.d pgbouncer stop; update-rc.d pgbouncer disable' >&2 || true
+  fi
 }

@@ -1,11 +1,11 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.SqlWork;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +42,9 @@ final class ControlConnection implements AutoCloseable {
                 properties.setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
                 connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
                 // Left to choose, PostgreSQL plans an inspection anew each time, which takes longer than running it.
-                Jdbc.execute(
-                        connection,
-                        PostgresSource.SESSION_SETTINGS
-                                + "; SET idle_session_timeout = 0; SET plan_cache_mode = force_generic_plan");
+                connection = SessionSettings.apply(
+                                connection, source.url(), List.of("plan_cache_mode = force_generic_plan"))
+                        .apply(connection);
                 failuresInARow = 0;
             }
             T result = work.run(connection);
@@ -69,7 +68,8 @@ final class ControlConnection implements AutoCloseable {
         disconnect();
     }
 
-    private void disconnect() {
+    /** The next call connects again. */
+    synchronized void disconnect() {
         Connection open = connection;
         connection = null;
         try {

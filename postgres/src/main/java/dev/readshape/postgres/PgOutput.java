@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.readshape.engine.source.Change;
 import dev.readshape.engine.source.GapException;
 import dev.readshape.engine.source.Position;
@@ -9,6 +11,7 @@ import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.CellWriter;
 import dev.readshape.engine.value.Row;
 import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.ValueKind;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -17,6 +20,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the messages of {@code pgoutput}, protocol 1, into transactions cut down to the watched columns. */
@@ -27,6 +33,13 @@ final class PgOutput {
     /** Where a watch's columns lie in a relation's tuples: -1 for a generated one. Null where they cannot be read. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Projection(int watch, List<Column> columns, int @Nullable [] places) {}
+
+    /** A watched value has been omitted for its size, or is not text. */
+    private static final class UnreadableValue extends RuntimeException {
+        UnreadableValue() {
+            super(null, null, false, false);
+        }
+    }
 
     /** One row of a message: where each value starts in the message's array, and its length or what stands for it. */
     private static final class Tuple {
@@ -77,7 +90,10 @@ final class PgOutput {
     private final Tuple oldTuple = new Tuple();
     private final Tuple newTuple = new Tuple();
     private final Buffer cells = new Buffer();
+    private final Buffer text = new Buffer();
+    private ServerEncoding encoding = ServerEncoding.UTF8;
     private List<Change> changes = new ArrayList<>();
+    private long commitOffset;
     private long transactionId;
     private int weightBytes;
     private boolean split;
@@ -104,6 +120,24 @@ final class PgOutput {
         }
     }
 
+    void setEncoding(ServerEncoding encoding) {
+        this.encoding = encoding;
+    }
+
+    /** Where the commit of the transaction under way starts in the log; 0 between transactions. */
+    long commitOffset() {
+        return commitOffset;
+    }
+
+    /** Ends the transaction under way, whose other messages will never come. */
+    Transaction abandonTransaction() {
+        changes.clear();
+        IntStream.range(0, watches.size()).forEach(watch -> add(new Change.Unknown(watch)));
+        commitOffset = 0;
+        split = false;
+        return emit(null);
+    }
+
     private static GapException unreadable() {
         return new GapException("the change stream holds a message that cannot be read");
     }
@@ -112,10 +146,12 @@ final class PgOutput {
         byte kind = message.get();
         switch (kind) {
             case 'B' -> {
+                commitOffset = message.getLong(1);
                 transactionId = Integer.toUnsignedLong(message.getInt(1 + 2 * Long.BYTES));
                 split = false;
             }
             case 'C' -> {
+                commitOffset = 0;
                 int end = 2 + Long.BYTES;
                 return emit(new Position(message.getLong(end), message.getLong(end + Long.BYTES)));
             }
@@ -200,9 +236,24 @@ final class PgOutput {
                     was = null;
                 }
                 add(new Change.Rows(target.watch(), was, is));
+            } catch (UnreadableValue e) {
+                touch(target, before, after);
             } catch (IllegalArgumentException e) {
                 add(new Change.Unknown(target.watch())); // A migration has got ahead of the binding.
             }
+        }
+    }
+
+    /** The source will be asked for the row's groups, so the value fails only the documents that show it. */
+    private void touch(Projection target, @Nullable Tuple before, @Nullable Tuple after) {
+        int[] keys = Arrays.copyOf(
+                requireNonNull(target.places()), watches.get(target.watch()).keyCount());
+        try {
+            Stream.of(row(before, before, keys, target.columns()), row(after, before, keys, target.columns()))
+                    .filter(Objects::nonNull)
+                    .forEach(row -> add(new Change.Touched(target.watch(), row)));
+        } catch (UnreadableValue | IllegalArgumentException e) {
+            add(new Change.Unknown(target.watch()));
         }
     }
 
@@ -234,12 +285,23 @@ final class PgOutput {
             } else if (length == NULL) {
                 CellWriter.nothing(cells);
             } else {
-                PostgresValues.write(
-                        columns.get(i).type(), from.bytes, from.starts[place], from.starts[place] + length, cells);
+                write(columns.get(i).type(), from.bytes, from.starts[place], from.starts[place] + length);
             }
         }
         weightBytes += cells.length();
         return new Row(cells.toArray(), 0, places.length);
+    }
+
+    private void write(ColumnType type, byte[] bytes, int from, int to) {
+        if (MessageInput.isOmitted(bytes, from, to)) {
+            throw new UnreadableValue();
+        } else if (Utf8.isAscii(bytes, from, to)) {
+            PostgresValues.write(type, bytes, from, to, cells);
+        } else if (encoding.toUtf8(bytes, from, to, text.clear())) {
+            PostgresValues.write(type, text.array(), 0, text.length(), cells);
+        } else {
+            throw new UnreadableValue();
+        }
     }
 
     private void truncate(ByteBuffer message) {
@@ -257,11 +319,12 @@ final class PgOutput {
         weightBytes += Transaction.CHANGE_OVERHEAD_BYTES;
     }
 
-    private static String readString(ByteBuffer message) {
-        Buffer text = new Buffer();
+    /** A name that is not text can be no watched column's. */
+    private String readString(ByteBuffer message) {
+        Buffer name = new Buffer();
         for (byte next = message.get(); next != 0; next = message.get()) {
-            text.put(next);
+            name.put(next);
         }
-        return text.toString();
+        return encoding.toUtf8(name.array(), 0, name.length(), text.clear()) ? text.toString() : "";
     }
 }

@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.source.Capture;
 import dev.readshape.engine.source.Dialect;
+import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.JdbcSource;
+import dev.readshape.engine.source.OversizedValueException;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.source.Snapshot;
+import dev.readshape.engine.source.SqlWork;
 import dev.readshape.engine.source.WriteDialect;
 import dev.readshape.engine.value.CellWriter;
 import dev.readshape.engine.value.Value;
@@ -27,7 +30,13 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import org.postgresql.PGConnection;
 import org.postgresql.PGResultSetMetaData;
 import org.postgresql.core.Field;
@@ -38,19 +47,6 @@ import org.postgresql.util.PSQLException;
  * which are slow to print, come in binary once a statement has been repeated.
  */
 final class PostgresSource extends JdbcSource {
-    /** Fixes how values are printed, whatever the server, the role or the JVM prefer. */
-    static final String OUTPUT_SETTINGS =
-            "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex; SET extra_float_digits = 3";
-
-    /**
-     * The stream ignores row security, so queries must too, or fail. The lock timeout is below the default
-     * {@code deadlock_timeout}, so that in a deadlock with the application it is Readshape that gives way. The
-     * probes keep a firewall from dropping a long query's connection, and free the locks of a reading that is cut off.
-     */
-    static final String SESSION_SETTINGS = OUTPUT_SETTINGS
-            + "; SET row_security = off; SET lock_timeout = '500ms'; SET standard_conforming_strings = on; SET jit = off"
-            + "; SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6";
-
     static final String LOCK_NOT_AVAILABLE = "55P03";
     static final String OBJECT_IN_USE = "55006";
 
@@ -60,14 +56,20 @@ final class PostgresSource extends JdbcSource {
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
 
+    /** What a pooled connection was given on its first use. */
+    private record Prepared(UnaryOperator<Connection> settings, RowLimit limit) {}
+
     private final PostgresUrl url;
     private final int version;
     private final Dialect dialect = new PostgresDialect();
+    private final Map<PGConnection, Prepared> prepared = Collections.synchronizedMap(new WeakHashMap<>());
+    private final AtomicReference<String> defaultsStamp;
 
-    private PostgresSource(PostgresUrl url, Properties properties, int version) {
-        super(url.jdbcUrl(), properties, SESSION_SETTINGS);
+    private PostgresSource(PostgresUrl url, Properties properties, int version, String defaultsStamp) {
+        super(url.jdbcUrl(), properties, "");
         this.url = url;
         this.version = version;
+        this.defaultsStamp = new AtomicReference<>(defaultsStamp);
     }
 
     static PostgresSource connect(PostgresUrl url) {
@@ -82,7 +84,7 @@ final class PostgresSource extends JdbcSource {
                         "%s runs PostgreSQL %d".formatted(url, version),
                         "upgrade it to %d or later".formatted(OLDEST_VERSION));
             }
-            return new PostgresSource(url, properties, version);
+            return new PostgresSource(url, properties, version, readDefaultsStamp(connection));
         } catch (SQLException e) {
             throw unavailable(url, e);
         }
@@ -98,6 +100,16 @@ final class PostgresSource extends JdbcSource {
 
     static boolean hasState(ReadshapeException failure, String state) {
         return failure.getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
+    }
+
+    /** Whether a value or a row has passed the gigabyte that the server can hold in one piece. */
+    private static boolean isTooLarge(SQLException failure) {
+        return "54000".equals(failure.getSQLState())
+                || message(failure).startsWith("invalid memory alloc request size");
+    }
+
+    private static String readDefaultsStamp(Connection connection) throws SQLException {
+        return Jdbc.strings(connection, "SELECT " + ServerState.DEFAULTS_STAMP).get(0);
     }
 
     /** The major version. */
@@ -124,8 +136,14 @@ final class PostgresSource extends JdbcSource {
         return new PostgresWrites(this);
     }
 
+    /** Once the database or the role has other settings, the sessions that began under the old ones are replaced. */
     @Override
     public Catalog catalog() {
+        String stamp = withConnection(PostgresSource::readDefaultsStamp);
+        if (!stamp.equals(defaultsStamp.getAndSet(stamp))) {
+            inspections.disconnect();
+            reconnect();
+        }
         return withConnection(connection -> new PostgresCatalog(this, connection));
     }
 
@@ -139,6 +157,25 @@ final class PostgresSource extends JdbcSource {
         inspections.close();
         marks.close();
         super.close();
+    }
+
+    @Override
+    public <T> T withConnection(SqlWork<T> work) {
+        return super.withConnection(connection -> work.run(prepare(connection, false)));
+    }
+
+    private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
+        PGConnection key = connection.unwrap(PGConnection.class);
+        Prepared known = prepared.get(key);
+        if (known == null) {
+            boolean autoCommit = connection.getAutoCommit();
+            connection.setAutoCommit(true);
+            known = new Prepared(SessionSettings.apply(connection, url, List.of()), RowLimit.install(connection));
+            prepared.put(key, known);
+            connection.setAutoCommit(autoCommit);
+        }
+        known.limit().setEnabled(limitRows);
+        return known.settings().apply(connection);
     }
 
     /** Waits out a migration's lock in short attempts, holding nothing in between. */
@@ -157,6 +194,13 @@ final class PostgresSource extends JdbcSource {
 
     @Override
     public ReadshapeException translate(SQLException failure) {
+        if (isTooLarge(failure)) {
+            return new ReadshapeException(
+                    ErrorCode.TOO_LARGE,
+                    "a value is too large for the source to send: " + message(failure),
+                    OversizedValueException.HINT,
+                    failure);
+        }
         String state = requireNonNullElse(failure.getSQLState(), "08000");
         return switch (state.substring(0, 2)) {
             case "21", "22", "2F", "38", "39", "54", "P0" ->
@@ -192,8 +236,8 @@ final class PostgresSource extends JdbcSource {
         String lock = tables.isEmpty()
                 ? ""
                 : tables.stream().map(Table::sql).collect(joining(", ", "LOCK ", " IN ACCESS SHARE MODE; "));
-        try (PreparedStatement statement =
-                connection.prepareStatement("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock
+        try (PreparedStatement statement = prepare(connection, true)
+                .prepareStatement("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock
                         + "SELECT pg_current_snapshot()")) {
             for (boolean hasRows = statement.execute(); !hasRows; ) {
                 hasRows = statement.getMoreResults();
@@ -214,6 +258,12 @@ final class PostgresSource extends JdbcSource {
             if (value == null) {
                 CellWriter.nothing(out);
                 return;
+            }
+            if (MessageInput.isOmitted(value, 0, value.length)) {
+                throw new OversizedValueException();
+            }
+            if (!binary && !Utf8.isValid(value, 0, value.length)) {
+                throw new SQLException("a value is not valid UTF-8", "22021");
             }
             try {
                 if (binary) {

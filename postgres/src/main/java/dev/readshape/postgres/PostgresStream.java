@@ -5,21 +5,12 @@ import dev.readshape.engine.source.GapException;
 import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.Position;
 import dev.readshape.engine.source.Transaction;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.nio.ByteBuffer;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Properties;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.replication.LogSequenceNumber;
-import org.postgresql.replication.PGReplicationStream;
 
 /**
  * A logical replication connection. It always starts from the slot's own position and skips what has been applied.
@@ -30,32 +21,27 @@ final class PostgresStream implements ChangeStream {
     private static final String MARK = """
             SELECT pg_logical_emit_message(true, 'readshape', '') - '0/0', set_config('synchronous_commit', 'local', true)""";
 
+    private static final System.Logger LOG = System.getLogger(PostgresStream.class.getName());
     private static final String UNDEFINED_OBJECT = "42704";
-    private static final Duration SLOT_PATIENCE = Duration.ofSeconds(2);
+    private static final String OUT_OF_MEMORY = "53200";
 
     private final PostgresSource source;
+    private final String slot;
+    private final String publication;
     private final PgOutput decoder;
     private final Burst burst = new Burst();
-    private final Connection connection;
-    private final PGReplicationStream stream;
+    private volatile ReplicationConnection connection;
+    private volatile boolean closed;
     /** The commit that has yet to be met again. */
     private volatile @Nullable Position awaited;
 
     PostgresStream(PostgresSource source, String slot, String publication, PgOutput decoder) throws SQLException {
         this.source = source;
+        this.slot = slot;
+        this.publication = publication;
         this.decoder = decoder;
-        Properties properties = source.url().properties();
-        properties.setProperty("replication", "database");
-        properties.setProperty("assumeMinServerVersion", "14");
-        properties.setProperty("preferQueryMode", "simple");
-        connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
-        try {
-            Jdbc.execute(connection, PostgresSource.OUTPUT_SETTINGS);
-            stream = start(slot, publication);
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
+        connection = new ReplicationConnection(source.url(), slot, publication, 0);
+        decoder.setEncoding(ServerEncoding.of(connection.serverEncoding(), source.marks));
     }
 
     /** Call before the first {@link #next}. */
@@ -96,15 +82,15 @@ final class PostgresStream implements ChangeStream {
     @Override
     public void confirm(Position position) {
         if (awaited == null) {
-            stream.setFlushedLSN(LogSequenceNumber.valueOf(position.offset()));
-            stream.setAppliedLSN(LogSequenceNumber.valueOf(position.offset()));
+            connection.confirm(position.offset());
         }
     }
 
     @Override
     public void close() {
+        closed = true;
         try {
-            connection.abort(Runnable::run); // Closing would wait for the thread that is reading.
+            connection.close();
         } catch (SQLException e) {
             throw source.translate(e);
         }
@@ -112,14 +98,14 @@ final class PostgresStream implements ChangeStream {
 
     private Transaction read() {
         try {
-            for (ByteBuffer message = stream.read(); message != null; message = stream.read()) {
+            while (true) {
+                ByteBuffer message = connection.read();
                 burst.noteMessage();
                 Transaction transaction = decoder.decode(message);
                 if (transaction != null) {
                     return transaction;
                 }
             }
-            throw new SQLException("the server ended the change stream", "08006");
         } catch (SQLException e) {
             if (UNDEFINED_OBJECT.equals(e.getSQLState())) {
                 throw new ReadshapeException(
@@ -128,39 +114,33 @@ final class PostgresStream implements ChangeStream {
                         "run `readshape teardown` and `readshape setup`",
                         e);
             }
-            throw source.translate(e);
+            ReadshapeException failure = source.translate(e);
+            boolean blamesRow = failure.code() == ErrorCode.TOO_LARGE
+                    || failure.code() == ErrorCode.QUERY_FAILED
+                    || OUT_OF_MEMORY.equals(e.getSQLState());
+            if (!blamesRow || decoder.commitOffset() == 0) {
+                throw failure;
+            }
+            return skipTransaction(PostgresSource.message(e));
         }
     }
 
-    /** The server takes a moment to notice that the slot's last user has gone. */
-    private PGReplicationStream start(String slot, String publication) throws SQLException {
-        for (long deadline = Waits.deadline(SLOT_PATIENCE); ; Waits.sleep(Duration.ofMillis(20))) {
-            try {
-                return connection
-                        .unwrap(PGConnection.class)
-                        .getReplicationAPI()
-                        .replicationStream()
-                        .logical()
-                        .withSlotName(slot)
-                        .withSlotOption("proto_version", 1)
-                        .withSlotOption("publication_names", publication)
-                        .withSlotOption("messages", true)
-                        .withAutomaticFlush(false)
-                        .withStatusInterval(1, TimeUnit.SECONDS)
-                        .start();
-            } catch (SQLException e) {
-                if (!PostgresSource.OBJECT_IN_USE.equals(e.getSQLState())) {
-                    throw e;
-                }
-                if (Waits.hasPassed(deadline)) {
-                    throw new ReadshapeException(
-                            ErrorCode.SOURCE_UNAVAILABLE,
-                            "another server is following the source under this name: " + PostgresSource.message(e),
-                            "stop it, or give this one its own --name and run setup with that",
-                            e);
-                }
+    /** The server would fail on the same row each time, so the stream carries on after that row's transaction. */
+    private Transaction skipTransaction(String reason) {
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "the source cannot send a row of some transaction (%s); loading the shapes from the source again"
+                        .formatted(reason));
+        try {
+            connection.close();
+            connection = new ReplicationConnection(source.url(), slot, publication, decoder.commitOffset() + 1);
+            if (closed) {
+                connection.close();
             }
+        } catch (SQLException e) {
+            throw source.translate(e);
         }
+        return decoder.abandonTransaction();
     }
 
     private static GapException diverged() {

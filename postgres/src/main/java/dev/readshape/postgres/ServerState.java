@@ -36,6 +36,13 @@ record ServerState(
     /** Positions in the log are byte offsets. */
     record Slot(boolean lost, long confirmed, long restart) {}
 
+    /** An expression that changes with {@code ALTER DATABASE} or {@code ALTER ROLE ... SET}, which no open session sees. */
+    static final String DEFAULTS_STAMP = """
+            hashtext(CAST(ARRAY(SELECT concat(setdatabase, ' ', setrole, setconfig) FROM pg_db_role_setting
+              WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+                AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
+              ORDER BY setdatabase, setrole) AS text))""";
+
     /** Slot names are shared by all of a server's databases, so each ends with its database's id. */
     private static final String QUERY = """
             SELECT current_setting('wal_level'), pg_is_in_recovery(), quote_ident(current_user), quote_ident(d.datname),
@@ -47,12 +54,13 @@ record ServerState(
                    s.slot_name IS NOT NULL, s.wal_status = 'lost' OR s.plugin <> 'pgoutput',
                    s.confirmed_flush_lsn - '0/0', s.restart_lsn - '0/0',
                    CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() - '0/0' END,
-                   current_setting('max_slot_wal_keep_size'), strpos(current_setting('synchronous_standby_names'), '*') > 0, %s
+                   current_setting('max_slot_wal_keep_size'), strpos(current_setting('synchronous_standby_names'), '*') > 0,
+                   %s || %s
             FROM pg_database d JOIN pg_roles r ON r.rolname = current_user
             CROSS JOIN LATERAL (SELECT ?::name AS publication, ? || '_' || d.oid AS slot) w
             LEFT JOIN pg_publication p ON p.pubname = w.publication
             LEFT JOIN pg_replication_slots s ON s.slot_name = w.slot AND s.datoid = d.oid
-            WHERE d.datname = current_database()""".formatted(Definitions.STAMP);
+            WHERE d.datname = current_database()""".formatted(Definitions.STAMP, DEFAULTS_STAMP);
 
     static ServerState read(Connection connection, String publication) throws SQLException {
         return Jdbc.one(

@@ -85,6 +85,11 @@ public final class PostgresServer implements AutoCloseable {
         return create("template0");
     }
 
+    /** A new database in another encoding than UTF-8, under the C locale. */
+    public Database newDatabase(String encoding) {
+        return create("template0 LOCALE 'C' ENCODING '" + encoding + "'");
+    }
+
     /** A new database with the contents of another on this server, on which no session may be open. */
     public Database copyOf(Database original) {
         return create(original.name());

@@ -1,6 +1,7 @@
 package dev.readshape.engine.fetch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.source.Dialect;
@@ -13,9 +14,12 @@ import dev.readshape.engine.view.TableView;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.sql.Expression;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -78,13 +82,29 @@ public final class Chunks {
     }
 
     /** Reads the groups after one end, up to the next. NULL stands for the table's start, and for its end. */
-    public void read(Reading reading, Value after, Value end, BiConsumer<Key, byte[]> groups) {
-        Sql range = column == null || after.isNull() ? rows : rows.and(compare(column, ">", after));
-        if (column != null && !end.isNull()) {
-            Sql upTo = compare(column, "<=", end);
-            range = range.and(after.isNull() && !view.scannedKey().contains(column) ? upTo.orNull("t", column) : upTo);
-        }
-        view.scan(reading, range, groups);
+    public void readGroups(Reading reading, Value after, Value end, BiConsumer<Key, byte[]> groups) {
+        view.scan(reading, range(after, end), groups);
+    }
+
+    /** The keys of the rows in the same range that meet a condition. No other value is read, so none can fail it. */
+    public Set<Key> readKeys(Reading reading, Value after, Value end, @Nullable Expression where) {
+        List<Column> key = view.scannedKey();
+        String selected = key.stream()
+                .map(part -> dialect.selectable("t." + part.sql(), part.type()) + ", ")
+                .collect(joining());
+        String conditions = key.stream()
+                .map(part -> " AND t." + part.sql() + " IS NOT NULL")
+                .collect(joining("", "", where == null ? "" : " AND " + dialect.escape(where.sql("t", ""))));
+        Set<Key> keys = new LinkedHashSet<>();
+        reading.query(
+                range(after, end)
+                        .within(
+                                "SELECT %s1 FROM %s t WHERE "
+                                        .formatted(selected, view.scannedTable().sql()),
+                                conditions),
+                key.stream().map(Column::type).toList(),
+                row -> keys.add(view.keyOf(row)));
+        return keys;
     }
 
     /** The end of the range that follows another's end. */
@@ -107,6 +127,15 @@ public final class Chunks {
                 List.of(by.type()),
                 row -> end.add(row.get(0)));
         return end.isEmpty() ? Value.NULL : end.get(0);
+    }
+
+    private Sql range(Value after, Value end) {
+        Sql range = column == null || after.isNull() ? rows : rows.and(compare(column, ">", after));
+        if (column == null || end.isNull()) {
+            return range;
+        }
+        Sql upTo = compare(column, "<=", end);
+        return range.and(after.isNull() && !view.scannedKey().contains(column) ? upTo.orNull("t", column) : upTo);
     }
 
     private Sql compare(Column by, String operator, Value value) {

@@ -11,6 +11,7 @@ import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.source.OversizedValueException;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
@@ -191,10 +192,24 @@ public final class Fetcher {
 
     private static void fetch(Reading reading, View view, List<Key> keys, Fetched into) {
         for (List<Key> batch : batches(keys)) {
-            view.fetch(reading, batch, (key, group) -> {
+            fetchBatch(reading, view, batch, (key, group) -> {
                 into.put(view, key, group);
                 requireRoom(into.bytes());
             });
+        }
+    }
+
+    /** Reads a group for each key, and some of them twice. One with an oversized value is marked as too large. */
+    static void fetchBatch(Reading reading, View view, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+        try {
+            view.fetch(reading, keys, groups);
+        } catch (OversizedValueException e) {
+            if (keys.size() == 1) {
+                groups.accept(keys.get(0), Group.of(Group.TOO_LARGE));
+            } else {
+                fetchBatch(reading, view, keys.subList(0, keys.size() / 2), groups);
+                fetchBatch(reading, view, keys.subList(keys.size() / 2, keys.size()), groups);
+            }
         }
     }
 

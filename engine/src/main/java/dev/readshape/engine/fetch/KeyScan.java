@@ -101,7 +101,7 @@ public final class KeyScan {
         List<Key> keys = new ArrayList<>();
         try (Reading reading = readings.open(layout)) {
             Value end = chunks.findEnd(reading, after);
-            chunks.read(reading, after, end, (key, group) -> keys.add(key));
+            keys.addAll(chunks.readKeys(reading, after, end, layout.shape().where()));
             return new Step(
                     keys, List.of(), end.isNull() ? null : new KeyScan(readings, layout, chunks, end, null, null, 0));
         }

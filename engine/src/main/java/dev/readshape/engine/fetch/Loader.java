@@ -8,6 +8,7 @@ import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.source.Reading;
 import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.Value;
+import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.work.Waits;
 import dev.readshape.engine.work.Worker;
@@ -22,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * Fills views that start empty, a chunk at a time. The chunks come from different snapshots, which is harmless: every
@@ -31,6 +33,9 @@ public final class Loader implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Loader.class.getName());
     /** With three, the source and this process both have work at all times. More would crowd the application. */
     private static final int THREADS = 3;
+
+    /** Each costs some twenty queries to find, so with more in one chunk it is cheaper to load on demand. */
+    private static final int MOST_FAILED_KEYS = 50;
 
     private static final int SLICE_BYTES = 64 << 10;
     private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(2);
@@ -120,12 +125,21 @@ public final class Loader implements AutoCloseable {
         Chunks chunks = Chunks.kept(job.shape().layout(), (TableView) job.held().view());
         Value start = memory.locked(() -> load.nextStart(chunks.columnName()));
         Load.Chunk chunk = null;
-        try (Reading reading = fetcher.readings().open(job.shape().layout())) {
-            Value end = chunks.findEnd(reading, start);
-            chunk = memory.locked(() -> load.cut(start, end));
-            workers.forEach(Worker::wake);
+        try {
             Slice slice = new Slice(job);
-            chunks.read(reading, start, end, slice::add);
+            Value end = Value.NULL;
+            try (Reading reading = open(job)) {
+                Value found = chunks.findEnd(reading, start);
+                end = found;
+                chunk = memory.locked(() -> load.cut(start, found));
+                workers.forEach(Worker::wake);
+                chunks.readGroups(reading, start, end, slice::add);
+            } catch (ReadshapeException e) {
+                if (chunk == null || !Fetcher.blamesKeys(e)) {
+                    throw e;
+                }
+                loadByKeys(job, chunks, start, end, slice);
+            }
             slice.store();
             chunk.markRead();
         } catch (Abandoned e) {
@@ -136,13 +150,43 @@ public final class Loader implements AutoCloseable {
             }
             LOG.log(
                     Level.WARNING,
-                    "%s will be loaded on demand, since some row fails its query: %s"
+                    "%s will be loaded on demand, since rows fail its query: %s"
                             .formatted(job.shape().layout().shape().name(), e.getMessage()));
             memory.runLocked(load::giveUp);
         } finally {
             Load.Chunk cut = chunk;
             memory.runLocked(cut == null ? load::unclaim : () -> load.close(cut));
         }
+    }
+
+    /** For a chunk with a row that fails its query. That row's group is left for a reader to ask for. */
+    private void loadByKeys(Job job, Chunks chunks, Value start, Value end, Slice slice) {
+        List<Key> keys;
+        try (Reading reading = open(job)) {
+            keys = List.copyOf(chunks.readKeys(reading, start, end, null));
+        }
+        Consumer<List<Key>> fetch = some -> {
+            try (Reading reading = open(job)) {
+                Fetcher.fetchBatch(reading, job.held().view(), some, (key, group) -> {
+                    if (!Group.isEmpty(group)) {
+                        slice.add(key, group);
+                    }
+                });
+            }
+        };
+        AtomicInteger failed = new AtomicInteger();
+        for (List<Key> batch : Fetcher.batches(keys)) {
+            Fetcher.isolate(batch, fetch, (key, failure) -> {
+                if (failed.incrementAndGet() > MOST_FAILED_KEYS) {
+                    throw failure;
+                }
+                slice.add(key, Group.of(Group.DEFERRED));
+            });
+        }
+    }
+
+    private Reading open(Job job) {
+        return fetcher.readings().open(job.shape().layout());
     }
 
     private static void report(HeldShape shape, String stage) {

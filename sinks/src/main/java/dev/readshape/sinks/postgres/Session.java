@@ -5,9 +5,11 @@ import dev.readshape.engine.source.Jdbc;
 import dev.readshape.engine.source.Source;
 import dev.readshape.engine.source.SqlWork;
 import dev.readshape.postgres.PostgresUrl;
+import dev.readshape.postgres.SessionSettings;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -19,22 +21,30 @@ final class Session implements AutoCloseable {
     /** The classes of SQLSTATE that blame a value: bad data, a constraint, a limit, and a trigger's refusal. */
     private static final Pattern BLAMES_A_VALUE = Pattern.compile("(22|23|54|P0)...");
 
-    /** A backend's crash loses asynchronous commits, yet leaves the {@link #identity} as it was. */
-    private static final String SETTINGS = """
-            SELECT set_config('lock_timeout', '5s', false),
-                   CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'local', false) END""";
-
     private final Connection connection;
 
     Session(PostgresUrl url) {
         Properties properties = url.properties();
         properties.putIfAbsent("socketTimeout", "60");
         try {
-            connection = DriverManager.getConnection(url.jdbcUrl(), properties);
+            connection = configure(DriverManager.getConnection(url.jdbcUrl(), properties), url);
         } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
-        strings(SETTINGS);
+    }
+
+    /** A backend's crash loses asynchronous commits, yet leaves the {@link #identity} as it was. */
+    private static Connection configure(Connection opened, PostgresUrl url) throws SQLException {
+        try {
+            List<String> settings = new ArrayList<>(List.of("lock_timeout = '5s'", "row_security = on"));
+            if (Jdbc.strings(opened, "SHOW synchronous_commit").contains("off")) {
+                settings.add("synchronous_commit = local");
+            }
+            return SessionSettings.apply(opened, url, settings).apply(opened);
+        } catch (SQLException e) {
+            opened.close();
+            throw e;
+        }
     }
 
     /** Throws {@link Sink.RejectedException} where the server blames a value. */
