@@ -157,6 +157,10 @@ final class FieldBinder {
                 call.formatted(argument.map(of -> of.probe(catalog)).orElse("*")),
                 spec.name()
                         .with(call.formatted(argument.map(Expression::toString).orElse("*"))));
+        if (argument.filter(of -> of.type().trait() == ColumnType.Trait.MEANT_FOR_NUMBERS)
+                .isPresent()) {
+            type = type.with(ColumnType.Trait.MEANT_FOR_NUMBERS);
+        }
         return new Field.Aggregate(
                 name, spec.function(), relation.orElseThrow(), argument.orElse(null), type, fallback(spec.fallback()));
     }

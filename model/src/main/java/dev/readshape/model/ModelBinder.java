@@ -7,6 +7,7 @@ import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.Names;
 import dev.readshape.model.catalog.Table;
 import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Binds a model's entries one at a time, so that a migration that breaks one leaves the others working. */
 public final class ModelBinder {
@@ -43,6 +45,11 @@ public final class ModelBinder {
                 Optional.ofNullable(spec.keep()).flatMap(window -> problems.attempt(() -> keep(table, window)));
         Optional<List<Field>> bound = problems.attempt(() -> new FieldBinder(catalog, table).fields(spec.fields()));
         List<Field> fields = bound.orElse(List.of());
+        problems.attemptEach(
+                Stream.concat(Stream.of(table), relatedTables(fields))
+                        .distinct()
+                        .toList(),
+                read -> checkRowSecurity(read, spec.name(), spec.bypassesRowSecurity()));
         // These name fields, so a field that failed would be reported a second time.
         List<Shape.ListOrder> order = problems.attemptEach(
                 bound.isPresent() ? spec.order() : List.of(), term -> listOrder(table, fields, term));
@@ -63,18 +70,8 @@ public final class ModelBinder {
     }
 
     public Model.Counter counter(ModelSpec.CounterSpec spec) {
-        Table table = catalog.table(spec.table());
-        List<Column> key = uniqueKey(table, spec.key(), spec.name());
-        for (Column part : key) {
-            // Two spellings of one key would each miss the other's unflushed increments.
-            if (!part.type().hasPlainEquality()) {
-                throw spec.name()
-                        .problem(
-                                "only the database can compare values of %s, of type %s"
-                                        .formatted(part, part.type().sql()),
-                                "set `key` to a unique number, text or UUID column");
-            }
-        }
+        Table table = checkRowSecurity(catalog.table(spec.table()), spec.name(), spec.bypassesRowSecurity());
+        List<Column> key = writableKey(uniqueKey(table, spec.key(), spec.name()), spec.name());
         Column column = table.column(spec.column());
         ValueKind kind = column.type().kind();
         if (column.generated()
@@ -89,7 +86,7 @@ public final class ModelBinder {
     }
 
     public Model.Append append(ModelSpec.AppendSpec spec) {
-        Table table = catalog.table(spec.table());
+        Table table = checkRowSecurity(catalog.table(spec.table()), spec.name(), spec.bypassesRowSecurity());
         Set<Column> seen = new HashSet<>();
         return new Model.Append(spec.name().value(), table, Problems.mapAll(spec.fields(), name -> {
             Column column = table.column(name);
@@ -102,17 +99,43 @@ public final class ModelBinder {
         }));
     }
 
+    /** Readshape reads and writes past the policies, for everyone who has its token. */
+    private Table checkRowSecurity(Table table, Text owner, boolean bypassed) {
+        if (!bypassed && catalog.hasRowSecurity(table)) {
+            throw owner.problem(
+                    "%s has row security, and %s would open all of its rows to whoever has the token"
+                            .formatted(table, owner),
+                    "if your back end checks who may use each row, add `row_security: bypass` to " + owner);
+        }
+        return table;
+    }
+
+    private static Stream<Table> relatedTables(List<Field> fields) {
+        return fields.stream().flatMap(field -> {
+            if (field instanceof Field.Nested nested) {
+                return Stream.concat(nested.relation().tables(), relatedTables(nested.fields()));
+            }
+            return field instanceof Field.Aggregate aggregate
+                    ? aggregate.relation().tables()
+                    : Stream.empty();
+        });
+    }
+
     private static List<Column> key(Table table, ShapeSpec spec) {
-        List<Column> key = spec.kind() == ShapeKind.DOCUMENT
-                ? uniqueKey(table, spec.key(), spec.name())
-                : Problems.mapAll(spec.key(), table::column);
+        return writableKey(
+                spec.kind() == ShapeKind.DOCUMENT
+                        ? uniqueKey(table, spec.key(), spec.name())
+                        : Problems.mapAll(spec.key(), table::column),
+                spec.name());
+    }
+
+    private static List<Column> writableKey(List<Column> key, Text owner) {
         for (Column part : key) {
             if (!part.type().kind().survivesJson()) {
-                throw spec.name()
-                        .problem(
-                                "%s is of type %s, which cannot be written as a key"
-                                        .formatted(part, part.type().sql()),
-                                "use columns that hold a single value, such as a number or text");
+                throw owner.problem(
+                        "%s is of type %s, which cannot be written as a key"
+                                .formatted(part, part.type().sql()),
+                        "use columns that hold a single value, such as a number or text");
             }
         }
         return key;

@@ -21,6 +21,11 @@ public record Relation(
     /** The table in between: its {@code near} columns equal {@code ours}, and its {@code far} ones {@code theirs}. */
     public record Through(Table table, List<Column> near, List<Column> far) {}
 
+    /** Its table, and the one in between. */
+    public Stream<Table> tables() {
+        return through == null ? Stream.of(table) : Stream.of(through.table(), table);
+    }
+
     /** The columns that are compared with {@code ours}. */
     public List<Column> matched() {
         return through == null ? theirs : through.near();

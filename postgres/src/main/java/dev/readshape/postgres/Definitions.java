@@ -4,18 +4,28 @@ import dev.readshape.engine.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** What a query's results depend on beyond its tables: the user's functions, collation libraries and settings. */
+/** What a query's results depend on beyond its tables: the user's functions, collations and settings. */
 final class Definitions {
     /** The settings that functions such as {@code to_char} read, and that no connection fixes. */
     private static final String SETTINGS = """
             current_setting('lc_monetary'), current_setting('lc_numeric'), current_setting('lc_time'),
             current_setting('default_text_search_config')""";
 
+    /** Which dictionaries each text search configuration uses, and how they are set. */
+    private static final String TEXT_SEARCH = """
+            (SELECT count(*) || '.' || sum(mapdict::bigint * maptokentype * mapseqno) FROM pg_ts_config_map),
+            (SELECT sum(hashtext(oid || dictinitoption)) FROM pg_ts_dict)""";
+
+    /** A collation may be made again under the same name, with other rules. */
+    private static final String COLLATIONS = """
+            SELECT oid FROM pg_collation WHERE oid >= 16384 AND strpos(lower(?), lower(collname)) > 0 ORDER BY oid""";
+
     /** A quick expression that changes whenever {@link #behind} may. A library changes only with a restart. */
     static final String STAMP = """
             concat_ws('/', pg_postmaster_start_time(), %s,
               (SELECT count(*) || '.' || sum(xmin::text::bigint) FROM pg_proc WHERE oid >= 16384),
-              (SELECT max(oid) FROM pg_operator), (SELECT max(oid) FROM pg_cast))""".formatted(SETTINGS);
+              (SELECT count(*) || '.' || max(oid) FROM pg_operator WHERE oid >= 16384),
+              (SELECT count(*) || '.' || max(oid) FROM pg_cast WHERE oid >= 16384), (SELECT max(oid) FROM pg_collation), %s)""".formatted(SETTINGS, TEXT_SEARCH);
 
     /** One collation of each library tells that library's version. */
     private static final String LIBRARIES = """
@@ -53,11 +63,13 @@ final class Definitions {
 
     /** It reads only catalogs. */
     static String behind(String sql, Connection connection, int version) throws SQLException {
-        String environment = "SELECT concat_ws('/', %s, ARRAY(%s)%s)"
+        String environment = "SELECT concat_ws('/', %s, %s, ARRAY(%s)%s)"
                 .formatted(
                         SETTINGS,
+                        TEXT_SEARCH,
                         LIBRARIES,
                         version >= FIRST_WITH_DATABASE_COLLATION_VERSION ? DATABASE_COLLATION_VERSION : "");
-        return Jdbc.strings(connection, environment) + " " + Jdbc.strings(connection, FUNCTIONS, sql);
+        return Jdbc.strings(connection, environment) + " " + Jdbc.strings(connection, FUNCTIONS, sql)
+                + Jdbc.strings(connection, COLLATIONS, sql);
     }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param sql its name, quoted for SQL
  * @param identity {@code REPLICA IDENTITY}, as it would be set again
  * @param stamp changes whenever its rows may have changed unseen
- * @param schemaStamp changes with its columns, keys and enums
+ * @param schemaStamp changes with all that binding reads of it: columns, types, keys, row security and the search path
  * @param columns each column's name, number, type id and modifier, and a digest of the names inside a user's type
  * @param virtualColumn a virtual generated column, quoted for SQL; null where it has none
  * @param conflict why {@code REPLICA IDENTITY FULL} would break its updates; null where it would not
@@ -63,8 +63,10 @@ record Member(
               has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'),
               row_security_active(c.oid),
               concat_ws('.', c.oid, c.relfilenode, attached, r.oid),
-              CASE WHEN root THEN concat_ws('/', c.oid,
-                (SELECT string_agg(a.xmin::text, ',' ORDER BY attnum) FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0),
+              CASE WHEN root THEN concat_ws('/', c.oid, c.relpersistence, pg_table_is_visible(c.oid),
+                (SELECT bool_or(relrowsecurity) FROM pg_class WHERE oid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(c.oid) WHERE c.relispartition))),
+                (SELECT string_agg(concat_ws(' ', a.xmin, atttypid::regtype, attcollation::regcollation), ',' ORDER BY attnum)
+                 FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0),
                 (SELECT string_agg(k.oid::text, ',' ORDER BY k.oid) FROM pg_constraint k WHERE conrelid = c.oid),
                 (SELECT string_agg(indexrelid || '.' || indisvalid, ',' ORDER BY indexrelid) FROM pg_index WHERE indrelid = c.oid),
                 (SELECT sum(e.xmin::text::bigint) FROM pg_enum e)) ELSE c.oid::text END,

@@ -6,6 +6,7 @@ import dev.readshape.engine.source.Jdbc;
 import dev.readshape.model.catalog.Catalog;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Table;
+import dev.readshape.model.catalog.TableName;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.sql.Expression;
 import dev.readshape.model.sql.Token;
@@ -69,9 +70,18 @@ final class PostgresCatalog implements Catalog {
                         THEN bool_or(provolatile = 'v') OR NOT (bool_or(provolatile = 'i') OR proname = ANY (?))
                         ELSE bool_or(provolatile <> 'i') END""";
 
+    /** A partition holds its parent's rows, though the parent's policies do not reach it. */
+    private static final String ROW_SECURITY = """
+            WITH RECURSIVE secured(oid) AS (
+              SELECT oid FROM pg_class WHERE relrowsecurity
+              UNION
+              SELECT inhrelid FROM secured JOIN pg_inherits ON inhparent = secured.oid JOIN pg_class c ON c.oid = inhrelid AND relispartition)
+            SELECT nspname, relname FROM secured JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace""";
+
     private final PostgresSource source;
     private final PostgresTypes types;
     private final List<Table> tables;
+    private final List<TableName> secured;
 
     PostgresCatalog(PostgresSource source, Connection connection) throws SQLException {
         this.source = source;
@@ -79,6 +89,12 @@ final class PostgresCatalog implements Catalog {
         Jdbc.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
         types = new PostgresTypes(connection);
         tables = PostgresTables.read(connection, types);
+        secured = Jdbc.list(connection, ROW_SECURITY, row -> new TableName(row.getString(1), row.getString(2)));
+    }
+
+    @Override
+    public boolean hasRowSecurity(Table table) {
+        return secured.contains(table.name());
     }
 
     @Override
@@ -112,7 +128,7 @@ final class PostgresCatalog implements Catalog {
             try {
                 connection.setAutoCommit(false);
                 Jdbc.execute(connection, "SET TRANSACTION READ ONLY");
-                return Jdbc.one(connection, sql, type -> types.of(type.getLong(1), type.getLong(2)));
+                return Jdbc.one(connection, sql, type -> types.of(connection, type.getLong(1), type.getLong(2)));
             } catch (SQLException e) {
                 if (source.translate(e).code() == ErrorCode.SOURCE_UNAVAILABLE && !"25006".equals(e.getSQLState())) {
                     throw e;

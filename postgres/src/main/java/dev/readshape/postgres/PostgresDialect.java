@@ -101,6 +101,11 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public String hash(List<String> expressions) {
+        return "hash_record_extended(ROW(" + String.join(", ", expressions) + "), 0)";
+    }
+
+    @Override
     public String jsonValue(String expression, ColumnType type) {
         // A bare literal has no type yet, and to_jsonb needs one.
         boolean literal = expression.startsWith("('") || expression.equalsIgnoreCase("(null)");

@@ -116,7 +116,7 @@ final class PostgresTables {
         Map<Long, Draft> drafts = new LinkedHashMap<>();
         Jdbc.forEach(connection, TABLES, row -> drafts.put(row.getLong(1), new Draft(row)));
         Jdbc.forEach(connection, COLUMNS, row -> {
-            ColumnType type = types.of(row.getLong(4), row.getLong(5));
+            ColumnType type = types.of(connection, row.getLong(4), row.getLong(5));
             Draft draft = requireNonNull(drafts.get(row.getLong(1)));
             boolean nullable = row.getBoolean(6) || draft.hasHeirs;
             draft.columns.put(row.getInt(2), new Column(row.getString(3), type, nullable, row.getBoolean(7)));

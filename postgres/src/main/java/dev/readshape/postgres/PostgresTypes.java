@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.readshape.engine.source.Jdbc;
 import dev.readshape.model.catalog.Collation;
 import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.ColumnType.Trait;
 import dev.readshape.model.catalog.ValueKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A database's types and collations, as {@link ColumnType}s. */
@@ -57,6 +59,11 @@ final class PostgresTypes {
                      ELSE c.collprovider = 'b' END
             FROM pg_collation c""";
 
+    /** Turkish pairs I with another letter than i. Without an encoding, {@code _} matches a byte and not a character. */
+    private static final String PLAIN_PATTERNS = """
+            SELECT 'ABCDEFGHIJKLMNOPQRSTUVWXYZ' ILIKE 'abcdefghijklmnopqrstuvwxyz'%s
+              AND current_setting('server_encoding') <> 'SQL_ASCII'""";
+
     /** {@code structured} says that its JSON is more than a string. */
     private record Type(
             String sql,
@@ -69,6 +76,7 @@ final class PostgresTypes {
 
     private final Map<Long, Type> types = new HashMap<>();
     private final Map<Long, Collated> collations = new HashMap<>();
+    private final Map<String, Boolean> plainPatterns = new ConcurrentHashMap<>();
 
     PostgresTypes(Connection connection) throws SQLException {
         Jdbc.forEach(connection, TYPES, row -> {
@@ -91,20 +99,33 @@ final class PostgresTypes {
     }
 
     /** The collation is 0 for a type that has none. */
-    ColumnType of(long typeOid, long collationOid) {
+    ColumnType of(Connection connection, long typeOid, long collationOid) throws SQLException {
         Type type = types.getOrDefault(typeOid, new Type("record", 0, 0, true, null));
         if (type.base() != 0) {
-            return of(type.base(), collationOid);
+            return of(connection, type.base(), collationOid);
         }
-        ColumnType element = type.element() == 0 ? null : of(type.element(), 0);
+        ColumnType element = type.element() == 0 ? null : of(connection, type.element(), 0);
         Collated collated = collations.getOrDefault(collationOid, new Collated("", Collation.BINARY));
-        return new ColumnType(
+        ColumnType found = new ColumnType(
                 type.sql(),
                 kind(type, element),
                 collated.collation(),
                 collated.sql(),
                 requireNonNullElse(type.labels(), List.of()),
-                element);
+                element,
+                Trait.NONE);
+        return found.collation() == Collation.LINGUISTIC && !hasPlainPatterns(connection, found.collate())
+                ? found.with(Trait.LOCAL_PATTERNS)
+                : found;
+    }
+
+    private boolean hasPlainPatterns(Connection connection, String collate) throws SQLException {
+        Boolean plain = plainPatterns.get(collate);
+        if (plain == null) {
+            plain = Jdbc.one(connection, PLAIN_PATTERNS.formatted(collate), row -> row.getBoolean(1));
+            plainPatterns.put(collate, plain);
+        }
+        return plain;
     }
 
     private static ValueKind kind(Type type, @Nullable ColumnType element) {

@@ -7,17 +7,24 @@ import dev.readshape.model.catalog.Table;
 import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.sql.Expression;
+import dev.readshape.model.sql.SqlLexer;
 import dev.readshape.model.sql.Token;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SQLite's tables, and its judgement of a model's SQL. */
 record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog {
     private static final ColumnType ANY = ColumnType.of("BLOB", ValueKind.ANY);
+    private static final ColumnType NUMBERS = ANY.with(ColumnType.Trait.MEANT_FOR_NUMBERS);
+    private static final List<String> NUMBER_FUNCTIONS =
+            List.of("count", "sum", "avg", "abs", "round", "length", "unixepoch", "julianday");
     private static final List<String> UNSTABLE_WORDS =
             List.of("current_date", "current_time", "current_timestamp", "?", ":", "@", "$");
     private static final Set<String> TIME_FUNCTIONS =
@@ -47,7 +54,7 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
         return source.withConnection(connection -> {
             try {
                 connection.prepareStatement(sql).close();
-                return ANY;
+                return givesNumbers(Token.withoutSpaces(SqlLexer.tokens(expression, true))) ? NUMBERS : ANY;
             } catch (SQLException e) {
                 if (source.translate(e).code() == ErrorCode.SOURCE_UNAVAILABLE) {
                     throw e;
@@ -79,6 +86,26 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
                 .findFirst()
                 .map(call -> call.name() + "()"
                         + (TIME_FUNCTIONS.contains(call.name()) ? " with 'now' or the local zone" : ""));
+    }
+
+    /** Whether the outermost operation is arithmetic, which binds less tightly than any operator that gives text. */
+    private static boolean givesNumbers(List<Token.Plain> words) {
+        List<Token.Plain> outer = new ArrayList<>();
+        int depth = 0;
+        for (Token.Plain word : words) {
+            depth -= word.is(")") || word.is("end") ? 1 : 0;
+            if (depth == 0) {
+                outer.add(word);
+            }
+            depth += word.is("(") || word.is("case") ? 1 : 0;
+        }
+        if (outer.size() == 2 && outer.get(0).is("(")) {
+            return givesNumbers(words.subList(1, words.size() - 1));
+        }
+        return (outer.size() == 3 && NUMBER_FUNCTIONS.stream().anyMatch(outer.get(0)::is))
+                || IntStream.range(1, outer.size() - 1)
+                        .anyMatch(i -> Stream.of("+", "-", "*", "/", "%").anyMatch(outer.get(i)::is)
+                                && !outer.get(i + 1).is(">"));
     }
 
     /** With no time given, these functions take the present one. */

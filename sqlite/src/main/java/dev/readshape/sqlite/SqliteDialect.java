@@ -9,6 +9,7 @@ import dev.readshape.engine.value.Retention;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.Names;
+import dev.readshape.model.spec.Aggregation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,6 +81,14 @@ final class SqliteDialect implements Dialect {
                 "CASE WHEN typeof(%1$s) = 'text' OR %1$s < %2$s THEN unixepoch(%1$s) WHEN %1$s < %3$s THEN %1$s ELSE %1$s / 1000 END"
                         .formatted(time, Retention.LEAST_UNIX_SECONDS, Retention.LEAST_UNIX_MILLIS);
         return Sql.of("coalesce(" + seconds + " >= ?, 1)", Value.of(instant.getEpochSecond()));
+    }
+
+    /** Users run this SQL too, and before 3.44 an aggregate takes no {@code ORDER BY}. */
+    @Override
+    public String aggregate(Aggregation function, String argument, ColumnType type, String rows) {
+        return function.isOrdered(type)
+                ? "(SELECT %s(term) FROM (SELECT %s AS term%s ORDER BY 1))".formatted(function.id(), argument, rows)
+                : Dialect.super.aggregate(function, argument, type, rows);
     }
 
     @Override

@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,10 @@ final class SqliteTables {
             ORDER BY l.name""";
 
     private static final ColumnType ROW_ID = ColumnType.of("INTEGER", ValueKind.ANY_NUMERIC);
+
+    /** A date, a UUID or any other unknown type has numeric affinity too, but is meant for text. */
+    private static final Pattern NUMBER_TYPE = Pattern.compile(
+            "(?i)\\b(\\w*(?<!po)int(eger|\\d+)?|real|float\\d*|double|num(eric|ber)?|dec(imal)?|money|bool(ean)?)\\b");
 
     private final Connection connection;
     /** UTF-16 databases sort text by other bytes than those that Readshape holds. */
@@ -87,9 +92,11 @@ final class SqliteTables {
                 info -> {
                     ColumnType type =
                             type(affinity(info.getString(3), strict), collationOf(definitions.get(info.getInt(1))));
+                    boolean forNumbers = type.kind() == ValueKind.ANY_NUMERIC
+                            && NUMBER_TYPE.matcher(info.getString(3)).find();
                     Column column = new Column(
                             info.getString(2),
-                            type,
+                            forNumbers ? type.with(ColumnType.Trait.MEANT_FOR_NUMBERS) : type,
                             !info.getBoolean(4) && !(keyIsRowId && info.getInt(5) > 0),
                             info.getInt(6) > 1);
                     if (info.getInt(5) > 0) {
@@ -173,8 +180,7 @@ final class SqliteTables {
         };
         String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY ? "BLOB" : "NUMERIC";
         String collationSql = collation == Collation.OPAQUE ? Names.quote(collationName) : collationName;
-        return new ColumnType(
-                sql, kind, collation, collationName.equals("BINARY") ? "" : collationSql, List.of(), null);
+        return ColumnType.of(sql, kind).with(collation, collationName.equals("BINARY") ? "" : collationSql);
     }
 
     /** The last {@code COLLATE} in a column's definition, outside any parentheses. */

@@ -39,6 +39,8 @@ public final class Counter {
     /** The teller's alone. */
     final Lines lines = new Lines();
 
+    final KeySpellings spellings;
+
     private final Engine engine;
     private final ModelSpec.CounterSpec spec;
     private final Documents documents;
@@ -50,6 +52,7 @@ public final class Counter {
         this.engine = engine;
         this.spec = spec;
         this.teller = teller;
+        spellings = new KeySpellings(engine.source());
         documents = engine.counterDocuments(spec.name().value());
         flusher = new Flusher(engine, spec, documents, books);
     }

@@ -3,10 +3,15 @@ package dev.readshape.engine.counter;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.value.Key;
+import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call on a counter. It is entered on a sheet, decided there in its turn, and answered once the sheet is synced. */
@@ -25,6 +30,8 @@ abstract sealed class Errand<T> {
         return 1;
     }
 
+    abstract Stream<Key> keys();
+
     /** Has the sheet read the keys that deciding will need. */
     abstract void mention(Sheet on);
 
@@ -34,7 +41,6 @@ abstract sealed class Errand<T> {
     final void enter(Sheet on) {
         sheet = on;
         on.enter(this);
-        mention(on);
     }
 
     final void decide(Sheet on) {
@@ -74,6 +80,11 @@ abstract sealed class Errand<T> {
         }
 
         @Override
+        Stream<Key> keys() {
+            return IntStream.range(0, lines.length).mapToObj(increments::key);
+        }
+
+        @Override
         void mention(Sheet on) {
             for (int i = 0; i < lines.length; i++) {
                 lines[i] = on.line(increments.key(i), true);
@@ -103,6 +114,11 @@ abstract sealed class Errand<T> {
         }
 
         @Override
+        Stream<Key> keys() {
+            return Stream.of(key);
+        }
+
+        @Override
         void mention(Sheet on) {
             on.line(key, false);
         }
@@ -129,6 +145,11 @@ abstract sealed class Errand<T> {
         }
 
         @Override
+        Stream<Key> keys() {
+            return amounts.keySet().stream();
+        }
+
+        @Override
         void mention(Sheet on) {
             amounts.keySet().forEach(key -> on.line(key, true));
         }
@@ -138,12 +159,27 @@ abstract sealed class Errand<T> {
             if (receipt != null && on.isRepeat(receipt)) {
                 return false;
             }
-            amounts.forEach((key, by) -> on.check(on.line(key, true), by));
-            amounts.forEach((key, by) -> on.line(key, true).add(by));
+            Map<Line, Long> byLine = new LinkedHashMap<>();
+            amounts.forEach((key, by) -> byLine.merge(on.line(key, true), by, Batch::sum));
+            byLine.forEach(on::check);
+            byLine.forEach(Line::add);
             if (receipt != null) {
                 on.remember(receipt);
             }
             return true;
+        }
+
+        /** For two spellings of one key. */
+        private static long sum(long first, long second) {
+            try {
+                return Math.addExact(first, second);
+            } catch (ArithmeticException e) {
+                throw new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "the batch's amounts for one key overflow 64 bits",
+                        "give smaller ones",
+                        e);
+            }
         }
     }
 }

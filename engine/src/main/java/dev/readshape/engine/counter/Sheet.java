@@ -47,7 +47,7 @@ final class Sheet {
     }
 
     Line line(Key key, boolean wanted) {
-        Line line = counter.lines.get(key);
+        Line line = counter.lines.get(counter.spellings.of(key));
         if (line.join(round)) {
             lines.add(line);
         }
@@ -59,6 +59,12 @@ final class Sheet {
     CompletableFuture<?> process(BookKeeper books, long now) {
         try {
             nowMillis = now;
+            counter.spellings.learn(
+                    counter.keyColumns(),
+                    () -> errands.stream().flatMap(Errand::keys),
+                    () -> books.look(state -> state.tally(counter.name()).keys()),
+                    counter::requireSource);
+            errands.forEach(errand -> errand.mention(this));
             readColumn();
             Entry.Add entry = books.look(state -> decide(state.tally(counter.name())));
             CompletableFuture<?> synced = entry.isEmpty() ? books.synced() : books.record(entry);
@@ -137,7 +143,7 @@ final class Sheet {
         List<Line> unknown = new ArrayList<>();
         Buffer json = DOCUMENT.get();
         for (Line line : lines) {
-            if (line.isRead()) {
+            if (line.isRead() || counter.spellings.isRefused(line.key)) {
                 continue;
             }
             Layout.Outcome outcome = documents.read(line.key, null, json.clear());

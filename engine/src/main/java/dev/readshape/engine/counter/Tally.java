@@ -6,9 +6,11 @@ import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One counter's part of the {@link Books}. An amount is first <em>owed</em>. Just before a transaction commits, what it
@@ -77,6 +79,13 @@ final class Tally {
                 .ifPresent(flush -> flush.amounts().keySet().stream()
                         .filter(key -> !owed.containsKey(key))
                         .forEach(keys::add));
+        return keys;
+    }
+
+    /** Every key that a read may have to add something to. */
+    Set<Key> keys() {
+        Set<Key> keys = new HashSet<>(owed.keySet());
+        flushes.forEach(flush -> keys.addAll(flush.amounts().keySet()));
         return keys;
     }
 

@@ -181,7 +181,7 @@ final class FormulaParser {
                 .map(Term::type)
                 .filter(Objects::nonNull)
                 .reduce(Term::common)
-                .orElse(new ColumnType("text", ValueKind.TEXT, Collation.LINGUISTIC, "", List.of(), null));
+                .orElse(ColumnType.of("text", ValueKind.TEXT).with(Collation.LINGUISTIC, ""));
         Term model = Term.of(type, Term.NULL.formula());
         List<Term> typed = results.stream().map(result -> result.like(model)).toList();
         return Term.of(type.kind().isDynamic() ? ColumnType.of("", ValueKind.ANY) : type, inputs -> {

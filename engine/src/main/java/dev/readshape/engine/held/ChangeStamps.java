@@ -36,16 +36,16 @@ public final class ChangeStamps {
     }
 
     /** Gives the changes their stamp, and returns it. */
-    long advance(ViewChanges changes) {
+    long advance(ViewChanges changes, boolean toEverything) {
         now++;
-        if (changes.reset || !changes.untraced.isEmpty()) {
+        if (toEverything || changes.reset || !changes.untraced.isEmpty()) {
             everythingChangedAt = now;
         }
         return now;
     }
 
     void record(ViewChanges changes) {
-        long stamp = advance(changes);
+        long stamp = advance(changes, false);
         changes.groups
                 .keySet()
                 .forEach(key -> changedAt[slot(changes.view(), key.bytes(), 0, key.bytes().length)] = stamp);

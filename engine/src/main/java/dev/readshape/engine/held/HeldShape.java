@@ -299,7 +299,8 @@ public final class HeldShape {
         version = VERSIONS.incrementAndGet();
         outboxes.record(changes);
         if (partitions != null && changes.held.equals(root())) {
-            partitions.tell(stamps().advance(changes), changes);
+            // A change to a guarded root does not say which partitions it concerns.
+            partitions.tell(stamps().advance(changes, changes.view().guardCells() >= 0), changes);
         } else if (stamps != null) {
             stamps.record(changes);
         }

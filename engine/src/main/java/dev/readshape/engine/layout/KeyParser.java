@@ -8,10 +8,13 @@ import dev.readshape.engine.value.Key;
 import dev.readshape.engine.value.KeyForm;
 import dev.readshape.engine.value.Value;
 import dev.readshape.model.catalog.Column;
+import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.model.error.ReadshapeException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
 /** Turns the text that a client gives for a shape's key into the key. Any thread. */
 public final class KeyParser {
@@ -49,6 +52,30 @@ public final class KeyParser {
     public Optional<Key> parse(byte[] text, int from, int to) {
         Key key = isPlainText ? Key.ofSimpleText(text, from, to) : null;
         return key != null ? Optional.of(key) : convert(List.of(new String(text, from, to - from, UTF_8)));
+    }
+
+    /** As {@link #parse(List)}, but it throws where that is empty. */
+    public Key require(List<String> parts) {
+        return parse(parts)
+                .orElseThrow(() -> findPart(
+                                parts,
+                                (type, text) -> ClientValues.parse(type, text).isEmpty())
+                        .orElseThrow());
+    }
+
+    /** The error for a part that is {@linkplain ClientValues#isStrayText stray text}, if any is. */
+    public Optional<ReadshapeException> findStrayText(List<String> parts) {
+        return findPart(parts, ClientValues::isStrayText);
+    }
+
+    private Optional<ReadshapeException> findPart(List<String> parts, BiPredicate<ColumnType, String> wrong) {
+        for (int i = 0; i < parts.size(); i++) {
+            Column column = columns.get(i);
+            if (wrong.test(column.type(), parts.get(i))) {
+                return Optional.of(ClientValues.notAValue(column.name(), column.type(), parts.get(i)));
+            }
+        }
+        return Optional.empty();
     }
 
     private Optional<Key> convert(List<String> parts) {

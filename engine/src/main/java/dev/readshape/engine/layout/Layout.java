@@ -17,6 +17,7 @@ import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ShapeKind;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -94,7 +95,8 @@ public final class Layout {
                         shape.keep(),
                         shape.onDemand(),
                         ShapeSql.of(shape, dialect),
-                        views.stream().map(View::signature).toList())
+                        views.stream().map(View::signature).toList(),
+                        watches.stream().map(Layout::catalogFacts).toList())
                 .toString());
     }
 
@@ -229,6 +231,15 @@ public final class Layout {
             return Outcome.NOT_HELD;
         }
         return Outcome.FOUND;
+    }
+
+    /** All that the catalog says of a table's part in the shape, apart from its other indexes. */
+    private static List<Object> catalogFacts(Watch watch) {
+        return List.of(
+                watch.table().primaryKey(),
+                watch.columns().stream()
+                        .map(column -> List.of(column.name(), column.type(), column.nullable(), column.generated()))
+                        .toList());
     }
 
     /** A partition has no order of its own, so its rows are sorted as text: equal partitions then look the same. */

@@ -9,6 +9,7 @@ import dev.readshape.model.Shape;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.sql.Expression;
 import dev.readshape.model.sql.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -126,11 +127,11 @@ public final class ShapeSql {
             } else {
                 Field.Aggregate aggregate = (Field.Aggregate) field;
                 String related = alias();
-                String argument = aggregate.argument() == null
-                        ? "*"
-                        : aggregate.argument().sql(related, row);
-                value = "(SELECT %s(%s)%s)"
-                        .formatted(aggregate.function().id(), argument, indented(from(aggregate.relation(), related)));
+                Expression argument = aggregate.argument();
+                String from = indented(from(aggregate.relation(), related));
+                value = argument == null
+                        ? "(SELECT count(*)%s)".formatted(from)
+                        : dialect.aggregate(aggregate.function(), argument.sql(related, row), argument.type(), from);
             }
             Field.Fallback fallback = field.fallback();
             return fallback == null

@@ -49,14 +49,10 @@ public final class ListShape {
             Tasks tasks,
             SpillFolder spillFolder) {}
 
-    /** The partition is null for all of them. {@code exists} is false for one that no row could be in. */
+    /** The partition is null for all of them. */
     private record Request(
-            Layout layout,
-            Columns columns,
-            @Nullable Key partition,
-            boolean exists,
-            ParsedQueries.Parsed parsed,
-            boolean counted) {
+            Layout layout, Columns columns, @Nullable Key partition, ParsedQueries.Parsed parsed, boolean counted) {
+
         Query query() {
             return parsed.query();
         }
@@ -97,10 +93,26 @@ public final class ListShape {
     public CompletableFuture<Answer> query(
             List<String> partition, Map<String, List<String>> parameters, boolean counted) {
         Standing standing = standing();
-        Request request = parse(standing.layoutOrThrow(), partition, parameters, counted);
-        HeldShape held = standing instanceof Standing.Held inMemory && request.exists() && isKept(request)
-                ? inMemory.shape()
-                : null;
+        Layout layout = standing.layoutOrThrow();
+        Request request = parse(layout, partition, parameters, counted);
+        Optional<ReadshapeException> doubt = layout.keyParser().findStrayText(partition);
+        if (doubt.isEmpty()) {
+            return answer(standing, request);
+        }
+        // SQLite can store text among numbers, so such a partition is a mistake only if it has no rows.
+        return answer(standing, parse(layout, partition, Map.of("limit", List.of("1")), false))
+                .thenCompose(first -> {
+                    try (first) {
+                        if (first.heading().rows() == 0) {
+                            throw doubt.get();
+                        }
+                    }
+                    return answer(standing, request);
+                });
+    }
+
+    private CompletableFuture<Answer> answer(Standing standing, Request request) {
+        HeldShape held = standing instanceof Standing.Held inMemory && isKept(request) ? inMemory.shape() : null;
         Optional<Answer> quick = held == null ? Optional.empty() : answerAtOnce(held, request);
         if (quick.isPresent()) {
             return CompletableFuture.completedFuture(count(quick.get()));
@@ -144,14 +156,8 @@ public final class ListShape {
             lastQueries = queries;
         }
         boolean everything = partition.size() < partitionColumns.size();
-        Optional<Key> key = everything ? Optional.empty() : layout.keyParser().parse(partition);
-        return new Request(
-                layout,
-                queries.columns,
-                key.orElse(null),
-                everything || key.isPresent(),
-                queries.parse(parameters),
-                counted);
+        Key key = everything ? null : layout.keyParser().require(partition);
+        return new Request(layout, queries.columns, key, queries.parse(parameters), counted);
     }
 
     private static boolean isKept(Request request) {
@@ -226,8 +232,7 @@ public final class ListShape {
     private Answer askSource(Request request) {
         QuerySql sql =
                 new QuerySql(request.columns(), parts.fetcher().readings().dialect());
-        Sql from = sql.from(request.partition(), request.query().filter())
-                .within("", request.exists() ? "" : " AND 1 = 0");
+        Sql from = sql.from(request.partition(), request.query().filter());
         SourceAnswer answer = new SourceAnswer(parts.spillFolder());
         try {
             try (Reading reading = parts.fetcher().readings().open(request.layout())) {
@@ -245,10 +250,12 @@ public final class ListShape {
     private static ReadshapeException blame(ReadshapeException failure, Request request) {
         Columns columns = request.columns();
         boolean refused = failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.SHAPE_BROKEN;
-        boolean unchecked = IntStream.range(0, columns.all().size())
-                .anyMatch(column -> columns.plain(column)
-                        .filter(plain -> !plain.type().kind().isComparable())
-                        .isPresent());
+        boolean unchecked = columns.shape().key().stream()
+                        .anyMatch(part -> !part.type().kind().isComparable())
+                || IntStream.range(0, columns.all().size())
+                        .anyMatch(column -> columns.plain(column)
+                                .filter(plain -> !plain.type().kind().isComparable())
+                                .isPresent());
         return refused && unchecked
                 ? new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,

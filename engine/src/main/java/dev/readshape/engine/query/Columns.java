@@ -77,9 +77,7 @@ public final class Columns {
     }
 
     private static ColumnType bytewise(ColumnType type) {
-        return type.collation() == Collation.LINGUISTIC
-                ? new ColumnType(type.sql(), type.kind(), Collation.BINARY, "", type.labels(), type.element())
-                : type;
+        return type.collation() == Collation.LINGUISTIC ? type.with(Collation.BINARY, "") : type;
     }
 
     int indexOf(String name) {

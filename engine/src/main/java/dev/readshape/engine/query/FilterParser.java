@@ -1,6 +1,5 @@
 package dev.readshape.engine.query;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.readshape.engine.query.Condition.Operator;
 import dev.readshape.engine.value.ClientValues;
 import dev.readshape.engine.value.Literals;
@@ -9,7 +8,6 @@ import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -87,11 +85,16 @@ final class FilterParser {
                             .formatted(name, value, Suggestions.hint(operator, OPERATORS)));
         }
         boolean negated = outerNegation != (test.group(1) != null);
-        String operand = mayBeQuoted ? CommaList.unquote(test.group(3)) : test.group(3);
+        String written = test.group(3);
+        if (operator.equals("in")) {
+            return new Condition(column, Operator.IN, negated, listed(column, written));
+        }
+        boolean quoted = mayBeQuoted && CommaList.isQuoted(written);
+        String operand = mayBeQuoted ? CommaList.unquote(written) : written;
         return switch (operator) {
             case "eq", "neq" ->
-                new Condition(column, Operator.IN, negated != operator.equals("neq"), spellings(column, operand));
-            case "in" -> new Condition(column, Operator.IN, negated, listed(column, operand));
+                new Condition(
+                        column, Operator.IN, negated != operator.equals("neq"), spellings(column, operand, quoted));
             case "is" -> new Condition(column, is(column, operand), negated, List.of());
             case "like", "ilike" ->
                 new Condition(column, operator(operator), negated, List.of(pattern(column, operand)));
@@ -100,7 +103,7 @@ final class FilterParser {
                         column,
                         operator(operator),
                         negated,
-                        spellings(column, operand).subList(0, 1));
+                        spellings(column, operand, false).subList(0, 1));
         };
     }
 
@@ -113,8 +116,21 @@ final class FilterParser {
                     "split it into several queries");
         }
         return items.stream()
-                .flatMap(item -> spellings(column, CommaList.unquote(item)).stream())
+                .flatMap(item -> listedValue(column, item).stream())
                 .toList();
+    }
+
+    /** A space after a comma could be part of a text, or only a habit. */
+    private static List<Value> listedValue(Columns.Plain column, String item) {
+        boolean quoted = CommaList.isQuoted(item);
+        ValueKind kind = column.type().kind();
+        boolean spacesCount = !(kind.isExactNumber()
+                || kind == ValueKind.FLOAT
+                || column.type().trait() == ColumnType.Trait.MEANT_FOR_NUMBERS);
+        if (spacesCount && !quoted && item.startsWith(" ")) {
+            throw CommaList.unclear("," + item);
+        }
+        return spellings(column, CommaList.unquote(spacesCount ? item : item.strip()), quoted);
     }
 
     private static Operator operator(String name) {
@@ -148,29 +164,28 @@ final class FilterParser {
     }
 
     /** The values that some text can stand for. Where SQLite has no type to go by, digits are a number or text. */
-    private static List<Value> spellings(Columns.Plain column, String text) {
+    private static List<Value> spellings(Columns.Plain column, String text, boolean quoted) {
         ColumnType type = column.type();
-        Value value = ClientValues.parse(type, text)
-                .orElseThrow(() -> Query.invalid(
-                        "%s is not a value of %s, whose type is %s".formatted(text, column.name(), type.sql()),
-                        type.kind().isTime()
-                                ? "write 2026-03-01 or 2026-03-01T10:00:00Z, with any + as %2B"
-                                : "correct the value; to find NULL, use is.null"));
-        if (type.kind() == ValueKind.ANY && !Literals.numberOrText(text).isText()) {
-            return List.of(Literals.numberOrText(text), value);
+        Value value =
+                ClientValues.parse(type, text).orElseThrow(() -> ClientValues.notAValue(column.name(), type, text));
+        if (!type.kind().isDynamic() || type.kind() == ValueKind.ANY_TEXT) {
+            return List.of(value);
         }
-        return List.of(type.kind() == ValueKind.FLOAT && value.isExactNumber() ? nearestFloat(column, value) : value);
-    }
-
-    /** A float is held as its shortest decimal, so an operand must be rounded to one too. */
-    private static Value nearestFloat(Columns.Plain column, Value exact) {
-        String shortest = column.type().sql().equals("real")
-                ? NumberOutput.toString(exact.asDecimal().floatValue(), true)
-                : NumberOutput.toString(exact.asDouble(), true);
-        if (shortest.endsWith("Infinity")) {
-            throw Query.invalid("the value for %s is out of range".formatted(column.name()), "use a smaller one");
+        Value number = switch (text) {
+            case "true" -> Value.of(1);
+            case "false" -> Value.of(0);
+            case "Infinity", "-Infinity" -> Value.of(Double.parseDouble(text));
+            default -> Literals.numberOrText(text);
+        };
+        if (!number.isText()) {
+            return value.isText() ? List.of(number, value) : List.of(value);
         }
-        return Value.of(new BigDecimal(shortest));
+        if (!quoted && ClientValues.isStrayText(type, text)) {
+            throw Query.invalid(
+                    "%s is not a number, which %s holds".formatted(text, column.name()),
+                    "correct the value; to find text that is stored there, write in.(\"%s\")".formatted(text));
+        }
+        return List.of(value);
     }
 
     private static ReadshapeException tooLarge() {

@@ -36,7 +36,7 @@ final class LikePattern {
     }
 
     boolean matches(Value value) {
-        if (!value.isText() || !type.hasPlainEquality()) {
+        if (!value.isText() || !type.hasPlainEquality() || type.trait() == ColumnType.Trait.LOCAL_PATTERNS) {
             throw new Undecided();
         }
         int[] text = value.asText().codePoints().toArray();

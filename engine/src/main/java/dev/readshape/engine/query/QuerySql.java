@@ -112,8 +112,8 @@ public record QuerySql(Columns columns, Dialect dialect) {
     }
 
     /** The qualifier keeps {@code ORDER BY} from taking a selected cast for the column of the same name. */
-    private static String term(Query.Term term) {
+    private String term(Query.Term term) {
         String column = term.column() < 0 ? "*" : "listed.c" + term.column();
-        return term.function() == null ? column : term.function().id() + "(" + column + ")";
+        return term.function() == null ? column : term.function().sql(column, type(term));
     }
 }

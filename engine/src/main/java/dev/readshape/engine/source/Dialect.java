@@ -3,6 +3,7 @@ package dev.readshape.engine.source;
 import dev.readshape.engine.value.Key;
 import dev.readshape.model.catalog.Column;
 import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.spec.Aggregation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,16 @@ public interface Dialect {
 
     /** The condition that a time is not before an instant. */
     Sql notBefore(String time, ColumnType type, Instant instant);
+
+    /** A subquery in parentheses for an aggregate over some rows, given as {@code FROM} and {@code WHERE}. */
+    default String aggregate(Aggregation function, String argument, ColumnType type, String rows) {
+        return "(SELECT " + function.sql(argument, type) + rows + ")";
+    }
+
+    /** SQL for an integer that is the same for all equal lists of values. */
+    default String hash(List<String> expressions) {
+        return "0";
+    }
 
     /** SQL for the JSON of a plain value. */
     String jsonValue(String expression, ColumnType type);

@@ -31,6 +31,22 @@ public final class ClientValues {
         return Literals.parse(type, text);
     }
 
+    /** Whether this is no number, for a type that takes anything but is meant for numbers. */
+    public static boolean isStrayText(ColumnType type, String text) {
+        return type.trait() == ColumnType.Trait.MEANT_FOR_NUMBERS
+                && Literals.numberOrText(text).isText();
+    }
+
+    /** The error for a text that a field's or a column's type has no value for. */
+    public static ReadshapeException notAValue(String name, ColumnType type, String text) {
+        return new ReadshapeException(
+                ErrorCode.INVALID_ARGUMENT,
+                "%s is not a value of %s, whose type is %s".formatted(text, name, type.sql()),
+                type.kind().isTime()
+                        ? "write 2026-03-01 or 2026-03-01T10:00:00Z, with any + as %2B"
+                        : "give one value of that type; filter with in.(a,b) for several, and is.null for none");
+    }
+
     private static boolean hasLargeExponent(String text) {
         if (text.indexOf('e') < 0 && text.indexOf('E') < 0) {
             return false;

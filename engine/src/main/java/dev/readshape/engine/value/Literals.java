@@ -42,6 +42,10 @@ public final class Literals {
         try {
             byte[] utf8 = text.getBytes(UTF_8);
             Value value = Value.written(out -> write(kind, utf8, 0, utf8.length, out));
+            if (kind == ValueKind.FLOAT && value.isExactNumber()) {
+                return Floats.nearest(value.asDecimal(), type.sql().equals("real"))
+                        .map(Value::of);
+            }
             return kind.isInteger() && !fits(value, kind) ? Optional.empty() : Optional.of(value);
         } catch (IllegalArgumentException e) {
             return Optional.empty();

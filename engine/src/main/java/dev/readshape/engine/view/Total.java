@@ -40,7 +40,7 @@ enum Total {
     /** The SQL for each cell. */
     List<String> sql(Aggregation function, String argument, ColumnType type) {
         if (this != SUM) {
-            return List.of("%s(%s)".formatted(function.id(), argument));
+            return List.of(function.sql(argument, type));
         }
         return List.of(
                 "count(%s)".formatted(argument),

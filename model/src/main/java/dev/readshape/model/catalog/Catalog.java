@@ -17,6 +17,11 @@ public interface Catalog {
 
     List<Table> tables();
 
+    /** Whether the database shows different rows of a table to different readers. */
+    default boolean hasRowSecurity(Table table) {
+        return false;
+    }
+
     /** Whether NULL comes first in an ascending order. */
     boolean sortsNullsFirst();
 

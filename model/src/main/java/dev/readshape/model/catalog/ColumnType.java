@@ -17,10 +17,27 @@ public record ColumnType(
         Collation collation,
         String collationSql,
         List<String> labels,
-        @Nullable ColumnType element) {
+        @Nullable ColumnType element,
+        Trait trait) {
+    /** What sets a type apart from others of its kind. */
+    public enum Trait {
+        NONE,
+        /** It takes any value, but is meant for numbers. */
+        MEANT_FOR_NUMBERS,
+        /** Only the database can match it against a pattern, as where the capital of i is not I. */
+        LOCAL_PATTERNS
+    }
 
     public static ColumnType of(String sql, ValueKind kind) {
-        return new ColumnType(sql, kind, Collation.BINARY, "", List.of(), null);
+        return new ColumnType(sql, kind, Collation.BINARY, "", List.of(), null, Trait.NONE);
+    }
+
+    public ColumnType with(Trait other) {
+        return new ColumnType(sql, kind, collation, collationSql, labels, element, other);
+    }
+
+    public ColumnType with(Collation other, String otherSql) {
+        return new ColumnType(sql, kind, other, otherSql, labels, element, trait);
     }
 
     /** The {@code COLLATE} clause to put after a value, with its leading space; empty for the type's default. */

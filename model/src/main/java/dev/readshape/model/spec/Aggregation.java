@@ -1,5 +1,7 @@
 package dev.readshape.model.spec;
 
+import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.catalog.ValueKind;
 import java.util.Locale;
 
 /** The aggregate functions. */
@@ -13,5 +15,16 @@ public enum Aggregation {
     /** The name in a model, which is also the name in SQL. */
     public String id() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Whether the result depends on the order of the terms, which are then taken from the least to the greatest. */
+    public boolean isOrdered(ColumnType argument) {
+        return (this == SUM || this == AVG)
+                && (argument.kind() == ValueKind.FLOAT || argument.kind().isDynamic());
+    }
+
+    /** The call in SQL. */
+    public String sql(String argument, ColumnType type) {
+        return id() + "(" + argument + (isOrdered(type) ? " ORDER BY " + argument : "") + ")";
     }
 }

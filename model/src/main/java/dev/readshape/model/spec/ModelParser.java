@@ -25,6 +25,7 @@ final class ModelParser {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_-]{0,62}");
     private static final Pattern KEEP = Pattern.compile("(.*?\\S)\\s++after\\s++(.+)");
     private static final List<String> SINK_KINDS = List.of("redis", "mongodb", "kafka", "postgres");
+    private static final String ROW_SECURITY = "row_security";
     private static final Duration DEFAULT_FLUSH = Duration.ofSeconds(5);
 
     private final Variables variables;
@@ -70,12 +71,12 @@ final class ModelParser {
     }
 
     private ShapeSpec document(Text name, Mapping options) {
-        options.allowOnly(problems, "from", "key", "where", "keep", "load", "fields", "search");
+        options.allowOnly(problems, "from", "key", "where", "keep", "load", "fields", "search", ROW_SECURITY);
         return shape(ShapeKind.DOCUMENT, name, options, "key");
     }
 
     private ShapeSpec list(Text name, Mapping options) {
-        options.allowOnly(problems, "from", "partition", "where", "order", "keep", "load", "fields");
+        options.allowOnly(problems, "from", "partition", "where", "order", "keep", "load", "fields", ROW_SECURITY);
         return shape(ShapeKind.LIST, name, options, "partition");
     }
 
@@ -91,6 +92,7 @@ final class ModelParser {
         Optional<ShapeSpec.KeepSpec> keep = option(options, "keep", ModelParser::keep);
         Optional<String> load = option(options, "load", text -> text.oneOf("load", "all", "on-demand"));
         Optional<List<Text>> search = problems.attempt(() -> options.findTexts("search"));
+        boolean bypass = bypassesRowSecurity(options);
         own.throwIfAny();
         return new ShapeSpec(
                 kind,
@@ -102,7 +104,8 @@ final class ModelParser {
                 keep.orElse(null),
                 load.equals(Optional.of("on-demand")),
                 fields.orElseThrow(),
-                search.orElse(List.of()));
+                search.orElse(List.of()),
+                bypass);
     }
 
     private static ShapeSpec.KeepSpec keep(Text text) {
@@ -115,7 +118,7 @@ final class ModelParser {
 
     private CounterSpec counter(Text name, Mapping options) {
         claim(name);
-        options.allowOnly(problems, "table", "key", "column", "flush", "batch", "durable");
+        options.allowOnly(problems, "table", "key", "column", "flush", "batch", "durable", ROW_SECURITY);
         return new CounterSpec(
                 name,
                 options.requireText("table", "name the table that holds the count"),
@@ -124,16 +127,23 @@ final class ModelParser {
                 option(options, "flush", text -> text.as("flush", Units::duration))
                         .orElse(DEFAULT_FLUSH),
                 option(options, "batch", text -> text.as("batch", Units::count)).orElse(Integer.MAX_VALUE),
-                option(options, "durable", text -> text.isTrue("durable")).orElse(true));
+                option(options, "durable", text -> text.isTrue("durable")).orElse(true),
+                bypassesRowSecurity(options));
     }
 
     private AppendSpec append(Text name, Mapping options) {
-        options.allowOnly(problems, "table", "fields");
+        options.allowOnly(problems, "table", "fields", ROW_SECURITY);
         return new AppendSpec(
                 name,
                 options.requireText("table", "name the table that clients may add rows to"),
                 options.require("fields", "list the columns that clients may set")
-                        .texts("fields"));
+                        .texts("fields"),
+                bypassesRowSecurity(options));
+    }
+
+    private boolean bypassesRowSecurity(Mapping options) {
+        return option(options, ROW_SECURITY, text -> text.oneOf(ROW_SECURITY, "bypass"))
+                .isPresent();
     }
 
     private SinkSpec sink(Text name, Mapping options) {

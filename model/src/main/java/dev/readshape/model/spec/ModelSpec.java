@@ -33,10 +33,17 @@ public record ModelSpec(
 
     /** Many increments of one column, written to the table seldom. An empty key means the primary key. */
     public record CounterSpec(
-            Text name, Text table, List<Text> key, Text column, Duration flush, int batch, boolean durable) {}
+            Text name,
+            Text table,
+            List<Text> key,
+            Text column,
+            Duration flush,
+            int batch,
+            boolean durable,
+            boolean bypassesRowSecurity) {}
 
     /** The columns of one table that clients may insert. */
-    public record AppendSpec(Text name, Text table, List<Text> fields) {}
+    public record AppendSpec(Text name, Text table, List<Text> fields, boolean bypassesRowSecurity) {}
 
     /** Documents pushed to another store. The address may hold a password. */
     public record SinkSpec(Text name, String kind, Text address, List<Text> documents) {

@@ -20,7 +20,8 @@ public record ShapeSpec(
         @Nullable KeepSpec keep,
         boolean onDemand,
         List<FieldSpec> fields,
-        List<Text> search) {
+        List<Text> search,
+        boolean bypassesRowSecurity) {
 
     /** {@code keep: 30d after created_at}. */
     public record KeepSpec(Duration window, Text column) {}

@@ -169,11 +169,11 @@ class BindingTest {
     }
 
     @Test
-    void aCounterNeedsAKeyThatMemoryCanCompare() {
+    void aCounterNeedsAKeyThatCanBeWritten() {
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = new EngineFixture(database, "counters: {hits: {table: host, column: hits}}")) {
-            database.execute("CREATE TABLE host(address inet PRIMARY KEY, hits bigint)");
-            assertThatThrownBy(fixture::check).hasMessageContaining("only the database can compare values of address");
+            database.execute("CREATE TABLE host(ports int[] PRIMARY KEY, hits bigint)");
+            assertThatThrownBy(fixture::check).hasMessageContaining("cannot be written as a key");
         }
     }
 
