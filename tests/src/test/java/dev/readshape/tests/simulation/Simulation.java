@@ -9,6 +9,7 @@ import dev.readshape.model.Shape;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.MovingClock;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,6 +32,7 @@ final class Simulation {
     private final Schema schema;
     private final Residence residence;
     private final String model;
+    private final Map<String, String> queries;
     private final MovingClock clock = new MovingClock(Instant.parse("2026-01-15T00:00:00Z"));
     private final List<String> story = new ArrayList<>();
 
@@ -38,8 +40,9 @@ final class Simulation {
         dice = new Dice(seed);
         schema = new Schema(kind, dice);
         residence = Residence.values()[(int) (seed % Residence.values().length)];
-        model = new Models(schema, dice)
-                .model(residence == Residence.WHOLE || (residence == Residence.CRAMPED && dice.oneIn(2)));
+        Models models = new Models(schema, dice);
+        model = models.model(residence == Residence.WHOLE || (residence == Residence.CRAMPED && dice.oneIn(2)));
+        queries = models.queries();
     }
 
     void run(int steps) throws SQLException {
@@ -52,11 +55,15 @@ final class Simulation {
                 fixture.memoryBytes(dice.between(1, 12) * 1000L);
             }
             try {
+                if (schema.isPostgres()) {
+                    story.add(DisplaySettings.disturb(database, dice));
+                }
                 fixture.serve();
                 for (int step = 0; step < steps; step++) {
                     story.add("-- step " + step);
                     act(fixture, application);
                     check(fixture);
+                    checkPrintedSql(fixture, database);
                 }
                 assertThat(fixture.engine().verify(false))
                         .allSatisfy(shape -> assertThat(shape.examples()).isEmpty());
@@ -126,6 +133,22 @@ final class Simulation {
         Shape shape = dice.pick(List.copyOf(fixture.engine().allDocuments())).shape();
         dice.pick(shape.fields(), field -> field instanceof Field.Nested nested && nested.many())
                 .ifPresent(field -> checkPage(fixture, shape, (Field.Nested) field));
+    }
+
+    /** The answers equal the SQL that Readshape prints, so this ties them to SQL that it had no part in. */
+    private void checkPrintedSql(EngineFixture fixture, Database database) throws SQLException {
+        try (Connection connection = DisplaySettings.plainConnection(database)) {
+            for (Map.Entry<String, String> query : queries.entrySet()) {
+                Shape shape = fixture.engine().documents(query.getKey()).shape();
+                assertThat(fixture.oracle().entries(shape))
+                        .as(query.getValue())
+                        .containsExactlyInAnyOrderElementsOf(fixture.oracle()
+                                .entries(
+                                        connection,
+                                        query.getValue(),
+                                        shape.key().size()));
+            }
+        }
     }
 
     /** A page is what a longer limit adds to a shorter one. */

@@ -25,7 +25,7 @@ record Type(String sql, Set<Trait> traits, String fallback, List<String> literal
         TIDY,
         /** It has {@code min} and {@code max}. */
         EXTREMES,
-        /** Its sum does not depend on the order of the terms. */
+        /** It has {@code sum} and {@code avg}. */
         SUMMABLE,
         /** Its values are small enough for arithmetic. */
         NUMBER,
@@ -50,6 +50,7 @@ record Type(String sql, Set<Trait> traits, String fallback, List<String> literal
     static final Type COMPUTED_TRUTH = of("", "", "false", "");
 
     static final String POSTGRES_DEFINITIONS = """
+            CREATE EXTENSION citext;
             CREATE TYPE mood AS ENUM ('sad', 'ok', 'glad');
             CREATE TYPE pair AS (n int, s text);
             CREATE DOMAIN amount AS numeric(8, 2);
@@ -63,7 +64,22 @@ record Type(String sql, Set<Trait> traits, String fallback, List<String> literal
             of("numeric", "ORDERED SUMMABLE NUMBER", "0.0", "0;1;1.0;1.000;2.5;-0.125;3.00000000000000000001"),
             of("numeric", PLAIN + " SUMMABLE", "0", "1;2.50;'NaN';'Infinity';123456789012345678901234567890"),
             of("double precision", PLAIN + " SUMMABLE", "0", "0;1;0.5;-2.25;1024;'NaN';'-Infinity'"),
-            of("real", PLAIN, "1.5", "0.1;1e20;3;1e-7"),
+            of("double precision", PLAIN + " SUMMABLE", "0.1", "0.1;0.2;0.3;1e16;-1e16;1e23"),
+            of("real", PLAIN + " SUMMABLE", "9e9", "0.1;1e20;3;1e-7;9e9"),
+            of("text COLLATE \"tr-x-icu\"", PLAIN + " TEXT", "none", "'I';'i';'ı';'İ';'b'"),
+            of("citext", "ORDERED", "none", "'a';'A';'b';'É';'é'"),
+            of("inet", "ORDERED EXTREMES", "", "'10.0.0.1';'10.0.0.0/8';'::1'"),
+            of("time", "ORDERED EXTREMES", "", "'10:00';'24:00';'00:00:00.5'"),
+            of("timetz", "ORDERED", "", "'10:00+02';'08:00+00';'23:59-11:30'"),
+            of("money", "ORDERED EXTREMES", "", "'1.50';'-2';'1000000'"),
+            of("macaddr", "ORDERED", "", "'08:00:2b:01:02:03';'ff:ff:ff:ff:ff:ff'"),
+            of("varbit", "ORDERED", "", "'0';'101';''"),
+            of("int4range", "ORDERED", "", "'[1,3)';'[1,2]';'empty';'(,5)'"),
+            of("tstzrange", "ORDERED", "", "'[2026-03-01 10:00Z,)';'empty'"),
+            of("tsvector", "ORDERED", "", "'a b';'b:1 c:2A';''"),
+            of("point", "", "", "'(0.1,2)';'(1e20,-1)'"),
+            of("xml", "", "", "'<a>b</a>';''"),
+            of("bytea[]", "ORDERED", "", "'{}';'{A,NULL}'"),
             of("text", PLAIN + " TEXT", "none", WORDS + ";" + LARGE),
             of("text COLLATE \"C\"", PLAIN + " TEXT", "''", WORDS),
             of("varchar(9) COLLATE \"en-x-icu\"", PLAIN + " TEXT", "'7'", WORDS),
@@ -85,6 +101,7 @@ record Type(String sql, Set<Trait> traits, String fallback, List<String> literal
             INTEGER,
             of("bigint", PLAIN, "-1", "0;1;9223372036854775807;-9007199254740993;'text'"),
             of("real", NUMERIC, "0.5", "0;1;0.5;-2.25;1024"),
+            of("float", PLAIN + " SUMMABLE", "0", "0.1;0.2;0.3;1e16;-1e16;1e100;-1e100;1"),
             of("double", PLAIN, "0", "0.1;1e300;9e999;-9e999;0.30000000000000004;1e-7"),
             of("numeric", NUMERIC, "0", "0;1;1.0;'2';2.5;-0.125"),
             of("text", PLAIN + " TEXT", "none", WORDS + ";1;'1';'2.5';" + LARGE),
@@ -110,6 +127,10 @@ record Type(String sql, Set<Trait> traits, String fallback, List<String> literal
                         key("uuid", "ORDERED TIDY", "'%032x'"),
                         key("numeric", "ORDERED", "%d", "%d.00"),
                         key("char(4)", PLAIN, "'k%d'"),
+                        key("citext", "ORDERED", "'k%d'", "'K%d'"),
+                        key("inet", "ORDERED", "'10.0.0.%d'"),
+                        key("time", "ORDERED", "'10:%02d'"),
+                        key("real", PLAIN, "'%d.1'"),
                         key("text COLLATE caseless", "ORDERED", "'k%d'", "'K%d'"))
                 : List.of(
                         integer,

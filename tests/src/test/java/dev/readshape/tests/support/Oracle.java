@@ -9,6 +9,7 @@ import dev.readshape.engine.source.Source;
 import dev.readshape.model.Shape;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -28,20 +29,24 @@ public record Oracle(Source source) {
 
     /** The rows in the query's order. A part of a list's partition may be null. */
     public List<Entry> entries(Shape shape) {
-        return source.withConnection(connection -> {
-            try (Statement statement = connection.createStatement();
-                    ResultSet row = statement.executeQuery(ShapeSql.of(shape, source.dialect()))) {
-                List<Entry> entries = new ArrayList<>();
-                while (row.next()) {
-                    List<String> key = new ArrayList<>();
-                    while (key.size() < shape.key().size()) {
-                        key.add(keyPart(row, key.size() + 1));
-                    }
-                    entries.add(new Entry(key, canonical(row.getString(key.size() + 1))));
+        return source.withConnection(connection -> entries(
+                connection, ShapeSql.of(shape, source.dialect()), shape.key().size()));
+    }
+
+    /** The same for any query that gives a key's parts and then JSON. */
+    public List<Entry> entries(Connection connection, String sql, int keyParts) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            List<Entry> entries = new ArrayList<>();
+            while (row.next()) {
+                List<String> key = new ArrayList<>();
+                while (key.size() < keyParts) {
+                    key.add(keyPart(row, key.size() + 1));
                 }
-                return entries;
+                entries.add(new Entry(key, canonical(row.getString(keyParts + 1))));
             }
-        });
+            return entries;
+        }
     }
 
     /** Each document's canonical JSON, by its key. */
