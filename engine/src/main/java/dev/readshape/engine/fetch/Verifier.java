@@ -19,6 +19,7 @@ import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.value.Key;
 import dev.readshape.model.spec.ShapeKind;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,9 +33,7 @@ public final class Verifier {
 
     /** The tables that a list's queries run on. A null partition stands for the table of all of them. */
     public interface QueryTables {
-        boolean mayHaveAny();
-
-        boolean has(Key partition);
+        List<Key> partitions();
 
         /**
          * Compares a table with the rows that the groups give, and with {@code repair} discards it if they differ. Empty
@@ -52,6 +51,7 @@ public final class Verifier {
     private final int keysPerCheck;
     private final Cursor cursor = new Cursor();
     private final List<Verification.Difference> examples = new ArrayList<>();
+    private final Set<Key> uncheckedTables = new HashSet<>();
     private long compared;
     private long different;
     private long skipped;
@@ -68,12 +68,16 @@ public final class Verifier {
     }
 
     public Verification run() {
+        if (tables != null) {
+            uncheckedTables.addAll(tables.partitions());
+        }
         checkHeldKeys();
-        if (memory.locked(() -> shape.root().mode() == HeldView.Mode.COMPLETE)
-                || (tables != null && tables.mayHaveAny())) {
+        if (memory.locked(() -> shape.root().mode() == HeldView.Mode.COMPLETE)) {
             checkKeysNotHeld();
         }
         if (tables != null) {
+            // A table can outlast its partition's group.
+            List.copyOf(uncheckedTables).forEach(key -> check(List.of(key), 1));
             memory.runLocked(() -> checkWholeTable(tables));
         }
         Verification result = new Verification(
@@ -127,27 +131,19 @@ public final class Verifier {
         }
     }
 
-    /** A complete view claims that a key which it lacks has no rows. A list's table can outlast its partition's group. */
+    /** A complete view claims that a key which it lacks has no rows. */
     private void checkKeysNotHeld() {
         KeyScan.start(fetcher.readings(), layout, null, Chunks.all(layout.root()))
                 .forEachStep(keysPerCheck, step -> {
                     List<Key> absent = step.keys().stream()
-                            .filter(key -> memory.locked(() -> isServedWithoutGroup(key)))
+                            .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))
                             .toList();
                     Fetcher.batches(absent).forEach(batch -> check(batch, 1));
                 });
     }
 
-    private boolean isServedWithoutGroup(Key key) {
-        if (shape.root().mode() == HeldView.Mode.COMPLETE) {
-            return shape.root().isKnownEmpty(key);
-        }
-        return tables != null
-                && tables.has(key)
-                && shape.groups().copy(layout.root(), new Buffer().put(key.bytes()), 0) == Groups.MISSING;
-    }
-
     private void check(List<Key> keys, int attempt) {
+        keys.forEach(uncheckedTables::remove);
         if (attempt > MOST_ATTEMPTS) {
             skipped += keys.size();
         } else {

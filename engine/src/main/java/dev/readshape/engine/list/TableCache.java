@@ -5,6 +5,7 @@ import dev.readshape.engine.value.Key;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -45,6 +46,15 @@ public final class TableCache {
 
     synchronized @Nullable ListTable get(Name name) {
         return leastRecentFirst.get(name);
+    }
+
+    /** The partitions of a list that have a table. */
+    synchronized List<Key> partitions(String list) {
+        return leastRecentFirst.keySet().stream()
+                .filter(name -> name.list().equals(list))
+                .map(Name::partition)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** The table always displaces its previous version. */

@@ -50,13 +50,8 @@ public final class TableVerifier implements Verifier.QueryTables {
     }
 
     @Override
-    public boolean mayHaveAny() {
-        return list.figures().getOrDefault("partitionScans", 1L) > 0;
-    }
-
-    @Override
-    public boolean has(Key partition) {
-        return cached(partition) != null;
+    public List<Key> partitions() {
+        return cache.partitions(list.name());
     }
 
     @Override

@@ -97,16 +97,15 @@ class VerifyTest {
             try (EngineFixture fixture = new EngineFixture(
                             database, "lists: {tasks: {from: task, partition: owner, fields: [title]}}")
                     .serve()) {
-                fixture.await("it is held", () -> isFromMemory(fixture, "tasks", "ann"));
+                fixture.await("it is held", () -> isFromMemory(fixture, "tasks", "ANN"));
                 assertThat(outcome(fixture)).isEqualTo(Report.EQUAL);
 
                 database.execute("UPDATE task SET title = 'new'");
                 fixture.sync();
-                boolean stale = rows(fixture, "tasks", "ann").contains("old");
 
-                assertThat(outcome(fixture)).isEqualTo(stale ? Report.DIFFERENT : Report.EQUAL);
-                fixture.engine().verify(true);
-                assertThat(rows(fixture, "tasks", "ann")).isEqualTo("[{\"title\":\"new\"}]");
+                assertThat(rows(fixture, "tasks", "ANN")).isEqualTo("[{\"title\":\"new\"}]");
+                fixture.await("it is held", () -> isFromMemory(fixture, "tasks", "ANN"));
+                assertThat(outcome(fixture)).isEqualTo(Report.EQUAL);
             }
         }
     }

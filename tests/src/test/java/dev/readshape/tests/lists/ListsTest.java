@@ -117,7 +117,7 @@ class ListsTest {
             assertListed(fixture, List.of(), "select=id&price=gte.3", "[{`id`:3},{`id`:4},{`id`:5}]", false);
             assertListed(fixture, List.of(), "select=steps&id=eq.2", "[{`steps`:[{`note`:`it's \\`gone\\``}]}]", false);
             assertListed(fixture, SELLER, "select=steps&id=eq.2", "[{`steps`:[{`note`:`it's \\`gone\\``}]}]", true);
-            assertThat(Listed.of(fixture.engine(), "parcels", List.of("seven"), "select=n:count()")
+            assertThat(Listed.of(fixture.engine(), "parcels", List.of("77"), "select=n:count()")
                             .json())
                     .isEqualTo("[{\"n\":0}]");
         });
