@@ -76,6 +76,7 @@ final class PostgresSource extends JdbcSource {
         Properties properties = url.properties();
         properties.setProperty("binaryTransfer", "false");
         properties.setProperty("binaryTransferEnable", "TIMESTAMP,TIMESTAMPTZ");
+        properties.setProperty("binaryTransferDisable", "POINT,BOX"); // The driver asks for these whatever it is told.
         try (Connection connection = DriverManager.getConnection(url.jdbcUrl(), properties)) {
             int version = connection.getMetaData().getDatabaseMajorVersion();
             if (version < OLDEST_VERSION) {

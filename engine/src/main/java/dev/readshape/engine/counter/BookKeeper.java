@@ -12,11 +12,13 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Books} in their part of a data folder. Any thread may call it. */
 final class BookKeeper implements AutoCloseable {
@@ -25,6 +27,7 @@ final class BookKeeper implements AutoCloseable {
     private static final Duration SYNC_PATIENCE = Duration.ofSeconds(2);
 
     private final Prevalence<Books> prevalence;
+    private volatile @Nullable Throwable failure;
 
     private BookKeeper(Prevalence<Books> prevalence) {
         this.prevalence = prevalence;
@@ -76,7 +79,14 @@ final class BookKeeper implements AutoCloseable {
 
     /** Posts the entry at once. The future completes when it would survive a crash. */
     CompletableFuture<Boolean> record(Entry entry) {
-        return prevalence.executeAsync(entry);
+        CompletableFuture<Boolean> recorded = prevalence.executeAsync(entry);
+        var unused = recorded.whenComplete((done, cause) -> failure = cause);
+        return recorded;
+    }
+
+    /** Why the last entry was not recorded, if it was not. */
+    Optional<ReadshapeException> failure() {
+        return Optional.ofNullable(failure).map(BookKeeper::translate);
     }
 
     /** Completes when all that has been posted would survive a crash. */

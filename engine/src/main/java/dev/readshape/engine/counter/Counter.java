@@ -44,6 +44,7 @@ public final class Counter {
     private final Engine engine;
     private final ModelSpec.CounterSpec spec;
     private final Documents documents;
+    private final BookKeeper books;
     private final Teller teller;
     private final Flusher flusher;
     private final LongAdder increments = new LongAdder();
@@ -51,6 +52,7 @@ public final class Counter {
     Counter(Engine engine, ModelSpec.CounterSpec spec, BookKeeper books, Teller teller) {
         this.engine = engine;
         this.spec = spec;
+        this.books = books;
         this.teller = teller;
         spellings = new KeySpellings(engine.source());
         documents = engine.counterDocuments(spec.name().value());
@@ -168,7 +170,12 @@ public final class Counter {
         Map<String, Long> figures = new LinkedHashMap<>();
         figures.put("increments", increments.sum());
         figures.putAll(flusher.figures());
-        Optional<Inspection.Fault> fault = held.problem() == null ? flusher.fault() : Optional.empty();
+        Optional<Inspection.Fault> fault = held.problem() != null
+                ? Optional.empty()
+                : books.failure()
+                        .map(failure ->
+                                new Inspection.Fault(failure.getMessage(), "free some space, or repair the disk"))
+                        .or(flusher::fault);
         return new Status.ShapeStatus(
                 name(),
                 "counter",

@@ -74,7 +74,9 @@ class PostgresSetupTest {
     void servingNeedsOnlyReplicationAndSelect() {
         try (Database database = Parcels.fill(Database.Kind.POSTGRES.create());
                 EngineFixture owner = new EngineFixture(database, Parcels.MODEL);
-                EngineFixture reader = new EngineFixture(urlOfNewRole(database, "REPLICATION"), Parcels.MODEL)) {
+                EngineFixture reader = new EngineFixture(
+                        urlOfNewRole(database, "REPLICATION"),
+                        Parcels.MODEL.replace("from: parcel", "from: parcel\n    row_security: bypass"))) {
             String role = role(database);
             database.execute("GRANT SELECT ON seller, parcel, event TO " + role);
             owner.setup();

@@ -103,7 +103,7 @@ class FormulaTest {
         List<Schema.Column> columns = new ArrayList<>();
         for (Type type : Type.ofValues(kind)) {
             Set<Type.Trait> traits = new HashSet<>(type.traits());
-            if (kind == Database.Kind.SQLITE || type.sql().matches("\\w+int|numeric")) {
+            if (kind == Database.Kind.SQLITE || type.sql().matches("smallint|bigint|numeric")) {
                 traits.add(Type.Trait.NUMBER);
             }
             columns.add(new Schema.Column("v" + columns.size(), new Type(type.sql(), traits, "", type.literals())));
