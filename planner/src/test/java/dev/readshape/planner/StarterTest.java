@@ -112,6 +112,19 @@ class StarterTest {
     }
 
     @Test
+    void leavesOutTablesWithRowSecurity() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute(
+                    "CREATE TABLE team(id int PRIMARY KEY); CREATE TABLE memo(id int PRIMARY KEY, team_id int REFERENCES team); ALTER TABLE memo ENABLE ROW LEVEL SECURITY");
+            try (Source source = Models.open(database)) {
+                String yaml = Starter.model(Models.evidence(source), database.url(), List.of());
+                assertThat(yaml).contains("memo is left out: it has row security.");
+                assertThat(yaml.replaceAll("(?m)^ *#.*", "")).contains("team").doesNotContain("memo");
+            }
+        }
+    }
+
+    @Test
     void takesTheNamedTablesAndKeepsAPasswordOutOfTheFile() {
         try (Database database = Database.Kind.POSTGRES.create()) {
             database.execute(SCHEMA);

@@ -36,12 +36,13 @@ public final class Starter {
     /** A document for each of the named tables, or for each table that can be one. */
     public static String model(Evidence evidence, String url, List<String> wanted) {
         Set<TableName> partitions = evidence.probe(Probe.Access.READ_ONLY, Probe::partitions);
-        Sensitivity sensitivity = new Sensitivity(evidence.catalog());
+        Catalog catalog = evidence.catalog();
+        Sensitivity sensitivity = new Sensitivity(catalog);
         List<Table> named = wanted.stream()
-                .map(name -> named(evidence.catalog(), name, sensitivity))
+                .map(name -> named(catalog, name, sensitivity))
                 .distinct()
                 .toList();
-        List<Table> tables = evidence.catalog().tables().stream()
+        List<Table> tables = catalog.tables().stream()
                 .filter(table -> table.unsupported() == null
                         && !partitions.contains(table.name())
                         && !table.name().name().startsWith("readshape_")
@@ -49,7 +50,8 @@ public final class Starter {
                 .toList();
         Map<TableName, Table> joinable = new LinkedHashMap<>();
         tables.stream()
-                .filter(table -> named.contains(table) || Sensitivity.of(table).isEmpty())
+                .filter(table -> !catalog.hasRowSecurity(table)
+                        && (named.contains(table) || Sensitivity.of(table).isEmpty()))
                 .forEach(table -> joinable.put(table.name(), table));
         List<Table> withheld = tables.stream()
                 .filter(table -> !joinable.containsKey(table.name()))
@@ -64,7 +66,9 @@ public final class Starter {
         Map<Table, String> documents = new HashMap<>();
         Set<String> names = new HashSet<>();
         for (Table table : named.isEmpty() ? tables : named) {
-            Optional<String> objection = named.isEmpty() ? objection(table, sensitivity) : Optional.empty();
+            Optional<String> objection = catalog.hasRowSecurity(table)
+                    ? Optional.of("it has row security")
+                    : named.isEmpty() ? objection(table, sensitivity) : Optional.empty();
             if (objection.isPresent()) {
                 lines.add("  " + YamlText.comment("%s is left out: %s.".formatted(table, objection.get())));
             } else {
@@ -95,6 +99,11 @@ public final class Starter {
         try {
             Text written = new Text(name, new Location("", 1), true);
             Table table = catalog.table(written);
+            if (catalog.hasRowSecurity(table)) {
+                throw written.problem(
+                        table + " has row security, which a shape would bypass",
+                        "write its shape by hand, with `row_security: bypass`");
+            }
             if (StarterDocument.key(table, sensitivity).isEmpty()) {
                 throw written.problem(
                         table + " has no unique key that is fit to serve",
