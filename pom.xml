@@ -12,6 +12,7 @@
 
   <modules>
     <module>prevalence</module>
+    <module>plan</module>
     <module>model</module>
     <module>engine</module>
     <module>postgres</module>
@@ -41,6 +42,11 @@
       <dependency>
         <groupId>dev.readshape</groupId>
         <artifactId>readshape-prevalence</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-plan</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

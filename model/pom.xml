@@ -12,6 +12,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-plan</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>

@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
-      <artifactId>readshape-engine</artifactId>
+      <artifactId>readshape-plan</artifactId>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
@@ -112,7 +112,7 @@ public final class Builder {
 
     private Source connect(ModelSpec model) {
         return sourceUrl == null
-                ? Source.open(model)
+                ? Source.open(model.sourceUrl(), model.folder())
                 : Source.open(sourceUrl, Path.of("").toAbsolutePath());
     }
 }

@@ -1,6 +1,6 @@
 package dev.readshape;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

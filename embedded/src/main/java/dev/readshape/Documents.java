@@ -3,9 +3,10 @@ package dev.readshape;
 import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.feed.Subscription.Listener;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.search.Searches;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +75,13 @@ public final class Documents<T> {
 
     /** As {@link #search(String)}, with a query's filters, limit and offset. */
     public List<Hit<T>> search(String words, Query query) {
-        return owner.engine().searches().search(shape.name()).findBlocking(query.forSearch(words)).hits().stream()
+        return owner
+                .engine()
+                .feature(Searches.class)
+                .search(shape.name())
+                .findBlocking(query.forSearch(words))
+                .hits()
+                .stream()
                 .map(hit -> new Hit<>(Spelling.parts(hit.key()), hit.score(), reader.apply(hit.document())))
                 .toList();
     }

@@ -2,7 +2,9 @@ package dev.readshape;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.append.Appends;
+import dev.readshape.engine.counter.Counters;
+import dev.readshape.plan.work.Waits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -60,7 +62,7 @@ public final class Readshape implements AutoCloseable {
     }
 
     public Counter counter(String name) {
-        return new Counter(this, engine().counters().get(name));
+        return new Counter(this, engine().feature(Counters.class).get(name));
     }
 
     /**
@@ -70,7 +72,7 @@ public final class Readshape implements AutoCloseable {
      * @return how many rows were new; an identical repeat of a row is not, and is no failure
      */
     public int append(String name, Object rows) {
-        return Waits.result(engine().appends().get(name).insert(json.write(rows)))
+        return Waits.result(engine().feature(Appends.class).get(name).insert(json.write(rows)))
                 .inserted();
     }
 

@@ -2,10 +2,10 @@ package dev.readshape;
 
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.list.ListShape;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

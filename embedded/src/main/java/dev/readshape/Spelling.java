@@ -1,9 +1,9 @@
 package dev.readshape;
 
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;

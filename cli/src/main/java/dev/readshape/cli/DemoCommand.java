@@ -3,8 +3,6 @@ package dev.readshape.cli;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
 import dev.readshape.examples.shipments.Client;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.LiveTraffic;
@@ -12,6 +10,8 @@ import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;
@@ -88,7 +88,7 @@ final class DemoCommand implements Callable<Integer> {
         ModelSpec spec = ModelSpec.read(
                 Files.writeString(folder.resolve("readshape.yaml"), Shipments.serviceModel()),
                 Map.of("DATABASE_URL", url));
-        Source source = lifetime.own(Source.open(spec));
+        Source source = lifetime.own(Source.open(spec.sourceUrl(), spec.folder()));
         String instance = Capture.DEFAULT_INSTANCE;
         Installation.setup(spec, source, instance, new Capture.SetupOptions(false, false));
         EngineOptions options = new EngineOptions(

@@ -1,8 +1,8 @@
 package dev.readshape.cli;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.Planner;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.starter.Starter;

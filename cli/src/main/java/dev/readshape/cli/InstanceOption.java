@@ -1,7 +1,7 @@
 package dev.readshape.cli;
 
 import dev.readshape.engine.EngineOptions;
-import dev.readshape.engine.source.Capture;
+import dev.readshape.plan.source.Capture;
 import picocli.CommandLine.Option;
 
 /** {@code --name}. */

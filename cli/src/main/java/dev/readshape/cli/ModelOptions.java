@@ -1,13 +1,13 @@
 package dev.readshape.cli;
 
 import dev.readshape.engine.CheckedModel;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.workload.Workload;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -84,7 +84,7 @@ final class ModelOptions {
     }
 
     Source connect(ModelSpec spec) {
-        return sourceUrl == null ? Source.open(spec) : connect(sourceUrl);
+        return sourceUrl == null ? Source.open(spec.sourceUrl(), spec.folder()) : connect(sourceUrl);
     }
 
     /** A path on the command line starts from the working folder. */

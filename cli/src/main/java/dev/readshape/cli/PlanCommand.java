@@ -1,11 +1,11 @@
 package dev.readshape.cli;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Mapping;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.cost.Plan;
 import dev.readshape.planner.cost.Variant;
 import dev.readshape.planner.evidence.Evidence;

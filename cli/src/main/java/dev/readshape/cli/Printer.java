@@ -3,7 +3,7 @@ package dev.readshape.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Capture;
+import dev.readshape.plan.source.Capture;
 import dev.readshape.planner.report.TextTable;
 import dev.readshape.server.Json;
 import java.util.List;

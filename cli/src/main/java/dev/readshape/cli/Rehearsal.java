@@ -1,6 +1,6 @@
 package dev.readshape.cli;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

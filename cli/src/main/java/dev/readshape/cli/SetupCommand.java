@@ -1,7 +1,7 @@
 package dev.readshape.cli;
 
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.source.Capture;
+import dev.readshape.plan.source.Capture;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package dev.readshape.cli;
 
-import dev.readshape.engine.layout.ShapeSql;
 import dev.readshape.model.Shape;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;

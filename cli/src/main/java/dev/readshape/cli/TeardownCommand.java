@@ -2,7 +2,7 @@ package dev.readshape.cli;
 
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.source.Capture;
+import dev.readshape.plan.source.Capture;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

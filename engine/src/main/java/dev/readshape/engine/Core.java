@@ -10,21 +10,22 @@ import dev.readshape.engine.follow.Barrier;
 import dev.readshape.engine.follow.Binding;
 import dev.readshape.engine.follow.Readings;
 import dev.readshape.engine.follow.Supervisor;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Tasks;
-import dev.readshape.engine.work.ThreadMonitor;
-import dev.readshape.engine.work.Worker;
-import dev.readshape.model.catalog.Catalog;
+import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Worker;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.List;
 
 /** The parts that keep shapes current, put together, with the threads that run them. */
 final class Core implements AutoCloseable {
@@ -49,20 +50,24 @@ final class Core implements AutoCloseable {
 
     /** Checks the model and the source, and restores what the data folder holds. */
     Core(ModelSpec model, Source source, EngineOptions options) {
+        Features.requireSinks(model);
         DataFolder folder = new DataFolder(options.dataFolder());
         Catalog catalog = source.catalog();
         if (!folder.hasServed(model)) {
             CheckedModel.of(model, new Problems(), source, catalog);
         }
-        Binding binding = Binding.of(model, options.instance(), catalog, source.dialect(), options.clock());
+        Binding binding = new Binding(
+                Features.shapes(model, options.instance(), source.dialect()),
+                catalog,
+                source.dialect(),
+                options.clock(),
+                List.of());
         Capture capture = source.capture(options.instance());
         Inspection inspection = requireSetUp(capture.inspect(binding.watches()));
 
         folder.create();
         memory = new Memory(options.memoryBytes(), options.clock());
-        Archive.Restored restored = Archive.open(folder.shapes(), memory, binding.trusted(inspection));
-        archive = restored.archive();
-        memory.hold(restored.shapes());
+        archive = Archive.open(folder.shapes(), memory, binding.trusted(inspection));
         try {
             folder.noteServed(model);
         } catch (IOException e) {
@@ -72,8 +77,15 @@ final class Core implements AutoCloseable {
         Readings readings = new Readings(source, barrier);
         applier = new Applier(memory, archive, readings);
         Supervisor.Parts parts = new Supervisor.Parts(
-                model, options.instance(), source, capture, memory, archive, readings, applier, barrier);
-        supervisor = new Supervisor(parts, binding, inspection, restored.position());
+                source,
+                capture,
+                Features.tables(source, options.instance()),
+                memory,
+                archive,
+                readings,
+                applier,
+                barrier);
+        supervisor = new Supervisor(parts, binding, inspection);
         fetcher = new Fetcher(readings, barrier);
         misses = new Misses(fetcher, supervisor, memory);
         loader = new Loader(fetcher, memory, archive);

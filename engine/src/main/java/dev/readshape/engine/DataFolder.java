@@ -1,10 +1,9 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.search.IndexFolders;
-import dev.readshape.engine.value.Digest;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.value.Digest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,10 +21,9 @@ record DataFolder(Path path) {
         return path.resolve("shapes");
     }
 
-    /** Throws if somebody else's files lie where the engine deletes what it does not know. */
     void create() {
         try {
-            IndexFolders.requireOnlyIndexes(path.resolve("search"));
+
             if (!Files.isDirectory(path)) {
                 Files.createDirectories(
                         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));

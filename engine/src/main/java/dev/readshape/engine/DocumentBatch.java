@@ -2,9 +2,9 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellJson;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

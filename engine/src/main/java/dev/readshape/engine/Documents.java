@@ -1,33 +1,30 @@
 package dev.readshape.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.feed.Subscription;
 import dev.readshape.engine.fetch.Chunks;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.RootRows;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.query.Filter;
-import dev.readshape.engine.query.QuerySql;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Reader;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -150,17 +147,15 @@ public final class Documents {
     }
 
     /** The given keys whose documents pass a filter, according to the source. It blocks. */
-    public Set<Key> matchingInSource(List<Key> keys, Columns columns, Filter filter) {
+    public Set<Key> matchingInSource(List<Key> keys, Columns columns, Expr filter) {
         Layout layout = standing().layoutOrThrow();
-        QuerySql sql = new QuerySql(columns, core.fetcher.readings().dialect());
-        List<ColumnType> keyTypes =
-                layout.shape().key().stream().map(Column::type).toList();
+        Plan.Project plan = columns.keysPassing(filter);
         Set<Key> matching = new HashSet<>();
         try (Reading reading = core.fetcher.readings().open(layout)) {
             for (List<Key> batch : Fetcher.batches(keys)) {
                 reading.query(
-                        sql.matching(batch, filter),
-                        keyTypes,
+                        new SqlPrinter(layout.root().dialect(), batch).query(plan),
+                        plan.types(),
                         row -> matching.add(layout.root().keyOf(row)));
             }
         }
@@ -169,7 +164,7 @@ public final class Documents {
     }
 
     /** Whether a document exists and passes a filter; empty where that takes {@link #matchingInSource}. */
-    public Optional<Boolean> matches(Key key, Filter filter) {
+    public Optional<Boolean> matches(Key key, Expr filter) {
         if (!(standing() instanceof Standing.Held held)) {
             return Optional.empty();
         }
@@ -214,7 +209,7 @@ public final class Documents {
     }
 
     Standing standing() {
-        return requireNonNull(core.supervisor.standings().get(name));
+        return core.supervisor.standing(name);
     }
 
     /** As {@link Reader#readDocuments}. */

@@ -1,29 +1,25 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.append.Appends;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verifier;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
 import dev.readshape.engine.list.TableCache;
 import dev.readshape.engine.list.TableVerifier;
-import dev.readshape.engine.search.Searches;
-import dev.readshape.engine.sink.Sinks;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.ThreadMonitor;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -37,7 +33,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
@@ -50,10 +45,6 @@ public final class Engine implements AutoCloseable {
     private final Map<String, Documents> documents = new LinkedHashMap<>();
     private final Map<String, ListShape> lists = new LinkedHashMap<>();
     private final List<Feature> features = new CopyOnWriteArrayList<>();
-    private final Counters counters;
-    private final Appends appends;
-    private final Searches searches;
-    private final Sinks sinks;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean loadedOnce;
 
@@ -79,10 +70,7 @@ public final class Engine implements AutoCloseable {
         }
         try {
             core.start();
-            counters = open(Counters::open);
-            appends = open(Appends::open);
-            searches = open(Searches::open);
-            sinks = open(Sinks::open);
+            Features.PROVIDERS.forEach(provider -> features.add(provider.open(this)));
             core.memory.runLocked(
                     () -> core.memory.shapes().forEach(shape -> shape.outboxes().dropUnclaimed()));
         } catch (RuntimeException e) {
@@ -117,25 +105,18 @@ public final class Engine implements AutoCloseable {
         return options;
     }
 
-    public Counters counters() {
-        return counters;
+    /** One of the features that stand on it. */
+    public <F extends Feature> F feature(Class<F> kind) {
+        return features.stream()
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .findFirst()
+                .orElseThrow();
     }
 
-    public Appends appends() {
-        return appends;
-    }
-
-    public Searches searches() {
-        return searches;
-    }
-
-    public Sinks sinks() {
-        return sinks;
-    }
-
-    /** The documents of a counter's {@link CounterShape}. */
-    public Documents counterDocuments(String counter) {
-        return new Documents(counter, core);
+    /** The documents of a shape that a feature has {@linkplain Feature.Provider#shapes added}. */
+    public Documents addedDocuments(String name) {
+        return new Documents(name, core);
     }
 
     /** Completes once every commit that finished before this call is being served. It looks for no migration. */
@@ -145,8 +126,8 @@ public final class Engine implements AutoCloseable {
 
     /** Waits until a transaction that has just written to a table is being served. False says only that it cannot tell. */
     public boolean awaitTransaction(long id, Table table, long deadline) {
-        boolean isFollowed = core.memory.shapes().stream()
-                .flatMap(shape -> shape.layout().watches().stream())
+        boolean isFollowed = core.memory.views().stream()
+                .flatMap(held -> held.view().watches().stream())
                 .anyMatch(watch -> watch.table().sql().equals(table.sql()));
         return isFollowed && core.barrier.awaitTransaction(id, deadline);
     }
@@ -197,7 +178,7 @@ public final class Engine implements AutoCloseable {
         Diagnosis diagnosis = new Diagnosis(core);
         List<Boolean> broken = Stream.concat(
                         core.supervisor.standings().values().stream().map(Standing.Broken.class::isInstance),
-                        appends.status().stream().map(append -> append.problem() != null))
+                        features.stream().flatMap(feature -> feature.brokenShapes().stream()))
                 .toList();
         int brokenCount = Collections.frequency(broken, true);
         String cause = diagnosis
@@ -252,7 +233,9 @@ public final class Engine implements AutoCloseable {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
         Map<String, Standing> standings = core.supervisor.standings();
-        for (HeldShape shape : core.memory.shapes()) {
+        for (HeldShape shape : core.memory.shapes().stream()
+                .filter(held -> standings.containsValue(new Standing.Held(held)))
+                .toList()) {
             ListShape list = lists.get(shape.layout().shape().name());
             TableVerifier ofList = list == null ? null : new TableVerifier(list, tables, shape);
             results.add(new Verifier(core.fetcher, shape, ofList, repair).run());
@@ -297,11 +280,5 @@ public final class Engine implements AutoCloseable {
                     Suggestions.hint(name, shapes.keySet()));
         }
         return found;
-    }
-
-    private <F extends Feature> F open(Function<Engine, F> opener) {
-        F feature = opener.apply(this);
-        features.add(feature);
-        return feature;
     }
 }

@@ -1,9 +1,9 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.source.Capture;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -1,17 +1,17 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.counter.CounterSetup;
-import dev.readshape.engine.sink.Sinks;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
+import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Watch;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** The whole of {@code setup} and {@code teardown}: change capture, the counters' table of flushes, and sinks' tables. */
+/** The whole of {@code setup} and {@code teardown}: change capture, and whatever features keep in the source. */
 public final class Installation {
     /**
      * How {@link #teardown} behaves.
@@ -25,66 +25,62 @@ public final class Installation {
     /** Checks the model, and adds all that an instance needs to serve it. Repeating it changes nothing. */
     public static Capture.Report setup(ModelSpec model, Source source, String instance, Capture.SetupOptions options) {
         CheckedModel checked = CheckedModel.of(model, new Problems(), source, source.catalog());
-        boolean writes = !model.counters().isEmpty() || !model.appends().isEmpty();
-        Capture.Report aboutWrites =
-                new Capture.Report(List.of(), writes ? source.writes().setupNotes() : List.of());
-        return concat(
-                concat(addToSource(source, checked, instance, options), aboutWrites),
-                Sinks.setup(model, source, instance, options.dryRun()));
+        Features.requireSinks(model);
+        Capture.Report report = addCapture(source, checked.watches(), instance, options);
+        for (Feature.Provider feature : Features.PROVIDERS) {
+            report = report.then(feature.setup(model, source, instance, options.dryRun()));
+        }
+        return report;
     }
 
     /** Undoes setup, unless increments are unflushed. The model is not bound, so it works after any migration. */
     public static Capture.Report teardown(
             ModelSpec model, Source source, String instance, Path dataFolder, TeardownOptions options) {
-        return concat(
-                removeFromSource(source, instance, dataFolder, options),
-                Sinks.teardown(model, source, instance, options.dryRun()));
+        Features.requireSinks(model);
+        if (!options.discardIncrements()) {
+            Features.PROVIDERS.forEach(feature -> feature.requireNothingOwed(source, instance, dataFolder));
+        }
+        Capture.Report report = source.capture(instance).teardown(options.dryRun());
+        for (OwnTable table : Features.tables(source, instance)) {
+            report = report.then(new Capture.Report(table.remove(options.dryRun()), List.of()));
+        }
+        for (Feature.Provider feature : Features.PROVIDERS) {
+            report = report.then(feature.teardown(model, source, instance, options.dryRun()));
+        }
+        return report;
     }
 
-    private static Capture.Report addToSource(
-            Source source, CheckedModel model, String instance, Capture.SetupOptions options) {
-        CounterSetup counters = new CounterSetup(source, instance);
-        // Capture watches the counters' table, so that comes first.
-        List<String> added = model.model().counters().isEmpty() ? List.of() : counters.add(options.dryRun());
+    /** Readshape's own tables come first, since capture covers them, and go again if that fails. */
+    private static Capture.Report addCapture(
+            Source source, List<Watch> watches, String instance, Capture.SetupOptions options) {
+        List<OwnTable> added = new ArrayList<>();
+        List<String> statements = new ArrayList<>();
         try {
-            Capture.Report capture = source.capture(instance).setup(model.watches(), options);
-            List<String> notes = options.dryRun() && !added.isEmpty()
-                    ? List.of(
-                            "Capture also covers the table of flushes. Statements for that may be missing here until it exists.")
-                    : List.of();
-            return new Capture.Report(concat(added, capture.statements()), concat(capture.notes(), notes));
-        } catch (ReadshapeException e) {
-            if (!added.isEmpty() && !options.dryRun()) {
-                undo(counters, e);
+            for (OwnTable table : Features.tables(source, instance)) {
+                if (watches.stream().anyMatch(watch -> watch.table().name().equals(table.name()))
+                        && statements.addAll(table.add(options.dryRun()))) {
+                    added.add(table);
+                }
             }
+            List<String> notes = added.stream()
+                    .filter(table -> options.dryRun())
+                    .map(table -> "Capture also covers %s. Statements for that may be missing here until it exists."
+                            .formatted(table.name()))
+                    .toList();
+            return new Capture.Report(statements, List.of())
+                    .then(source.capture(instance).setup(watches, options))
+                    .then(new Capture.Report(List.of(), notes));
+        } catch (ReadshapeException e) {
+            added.stream().filter(table -> !options.dryRun()).forEach(table -> undo(table, e));
             throw e;
         }
     }
 
-    private static Capture.Report removeFromSource(
-            Source source, String instance, Path dataFolder, TeardownOptions options) {
-        CounterSetup counters = new CounterSetup(source, instance);
-        if (!options.discardIncrements()) {
-            counters.requireFlushed(dataFolder);
-        }
-        Capture.Report capture = source.capture(instance).teardown(options.dryRun());
-        return new Capture.Report(concat(capture.statements(), counters.remove(options.dryRun())), capture.notes());
-    }
-
-    private static void undo(CounterSetup counters, ReadshapeException cause) {
+    private static void undo(OwnTable table, ReadshapeException cause) {
         try {
-            counters.remove(false);
+            table.remove(false);
         } catch (ReadshapeException e) {
             cause.addSuppressed(e);
         }
-    }
-
-    private static Capture.Report concat(Capture.Report first, Capture.Report second) {
-        return new Capture.Report(
-                concat(first.statements(), second.statements()), concat(first.notes(), second.notes()));
-    }
-
-    private static List<String> concat(List<String> first, List<String> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

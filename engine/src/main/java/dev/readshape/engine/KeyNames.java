@@ -2,8 +2,8 @@ package dev.readshape.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.fetch.KeyScan;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

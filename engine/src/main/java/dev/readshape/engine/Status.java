@@ -19,7 +19,15 @@ public record Status(
         long memoryBytes,
         long memoryBudgetBytes,
         @Nullable String diskProblem,
-        List<ShapeStatus> shapes) {
+        List<ShapeStatus> shapes,
+        List<ViewStatus> views) {
+    /**
+     * One view. Its bytes also count in each of its users'.
+     *
+     * @param state {@code loading}, {@code complete} or {@code partial}
+     * @param users the shapes that read it
+     */
+    public record ViewStatus(String description, String state, long keys, long memoryBytes, List<String> users) {}
 
     /**
      * Something that is wrong.

@@ -2,13 +2,14 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.follow.Health;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Source;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Source;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,7 +26,21 @@ record StatusReport(Core core, Source source) {
                 memory.usedBytes(),
                 memory.budgetBytes(),
                 core.archive.problem().orElse(null),
-                shapes);
+                shapes,
+                memory.locked(
+                        () -> memory.views().stream().map(StatusReport::view).toList()));
+    }
+
+    private static Status.ViewStatus view(HeldView held) {
+        return new Status.ViewStatus(
+                held.view().toString(),
+                held.mode().name().toLowerCase(Locale.ROOT),
+                held.size(),
+                held.bytes(),
+                held.users().stream()
+                        .map(user -> user.layout().shape().name())
+                        .distinct()
+                        .toList());
     }
 
     private Status.SourceStatus sourceStatus() {

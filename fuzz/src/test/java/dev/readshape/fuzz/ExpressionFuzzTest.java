@@ -5,17 +5,18 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.model.ExpressionBinder;
+import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.ModelException;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.ExpressionBinder;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import dev.readshape.testkit.Database;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,11 +58,11 @@ class ExpressionFuzzTest {
         } catch (ModelException e) {
             return;
         }
-        Formula.compile(expression).ifPresent(formula -> compare(sample, expression, formula));
+        ShapePlanner.formula(expression).ifPresent(formula -> compare(sample, expression, formula));
     }
 
     /** The database is asked only about the rows that memory decided, and must not fail on those. */
-    private static void compare(Sample sample, Expression expression, Formula formula) {
+    private static void compare(Sample sample, Expression expression, Expr formula) {
         Source source = sample.source();
         List<Column> columns = new ArrayList<>(sample.table().primaryKey());
         columns.addAll(expression.ownColumns());

@@ -3,9 +3,9 @@ package dev.readshape.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.readshape.engine.layout.ShapeSql;
 import dev.readshape.model.Model;
 import dev.readshape.model.Shape;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.testkit.Database;
 import java.util.stream.Stream;

@@ -4,15 +4,16 @@ import dev.readshape.engine.CheckedModel;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.Location;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.model.yaml.YamlFile;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Source;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.TempFolder;
@@ -85,7 +86,7 @@ public final class Sample {
     }
 
     public Table table() {
-        return catalog.table(text("sample"));
+        return NameBinder.table(catalog, text("sample"));
     }
 
     public CheckedModel check(ModelSpec spec) {

@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.readshape.engine.source.Change;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Literals;
-import dev.readshape.engine.value.Row;
-import dev.readshape.engine.value.Value;
 import dev.readshape.fuzz.Inputs;
 import dev.readshape.fuzz.Sample;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Change;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.Value;
 import dev.readshape.testkit.Database;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -102,7 +101,7 @@ class PgOutputFuzzTest {
         }
         Value value = new Value(cell.toArray(), 0);
         if (!value.isText() && type.kind().isComparable() && !type.kind().isInteger()) {
-            assertThat(Literals.parse(type, value.plain()).map(Value::json)).contains(value.json());
+            assertThat(type.parse(value.plain()).map(Value::json)).contains(value.json());
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.readshape.model;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.spec.Aggregation;
-import dev.readshape.model.sql.Expression;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.ColumnType;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -45,7 +46,7 @@ public sealed interface Field {
 
         /** The literal that stands in for a NULL of the given type. */
         public String sql(ColumnType type) {
-            return type.kind().isDynamic() && isBare() ? value.value() : Names.literal(value.value());
+            return type.rules().stringType().isPresent() && isBare() ? value.value() : Names.literal(value.value());
         }
     }
 
@@ -83,7 +84,7 @@ public sealed interface Field {
             boolean bare,
             @Nullable Fallback fallback)
             implements Field {
-        public static final int UNLIMITED = Integer.MAX_VALUE;
+        public static final int UNLIMITED = Plan.UNLIMITED;
 
         @Override
         public Optional<ColumnType> plainType() {

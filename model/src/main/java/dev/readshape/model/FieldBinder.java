@@ -2,17 +2,17 @@ package dev.readshape.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.FieldSpec;
 import dev.readshape.model.spec.SortSpec;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.ExpressionBinder;
-import dev.readshape.model.sql.Token;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -52,15 +52,15 @@ final class FieldBinder {
         return List.copyOf(fields);
     }
 
-    static boolean nullsFirst(Catalog catalog, SortSpec term) {
-        return requireNonNullElse(term.nullsFirst(), catalog.sortsNullsFirst() != term.descending());
+    static boolean nullsFirst(ColumnType type, SortSpec term) {
+        return requireNonNullElse(term.nullsFirst(), type.rules().sortsNullsFirst() != term.descending());
     }
 
     private Field field(FieldSpec spec) {
         String name = spec.name().value();
         Field field;
         if (spec instanceof FieldSpec.Stored stored) {
-            field = new Field.Stored(name, table.column(stored.column()));
+            field = new Field.Stored(name, NameBinder.column(table, stored.column()));
         } else if (spec instanceof FieldSpec.Computed computed) {
             field = computed(name, computed);
         } else if (spec instanceof FieldSpec.Nested nested) {
@@ -101,7 +101,7 @@ final class FieldBinder {
     }
 
     private Field nested(String name, FieldSpec.Nested spec) {
-        Table related = catalog.table(spec.relation().table());
+        Table related = NameBinder.table(catalog, spec.relation().table());
         Problems problems = new Problems();
         Optional<Relation> relation =
                 problems.attempt(() -> new RelationBinder(catalog, table, related).bind(spec.relation(), !spec.many()));
@@ -110,7 +110,7 @@ final class FieldBinder {
         problems.throwIfAny();
         for (Column column : related.identity().isEmpty() ? shownColumns(fields.orElseThrow()) : related.identity()) {
             if (order.stream().noneMatch(term -> term.column().equals(column))) {
-                order.add(new SortKey(column, false, catalog.sortsNullsFirst()));
+                order.add(new SortKey(column, false, column.type().rules().sortsNullsFirst()));
             }
         }
         return new Field.Nested(
@@ -133,34 +133,35 @@ final class FieldBinder {
     }
 
     private SortKey sortKey(Table related, SortSpec term) {
-        Column column = related.column(term.name());
+        Column column = NameBinder.column(related, term.name());
         if (!column.type().kind().isComparable()) {
             new ExpressionBinder(catalog, related, null, Map.of())
                     .typeOf("rank() OVER (ORDER BY %s.%s)".formatted(Catalog.ROW, column.sql()), term.name());
         }
-        return new SortKey(column, term.descending(), nullsFirst(catalog, term));
+        return new SortKey(column, term.descending(), nullsFirst(column.type(), term));
     }
 
     private Field aggregate(String name, FieldSpec.Aggregate spec) {
-        Table related = catalog.table(spec.relation().table());
+        Table related = NameBinder.table(catalog, spec.relation().table());
         ExpressionBinder expressions = new ExpressionBinder(catalog, related, null, Map.of());
         Problems problems = new Problems();
         Optional<Relation> relation =
                 problems.attempt(() -> new RelationBinder(catalog, table, related).bind(spec.relation(), false));
         Optional<Expression> argument = Optional.ofNullable(spec.column())
-                .flatMap(column -> problems.attempt(() -> Expression.of(related.column(column))))
+                .flatMap(column -> problems.attempt(() -> Expression.of(NameBinder.column(related, column))))
                 .or(() ->
                         Optional.ofNullable(spec.of()).flatMap(sql -> problems.attempt(() -> expressions.value(sql))));
         problems.throwIfAny();
         String call = spec.function().id() + "(%s)";
         ColumnType type = expressions.typeOf(
-                call.formatted(argument.map(of -> of.probe(catalog)).orElse("*")),
+                call.formatted(argument.map(of -> catalog.probe(of.tokens())).orElse("*")),
                 spec.name()
                         .with(call.formatted(argument.map(Expression::toString).orElse("*"))));
-        if (argument.filter(of -> of.type().trait() == ColumnType.Trait.MEANT_FOR_NUMBERS)
-                .isPresent()) {
-            type = type.with(ColumnType.Trait.MEANT_FOR_NUMBERS);
-        }
+        // A minimum is meant for what its terms are.
+        type = type.kind() == ValueKind.ANY
+                        && argument.filter(of -> of.type().rules().isStray("")).isPresent()
+                ? expressions.typeOf("count(*)", spec.name())
+                : type;
         return new Field.Aggregate(
                 name, spec.function(), relation.orElseThrow(), argument.orElse(null), type, fallback(spec.fallback()));
     }

@@ -1,12 +1,12 @@
 package dev.readshape.model;
 
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.readshape.model;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Expression;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -2,14 +2,13 @@ package dev.readshape.model;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.FieldSpec;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.ExpressionBinder;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.sql.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +57,7 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
 
     /** A written {@code join} names the near side, and the far side is then the key that is left. */
     private Relation through(FieldSpec.RelationSpec spec, Text name, @Nullable Expression where) {
-        Table link = catalog.table(name);
+        Table link = NameBinder.table(catalog, name);
         Join near = spec.join().isEmpty()
                 ? only(eitherWay(parent, link), List.of(), parent, link, name)
                 : written(spec.join(), link);
@@ -80,7 +79,9 @@ record RelationBinder(Catalog catalog, Table parent, Table related) {
         List<Join> joins = Problems.mapAll(pairs, pair -> {
             List<Column> columns = Problems.mapAll(
                     List.of(true, false),
-                    isTheirs -> isTheirs ? their.column(pair.theirs()) : parent.column(pair.ours()));
+                    isTheirs -> isTheirs
+                            ? NameBinder.column(their, pair.theirs())
+                            : NameBinder.column(parent, pair.ours()));
             new ExpressionBinder(catalog, their, parent, Map.of())
                     .typeOf(
                             "%s.%s = %s.%s"

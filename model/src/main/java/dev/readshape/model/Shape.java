@@ -1,11 +1,13 @@
 package dev.readshape.model;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.spec.ShapeKind;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Expression;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,34 @@ public record Shape(
         boolean onDemand,
         List<Field> fields,
         List<List<String>> search) {
+
+    /** What settles the order of a list's rows that tie: the table's key, or without one, the columns shown. */
+    public List<Field> tieBreakers() {
+        List<Column> columns = table.identity().isEmpty()
+                ? fields.stream()
+                        .flatMap(field -> field.ownColumns().stream())
+                        .filter(column -> column.type().kind().isComparable())
+                        .distinct()
+                        .toList()
+                : table.identity();
+        return columns.stream()
+                .map(column -> fields.stream()
+                        .filter(field -> field instanceof Field.Stored stored
+                                && stored.column().equals(column))
+                        .findFirst()
+                        .orElse(new Field.Stored(column.name(), column)))
+                .toList();
+    }
+
+    /** Its fields, and after them any hidden ones that a list is ordered by. */
+    public List<Field> columns() {
+        Set<Field> columns = new LinkedHashSet<>(fields);
+        if (kind == ShapeKind.LIST) {
+            order.forEach(term -> columns.add(term.field()));
+            columns.addAll(tieBreakers());
+        }
+        return List.copyOf(columns);
+    }
 
     /** Rows stay in memory until this long after the time in the column. */
     public record Keep(Duration window, Column column) {}

@@ -1,7 +1,7 @@
 package dev.readshape.planner;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.cost.Plan;
 import dev.readshape.planner.evidence.Evidence;
 import java.time.Duration;

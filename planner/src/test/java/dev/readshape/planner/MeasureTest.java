@@ -5,9 +5,9 @@ import static dev.readshape.planner.Models.number;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ModelException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.Measurer;
 import dev.readshape.testkit.Database;

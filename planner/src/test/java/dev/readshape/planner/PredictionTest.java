@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.data.Percentage.withPercentage;
 
 import dev.readshape.engine.Status;
-import dev.readshape.engine.source.Source;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.store.PagePool;
-import dev.readshape.engine.value.Key;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.value.Key;
 import dev.readshape.planner.evidence.Footprint;
 import dev.readshape.planner.measure.Measurer;
 import dev.readshape.testkit.Database;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.Measurer;
 import dev.readshape.planner.starter.Starter;

@@ -1,6 +1,6 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.SqlWork;
+import dev.readshape.plan.source.SqlWork;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Watch;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

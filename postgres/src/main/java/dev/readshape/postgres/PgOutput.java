@@ -2,17 +2,17 @@ package dev.readshape.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.source.Change;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellWriter;
-import dev.readshape.engine.value.Row;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Change;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.ValueKind;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

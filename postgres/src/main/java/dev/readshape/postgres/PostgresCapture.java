@@ -2,13 +2,13 @@ package dev.readshape.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Digest;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

@@ -2,14 +2,14 @@ package dev.readshape.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
 import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -103,11 +103,6 @@ final class PostgresCatalog implements Catalog {
     }
 
     @Override
-    public boolean sortsNullsFirst() {
-        return false;
-    }
-
-    @Override
     public boolean bracketsQuoteNames() {
         return false;
     }
@@ -186,7 +181,7 @@ final class PostgresCatalog implements Catalog {
                 .map(each -> each.equals(token) ? misspelt : each)
                 .toList();
         try {
-            typeOf(new Expression(tokens, expression.type()).probe(this), row, parent);
+            typeOf(probe(tokens), row, parent);
             return false;
         } catch (IllegalArgumentException e) {
             return e.getCause() instanceof SQLException cause && "22007".equals(cause.getSQLState());

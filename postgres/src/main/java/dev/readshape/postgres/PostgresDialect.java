@@ -2,17 +2,19 @@ package dev.readshape.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.ValueKind;
-import dev.readshape.model.sql.SqlLexer;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.LikePattern;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** PostgreSQL's SQL. */
@@ -93,6 +95,21 @@ final class PostgresDialect implements Dialect {
     @Override
     public String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
         return theirs + " = " + ours;
+    }
+
+    @Override
+    public Sql like(LikePattern pattern) {
+        return Sql.of((pattern.ignoresCase() ? "ILIKE" : "LIKE") + " CAST(? AS text)", pattern.forLike());
+    }
+
+    @Override
+    public ColumnType declared(ValueKind kind) {
+        return ColumnType.of(kind.name().toLowerCase(Locale.ROOT), kind);
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return true;
     }
 
     @Override

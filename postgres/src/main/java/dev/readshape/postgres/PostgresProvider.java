@@ -1,6 +1,6 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Source;
+import dev.readshape.plan.source.Source;
 import java.nio.file.Path;
 
 /** Opens {@code postgresql://} URLs, with or without {@code jdbc:} in front. */

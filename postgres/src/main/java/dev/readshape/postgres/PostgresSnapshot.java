@@ -1,6 +1,6 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Snapshot;
+import dev.readshape.plan.source.Snapshot;
 import java.util.Arrays;
 
 /** What {@code pg_current_snapshot()} returns. Its ids have 64 bits, and the stream's only the low 32. */

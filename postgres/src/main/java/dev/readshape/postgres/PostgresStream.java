@@ -1,12 +1,12 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;

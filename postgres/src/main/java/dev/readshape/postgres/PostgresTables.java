@@ -2,12 +2,12 @@ package dev.readshape.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ForeignKey;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.ForeignKey;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.ColumnType;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,11 +2,11 @@ package dev.readshape.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Collation;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ColumnType.Trait;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.Collation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.TypeRules;
+import dev.readshape.plan.value.ValueKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -18,6 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** A database's types and collations, as {@link ColumnType}s. */
 final class PostgresTypes {
     static final ColumnType JSONB = ColumnType.of("jsonb", ValueKind.JSON);
+
+    private static final TypeRules LOCAL_PATTERNS = new TypeRules("local patterns") {
+        @Override
+        public boolean matchesPlainly(int character, boolean ignoresCase) {
+            return false;
+        }
+    };
 
     private static final long DEFAULT_COLLATION = 100;
     private static final Map<String, ValueKind> BUILT_IN = Map.ofEntries(
@@ -113,9 +120,9 @@ final class PostgresTypes {
                 collated.sql(),
                 requireNonNullElse(type.labels(), List.of()),
                 element,
-                Trait.NONE);
+                TypeRules.STANDARD);
         return found.collation() == Collation.LINGUISTIC && !hasPlainPatterns(connection, found.collate())
-                ? found.with(Trait.LOCAL_PATTERNS)
+                ? found.with(LOCAL_PATTERNS)
                 : found;
     }
 

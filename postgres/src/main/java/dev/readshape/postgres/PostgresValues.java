@@ -2,11 +2,11 @@ package dev.readshape.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.CellWriter;
-import dev.readshape.engine.value.Literals;
-import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellJson;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Literals;
 
 /** Turns PostgreSQL's text output into cells that render as {@code to_jsonb} would. */
 final class PostgresValues {

@@ -1,11 +1,11 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Transaction;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;

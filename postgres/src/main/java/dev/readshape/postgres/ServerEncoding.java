@@ -1,7 +1,7 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.Buffer;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.readshape.postgres;
 
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

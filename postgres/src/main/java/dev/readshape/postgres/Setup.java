@@ -2,15 +2,15 @@ package dev.readshape.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.JdbcSource;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Names;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

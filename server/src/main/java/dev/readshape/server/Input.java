@@ -2,8 +2,8 @@ package dev.readshape.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
 import io.netty.buffer.ByteBuf;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

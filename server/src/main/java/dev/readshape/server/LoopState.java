@@ -1,6 +1,6 @@
 package dev.readshape.server;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 import io.netty.channel.Channel;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,6 +1,6 @@
 package dev.readshape.server;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 
 /** Room for an answer whose length must be known before it is sent. */
 public final class Scratch {

@@ -2,7 +2,7 @@ package dev.readshape.sinks;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.KeyNames;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import java.util.Optional;
 
 /** Keys as {@link KeyNames} spells them, less the shape's name. */

@@ -5,11 +5,12 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ final class Instance implements AutoCloseable {
 
     Instance(Path model, String name, long memoryBytes, Clock clock) {
         ModelSpec spec = ModelSpec.read(model, Map.of());
-        source = Source.open(spec);
+        source = Source.open(spec.sourceUrl(), spec.folder());
         try {
             engine = Engine.start(
                     spec,
@@ -62,20 +63,20 @@ final class Instance implements AutoCloseable {
 
     static void setUp(Path model, String name) {
         ModelSpec spec = ModelSpec.read(model, Map.of());
-        try (Source source = Source.open(spec)) {
+        try (Source source = Source.open(spec.sourceUrl(), spec.folder())) {
             CheckedModel checked = CheckedModel.of(spec, new Problems(), source, source.catalog());
             source.capture(name).setup(checked.watches(), new Capture.SetupOptions(false, false));
         }
     }
 
     Status.ShapeStatus status() {
-        return engine.sinks().status().get(0);
+        return engine.feature(Sinks.class).status().get(0);
     }
 
     /** Returns once the sink has every commit so far. */
     void deliver() {
         Waits.result(engine.sync());
-        engine.sinks().awaitDelivered();
+        engine.feature(Sinks.class).awaitDelivered();
     }
 
     /** The sink itself, as the engine opens it. */

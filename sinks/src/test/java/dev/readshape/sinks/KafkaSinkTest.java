@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.Shipments;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.planner.Planner;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
@@ -198,7 +199,8 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
             Await.until(
                     "the sink reports it",
                     () -> String.valueOf(instance.status().problem()).contains("gained partitions"));
-            assertThat(instance.engine.sinks().verify(false).get(0).different()).isPositive();
+            assertThat(instance.engine.feature(Sinks.class).verify(false).get(0).different())
+                    .isPositive();
 
             store.empty(shop.shape);
             shop.assertConverges(store);
@@ -217,7 +219,7 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
             instance.deliver();
             shop.database.execute("INSERT INTO parcel (code) VALUES ('late')");
             instance.deliver();
-            assertThat(instance.engine.sinks().verify(false))
+            assertThat(instance.engine.feature(Sinks.class).verify(false))
                     .extracting(Verification::different)
                     .containsExactly(0L, 0L);
         }

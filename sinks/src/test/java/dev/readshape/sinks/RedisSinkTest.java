@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.sink.Sinks;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Loopback;
@@ -152,9 +152,9 @@ class RedisSinkTest extends SinkContract<RedisStore> {
     void withoutTheClientLibrariesTheErrorNamesTheDependency() {
         ModelSpec model = ModelSpec.read(model(), Map.of());
         ClassLoader usual = Thread.currentThread().getContextClassLoader();
-        try (Source source = Source.open(model)) {
+        try (Source source = Source.open(model.sourceUrl(), model.folder())) {
             Thread.currentThread().setContextClassLoader(ClassLoader.getPlatformClassLoader());
-            assertThatThrownBy(() -> Sinks.setup(model, source, Instance.NAME, true))
+            assertThatThrownBy(() -> new Sinks.Provider().setup(model, source, Instance.NAME, true))
                     .isInstanceOf(ModelException.class)
                     .hasMessageContaining("needs a redis client");
         } finally {

@@ -2,7 +2,7 @@ package dev.readshape.sinks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.TempFolder;
 import java.nio.file.Path;

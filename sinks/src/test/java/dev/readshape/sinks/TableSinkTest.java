@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.sink.Sinks;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Source;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Certificate;
 import dev.readshape.testkit.Database;
@@ -134,18 +134,25 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
         try (Instance instance = new Instance(shop.model("postgres", shop.database.jdbcUrl()))) {
             ModelSpec model = instance.engine.model();
             Await.until("the sink asks for setup", () -> instance.status().needsSetup());
-            assertThat(Sinks.setup(model, instance.source, Instance.NAME, true).statements())
+            assertThat(new Sinks.Provider()
+                            .setup(model, instance.source, Instance.NAME, true)
+                            .statements())
                     .isNotEmpty();
             assertThat(shop.database.number(schemas)).isZero();
 
-            Sinks.setup(model, instance.source, Instance.NAME, false);
+            new Sinks.Provider().setup(model, instance.source, Instance.NAME, false);
             shop.assertConverges(inSource);
-            assertThat(Sinks.setup(model, instance.source, Instance.NAME, false).statements())
+            assertThat(new Sinks.Provider()
+                            .setup(model, instance.source, Instance.NAME, false)
+                            .statements())
                     .isEmpty();
 
-            assertThat(Sinks.teardown(model, instance.source, "other", false).statements())
+            assertThat(new Sinks.Provider()
+                            .teardown(model, instance.source, "other", false)
+                            .statements())
                     .isEmpty();
-            assertThat(Sinks.teardown(model, instance.source, Instance.NAME, false)
+            assertThat(new Sinks.Provider()
+                            .teardown(model, instance.source, Instance.NAME, false)
                             .notes())
                     .isEmpty();
             assertThat(shop.database.number(schemas)).isZero();
@@ -165,15 +172,19 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
     @Test
     void teardownLeavesOtherPeoplesTablesInTheSchema() {
         ModelSpec model = ModelSpec.read(shop.model("postgres", shop.database.jdbcUrl()), Map.of());
-        try (Source source = Source.open(model)) {
-            Sinks.setup(model, source, Instance.NAME, false);
+        try (Source source = Source.open(model.sourceUrl(), model.folder())) {
+            new Sinks.Provider().setup(model, source, Instance.NAME, false);
             shop.database.execute("DROP TABLE readshape_sink.%s; CREATE TABLE readshape_sink.%1$s AS SELECT 7 AS mine"
                     .formatted(shop.shape));
-            assertThat(Sinks.setup(model, source, Instance.NAME, false).notes())
+            assertThat(new Sinks.Provider()
+                            .setup(model, source, Instance.NAME, false)
+                            .notes())
                     .singleElement()
                     .asString()
                     .contains("did not write");
-            assertThat(Sinks.teardown(model, source, Instance.NAME, false).notes())
+            assertThat(new Sinks.Provider()
+                            .teardown(model, source, Instance.NAME, false)
+                            .notes())
                     .isEmpty();
         }
         assertThat(shop.database.column("SELECT tablename FROM pg_tables WHERE schemaname = 'readshape_sink'"))
@@ -198,7 +209,7 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
                 Store tables = new Tables(store.server(), target);
                 assertThat(tables.documents("ids")).containsOnlyKeys("1", "2");
                 assertThat(tables.documents("bodies")).isEqualTo(Map.of("1", "{\"body\": \"a\"}"));
-                assertThat(instance.engine.sinks().verify(false))
+                assertThat(instance.engine.feature(Sinks.class).verify(false))
                         .extracting(Verification::different)
                         .containsExactly(1L, 0L);
             }

@@ -3,10 +3,10 @@ package dev.readshape.sqlite;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package dev.readshape.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Names;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

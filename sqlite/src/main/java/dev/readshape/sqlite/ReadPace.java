@@ -1,6 +1,6 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;

@@ -1,20 +1,19 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.counter.CounterSetup;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.SqlWork;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.source.WriteTransaction;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.SqlWork;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.source.WriteTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -233,12 +232,7 @@ final class SqliteCapture implements Capture {
         if (!wasSetUp(connection)) {
             return List.of();
         }
-        // The catalog leaves out the counters' table.
-        List<Table> tables = new ArrayList<>(SqliteTables.read(connection));
-        Table flushes = new CounterSetup(source, instance).table();
-        if (exists(connection, flushes)) {
-            tables.add(flushes);
-        }
+        List<Table> tables = SqliteTables.read(connection);
         return plan(connection, coverage.read(connection).orElseGet(() -> keysOf(watches)), tables);
     }
 

@@ -1,14 +1,13 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.SqlLexer;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** SQLite's tables, and its judgement of a model's SQL. */
 record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog {
-    private static final ColumnType ANY = ColumnType.of("BLOB", ValueKind.ANY);
-    private static final ColumnType NUMBERS = ANY.with(ColumnType.Trait.MEANT_FOR_NUMBERS);
     private static final List<String> NUMBER_FUNCTIONS =
             List.of("count", "sum", "avg", "abs", "round", "length", "unixepoch", "julianday");
     private static final List<String> UNSTABLE_WORDS =
@@ -31,11 +28,6 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
             Set.of("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff");
     private static final List<String> CLOCK_MODIFIERS = List.of("'now'", "'localtime'", "'utc'");
     private static final int DETERMINISTIC = 0x800;
-
-    @Override
-    public boolean sortsNullsFirst() {
-        return true;
-    }
 
     @Override
     public boolean bracketsQuoteNames() {
@@ -54,7 +46,9 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
         return source.withConnection(connection -> {
             try {
                 connection.prepareStatement(sql).close();
-                return givesNumbers(Token.withoutSpaces(SqlLexer.tokens(expression, true))) ? NUMBERS : ANY;
+                return givesNumbers(Token.withoutSpaces(SqlLexer.tokens(expression, true)))
+                        ? SqliteTypes.ANY_NUMBER
+                        : SqliteTypes.ANY;
             } catch (SQLException e) {
                 if (source.translate(e).code() == ErrorCode.SOURCE_UNAVAILABLE) {
                     throw e;

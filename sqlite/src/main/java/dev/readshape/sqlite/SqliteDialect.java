@@ -2,14 +2,15 @@ package dev.readshape.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.spec.Aggregation;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.LikePattern;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,10 +77,40 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
+    public String joinUntyped(String column, String key) {
+        return "%1$s IN (%2$s, +CAST(%2$s AS TEXT))".formatted(column, key);
+    }
+
+    @Override
+    public String collated(String expression, ColumnType type) {
+        return expression + type.collate();
+    }
+
+    /** SQLite's own {@code LIKE} ignores case, so one that respects it is a {@code GLOB}. */
+    @Override
+    public Sql like(LikePattern pattern) {
+        return pattern.ignoresCase()
+                ? Sql.of("LIKE ? ESCAPE '\\'", pattern.forLike())
+                : Sql.of(
+                        "GLOB ?",
+                        pattern.spelled("*", "?", plain -> "*?[".contains(plain) ? "[" + plain + "]" : plain));
+    }
+
+    @Override
+    public ColumnType declared(ValueKind kind) {
+        return SqliteTypes.declared(kind.name(), false);
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return false;
+    }
+
+    @Override
     public Sql notBefore(String time, ColumnType type, Instant instant) {
         String seconds =
                 "CASE WHEN typeof(%1$s) = 'text' OR %1$s < %2$s THEN unixepoch(%1$s) WHEN %1$s < %3$s THEN %1$s ELSE %1$s / 1000 END"
-                        .formatted(time, Retention.LEAST_UNIX_SECONDS, Retention.LEAST_UNIX_MILLIS);
+                        .formatted(time, SqliteTypes.LEAST_UNIX_SECONDS, SqliteTypes.LEAST_UNIX_MILLIS);
         return Sql.of("coalesce(" + seconds + " >= ?, 1)", Value.of(instant.getEpochSecond()));
     }
 

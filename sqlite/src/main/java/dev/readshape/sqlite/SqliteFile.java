@@ -1,9 +1,9 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.ConnectionPool;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
+import dev.readshape.plan.source.ConnectionPool;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;

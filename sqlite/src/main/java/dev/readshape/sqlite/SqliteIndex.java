@@ -1,9 +1,9 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.SqlLexer;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.sql.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Source;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;

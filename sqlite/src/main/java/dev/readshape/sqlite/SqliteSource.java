@@ -1,19 +1,19 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.JdbcSource;
-import dev.readshape.engine.source.Snapshot;
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellWriter;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Value;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -88,7 +88,11 @@ final class SqliteSource extends JdbcSource {
     public Catalog catalog() {
         return withConnection(connection -> {
             connection.setAutoCommit(false);
-            return new SqliteCatalog(this, SqliteTables.read(connection));
+            return new SqliteCatalog(
+                    this,
+                    SqliteTables.read(connection).stream()
+                            .filter(table -> !SqliteTables.isOwn(table.name().name()))
+                            .toList());
         });
     }
 

@@ -1,13 +1,13 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.engine.source.Change;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Row;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.source.Change;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

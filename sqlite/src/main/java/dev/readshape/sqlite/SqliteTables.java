@@ -3,17 +3,16 @@ package dev.readshape.sqlite;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Collation;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ForeignKey;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
-import dev.readshape.model.catalog.ValueKind;
-import dev.readshape.model.sql.SqlLexer;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.ForeignKey;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.Collation;
+import dev.readshape.plan.value.ColumnType;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,7 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +31,8 @@ final class SqliteTables {
     private static final String TABLES = """
             SELECT l.name, l.type, l.wr, l.strict, coalesce(s.sql, '') FROM pragma_table_list l
             JOIN sqlite_schema s ON s.name = l.name AND s.type IN ('table', 'view')
-            WHERE l.schema = 'main' AND l.type <> 'shadow' AND l.name NOT GLOB 'sqlite_*' AND l.name NOT GLOB 'readshape_*'
+            WHERE l.schema = 'main' AND l.type <> 'shadow' AND l.name NOT GLOB 'sqlite_*'
             ORDER BY l.name""";
-
-    private static final ColumnType ROW_ID = ColumnType.of("INTEGER", ValueKind.ANY_NUMERIC);
-
-    /** A date, a UUID or any other unknown type has numeric affinity too, but is meant for text. */
-    private static final Pattern NUMBER_TYPE = Pattern.compile(
-            "(?i)\\b(\\w*(?<!po)int(eger|\\d+)?|real|float\\d*|double|num(eric|ber)?|dec(imal)?|money|bool(ean)?)\\b");
 
     private final Connection connection;
     /** UTF-16 databases sort text by other bytes than those that Readshape holds. */
@@ -71,6 +63,11 @@ final class SqliteTables {
         return linked;
     }
 
+    /** Whether Readshape made the table. Nothing replaces its rows by their ids. */
+    static boolean isOwn(String name) {
+        return name.startsWith("readshape_");
+    }
+
     private Table table(ResultSet row) throws SQLException {
         String name = row.getString(1);
         if (!row.getString(2).equals("table")) {
@@ -90,13 +87,12 @@ final class SqliteTables {
                 connection,
                 "SELECT cid, name, type, \"notnull\", pk, hidden FROM pragma_table_xinfo(?)",
                 info -> {
-                    ColumnType type =
-                            type(affinity(info.getString(3), strict), collationOf(definitions.get(info.getInt(1))));
-                    boolean forNumbers = type.kind() == ValueKind.ANY_NUMERIC
-                            && NUMBER_TYPE.matcher(info.getString(3)).find();
+                    ColumnType type = collated(
+                            SqliteTypes.declared(info.getString(3), strict),
+                            collationOf(definitions.get(info.getInt(1))));
                     Column column = new Column(
                             info.getString(2),
-                            forNumbers ? type.with(ColumnType.Trait.MEANT_FOR_NUMBERS) : type,
+                            type,
                             !info.getBoolean(4) && !(keyIsRowId && info.getInt(5) > 0),
                             info.getInt(6) > 1);
                     if (info.getInt(5) > 0) {
@@ -121,7 +117,7 @@ final class SqliteTables {
                 uniqueKeys,
                 indexes,
                 List.of(),
-                hasRowId ? rowId(columns) : null,
+                hasRowId && !isOwn(name) ? rowId(columns) : null,
                 null);
     }
 
@@ -154,33 +150,19 @@ final class SqliteTables {
                 .filter(name ->
                         columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
                 .findFirst()
-                .map(name -> new Column(name, ROW_ID, false, false))
+                .map(name -> new Column(name, SqliteTypes.declared("INTEGER", false), false, false))
                 .orElse(null);
     }
 
-    private static ValueKind affinity(String declared, boolean strict) {
-        String type = declared.toUpperCase(Locale.ROOT);
-        if (type.contains("INT")) {
-            return ValueKind.ANY_NUMERIC;
-        }
-        if (type.contains("CHAR") || type.contains("CLOB") || type.contains("TEXT")) {
-            return ValueKind.ANY_TEXT;
-        }
-        return type.contains("BLOB") || type.isEmpty() || (strict && type.equals("ANY"))
-                ? ValueKind.ANY
-                : ValueKind.ANY_NUMERIC;
-    }
-
-    private ColumnType type(ValueKind kind, String collationName) {
+    private ColumnType collated(ColumnType type, String collationName) {
         Collation collation = switch (collationName) {
             case "BINARY" -> binary;
             case "NOCASE" -> Collation.ASCII_CASELESS;
             case "RTRIM" -> Collation.TRIMMED;
             default -> Collation.OPAQUE;
         };
-        String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY ? "BLOB" : "NUMERIC";
         String collationSql = collation == Collation.OPAQUE ? Names.quote(collationName) : collationName;
-        return ColumnType.of(sql, kind).with(collation, collationName.equals("BINARY") ? "" : collationSql);
+        return type.with(collation, collationName.equals("BINARY") ? "" : collationSql);
     }
 
     /** The last {@code COLLATE} in a column's definition, outside any parentheses. */

@@ -2,14 +2,14 @@ package dev.readshape.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.source.WriteRefusal;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.source.WriteRefusal;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

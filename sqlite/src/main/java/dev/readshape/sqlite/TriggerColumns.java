@@ -2,10 +2,10 @@ package dev.readshape.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

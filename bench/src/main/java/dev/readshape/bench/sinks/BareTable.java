@@ -1,6 +1,6 @@
 package dev.readshape.bench.sinks;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -7,11 +7,12 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.TempFolder;
 import java.time.Clock;
@@ -30,14 +31,14 @@ final class Pusher implements AutoCloseable {
         ModelSpec model = ModelSpec.read(
                 folder.write("readshape.yaml", model(kind, address)),
                 Map.of("DATABASE_URL", parcels.database().url()));
-        source = Source.open(model);
+        source = Source.open(model.sourceUrl(), model.folder());
         Installation.setup(model, source, Capture.DEFAULT_INSTANCE, new Capture.SetupOptions(false, false));
         engine = Engine.start(
                 model,
                 source,
                 new EngineOptions(Capture.DEFAULT_INSTANCE, folder.resolve("data"), 2L << 30, Clock.systemUTC()));
         Await.until("the documents are loaded", Duration.ofMinutes(30), engine::isReady);
-        engine.sinks().awaitDelivered();
+        engine.feature(Sinks.class).awaitDelivered();
     }
 
     static String model(String kind, String address) {
@@ -49,7 +50,7 @@ final class Pusher implements AutoCloseable {
         parcels.database().execute("UPDATE seller SET name = reverse(name)");
         Stopwatch stopwatch = Stopwatch.start();
         Waits.result(engine.awaitStream());
-        engine.sinks().awaitDelivered();
+        engine.feature(Sinks.class).awaitDelivered();
         double seconds = stopwatch.seconds();
         Trial.check(
                 written() - before >= parcels.shipments(), "only " + (written() - before) + " documents were written");
@@ -58,7 +59,7 @@ final class Pusher implements AutoCloseable {
 
     /** Reads the whole sink back. */
     void check() {
-        Verification result = engine.sinks().verify(false).get(0);
+        Verification result = engine.feature(Sinks.class).verify(false).get(0);
         Trial.check(result.different() == 0 && result.compared() >= parcels.shipments(), result.toString());
     }
 
@@ -70,6 +71,6 @@ final class Pusher implements AutoCloseable {
     }
 
     private long written() {
-        return engine.sinks().status().get(0).figures().getOrDefault("written", 0L);
+        return engine.feature(Sinks.class).status().get(0).figures().getOrDefault("written", 0L);
     }
 }

@@ -3,10 +3,13 @@ package dev.readshape.engine.append;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.Status;
-import dev.readshape.model.catalog.Catalog;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Source;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -17,9 +20,31 @@ import java.util.Map;
 public final class Appends implements Feature {
     private final Map<String, Append> byName = new LinkedHashMap<>();
 
+    /** Adds it to every engine. */
+    public static final class Provider implements Feature.Provider {
+        public Provider() {}
+
+        @Override
+        public String section() {
+            return "appends";
+        }
+
+        @Override
+        public Feature open(Engine engine) {
+            return Appends.open(engine);
+        }
+
+        @Override
+        public Capture.Report setup(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return new Capture.Report(
+                    List.of(),
+                    model.appends().isEmpty() ? List.of() : source.writes().setupNotes());
+        }
+    }
+
     private Appends() {}
 
-    public static Appends open(Engine engine) {
+    private static Appends open(Engine engine) {
         Appends appends = new Appends();
         if (!engine.model().appends().isEmpty()) {
             Catalog catalog = engine.source().catalog();
@@ -48,6 +73,11 @@ public final class Appends implements Feature {
     @Override
     public List<Status.ShapeStatus> status() {
         return byName.values().stream().map(Append::status).toList();
+    }
+
+    @Override
+    public List<Boolean> brokenShapes() {
+        return status().stream().map(append -> append.problem() != null).toList();
     }
 
     /** Lets the requests that have been accepted finish. */

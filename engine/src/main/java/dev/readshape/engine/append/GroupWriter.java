@@ -1,12 +1,12 @@
 package dev.readshape.engine.append;
 
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.source.WriteRefusal;
-import dev.readshape.engine.source.WriteTransaction;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.source.WriteRefusal;
+import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.value.Value;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,26 +1,23 @@
 package dev.readshape.engine.append;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellWriter;
-import dev.readshape.engine.value.ClientJson;
-import dev.readshape.engine.value.Literals;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.Field;
 import dev.readshape.model.Model;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.value.ClientJson;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -117,22 +114,11 @@ final class RowParser {
     }
 
     private static Value value(JsonParser parser, ColumnType type) throws IOException {
-        boolean dynamic = type.kind().isDynamic();
         return switch (parser.currentToken()) {
             case VALUE_NULL -> Value.NULL;
-            case VALUE_TRUE -> dynamic ? Value.of(1) : Value.TRUE;
-            case VALUE_FALSE -> dynamic ? Value.of(0) : Value.FALSE;
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
-                String digits = parser.getText();
-                if (!dynamic) {
-                    yield verbatim(digits.getBytes(US_ASCII));
-                }
-                yield type.kind() == ValueKind.ANY_TEXT ? Value.of(digits) : Literals.numberOrText(digits);
-            }
-            case VALUE_STRING -> {
-                String text = requireWellFormed(parser.getText());
-                yield dynamic ? Literals.parse(type, text).orElseThrow() : Value.of(text);
-            }
+            case VALUE_TRUE, VALUE_FALSE -> type.rules().truth(parser.getBooleanValue());
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> type.rules().fromJsonNumber(parser.getText());
+            case VALUE_STRING -> type.rules().fromJsonString(type, requireWellFormed(parser.getText()));
             default -> structure(parser, type.kind());
         };
     }

@@ -1,7 +1,7 @@
 package dev.readshape.engine.append;
 
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,15 +1,14 @@
 package dev.readshape.engine.archive;
 
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.ViewChanges;
-import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.work.ThreadMonitor;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.SignedLayout;
+import dev.readshape.engine.memory.ViewChanges;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.prevalence.Checkpoint;
 import dev.readshape.prevalence.DamagedFileException;
 import dev.readshape.prevalence.JournalFailedException;
@@ -22,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -45,12 +43,6 @@ public final class Archive implements AutoCloseable {
 
     private static final long LEAST_LOADED_BYTES = 8 << 20;
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
-
-    /** What was found on disk. The position is null where nothing was. */
-    public record Restored(
-            Archive archive,
-            List<HeldShape> shapes,
-            @Nullable Position position) {}
 
     /** Once a thread has died, memory may be half changed, and the journal may never sync. Nothing more is written. */
     private final ThreadMonitor threads = ThreadMonitor.current();
@@ -76,20 +68,22 @@ public final class Archive implements AutoCloseable {
         this.position = position;
     }
 
-    /** Locks the folder and restores the shapes that still have one of the given signatures. */
-    public static Restored open(Path folder, Memory memory, Map<String, Layout> layoutsBySignature) {
-        Restorer restorer = new Restorer(memory, layoutsBySignature);
+    /** Locks the folder and restores into memory the views and the shapes that are still wanted. */
+    public static Archive open(Path folder, Memory memory, List<SignedLayout> wanted) {
+        Restorer restorer = new Restorer(memory, wanted);
         try {
             try {
                 Ledger ledger = Ledger.open(folder, OPTIONS, restorer);
-                Archive archive = new Archive(ledger, memory, restorer.serial(), restorer.position());
-                return new Restored(archive, restorer.shapes(), restorer.position());
+                if (restorer.position() == null) {
+                    restorer.discard(); // There is no telling which changes they have missed.
+                }
+                return new Archive(ledger, memory, restorer.serial(), restorer.position());
             } catch (DamagedFileException | Restorer.UnusableException e) {
                 String cause =
                         e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
                 LOG.log(Level.WARNING, cause + "; loading the shapes from the source again");
                 restorer.discard();
-                return new Restored(new Archive(Ledger.openAfresh(folder, OPTIONS), memory, 0, null), List.of(), null);
+                return new Archive(Ledger.openAfresh(folder, OPTIONS), memory, 0, null);
             }
         } catch (IOException | UncheckedIOException e) {
             throw new ReadshapeException(
@@ -187,7 +181,7 @@ public final class Archive implements AutoCloseable {
         if (!threads.isAlive()) {
             return;
         }
-        byte[] record = Formats.record(++serial, position, liveShapes(), batch);
+        byte[] record = Formats.record(++serial, position, memory, batch);
         positionUnwritten = false;
         try {
             ledger.append(record);
@@ -206,7 +200,7 @@ public final class Archive implements AutoCloseable {
             checkpointWanted.set(false);
             fetchedBytes.set(0);
             savedBytes = memory.groupBytes();
-            parts.addAll(Formats.checkpoint(serial, position, liveShapes(), memory.budgetBytes(), images));
+            parts.addAll(Formats.checkpoint(serial, position, memory, images));
             return ledger.cut();
         });
         try {
@@ -222,10 +216,6 @@ public final class Archive implements AutoCloseable {
         } finally {
             memory.write(() -> images.forEach(HeldView.Image::release));
         }
-    }
-
-    private List<HeldShape> liveShapes() {
-        return memory.shapes().stream().filter(shape -> !shape.isRetired()).toList();
     }
 
     private void fail(Exception cause) {

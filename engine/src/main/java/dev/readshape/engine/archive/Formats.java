@@ -1,9 +1,10 @@
 package dev.readshape.engine.archive;
 
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.ViewChanges;
-import dev.readshape.engine.source.Position;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.ViewChanges;
+import dev.readshape.plan.source.Position;
 import dev.readshape.prevalence.Checkpoint;
 import dev.readshape.prevalence.Output;
 import java.util.ArrayList;
@@ -14,28 +15,26 @@ import org.jspecify.annotations.Nullable;
  * Writes the journal's records and the checkpoints, which a {@link Restorer} reads back.
  *
  * <pre>
- * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, shape ids |
- * record      | heading | count | shape id: long, view id: int, {@link ViewChanges} as bytes | ...
- * checkpoint  | heading | budget: long | for each shape id: signature, warm: bool, outboxes, view count, {@link HeldView}s |
+ * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, view ids | count, shape ids |
+ * record      | heading | count | view id: long, {@link ViewChanges} as bytes | ...
+ * checkpoint  | heading | budget: long | for each view id: signature, {@link HeldView} | for each shape id: signature, warm: bool, outboxes |
  * </pre>
  *
- * A shape that a heading leaves out has missed changes, and is dropped.
+ * A view or a shape that a heading leaves out has missed changes, and is dropped.
  */
 final class Formats {
     /** Covers these formats, the cells, and the way in which a layout arranges them. */
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     private Formats() {}
 
-    static byte[] record(long serial, @Nullable Position position, List<HeldShape> shapes, List<ViewChanges> batch) {
-        Output out = new Output();
-        writeHeading(serial, position, shapes, out);
+    static byte[] record(long serial, @Nullable Position position, Memory memory, List<ViewChanges> batch) {
+        Output out = heading(serial, position, memory);
         out.writeInt(batch.size());
         for (ViewChanges changes : batch) {
             Output content = new Output();
             changes.writeTo(content);
-            out.writeLong(changes.shape().id());
-            out.writeInt(changes.view().id());
+            out.writeLong(changes.held().id());
             out.writeBytes(content.toByteArray());
         }
         return out.toByteArray();
@@ -43,35 +42,39 @@ final class Formats {
 
     /** A checkpoint's content, in parts. It needs the writers' lock, and the caller releases the images it adds. */
     static List<Checkpoint.Content> checkpoint(
-            long serial,
-            @Nullable Position position,
-            List<HeldShape> shapes,
-            long budgetBytes,
-            List<HeldView.Image> images) {
-        List<Checkpoint.Content> parts = new ArrayList<>();
-        parts.add(out -> {
-            writeHeading(serial, position, shapes, out);
-            out.writeLong(budgetBytes);
-        });
-        for (HeldShape shape : shapes) {
+            long serial, @Nullable Position position, Memory memory, List<HeldView.Image> images) {
+        Output start = heading(serial, position, memory);
+        start.writeLong(memory.budgetBytes());
+        List<Checkpoint.Content> parts = new ArrayList<>(List.of(out -> out.write(start.toByteArray())));
+        for (HeldView view : liveViews(memory)) {
+            HeldView.Image image = view.image();
+            images.add(image);
+            parts.add(out -> {
+                out.writeString(view.signature());
+                image.writeTo(out);
+            });
+        }
+        for (HeldShape shape : liveShapes(memory)) {
             boolean warm = !shape.isLoading();
             byte[] outboxes = shape.outboxes().toBytes();
             parts.add(out -> {
-                out.writeString(shape.signature());
+                out.writeString(signature(
+                        shape.signature(),
+                        shape.views().stream().map(HeldView::signature).toList()));
                 out.writeBoolean(warm);
                 out.writeBytes(outboxes);
-                out.writeInt(shape.views().size());
             });
-            for (HeldView view : shape.views()) {
-                HeldView.Image image = view.image();
-                images.add(image);
-                parts.add(image::writeTo);
-            }
         }
         return parts;
     }
 
-    private static void writeHeading(long serial, @Nullable Position position, List<HeldShape> shapes, Output out) {
+    /** Over other views, a shape would not hear of the changes that the journal has for these. */
+    static String signature(String shape, List<String> views) {
+        return shape + views;
+    }
+
+    private static Output heading(long serial, @Nullable Position position, Memory memory) {
+        Output out = new Output();
         out.write(VERSION);
         out.writeLong(serial);
         out.writeBoolean(position != null);
@@ -79,7 +82,20 @@ final class Formats {
             out.writeLong(position.offset());
             out.writeLong(position.check());
         }
+        List<HeldView> views = liveViews(memory);
+        out.writeInt(views.size());
+        views.forEach(view -> out.writeLong(view.id()));
+        List<HeldShape> shapes = liveShapes(memory);
         out.writeInt(shapes.size());
         shapes.forEach(shape -> out.writeLong(shape.id()));
+        return out;
+    }
+
+    private static List<HeldView> liveViews(Memory memory) {
+        return memory.views().stream().filter(view -> !view.isFreed()).toList();
+    }
+
+    private static List<HeldShape> liveShapes(Memory memory) {
+        return memory.shapes().stream().filter(shape -> !shape.isRetired()).toList();
     }
 }

@@ -1,23 +1,24 @@
 package dev.readshape.engine.archive;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.ViewChanges;
-import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Position;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Outboxes;
+import dev.readshape.engine.memory.SignedLayout;
+import dev.readshape.engine.memory.ViewChanges;
+import dev.readshape.plan.source.Position;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Ledger;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the shapes back from a checkpoint and the journal, which are in the {@link Formats}. */
+/** Reads the views and the shapes into memory from a checkpoint and the journal, which are in the {@link Formats}. */
 final class Restorer implements Ledger.Recovery {
 
     /** The files are intact, but are no basis to resume from. */
@@ -27,15 +28,18 @@ final class Restorer implements Ledger.Recovery {
         }
     }
 
+    private record Heading(List<Long> views, List<Long> shapes) {}
+
     private final Memory memory;
-    private final Map<String, Layout> layoutsBySignature;
+    private final List<SignedLayout> wanted;
+    private final Map<Long, HeldView> views = new LinkedHashMap<>();
     private final Map<Long, HeldShape> shapes = new LinkedHashMap<>();
     private long serial;
     private @Nullable Position position;
 
-    Restorer(Memory memory, Map<String, Layout> layoutsBySignature) {
+    Restorer(Memory memory, List<SignedLayout> wanted) {
         this.memory = memory;
-        this.layoutsBySignature = layoutsBySignature;
+        this.wanted = wanted;
     }
 
     long serial() {
@@ -47,13 +51,9 @@ final class Restorer implements Ledger.Recovery {
         return position;
     }
 
-    /** Without a position, there is no telling which changes a shape has missed. */
-    List<HeldShape> shapes() {
-        return position == null ? List.of() : List.copyOf(shapes.values());
-    }
-
     void discard() {
-        shapes.values().forEach(HeldShape::retire);
+        memory.hold(List.of(), List.copyOf(views.values()));
+        memory.hold(List.of());
     }
 
     @Override
@@ -82,69 +82,96 @@ final class Restorer implements Ledger.Recovery {
     }
 
     private void readCheckpoint(Input in) throws IOException {
-        List<Long> ids = readHeading(in);
+        Heading heading = readHeading(in);
         boolean budgetGrew = in.readLong() < memory.budgetBytes();
-        for (long id : ids) {
+        Map<String, HeldView> restored = new HashMap<>();
+        for (long id : heading.views()) {
+            readView(id, in, restored);
+        }
+        for (long id : heading.shapes()) {
             String signature = in.readString();
             boolean warm = in.readBoolean();
-            byte[] outboxes = in.readBytes();
-            int viewCount = in.readInt();
-            Layout layout = layoutsBySignature.get(signature);
-            if (layout == null) {
-                for (int i = 0; i < viewCount; i++) {
-                    HeldView.skip(in);
+            Outboxes outboxes = new Outboxes();
+            outboxes.restore(in.readBytes());
+            for (SignedLayout layout : wanted) {
+                if (Formats.signature(layout.signature(), layout.viewSignatures())
+                                .equals(signature)
+                        && restored.keySet().containsAll(layout.viewSignatures())) {
+                    HeldShape shape = new HeldShape(id, layout, restored, outboxes, memory);
+                    shapes.put(id, shape);
+                    if (warm) {
+                        shape.residency().stopWarming();
+                    }
                 }
-                continue;
-            }
-            HeldShape shape = new HeldShape(id, signature, layout, memory);
-            if (shapes.putIfAbsent(id, shape) != null) {
-                throw new UnusableException("the checkpoint holds a shape twice");
-            }
-            shape.outboxes().restore(outboxes);
-            if (warm) {
-                shape.residency().stopWarming();
-            }
-            for (HeldView view : shape.views()) {
-                view.readFrom(in);
-            }
-            if (budgetGrew
-                    && !layout.shape().onDemand()
-                    && shape.views().stream().anyMatch(HeldView::wasEvicted)) {
-                drop(id); // It may fit whole now.
             }
         }
-        memory.hold(List.copyOf(shapes.values()));
+        // What was evicted may fit whole now.
+        keepOnly(view -> !(budgetGrew && view.wasEvicted() && view.view().isLoadedWhole()), shape -> true);
+    }
+
+    private void readView(long id, Input in, Map<String, HeldView> restored) throws IOException {
+        String signature = in.readString();
+        SignedLayout user = wanted.stream()
+                .filter(layout -> layout.viewSignatures().contains(signature))
+                .findFirst()
+                .orElse(null);
+        if (user == null) {
+            HeldView.skip(in);
+            return;
+        }
+        // A view of links is added with its owner, which comes just before it.
+        HeldView view =
+                user.find(user.layout().views().get(user.viewSignatures().indexOf(signature)), restored, id, memory);
+        if (view.id() != id || views.putIfAbsent(id, view) != null) {
+            throw new UnusableException("the checkpoint holds a view twice");
+        }
+        view.readFrom(in);
     }
 
     private void readRecord(Input record) throws IOException {
         long expected = serial + 1;
-        List<Long> live = readHeading(record);
+        Heading live = readHeading(record);
         if (serial != expected) {
             throw new UnusableException("the journal lacks changes from a time when the disk was failing");
         }
-        List.copyOf(shapes.keySet()).stream().filter(id -> !live.contains(id)).forEach(this::drop);
+        if (!live.views().containsAll(views.keySet()) || !live.shapes().containsAll(shapes.keySet())) {
+            keepOnly(
+                    view -> live.views().contains(view.id()),
+                    shape -> live.shapes().contains(shape.id()));
+        }
         for (int count = record.readInt(); count > 0; count--) {
-            HeldShape shape = shapes.get(record.readLong());
-            int viewId = record.readInt();
+            HeldView view = views.get(record.readLong());
             Input content = new Input(record.readBytes());
-            if (shape != null) {
-                ViewChanges changes = new ViewChanges(shape, shape.views().get(viewId));
+            if (view != null) {
+                ViewChanges changes = new ViewChanges(view);
                 changes.readFrom(content);
-                memory.write(() -> shape.apply(changes));
+                memory.write(() -> view.apply(changes));
             }
         }
     }
 
-    private void drop(long id) {
-        requireNonNull(shapes.remove(id)).retire();
+    /** A view and its links go together, and take their users with them. */
+    private void keepOnly(Predicate<HeldView> keptView, Predicate<HeldShape> keptShape) {
+        memory.hold(List.copyOf(shapes.values()), List.copyOf(views.values()));
+        views.values().stream()
+                .filter(keptView.negate())
+                .toList()
+                .forEach(view -> views.values().removeIf(other -> other.goesWith(view)));
+        shapes.values()
+                .removeIf(shape -> !keptShape.test(shape) || !views.values().containsAll(shape.views()));
+        memory.hold(List.copyOf(shapes.values()), List.copyOf(views.values()));
     }
 
-    private List<Long> readHeading(Input in) throws IOException {
+    private Heading readHeading(Input in) throws IOException {
         if (in.readUnsignedByte() != Formats.VERSION) {
             throw new UnusableException("another release wrote the data folder");
         }
         serial = in.readLong();
         position = in.readBoolean() ? new Position(in.readLong(), in.readLong()) : null;
+        return new Heading(readIds(in), readIds(in));
+    }
+
+    private static List<Long> readIds(Input in) throws IOException {
         List<Long> ids = new ArrayList<>();
         for (int count = in.readInt(); count > 0; count--) {
             ids.add(in.readLong());

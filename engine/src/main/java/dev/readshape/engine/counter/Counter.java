@@ -3,12 +3,12 @@ package dev.readshape.engine.counter;
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.value.Key;
-import dev.readshape.model.catalog.Column;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.value.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ public final class Counter {
         this.books = books;
         this.teller = teller;
         spellings = new KeySpellings(engine.source());
-        documents = engine.counterDocuments(spec.name().value());
+        documents = engine.addedDocuments(spec.name().value());
         flusher = new Flusher(engine, spec, documents, books);
     }
 

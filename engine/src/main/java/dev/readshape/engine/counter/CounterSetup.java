@@ -1,46 +1,48 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.SqlWork;
-import dev.readshape.engine.source.WriteRefusal;
-import dev.readshape.engine.source.WriteTransaction;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.SqlWork;
+import dev.readshape.plan.source.WriteRefusal;
+import dev.readshape.plan.source.WriteTransaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 
-/** What counters add to a source, for {@link dev.readshape.engine.Installation}. */
-public final class CounterSetup {
+/** What counters add to a source, which is their record of flushes. */
+final class CounterSetup implements OwnTable {
     private static final Duration LOCK_WAIT = Duration.ofMillis(500);
 
     private final FlushTable table;
 
-    public CounterSetup(Source source, String instance) {
+    CounterSetup(Source source, String instance) {
         table = new FlushTable(source, instance);
     }
 
-    /** Adds the record of flushes, and returns the statements that do so. */
+    @Override
     public List<String> add(boolean dryRun) {
         return run(table::planSetup, dryRun);
     }
 
-    /** The record of flushes, which the source's catalog leaves out. */
-    public Table table() {
-        return FlushTable.table(table.source().dialect());
+    @Override
+    public TableName name() {
+        return FlushTable.table(table.source().dialect()).name();
     }
 
     /** Removes this instance's rows, or the table where no other instance has any. */
+    @Override
     public List<String> remove(boolean dryRun) {
         return run(table::planTeardown, dryRun);
     }
 
     /** Throws unless each of the instance's data folders stopped with everything flushed, or is this one and empty. */
-    public void requireFlushed(Path dataFolder) {
+    void requireFlushed(Path dataFolder) {
         List<FlushTable.Unfinished> unfinished = table.source().withConnection(table::unfinished);
         if (!unfinished.isEmpty() && Files.isDirectory(BookKeeper.folder(dataFolder))) {
             try (BookKeeper books = BookKeeper.open(dataFolder, Clock.systemUTC())) {

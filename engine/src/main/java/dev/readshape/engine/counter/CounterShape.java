@@ -2,21 +2,20 @@ package dev.readshape.engine.counter;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.readshape.engine.source.Dialect;
 import dev.readshape.model.Field;
 import dev.readshape.model.Model;
 import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
 import dev.readshape.model.SortKey;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.spec.ShapeKind;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.SqlLexer;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -77,8 +76,7 @@ public final class CounterShape {
         where.add(new Token.Own(column.apply("counter")));
         where.addAll(SqlLexer.tokens(" = " + Names.literal(counter.name()), false));
         Column sequence = column.apply("sequence");
-        ColumnType truth =
-                sequence.type().kind().isDynamic() ? sequence.type() : ColumnType.of("boolean", ValueKind.BOOLEAN);
+        ColumnType truth = sequence.type().rules().truthType();
         List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
         flushes.primaryKey().forEach(part -> order.add(new SortKey(part, false, false)));
         return new Field.Nested(

@@ -4,17 +4,26 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.Status;
+import dev.readshape.engine.follow.OwnTable;
+import dev.readshape.model.ModelBinder;
+import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Source;
 import java.lang.System.Logger.Level;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +37,52 @@ public final class Counters implements Feature {
     private @Nullable BookKeeper books;
     private @Nullable Teller teller;
 
+    /** Adds it to every engine. */
+    public static final class Provider implements Feature.Provider {
+        public Provider() {}
+
+        @Override
+        public String section() {
+            return "counters";
+        }
+
+        @Override
+        public Feature open(Engine engine) {
+            return Counters.open(engine);
+        }
+
+        @Override
+        public Capture.Report setup(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return new Capture.Report(
+                    List.of(),
+                    model.counters().isEmpty() ? List.of() : source.writes().setupNotes());
+        }
+
+        @Override
+        public Map<String, Function<Catalog, Shape>> shapes(ModelSpec model, String instance, Dialect dialect) {
+            Map<String, Function<Catalog, Shape>> shapes = new LinkedHashMap<>();
+            model.counters()
+                    .forEach(spec -> shapes.put(
+                            spec.name().value(),
+                            catalog -> CounterShape.of(new ModelBinder(catalog).counter(spec), instance, dialect)));
+            return shapes;
+        }
+
+        @Override
+        public Optional<OwnTable> table(Source source, String instance) {
+            return Optional.of(new CounterSetup(source, instance));
+        }
+
+        @Override
+        public void requireNothingOwed(Source source, String instance, Path dataFolder) {
+            new CounterSetup(source, instance).requireFlushed(dataFolder);
+        }
+    }
+
     private Counters() {}
 
     /** Recovers the unflushed increments, and settles with the source which of them it already has. */
-    public static Counters open(Engine engine) {
+    private static Counters open(Engine engine) {
         Counters counters = new Counters();
         if (!engine.model().counters().isEmpty()) {
             counters.start(engine);

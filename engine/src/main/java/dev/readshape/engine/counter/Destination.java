@@ -3,8 +3,8 @@ package dev.readshape.engine.counter;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.readshape.engine.counter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,6 +1,6 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;

@@ -1,17 +1,17 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Source;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,10 +35,8 @@ record FlushTable(Source source, String instance) {
     record Unfinished(String counter, String folderId, Mark mark) {}
 
     static Table table(Dialect dialect) {
-        boolean typed = dialect.streamsRows();
-        ColumnType text = typed ? ColumnType.of("text", ValueKind.TEXT) : ColumnType.of("TEXT", ValueKind.ANY_TEXT);
-        ColumnType number =
-                typed ? ColumnType.of("bigint", ValueKind.BIGINT) : ColumnType.of("NUMERIC", ValueKind.ANY_NUMERIC);
+        ColumnType text = dialect.declared(ValueKind.TEXT);
+        ColumnType number = dialect.declared(ValueKind.BIGINT);
         List<Column> key = Stream.of("instance", "counter", "folder")
                 .map(name -> new Column(name, text, false, false))
                 .toList();
@@ -48,8 +46,8 @@ record FlushTable(Source source, String instance) {
                                 .map(name -> new Column(name, number, false, false)))
                 .toList();
         return new Table(
-                typed ? IN_SCHEMA : WITHOUT_SCHEMA,
-                !typed,
+                dialect.hasSchemas() ? IN_SCHEMA : WITHOUT_SCHEMA,
+                !dialect.hasSchemas(),
                 columns,
                 key,
                 List.of(key),

@@ -1,11 +1,11 @@
 package dev.readshape.engine.counter;
 
 import dev.readshape.engine.Documents;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.WriteDialect;
-import dev.readshape.engine.source.WriteTransaction;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.Shape;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.value.Key;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.sql.Connection;

@@ -1,8 +1,8 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

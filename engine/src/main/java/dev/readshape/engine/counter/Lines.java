@@ -1,7 +1,7 @@
 package dev.readshape.engine.counter;
 
 import dev.readshape.engine.Documents;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -2,7 +2,7 @@ package dev.readshape.engine.counter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;

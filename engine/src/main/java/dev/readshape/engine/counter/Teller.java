@@ -1,9 +1,9 @@
 package dev.readshape.engine.counter;
 
-import dev.readshape.engine.work.Inbox;
-import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.work.Inbox;
+import dev.readshape.plan.work.Worker;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;

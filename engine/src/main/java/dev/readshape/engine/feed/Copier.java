@@ -3,14 +3,15 @@ package dev.readshape.engine.feed;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.fetch.Fetcher;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Prefetcher;
-import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Prefetcher;
+import dev.readshape.engine.memory.Reader;
+import dev.readshape.engine.view.RowsView;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -87,14 +88,15 @@ final class Copier {
     }
 
     private List<Mirror.Update> fromSource(List<Key> keys) {
-        Fetcher.Documents documents = fetcher.documents(layout, keys, null);
+        Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, null);
         fetcher.awaitStream();
-        Map<Key, byte[]> roots = documents.groups().of(layout.root());
+        RowsView root = documents.layout().root();
+        Map<Key, byte[]> roots = documents.groups().of(root);
         return keys.stream()
                 .map(key -> new Mirror.Update(
                         key,
                         Optional.ofNullable(documents.json().get(key))
-                                .filter(found -> layout.keeps(requireNonNull(roots.get(key))))))
+                                .filter(found -> root.keepsAll(requireNonNull(roots.get(key))))))
                 .toList();
     }
 }

@@ -1,6 +1,6 @@
 package dev.readshape.engine.feed;
 
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.follow.Readings;
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Outbox;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.ThreadMonitor;
-import dev.readshape.engine.work.Worker;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Outbox;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Supplier;

@@ -1,13 +1,15 @@
 package dev.readshape.engine.feed;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.follow.Readings;
-import dev.readshape.engine.held.Outbox;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.layout.Node;
+import dev.readshape.engine.memory.Outbox;
 import dev.readshape.engine.view.TableView;
-import dev.readshape.engine.view.View;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Key;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,7 +42,7 @@ final class Tracer implements AutoCloseable {
             return Optional.empty();
         }
         try (Tracer tracer = new Tracer(layout, readings, mostKeys)) {
-            return tracer.climb(new HashMap<>(changes.keys()));
+            return tracer.climb(changes.keys());
         }
     }
 
@@ -51,37 +53,49 @@ final class Tracer implements AutoCloseable {
         }
     }
 
-    private Optional<Set<Key>> climb(Map<View, Set<Key>> changed) {
-        for (View view : layout.viewsFromTheLeaves()) {
-            Set<Key> keys = changed.getOrDefault(view, Set.of());
-            if (view.equals(layout.root())) {
-                return view.guardCells() >= 0 && !keys.isEmpty() ? Optional.empty() : Optional.of(keys);
-            }
-            for (List<Key> batch : Fetcher.batches(List.copyOf(keys))) {
-                if (!climb(view, batch, changed)) {
-                    return Optional.empty();
+    private Optional<Set<Key>> climb(Map<Integer, Set<Key>> changed) {
+        List<Node> nodes = layout.nodes();
+        // For each node, the keys that the nodes below lead to. Where its view has links, they are its far rows'.
+        Map<Node, Set<Key>> reached = new HashMap<>();
+        for (int i = nodes.size() - 1; ; i--) {
+            Node node = nodes.get(i);
+            TableView view = node.view();
+            Set<Key> below = reached.getOrDefault(node, Set.of());
+            Set<Key> keys = union(changed.get(layout.indexOf(view)), view.needsLinks() ? Set.of() : below);
+            if (view.needsLinks()) {
+                keys = new LinkedHashSet<>(keys);
+                for (List<Key> batch :
+                        Fetcher.batches(List.copyOf(union(changed.get(layout.indexOf(view.links())), below)))) {
+                    if (!view.collectLinkedKeys(reading(), batch, mostKeys, keys)) {
+                        return Optional.empty();
+                    }
                 }
             }
+            if (node.parent() == null) {
+                return view.guardCells() >= 0 && !keys.isEmpty() ? Optional.empty() : Optional.of(keys);
+            }
+            if (!keys.isEmpty()
+                    && !climb(node, keys, reached.computeIfAbsent(node.parent(), absent -> new LinkedHashSet<>()))) {
+                return Optional.empty();
+            }
         }
-        throw new IllegalStateException("a layout has no root");
     }
 
-    private boolean climb(View view, List<Key> keys, Map<View, Set<Key>> changed) {
-        Optional<TableView> linked = layout.linkedBy(view);
-        if (linked.isPresent()) {
-            return linked.get()
-                    .collectLinkedKeys(
-                            reading(),
-                            keys,
-                            mostKeys,
-                            changed.computeIfAbsent(linked.get(), absent -> new LinkedHashSet<>()));
-        }
-        return layout.ascent(view)
-                .filter(ascent -> {
-                    Set<Key> above = changed.computeIfAbsent(ascent.target(), absent -> new LinkedHashSet<>());
-                    return ascent.climb(this::reading, keys, mostKeys, above) && above.size() <= mostKeys;
-                })
+    private boolean climb(Node node, Set<Key> keys, Set<Key> above) {
+        return node.ascent()
+                .filter(ascent -> Fetcher.batches(List.copyOf(keys)).stream()
+                        .allMatch(batch ->
+                                ascent.climb(this::reading, batch, mostKeys, above) && above.size() <= mostKeys))
                 .isPresent();
+    }
+
+    private static Set<Key> union(@Nullable Set<Key> first, Set<Key> second) {
+        if (first == null || second.isEmpty()) {
+            return requireNonNullElse(first, second);
+        }
+        Set<Key> both = new LinkedHashSet<>(first);
+        both.addAll(second);
+        return both;
     }
 
     private Reading reading() {

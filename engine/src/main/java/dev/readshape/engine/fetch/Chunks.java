@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.TableView;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.spec.ShapeKind;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Retention;
+import dev.readshape.plan.value.Value;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -143,12 +143,11 @@ public final class Chunks {
     }
 
     private static Column timeOf(Layout layout) {
-        return requireNonNull(layout.shape().keep()).column();
+        return requireNonNull(layout.root().window()).time();
     }
 
     private static Sql notBefore(Layout layout, Instant cutoff) {
-        return layout.root()
-                .dialect()
-                .notBefore("t." + timeOf(layout).sql(), timeOf(layout).type(), cutoff);
+        return requireNonNull(layout.root().window())
+                .notBefore(cutoff, layout.root().dialect());
     }
 }

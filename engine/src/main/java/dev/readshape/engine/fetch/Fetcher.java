@@ -5,24 +5,24 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.follow.Barrier;
 import dev.readshape.engine.follow.Readings;
-import dev.readshape.engine.held.Fetched;
-import dev.readshape.engine.held.Trace;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.source.OversizedValueException;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.Trace;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.View;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.OversizedValueException;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -42,9 +42,10 @@ public final class Fetcher {
     /**
      * Documents as one snapshot has them.
      *
+     * @param layout the one whose views the groups are of
      * @param json a document for each key that has one
      */
-    public record Documents(Fetched groups, Map<Key, byte[]> json) {}
+    public record Documents(Layout layout, Fetched groups, Map<Key, byte[]> json) {}
 
     private final Readings readings;
     private final Barrier barrier;
@@ -72,6 +73,18 @@ public final class Fetcher {
             Fetched fetched = new Fetched(reading.snapshot());
             keys.forEach((view, ofView) -> fetch(reading, view, ofView, fetched));
             return fetched;
+        }
+    }
+
+    /** As {@link #documents}, but where another shape's cells fail the shared views, it does without them. */
+    public Documents documentsOfAnyViews(Layout layout, Collection<Key> keys, Layout.@Nullable Page page) {
+        try {
+            return documents(layout, keys, page);
+        } catch (ReadshapeException e) {
+            if (!blamesKeys(e) || !layout.isWidened()) {
+                throw e;
+            }
+            return documents(layout.unshared(), keys, page);
         }
     }
 
@@ -136,7 +149,7 @@ public final class Fetcher {
                     }
                 });
             }
-            return new Documents(fetched, json);
+            return new Documents(layout, fetched, json);
         }
     }
 

@@ -1,15 +1,15 @@
 package dev.readshape.engine.fetch;
 
 import dev.readshape.engine.follow.Readings;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Load;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Reading;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Load;
 import dev.readshape.engine.store.PackedMap;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.Group;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,19 +1,19 @@
 package dev.readshape.engine.fetch;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Load;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Load;
+import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,10 +112,11 @@ public final class Loader implements AutoCloseable {
         }
         memory.write(() -> {
             job.held().finishLoading(job.load());
-            if (!job.shape().isRetired()
-                    && job.shape().views().stream().noneMatch(held -> held.mode() == HeldView.Mode.LOADING)) {
-                report(job.shape(), "loaded");
-                archive.requestCheckpoint();
+            for (HeldShape user : job.held().users()) {
+                if (user.views().stream().noneMatch(held -> held.mode() == HeldView.Mode.LOADING)) {
+                    report(user, "loaded");
+                    archive.requestCheckpoint();
+                }
             }
         });
     }

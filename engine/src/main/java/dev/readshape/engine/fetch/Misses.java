@@ -1,18 +1,16 @@
 package dev.readshape.engine.fetch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.follow.Standing;
 import dev.readshape.engine.follow.Supervisor;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Ticket;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Ticket;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -145,15 +143,15 @@ public final class Misses implements AutoCloseable {
 
     private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
         Request first = batch.get(0);
-        Standing standing = requireNonNull(supervisor.standings().get(first.shape()));
+        Standing standing = supervisor.standing(first.shape());
         Layout layout = standing.layoutOrThrow();
         Set<Key> keys = new LinkedHashSet<>();
         batch.forEach(request -> keys.addAll(request.keys()));
         HeldShape shape = standing instanceof Standing.Held held && first.page() == null ? held.shape() : null;
         try (Ticket ticket = shape == null ? null : shape.openTicket()) {
-            Fetcher.Documents documents = fetcher.documents(layout, keys, first.page());
+            Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, first.page());
             fetcher.awaitStream();
-            if (shape != null && ticket != null) {
+            if (shape != null && ticket != null && documents.layout().equals(layout)) {
                 memory.runLocked(() -> {
                     shape.residency().keepAdmitted(documents.groups(), keys);
                     ticket.catchUp(documents.groups());

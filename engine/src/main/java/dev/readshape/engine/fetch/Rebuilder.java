@@ -1,16 +1,16 @@
 package dev.readshape.engine.fetch;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.held.Fetched;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Residency;
-import dev.readshape.engine.held.Ticket;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Residency;
+import dev.readshape.engine.memory.Ticket;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
-import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

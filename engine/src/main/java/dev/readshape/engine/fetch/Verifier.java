@@ -1,27 +1,27 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.engine.held.Fetched;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Served;
-import dev.readshape.engine.held.Ticket;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.query.Filter;
-import dev.readshape.engine.query.QuerySql;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
+import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Served;
+import dev.readshape.engine.memory.Ticket;
 import dev.readshape.engine.store.PackedMap;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -110,14 +110,12 @@ public final class Verifier {
     }
 
     private boolean hasRows() {
-        Columns columns = new Columns(layout.shape());
-        Sql any = new QuerySql(columns, fetcher.readings().dialect())
-                .from(null, Filter.parse(Map.of(), Set.of(), columns))
-                .within("SELECT count(*) FROM (SELECT 1 AS one", " LIMIT 1) found");
+        Sql any = new SqlPrinter(fetcher.readings().dialect())
+                .count(new Plan.TopN(ShapePlanner.plan(layout.shape()).input(), List.of(), 0, 1));
         List<Long> count = new ArrayList<>();
         try (Reading reading = fetcher.readings().open(layout)) {
             reading.query(
-                    any, List.of(QuerySql.COUNT), row -> count.add(row.get(0).asLong()));
+                    any, List.of(ColumnType.BIGINT), row -> count.add(row.get(0).asLong()));
         }
         return count.get(0) > 0;
     }

@@ -1,11 +1,11 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Router;
-import dev.readshape.engine.held.ViewChanges;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Router;
+import dev.readshape.engine.memory.ViewChanges;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,7 @@ public final class Applier {
             archive.record(routed, end);
             if (!routed.isEmpty() || betweenParts != memory.isBetweenParts()) {
                 memory.write(() -> {
-                    routed.forEach(changed -> changed.shape().apply(changed));
+                    routed.forEach(changed -> changed.held().apply(changed));
                     memory.setBetweenParts(betweenParts);
                 });
             }

@@ -1,10 +1,10 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.work.Rounds;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.work.Rounds;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

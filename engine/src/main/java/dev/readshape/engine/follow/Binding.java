@@ -2,50 +2,51 @@ package dev.readshape.engine.follow;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.counter.CounterShape;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.layout.ShapeSql;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.model.ModelBinder;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.SignedLayout;
+import dev.readshape.engine.view.TableView;
+import dev.readshape.engine.view.View;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Catalog;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Digest;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 
-/**
- * The model's shapes, compiled against one state of the catalog.
- *
- * @param definitions what the results of each layout depend on beyond its tables
- * @param broken why each of the others does not fit it, by name
- */
-public record Binding(List<Layout> layouts, Map<Layout, String> definitions, Map<String, ReadshapeException> broken) {
-    public static Binding of(ModelSpec model, String instance, Catalog catalog, Dialect dialect, Clock clock) {
-        ModelBinder binder = new ModelBinder(catalog);
-        List<Layout> layouts = new ArrayList<>();
-        Map<String, ReadshapeException> broken = new HashMap<>();
-        Map<String, Supplier<Shape>> shapes = new LinkedHashMap<>();
-        model.shapes().forEach(spec -> shapes.put(spec.name().value(), () -> binder.shape(spec)));
-        model.counters()
-                .forEach(spec -> shapes.put(
-                        spec.name().value(), () -> CounterShape.of(binder.counter(spec), instance, dialect)));
-        for (String name : shapes.keySet()) {
+/** A model's shapes, compiled against one state of the catalog, over the views that they share. */
+public final class Binding {
+    /** How to bind each of a model's shapes, by name. One that does not fit the catalog throws a {@link ModelException}. */
+    public record Shapes(Map<String, Function<Catalog, Shape>> byName) {}
+
+    private final Shapes shapes;
+    private final List<Layout> layouts;
+    private final Map<String, ReadshapeException> broken = new HashMap<>();
+
+    /** What each view's groups depend on beyond its tables. */
+    private final Map<View, String> definitions = new HashMap<>();
+
+    private final List<Watch> watches;
+
+    /** The views of the layouts in use are taken over where they fit. */
+    public Binding(Shapes shapes, Catalog catalog, Dialect dialect, Clock clock, List<Layout> inUse) {
+        this.shapes = shapes;
+        List<Layout> own = new ArrayList<>();
+        shapes.byName().forEach((name, binder) -> {
             try {
-                layouts.add(new Layout(shapes.get(name).get(), dialect, clock));
+                own.add(Layout.of(binder.apply(catalog), dialect, clock));
             } catch (ModelException e) {
                 Problem first = e.problems().get(0);
                 broken.put(
@@ -53,23 +54,63 @@ public record Binding(List<Layout> layouts, Map<Layout, String> definitions, Map
                         new ReadshapeException(
                                 ErrorCode.SHAPE_BROKEN,
                                 "%s no longer fits the source: %s".formatted(name, first.message()),
-                                "undo the migration, or change line %d of the model and restart"
+                                "undo the migration, or change line %d of the model and reload it"
                                         .formatted(first.at().line())));
             }
-        }
-        Map<Layout, String> definitions = layouts.stream()
-                .collect(Collectors.toUnmodifiableMap(
-                        layout -> layout, layout -> catalog.definitionsBehind(ShapeSql.of(layout.shape(), dialect))));
-        return new Binding(List.copyOf(layouts), definitions, Map.copyOf(broken));
+        });
+        layouts = Layout.share(own, inUse);
+        watches = watchesOf(layouts);
+        layouts.stream()
+                .flatMap(layout -> layout.views().stream())
+                .distinct()
+                .forEach(view -> definitions.put(view, catalog.definitionsBehind(view.sql())));
     }
 
-    public List<Watch> watches() {
+    /** All that capture must watch for some layouts. */
+    public static List<Watch> watchesOf(List<Layout> layouts) {
         return Watch.merge(
                 layouts.stream().flatMap(layout -> layout.watches().stream()).toList());
     }
 
+    public List<Watch> watches() {
+        return watches;
+    }
+
+    /** The layouts that capture vouches for. */
+    public List<SignedLayout> trusted(Inspection inspection) {
+        return layouts.stream()
+                .filter(layout -> fault(layout, inspection).isEmpty())
+                .map(layout -> sign(layout, inspection))
+                .toList();
+    }
+
+    Shapes shapes() {
+        return shapes;
+    }
+
+    List<Layout> layouts() {
+        return layouts;
+    }
+
+    boolean hasBrokenShapes() {
+        return !broken.isEmpty();
+    }
+
+    /** How each shape is answered, given those that are held. */
+    Map<String, Standing> standings(List<HeldShape> held, Inspection inspection) {
+        Map<String, Standing> standings = new HashMap<>();
+        broken.forEach((name, reason) -> standings.put(name, new Standing.Broken(reason)));
+        for (Layout layout : layouts) {
+            fault(layout, inspection)
+                    .ifPresent(fault ->
+                            standings.put(layout.shape().name(), new Standing.ReadThrough(layout.unshared(), fault)));
+        }
+        held.forEach(shape -> standings.put(shape.layout().shape().name(), new Standing.Held(shape)));
+        return Map.copyOf(standings);
+    }
+
     /** Why capture cannot vouch for a shape, if it cannot. */
-    static Optional<Inspection.Fault> fault(Layout layout, Inspection inspection) {
+    private static Optional<Inspection.Fault> fault(Layout layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());
         }
@@ -85,24 +126,37 @@ public record Binding(List<Layout> layouts, Map<Layout, String> definitions, Map
         return Optional.empty();
     }
 
-    /** The layouts that capture vouches for, by a digest of everything that their groups depend on. */
-    public Map<String, Layout> trusted(Inspection inspection) {
-        Map<String, Layout> trusted = new LinkedHashMap<>();
-        for (Layout layout : layouts) {
-            if (fault(layout, inspection).isEmpty()) {
-                StringBuilder signature = new StringBuilder(layout.signature()).append(definitions.get(layout));
-                for (Watch watch : layout.watches()) {
-                    Inspection.TableState state =
-                            requireNonNull(inspection.tables().get(watch.table().name()));
-                    signature.append('\n').append(state.stamp());
-                    watch.columns()
-                            .forEach(column -> signature
-                                    .append(' ')
-                                    .append(state.columnStamps().get(column.name())));
-                }
-                trusted.put(Digest.of(signature.toString()), layout);
-            }
+    private SignedLayout sign(Layout layout, Inspection inspection) {
+        List<String> views = new ArrayList<>();
+        for (View view : layout.views()) {
+            boolean isLinks = view instanceof TableView && !layout.isShown(view);
+            views.add(
+                    isLinks
+                            ? views.get(views.size() - 1) + " links"
+                            : Digest.of(
+                                    view.definition() + definitions.get(view) + stamps(view.watches(), inspection)));
         }
-        return trusted;
+        Layout own = layout.unshared();
+        String signature = List.of(
+                        layout.shape().name(),
+                        ShapeSql.of(layout.shape(), own.root().dialect()),
+                        own.views().stream().map(View::definition).toList(),
+                        layout.views().stream().map(definitions::get).toList(),
+                        stamps(own.watches(), inspection))
+                .toString();
+        return new SignedLayout(layout, Digest.of(signature), views);
+    }
+
+    private static String stamps(List<Watch> watches, Inspection inspection) {
+        StringBuilder stamps = new StringBuilder();
+        for (Watch watch : watches) {
+            Inspection.TableState state =
+                    requireNonNull(inspection.tables().get(watch.table().name()));
+            stamps.append('\n').append(state.stamp());
+            watch.columns()
+                    .forEach(column ->
+                            stamps.append(' ').append(state.columnStamps().get(column.name())));
+        }
+        return stamps.toString();
     }
 }

@@ -1,14 +1,16 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.counter.CounterSetup;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Waits;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when to restore what {@code setup} made, and logs each statement. The supervisor's thread only. */
@@ -20,32 +22,37 @@ final class CaptureRepair {
     private record State(String schemaStamp, Inspection.@Nullable Fault fault) {}
 
     private final Capture capture;
-    private final CounterSetup counters;
+    private final List<OwnTable> ownTables;
+    private final Set<OwnTable> seen = new HashSet<>();
     private @Nullable State tried;
-    private boolean hadFlushTable;
+
     private boolean failing;
     private long retryNanos = System.nanoTime();
 
-    CaptureRepair(Capture capture, CounterSetup counters) {
+    CaptureRepair(Capture capture, List<OwnTable> ownTables) {
         this.capture = capture;
-        this.counters = counters;
+        this.ownTables = ownTables;
     }
 
     /** Returns whether it changed the source. After a failure the shapes are read through until a retry succeeds. */
     boolean run(Inspection inspection, List<Watch> watches) {
         State state = new State(inspection.schemaStamp(), inspection.fault());
-        boolean hasFlushTable = inspection.tables().containsKey(counters.table().name());
+        Predicate<OwnTable> exists = table -> inspection.tables().containsKey(table.name());
+        ownTables.stream().filter(exists).forEach(seen::add);
         // Teardown removes capture first, so a table that has gone while capture remains was dropped by another.
-        hadFlushTable = inspection.wasSetUp() && (hadFlushTable || hasFlushTable);
+        seen.removeIf(table -> !inspection.wasSetUp()
+                || watches.stream().noneMatch(watch -> watch.table().name().equals(table.name())));
         if (state.equals(tried) || !Waits.hasPassed(retryNanos)) {
             return false;
         }
         try {
             // Capture comes first, since the application's writes may be failing.
             boolean changed = log(capture.mend(watches));
-            if (hadFlushTable && !hasFlushTable && log(counters.add(false))) {
-                log(capture.mend(watches));
-                changed = true;
+            for (OwnTable table : seen) {
+                if (!exists.test(table) && log(table.add(false))) {
+                    log(capture.mend(watches));
+                    changed = true;
+                }
             }
             tried = changed ? null : state;
             failing = false;

@@ -1,10 +1,10 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.held.Router;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.memory.Router;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.work.ThreadMonitor;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,14 +1,14 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,10 +1,10 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Inspection;
+import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Inspection;
 
 /** How a shape is being answered just now. */
 public sealed interface Standing {

@@ -1,31 +1,34 @@
 package dev.readshape.engine.follow;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.counter.CounterSetup;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.held.Router;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Inspection;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.work.Rounds;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.Router;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Rounds;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +43,9 @@ public final class Supervisor implements AutoCloseable {
 
     /** The engine's parts that it works with. */
     public record Parts(
-            ModelSpec model,
-            String instance,
             Source source,
             Capture capture,
+            List<OwnTable> ownTables,
             Memory memory,
             Archive archive,
             Readings readings,
@@ -55,7 +57,16 @@ public final class Supervisor implements AutoCloseable {
     private final Worker worker = new Worker("supervisor", PERIOD, this::step);
     private final Health health;
     private final CaptureRepair repair;
-    private Binding binding;
+
+    /** The shapes that are served, and then any that are being loaded to take their place. */
+    private volatile List<Binding.Shapes> wanted;
+
+    /** One for each of those. */
+    private List<Binding> bindings;
+
+    /** The same, as they are held; empty where that has to be worked out again. */
+    private volatile List<List<HeldShape>> held = List.of();
+
     private List<Watch> watches;
     private String boundStamp = "";
     private long nextRebind = System.nanoTime();
@@ -64,24 +75,34 @@ public final class Supervisor implements AutoCloseable {
     private volatile @Nullable Follower follower;
     private volatile Map<String, Standing> standings = Map.of();
 
-    public Supervisor(Parts parts, Binding binding, Inspection inspection, @Nullable Position restored) {
+    public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
-        this.binding = binding;
+        wanted = List.of(binding.shapes());
+        bindings = List.of(binding);
         this.inspection = inspection;
         watches = binding.watches();
-        position = restored;
+        position = parts.archive().position();
         health = new Health(parts.memory(), parts.barrier());
-        repair = new CaptureRepair(parts.capture(), new CounterSetup(parts.source(), parts.instance()));
+        repair = new CaptureRepair(parts.capture(), parts.ownTables());
     }
 
     /** Every shape has a standing once this returns. */
     public void start() {
-        replaceShapes(binding.trusted(inspection));
+        replaceShapes();
         worker.start();
     }
 
     public Map<String, Standing> standings() {
         return standings;
+    }
+
+    /** A shape that the model has dropped counts as broken, for those who still have a hold of it. */
+    public Standing standing(String shape) {
+        Standing standing = standings.get(shape);
+        return standing != null
+                ? standing
+                : new Standing.Broken(new ReadshapeException(
+                        ErrorCode.NOT_FOUND, "the model no longer has " + shape, "put it back, and reload the model"));
     }
 
     public Inspection inspection() {
@@ -97,6 +118,23 @@ public final class Supervisor implements AutoCloseable {
         CompletableFuture<Boolean> checked = checks.join();
         worker.wake();
         return checked;
+    }
+
+    /**
+     * Serves the first of some sets of shapes, and holds the second beside it. Views that they have in common are held once.
+     * It completes as {@link #check} does.
+     */
+    public CompletableFuture<Boolean> serve(List<Binding.Shapes> shapes) {
+        wanted = shapes;
+        return check();
+    }
+
+    /** Whether memory has all that it will hold of the last set of shapes to be {@linkplain #serve asked for}. */
+    public boolean hasLoaded() {
+        List<List<HeldShape>> sets = held;
+        return !sets.isEmpty()
+                && parts.memory()
+                        .locked(() -> sets.get(sets.size() - 1).stream().noneMatch(HeldShape::isLoading));
     }
 
     /** Lets the source discard what is safely on disk here. Any thread. */
@@ -146,24 +184,24 @@ public final class Supervisor implements AutoCloseable {
         if (repair.run(inspection, watches)) {
             inspect(awaited);
         }
-        Map<String, Layout> trusted = binding.trusted(inspection);
+
         if (inspection.fault() != null) {
             stopFollowing();
             discardAll();
-            replaceShapes(trusted);
+            replaceShapes();
             parts.barrier().standDown();
             health.standDown();
             return;
         }
         parts.barrier().standBy();
-        replaceShapes(trusted);
+        replaceShapes();
         if (follower == null) {
             try {
                 follow();
             } catch (GapException e) {
                 LOG.log(Level.WARNING, e.getMessage() + "; loading the shapes from the source again");
                 discardAll();
-                replaceShapes(trusted);
+                replaceShapes();
                 follow();
             }
         }
@@ -177,21 +215,44 @@ public final class Supervisor implements AutoCloseable {
         } catch (ReadshapeException e) {
             latest = parts.capture().inspect(watches); // The pooled connection may simply have been cut.
         }
-        boolean retryBroken = !binding.broken().isEmpty() && (awaited || Waits.hasPassed(nextRebind));
-        if (!latest.schemaStamp().equals(boundStamp) || retryBroken) {
-            binding = Binding.of(
-                    parts.model(),
-                    parts.instance(),
-                    parts.source().catalog(),
-                    parts.source().dialect(),
-                    parts.memory().clock());
-            nextRebind = Waits.deadline(REBIND_PERIOD);
-            watches = binding.watches();
+        boolean retryBroken =
+                bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
+        boolean outdated = retryBroken || !latest.schemaStamp().equals(boundStamp);
+        List<Binding.Shapes> shapes = wanted;
+        if (outdated || !shapes.equals(bindings.stream().map(Binding::shapes).toList())) {
+            bind(shapes, outdated);
             // The stamp from before the catalog was read, so that a migration in between is not missed.
             boundStamp = latest.schemaStamp();
             latest = parts.capture().inspect(watches);
         }
+        if (!latest.tables().equals(inspection.tables()) || !Objects.equals(latest.fault(), inspection.fault())) {
+            held = List.of();
+        }
         inspection = latest;
+    }
+
+    private void bind(List<Binding.Shapes> shapes, boolean afresh) {
+        Catalog catalog = parts.source().catalog();
+        List<Binding> next = new ArrayList<>();
+        for (Binding.Shapes set : shapes) {
+            List<Layout> inUse = Stream.concat(bindings.stream(), next.stream())
+                    .flatMap(binding -> binding.layouts().stream())
+                    .toList();
+            next.add(bindings.stream()
+                    .filter(binding -> !afresh && binding.shapes().equals(set))
+                    .findFirst()
+                    .orElseGet(() -> new Binding(
+                            set,
+                            catalog,
+                            parts.source().dialect(),
+                            parts.memory().clock(),
+                            inUse)));
+        }
+        bindings = List.copyOf(next);
+        held = List.of();
+        nextRebind = Waits.deadline(REBIND_PERIOD);
+        watches = Watch.merge(
+                bindings.stream().flatMap(binding -> binding.watches().stream()).toList());
     }
 
     private void buryFailedFollower() {
@@ -218,46 +279,52 @@ public final class Supervisor implements AutoCloseable {
     private void discardAll() {
         position = null;
         parts.readings().forgetAll();
-        if (!parts.memory().shapes().isEmpty() || parts.archive().syncPosition() != null) {
-            hold(List.of());
+        if (!parts.memory().views().isEmpty() || parts.archive().syncPosition() != null) {
+            parts.memory().runLocked(() -> hold(List.of()));
+            held = List.of();
         }
     }
 
-    private void replaceShapes(Map<String, Layout> trusted) {
-        List<HeldShape> shapes = new ArrayList<>();
-        trusted.forEach((signature, layout) -> shapes.add(parts.memory().shapes().stream()
-                .filter(shape -> shape.signature().equals(signature) && !shape.isRetired())
-                .findFirst()
-                .orElseGet(() ->
-                        new HeldShape(ThreadLocalRandom.current().nextLong(), signature, layout, parts.memory()))));
-        if (!shapes.equals(parts.memory().shapes()) || standings.isEmpty()) {
+    private void replaceShapes() {
+        Memory memory = parts.memory();
+        if (!held.isEmpty() && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
+            return;
+        }
+        ShapePool pool = new ShapePool(memory);
+        List<List<HeldShape>> sets = bindings.stream()
+                .map(binding ->
+                        binding.trusted(inspection).stream().map(pool::find).toList())
+                .toList();
+        List<HeldShape> shapes = sets.stream().flatMap(List::stream).distinct().toList();
+        if (!shapes.stream()
+                .flatMap(shape -> shape.views().stream())
+                .collect(toSet())
+                .equals(Set.copyOf(memory.views()))) {
             stopFollowing();
-            hold(shapes);
         }
-        Map<String, Standing> next = new HashMap<>();
-        binding.broken().forEach((name, reason) -> next.put(name, new Standing.Broken(reason)));
-        for (Layout layout : binding.layouts()) {
-            Binding.fault(layout, inspection)
-                    .ifPresent(fault -> next.put(layout.shape().name(), new Standing.ReadThrough(layout, fault)));
-        }
-        shapes.forEach(shape -> next.put(shape.layout().shape().name(), new Standing.Held(shape)));
-        next.forEach((name, standing) -> announce(name, standings.get(name), standing));
-        standings = Map.copyOf(next);
+        Map<String, Standing> before = standings;
+        // Together, so that whoever listens to a shape finds its successor as soon as it retires.
+        memory.runLocked(() -> {
+            standings = bindings.get(0).standings(sets.get(0), inspection);
+            if (!shapes.equals(memory.shapes()) || follower == null) {
+                hold(shapes);
+            }
+        });
+        held = sets;
+        standings.forEach((name, standing) -> announce(name, before.get(name), standing));
     }
 
     private void hold(List<HeldShape> shapes) {
-        parts.memory().runLocked(() -> {
-            parts.memory().hold(shapes);
-            parts.archive().recordShapes(position);
-        });
+        parts.memory().hold(shapes);
+        parts.archive()
+                .recordShapes(follower == null ? position : parts.archive().position());
     }
 
     private void follow() {
-        List<HeldShape> shapes = parts.memory().shapes();
-        List<Watch> followed = Watch.merge(shapes.stream()
-                .flatMap(shape -> shape.layout().watches().stream())
-                .toList());
-        Router router = new Router(shapes, followed);
+        List<HeldView> views = parts.memory().views();
+        List<Watch> followed = Watch.merge(
+                views.stream().flatMap(held -> held.view().watches().stream()).toList());
+        Router router = new Router(views, followed);
         Follower next = new Follower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
         follower = next;
         next.start();

@@ -1,20 +1,20 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.MemoView;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code sql} field, worked out when it is read.
+ * SQL as the user wrote it, worked out when it is read.
  *
  * @param formula null where only the database can work it out
  * @param memo the database's results, for that case and for inputs that the formula leaves undecided
  */
-record ComputedPart(List<Part> inputs, @Nullable Formula formula, MemoView memo) implements Part {
+record ComputedPart(List<Part> inputs, @Nullable Expr formula, MemoView memo) implements Part {
     @Override
     public Value value(Cursor cursor, int row) {
         int missesBefore = cursor.misses;

@@ -1,10 +1,10 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Value;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -25,16 +25,18 @@ public final class Cursor {
     /** The group that was linked to last, whose bytes still lie past the buffer's end once it has been popped. */
     private @Nullable View lastView;
 
+    private int[] lastKeyCells = {};
     private int lastRowOffset;
     private int lastGroup;
     private int lastEnd;
 
-    void start(Groups from, Buffer out) {
+    /** Takes how much the output holds already. */
+    void start(Groups from, int written) {
         groups = from;
         misses = 0;
         forget();
         rowsTop = 0;
-        outputLimit = (long) out.length() + Group.MOST_BYTES;
+        outputLimit = (long) written + Group.MOST_BYTES;
         bytes.clear();
     }
 
@@ -51,9 +53,10 @@ public final class Cursor {
     }
 
     /** As {@link #open}, for the group that a row links to. */
-    int openFrom(int row, View view, int keyFrom) {
+    int openFrom(int row, View view, int[] keyCells, int keyFrom) {
         int group = open(view, keyFrom);
         lastView = group == Groups.MISSING ? null : view;
+        lastKeyCells = keyCells;
         lastRowOffset = cells[row];
         lastGroup = group;
         lastEnd = bytes.length();
@@ -61,8 +64,8 @@ public final class Cursor {
     }
 
     /** Neighbouring fields often read one group. Returns it again, or {@link Groups#MISSING} if another came between. */
-    int reopen(int row, View view) {
-        if (!view.equals(lastView) || cells[row] != lastRowOffset) {
+    int reopen(int row, View view, int[] keyCells) {
+        if (!view.equals(lastView) || cells[row] != lastRowOffset || !Arrays.equals(keyCells, lastKeyCells)) {
             forget();
             return Groups.MISSING;
         }

@@ -1,7 +1,7 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.engine.view.View;
+import dev.readshape.plan.value.Buffer;
 
 /** Where a {@link Cursor} gets its groups: from memory, or from what has been fetched. */
 @FunctionalInterface

@@ -2,15 +2,16 @@ package dev.readshape.engine.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.ClientValues;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ClientValues;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.TypeRules;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -57,15 +58,14 @@ public final class KeyParser {
     /** As {@link #parse(List)}, but it throws where that is empty. */
     public Key require(List<String> parts) {
         return parse(parts)
-                .orElseThrow(() -> findPart(
-                                parts,
-                                (type, text) -> ClientValues.parse(type, text).isEmpty())
-                        .orElseThrow());
+                .orElseThrow(
+                        () -> findPart(parts, (type, text) -> type.parse(text).isEmpty())
+                                .orElseThrow());
     }
 
-    /** The error for a part that is {@linkplain ClientValues#isStrayText stray text}, if any is. */
+    /** The error for a part that is {@linkplain TypeRules#isStray stray text}, if any is. */
     public Optional<ReadshapeException> findStrayText(List<String> parts) {
-        return findPart(parts, ClientValues::isStrayText);
+        return findPart(parts, (type, text) -> type.rules().isStray(text));
     }
 
     private Optional<ReadshapeException> findPart(List<String> parts, BiPredicate<ColumnType, String> wrong) {
@@ -81,7 +81,8 @@ public final class KeyParser {
     private Optional<Key> convert(List<String> parts) {
         Buffer key = SCRATCH.get().clear();
         for (int i = 0; i < parts.size(); i++) {
-            Optional<Value> part = ClientValues.parse(columns.get(i).type(), parts.get(i));
+            ColumnType type = columns.get(i).type();
+            Optional<Value> part = type.parse(ClientValues.checked(type, parts.get(i)));
             if (part.isEmpty()) {
                 return Optional.empty();
             }

@@ -1,37 +1,40 @@
 package dev.readshape.engine.layout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.view.Ascent;
-import dev.readshape.engine.view.Feed;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
+import dev.readshape.engine.view.SharedViews;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
+import dev.readshape.engine.view.Window;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
+import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.JsonEncoder;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Retention;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shape as a tree of views, with the code that renders its documents from them.
+ * A shape's plan over views, with the code that evaluates it.
  *
  * <p>Each view maps a join key to that key's rows or totals, and is kept current from its own table alone. A document
  * is spliced together when it is read, by following keys down from the root. So a looked-up row is held once, and no
@@ -50,72 +53,125 @@ public final class Layout {
     public record Page(String field, int offset, int limit) {}
 
     private final Shape shape;
+    private final Layout unshared;
     private final RowsView root;
-    private final Map<String, Part> fields;
-    private final Part document;
+    private final Projection fields;
+    private final JsonEncoder json;
     private final RootRows rows;
     private final KeyParser keyParser;
-    private final int keepCell;
-    private final @Nullable Retention retention;
-    private final Map<View, RowsView> parents;
-    private final List<View> views;
-    private final Set<View> owned;
+    private final Map<String, View> viewsByIdentity;
+    private final View[] views;
+    private final List<Node> nodes;
     private final boolean needsWarming;
     private final List<Watch> watches;
-    private final String signature;
 
-    /** Throws a {@link ModelException} for a {@code default} that is no plain constant. */
-    public Layout(Shape shape, Dialect dialect) {
-        this(shape, dialect, Clock.systemUTC());
+    private Layout(
+            Shape shape, Dialect dialect, @Nullable Window window, @Nullable Layout own, UnaryOperator<View> choice) {
+        this.shape = shape;
+        unshared = requireNonNullElse(own, this);
+        Plan.Project plan = ShapePlanner.plan(shape);
+        LayoutCompiler compiler = new LayoutCompiler(dialect, choice);
+        Node top = compiler.root(plan.input(), isList() ? RowsView.Use.PARTITION : RowsView.Use.LOOKUP, window);
+        root = (RowsView) top.view();
+        Part[] columns = compiler.parts(top, plan);
+        fields = new Projection(Arrays.copyOf(columns, shape.fields().size()));
+        json = new JsonEncoder(plan.names(), false, false);
+        rows = new RootRows(root, List.of(columns));
+        keyParser = new KeyParser(shape.key(), root.selection().forms());
+        nodes = List.copyOf(compiler.nodes);
+        needsWarming = compiler.needsWarming;
+        viewsByIdentity = compiler.views;
+        if (own == null) {
+            askForLoads();
+        }
+        views = compiler.views.values().stream()
+                .flatMap(view -> view instanceof TableView table && table.needsLinks()
+                        ? Stream.of(view, table.links())
+                        : Stream.of(view))
+                .toArray(View[]::new);
+        watches = Watch.merge(
+                views().stream().flatMap(view -> view.watches().stream()).toList());
     }
 
-    public Layout(Shape shape, Dialect dialect, Clock clock) {
-        LayoutCompiler compiler = new LayoutCompiler(dialect);
-        this.shape = shape;
-        root = compiler.root(shape);
-        keepCell = shape.keep() == null ? -1 : root.hold(shape.keep().column());
-        retention = shape.keep() == null ? null : new Retention(shape.keep().window(), clock);
-        if (retention != null && shape.kind() == ShapeKind.LIST) {
-            root.holdOnly(requireNonNull(shape.keep()).column(), retention);
-        }
-        fields = compiler.parts(root, shape.fields());
-        rows = new RootRows(shape, root, fields);
-        keyParser = new KeyParser(shape.key(), root.selection().forms());
-        document = new ObjectPart(fields);
-        views = compiler.views();
-        owned = compiler.owned();
-        parents = compiler.parents();
-        needsWarming = compiler.needsWarming();
-        watches = Watch.merge(views.stream()
-                .flatMap(view -> view.feeds().stream())
-                .map(Feed::watch)
-                .toList());
-        signature = Digest.of(Arrays.asList(
-                        shape.name(),
-                        shape.keep(),
-                        shape.onDemand(),
-                        ShapeSql.of(shape, dialect),
-                        views.stream().map(View::signature).toList(),
-                        watches.stream().map(Layout::catalogFacts).toList())
-                .toString());
+    /** A layout with views of its own. Throws a {@link ModelException} for a {@code default} that is no plain constant. */
+    public static Layout of(Shape shape, Dialect dialect, Clock clock) {
+        Shape.Keep keep = shape.keep();
+        Window window = keep == null
+                ? null
+                : new Window(
+                        keep.column(),
+                        new Retention(keep.window(), clock, keep.column().type().rules()));
+        return new Layout(shape, dialect, window, null, UnaryOperator.identity());
+    }
+
+    /** The same shapes, in the same order, over views that they share with each other and, where those fit, with the layouts in use. */
+    public static List<Layout> share(List<Layout> layouts, List<Layout> inUse) {
+        SharedViews shared = new SharedViews(chosenViews(layouts), chosenViews(inUse));
+        return layouts.stream()
+                .map(own -> new Layout(
+                        own.shape,
+                        own.root.dialect(),
+                        own.root.window(),
+                        own,
+                        empty -> shared.of(requireNonNull(own.viewsByIdentity.get(empty.identity())))))
+                .toList();
     }
 
     public Shape shape() {
         return shape;
     }
 
+    public boolean isList() {
+        return shape.kind() == ShapeKind.LIST;
+    }
+
+    /** The shape over views that hold nothing for any other, so that no other's cell can fail them or make them too large. */
+    public Layout unshared() {
+        return unshared;
+    }
+
+    /** Whether one of its views holds more than it needs. */
+    public boolean isWidened() {
+        return IntStream.range(0, views.length).anyMatch(i -> views[i].holdsMoreThan(unshared.views[i]));
+    }
+
     public RowsView root() {
         return root;
     }
 
-    /** Every view, by its id. The root is first. */
+    /** Each view once. The root is first, and the order is the same however they are shared. */
     public List<View> views() {
-        return views;
+        return Collections.unmodifiableList(Arrays.asList(views));
+    }
+
+    /** A view's place among the {@link #views}. They are few, so nothing is quicker than looking through them. */
+    @SuppressWarnings("ReferenceEquality") // A view has no other.
+    public int indexOf(View view) {
+        int index = 0;
+        while (views[index] != view) {
+            index++;
+        }
+        return index;
+    }
+
+    /** The places where views are read, each after its parent. */
+    public List<Node> nodes() {
+        return nodes;
     }
 
     /** Whether each of the view's groups belongs to one document, and can go when that does. */
     public boolean isOwned(View view) {
-        return owned.contains(view);
+        return isShown(view)
+                && nodes.stream().allMatch(node -> node.owned() || !node.view().equals(view));
+    }
+
+    /** Whether the view's rows appear in documents, rather than only helping to maintain those that do. */
+    public boolean isShown(View view) {
+        return nodes.stream().anyMatch(node -> node.view().equals(view));
+    }
+
+    public boolean sharesRootKey(View view) {
+        return nodes.stream().anyMatch(node -> node.view().equals(view) && node.hasRootKey());
     }
 
     /** Whether an ordinary read needs groups that only rendering each document can list. */
@@ -127,11 +183,6 @@ public final class Layout {
         return watches;
     }
 
-    /** The same for two layouts only if each could use the other's groups. */
-    public String signature() {
-        return signature;
-    }
-
     /** The root's rows, column by column. */
     public RootRows rows() {
         return rows;
@@ -139,52 +190,13 @@ public final class Layout {
 
     /** Null without {@code keep}. */
     public @Nullable Retention retention() {
-        return retention;
-    }
-
-    /** Whether {@code keep} covers every row of a root group. */
-    public boolean keeps(byte[] rootGroup) {
-        return retention == null
-                || Group.rows(rootGroup, root.width()).stream().allMatch(row -> retention.covers(row.get(keepCell)));
+        Window window = root.window();
+        return window == null ? null : window.retention();
     }
 
     /** Whether {@code keep} covers the root row that the cursor was last on. */
     public boolean keepsLastWritten(Cursor cursor) {
-        return retention == null || retention.covers(cursor.value(0, keepCell));
-    }
-
-    /** Whether the view's rows appear in documents, rather than only helping to maintain those that do. */
-    public boolean isShown(View view) {
-        return view.equals(root) || parents.containsKey(view);
-    }
-
-    public boolean sharesRootKey(View view) {
-        return view.equals(root)
-                || (root.equals(parents.get(view))
-                        && view.isEnumerable()
-                        && ascent(view).filter(Ascent::keepsKey).isPresent());
-    }
-
-    /** Every view, each before those that show it, and a view's links before the view. */
-    public List<View> viewsFromTheLeaves() {
-        List<View> reversed = new ArrayList<>(views);
-        Collections.reverse(reversed);
-        return reversed;
-    }
-
-    /** The view whose links this one holds, if it is one of links. */
-    public Optional<TableView> linkedBy(View links) {
-        return views.stream()
-                .filter(view -> view instanceof TableView table
-                        && table.needsLinks()
-                        && table.links().equals(links))
-                .map(TableView.class::cast)
-                .findFirst();
-    }
-
-    /** The way up from a view that a field reads; empty where a change to it could show anywhere. */
-    public Optional<Ascent> ascent(View view) {
-        return Ascent.of((TableView) view, requireNonNull(parents.get(view)));
+        return root.window() == null || root.keeps(cursor.bytes.array(), cursor.offset(0, 0));
     }
 
     public KeyParser keyParser() {
@@ -201,19 +213,16 @@ public final class Layout {
 
     /** The view that the database cuts a page from. */
     public RowsView pagedView(Page page) {
-        Part part = requireNonNull(fields.get(page.field()));
-        return (RowsView) (part instanceof EitherPart either ? either.byDatabase() : (RowsPart) part)
-                .link()
-                .view();
+        return paged(page).pagedView();
     }
 
-    /** Appends a document, the page of it that is asked for, or a list's partition. */
+    /** Appends, as JSON, a document, the page of it that is asked for, or a list's partition. */
     public Outcome write(Cursor cursor, Groups groups, Key key, @Nullable Page page, Buffer out) {
-        if (shape.kind() == ShapeKind.LIST) {
+        if (isList()) {
             return writeRows(cursor, groups, key, out);
         }
         int start = out.length();
-        cursor.start(groups, out);
+        cursor.start(groups, start);
         cursor.bytes.put(key.bytes());
         int group = cursor.open(root, 0);
         if (!cursor.hasRow(group)) {
@@ -222,9 +231,9 @@ public final class Layout {
         int row = cursor.pushRow(root.width());
         cursor.seek(row, root.width(), group + Group.FIRST_ROW);
         if (page == null) {
-            document.write(cursor, row, out);
+            fields.encode(cursor, row, true, json, out);
         } else {
-            writePage(cursor, row, page, out);
+            paged(page).write(cursor, row, page.offset(), page.limit(), out);
         }
         if (cursor.misses > 0) {
             out.truncate(start);
@@ -233,23 +242,14 @@ public final class Layout {
         return Outcome.FOUND;
     }
 
-    /** All that the catalog says of a table's part in the shape, apart from its other indexes. */
-    private static List<Object> catalogFacts(Watch watch) {
-        return List.of(
-                watch.table().primaryKey(),
-                watch.columns().stream()
-                        .map(column -> List.of(column.name(), column.type(), column.nullable(), column.generated()))
-                        .toList());
-    }
-
     /** A partition has no order of its own, so its rows are sorted as text: equal partitions then look the same. */
     private Outcome writeRows(Cursor cursor, Groups groups, Key partition, Buffer out) {
         List<String> written = new ArrayList<>();
-        Buffer json = new Buffer();
+        Buffer text = new Buffer();
         boolean held = rows.forEach(cursor, groups, partition, row -> {
             if (keepsLastWritten(cursor)) {
-                document.write(cursor, 0, json.clear());
-                written.add(json.toString());
+                fields.encode(cursor, 0, true, json, text.clear());
+                written.add(text.toString());
             }
         });
         if (held) {
@@ -258,13 +258,32 @@ public final class Layout {
         return held ? Outcome.FOUND : Outcome.NOT_HELD;
     }
 
-    private void writePage(Cursor cursor, int row, Page page, Buffer out) {
-        Consumer<RowsPart> writer = rows -> rows.writeRows(cursor, row, page.offset(), page.limit(), out);
-        Part part = requireNonNull(fields.get(page.field()));
-        if (part instanceof EitherPart either) {
-            either.write(cursor, out, writer);
-        } else {
-            writer.accept((RowsPart) part);
+    private static List<View> chosenViews(List<Layout> layouts) {
+        return layouts.stream()
+                .flatMap(layout -> layout.viewsByIdentity.values().stream())
+                .toList();
+    }
+
+    private RowsPart paged(Page page) {
+        return (RowsPart)
+                fields.parts()[shape.fields().stream().map(Field::name).toList().indexOf(page.field())];
+    }
+
+    /** Under {@code keep}, the rows that belong to one document come and go with it. */
+    private void askForLoads() {
+        if (shape.onDemand()) {
+            return;
+        }
+        if (!isList() && root.isEnumerable()) {
+            root.takeNewKeys();
+        }
+        for (Node node : nodes) {
+            TableView view = node.view();
+            if (root.isEnumerable()
+                    && view.isEnumerable()
+                    && (shape.keep() == null || view.equals(root) || (isList() && !isOwned(view)))) {
+                view.loadWhole();
+            }
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.KeyForm;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.KeyForm;
 
 /** The way from a row to its group in another view. */
 final class Link {
@@ -25,7 +25,7 @@ final class Link {
 
     /** As {@link Cursor#open}. A NULL join value gives an empty group. */
     int open(Cursor cursor, int row) {
-        int reopened = cursor.reopen(row, view);
+        int reopened = cursor.reopen(row, view, keyCells);
         if (reopened != Groups.MISSING) {
             return reopened;
         }
@@ -38,6 +38,6 @@ final class Link {
             }
             (i < forms.length ? forms[i] : KeyForm.VERBATIM).write(bytes.array(), at, bytes);
         }
-        return cursor.openFrom(row, view, keyFrom);
+        return cursor.openFrom(row, view, keyCells, keyFrom);
     }
 }

@@ -1,18 +1,21 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.Value;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TotalsView;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Value;
+import java.util.List;
 
-/** A compiled field. It renders itself for a row of a {@link Cursor}. */
+/** A compiled expression. It works itself out for a row of a {@link Cursor}. */
 interface Part {
-    /** The value of a plain-valued field. It means nothing if a group was missing. */
+    /** The value of a plain expression. It means nothing if a group was missing. */
     Value value(Cursor cursor, int row);
 
-    default void write(Cursor cursor, int row, Buffer out) {
-        value(cursor, row).writeJson(out);
+    /** Hands the value to an encoder, as a column of the current row. */
+    default void encode(Cursor cursor, int row, int column, RowEncoder encoder, Buffer out) {
+        value(cursor, row).encode(column, encoder, out);
     }
 
     /** A cell of the row itself. */
@@ -23,17 +26,16 @@ interface Part {
         }
 
         @Override
-        public void write(Cursor cursor, int row, Buffer out) {
-            CellJson.write(cursor.bytes.array(), cursor.offset(row, index), out);
+        public void encode(Cursor cursor, int row, int column, RowEncoder encoder, Buffer out) {
+            encoder.cell(column, cursor.bytes.array(), cursor.offset(row, index), out);
         }
     }
 
-    /** A field with a {@code default}. */
-    record OrElse(Part field, Value fallback) implements Part {
+    /** An operation that memory can always carry out. An operand is worked out only if it is needed. */
+    record Operation(Expr formula, List<Part> operands) implements Part {
         @Override
         public Value value(Cursor cursor, int row) {
-            Value value = field.value(cursor, row);
-            return value.isNull() ? fallback : value;
+            return formula.evaluate(input -> operands.get(input).value(cursor, row));
         }
     }
 

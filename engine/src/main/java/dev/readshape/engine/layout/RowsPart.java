@@ -1,18 +1,32 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.Value;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.RowsView;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.JsonEncoder;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code one} or a {@code many}.
+ * The rows of a subquery.
  *
- * @param filter a {@code where} that reads the enclosing row, and so is tested here rather than when rows change
+ * @param filter a condition that reads the enclosing row, and so is tested here rather than when rows change
+ * @param otherwise the same rows from groups that the database has filtered, for where memory cannot test that condition
+ * @param json null where only the first row's value is wanted
  */
 record RowsPart(
-        Link link, boolean many, int limit, @Nullable Filter filter, Part body) implements Part {
+        Link link,
+        int limit,
+        @Nullable Filter filter,
+        @Nullable RowsPart otherwise,
+        Projection body,
+        @Nullable JsonEncoder json)
+        implements Part {
     /** A test of a related row against the enclosing one. */
     @FunctionalInterface
     interface Filter {
@@ -20,64 +34,86 @@ record RowsPart(
     }
 
     @Override
-    public void write(Cursor cursor, int row, Buffer out) {
-        if (many) {
-            writeRows(cursor, row, 0, limit, out);
-            return;
-        }
-        int mark = cursor.bytes.length();
-        int related = cursor.pushRow(link.view().width());
-        if (seekFirst(cursor, related, row)) {
-            body.write(cursor, related, out);
-        } else {
-            out.put(CellJson.NULL);
-        }
-        cursor.pop(related, mark);
-    }
-
-    @Override
     public Value value(Cursor cursor, int row) {
+        if (json != null) {
+            Buffer out = new Buffer();
+            write(cursor, row, 0, limit, out);
+            return Value.ofJson(out);
+        }
+        int width = link.view().width();
         int mark = cursor.bytes.length();
-        int related = cursor.pushRow(link.view().width());
-        Value value = seekFirst(cursor, related, row) ? body.value(cursor, related) : Value.NULL;
+        int related = cursor.pushRow(width);
+        Value value = Value.NULL;
+        try {
+            int group = link.open(cursor, row);
+            int end = group == Groups.MISSING ? 0 : cursor.bytes.length();
+            for (int at = group + Group.FIRST_ROW; at < end; ) {
+                at = cursor.seek(related, width, at);
+                if (accepts(cursor, related, row)) {
+                    value = body.parts()[0].value(cursor, related);
+                    break;
+                }
+            }
+        } catch (Undecided | TooLargeException e) {
+            cursor.pop(related, mark);
+            return otherwiseOr(e).value(cursor, row);
+        }
         cursor.pop(related, mark);
         return value;
     }
 
-    /** Writes an array of rows. It counts as a miss if the group is cut before they end. */
-    void writeRows(Cursor cursor, int row, int offset, int count, Buffer out) {
+    @Override
+    public void encode(Cursor cursor, int row, int column, RowEncoder encoder, Buffer out) {
+        if (json == null) {
+            value(cursor, row).encode(column, encoder, out);
+            return;
+        }
+        int begun = encoder.beginJson(column, out);
+        write(cursor, row, 0, limit, out);
+        encoder.endJson(begun, out);
+    }
+
+    /** The view that the database cuts a page from. */
+    RowsView pagedView() {
+        return (RowsView) requireNonNullElse(otherwise, this).link.view();
+    }
+
+    /** Writes some rows as JSON. It counts as a miss if the group is cut before they end. */
+    void write(Cursor cursor, int row, int offset, int count, Buffer out) {
+        JsonEncoder encoder = requireNonNull(json);
         int width = link.view().width();
         int mark = cursor.bytes.length();
         int related = cursor.pushRow(width);
-        int group = link.open(cursor, row);
-        out.put('[');
-        if (group != Groups.MISSING) {
-            int end = cursor.bytes.length();
-            int toSkip = offset == 0 ? 0 : offset - cursor.groups.skippedRows(link.view());
-            int written = 0;
-            for (int at = group + Group.FIRST_ROW; at < end && written < count; ) {
-                at = cursor.seek(related, width, at);
-                if (accepts(cursor, related, row) && toSkip-- <= 0) {
-                    body.write(cursor, related, written++ == 0 ? out : out.put(','));
-                    cursor.checkSize(out);
+        int start = out.length();
+        int written = 0;
+        try {
+            int group = link.open(cursor, row);
+            if (group != Groups.MISSING) {
+                int end = cursor.bytes.length();
+                int toSkip = offset == 0 ? 0 : offset - cursor.groups.skippedRows(link.view());
+                for (int at = group + Group.FIRST_ROW; at < end && written < count; ) {
+                    at = cursor.seek(related, width, at);
+                    if (accepts(cursor, related, row) && toSkip-- <= 0) {
+                        body.encode(cursor, related, written++ == 0, encoder, out);
+                        cursor.checkSize(out);
+                    }
                 }
+                cursor.misses += written < count && cursor.bytes.array()[group] == Group.CUT ? 1 : 0;
             }
-            cursor.misses += written < count && cursor.bytes.array()[group] == Group.CUT ? 1 : 0;
+            encoder.end(written == 0, out);
+        } catch (Undecided | TooLargeException e) {
+            cursor.pop(related, mark);
+            out.truncate(start);
+            otherwiseOr(e).write(cursor, row, offset, count, out);
         }
-        out.put(']');
         cursor.pop(related, mark);
     }
 
-    private boolean seekFirst(Cursor cursor, int related, int row) {
-        int group = link.open(cursor, row);
-        int end = group == Groups.MISSING ? 0 : cursor.bytes.length();
-        for (int at = group + Group.FIRST_ROW; at < end; ) {
-            at = cursor.seek(related, link.view().width(), at);
-            if (accepts(cursor, related, row)) {
-                return true;
-            }
+    private RowsPart otherwiseOr(RuntimeException failure) {
+        if (otherwise == null) {
+            throw failure;
         }
-        return false;
+        return otherwise;
     }
 
     private boolean accepts(Cursor cursor, int related, int row) {

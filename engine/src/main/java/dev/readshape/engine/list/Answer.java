@@ -1,6 +1,6 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 import java.util.OptionalLong;
 
 /** The rows that a list query gives, as a JSON array that is produced piece by piece. One thread at a time. */

@@ -1,11 +1,12 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Condition;
-import dev.readshape.engine.value.Scalars;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.Scalars;
+import dev.readshape.plan.value.Value;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** A condition over a column. It decides each distinct text once, and compares numbers and times as plain longs. */
 final class ColumnTest implements IntPredicate {
@@ -13,7 +14,11 @@ final class ColumnTest implements IntPredicate {
     private static final byte PASSES = 1;
     private static final byte FAILS = 2;
 
-    private final Condition condition;
+    private final Expr condition;
+
+    /** The value that the condition compares with; null where it does anything else. */
+    private final @Nullable Value operand;
+
     private final PackedColumn column;
     private final byte[] byEntry;
     private final boolean passesNull;
@@ -24,13 +29,19 @@ final class ColumnTest implements IntPredicate {
     private final byte[] hasFloor = new byte[Scalars.FORMS];
     private final boolean[] bySign = new boolean[3];
 
-    ColumnTest(Condition condition, PackedColumn column) {
+    ColumnTest(Expr condition, ListTable table) {
         this.condition = condition;
-        this.column = column;
+        Expr leaf = condition;
+        while (!(leaf instanceof Expr.Input)) {
+            leaf = leaf.children().get(0);
+        }
+        column = table.column(ListQuery.index(leaf));
         byEntry = new byte[column.entries.size];
-        passesNull = condition.accepts(Value.NULL);
-        for (int sign = -1; sign <= 1; sign++) {
-            bySign[sign + 1] = condition.acceptsSign(sign);
+        passesNull = condition.accepts(only -> Value.NULL);
+        Bound bound = Bound.of(condition);
+        operand = bound != null && bound.values().size() == 1 ? bound.values().get(0) : null;
+        for (int sign = -1; bound != null && sign <= 1; sign++) {
+            bySign[sign + 1] = bound.accepts(sign);
         }
     }
 
@@ -68,22 +79,19 @@ final class ColumnTest implements IntPredicate {
         }
         if (form == Scalars.OTHER) {
             if (byEntry[(int) payload] == UNKNOWN) {
-                byEntry[(int) payload] = condition.accepts(column.get(row)) ? PASSES : FAILS;
+                byEntry[(int) payload] = condition.accepts(only -> column.get(row)) ? PASSES : FAILS;
             }
             return byEntry[(int) payload] == PASSES;
         }
         if (form == Scalars.NULL) {
             return passesNull;
         }
-        return hasFloor(form) ? test(row) : condition.accepts(column.get(row));
+        return hasFloor(form) ? test(row) : condition.accepts(only -> column.get(row));
     }
 
     private boolean hasFloor(byte form) {
         if (hasFloor[form] == UNKNOWN) {
-            hasFloor[form] = condition.isComparison()
-                            && findFloor(form, condition.operands().get(0))
-                    ? PASSES
-                    : FAILS;
+            hasFloor[form] = operand != null && findFloor(form, operand) ? PASSES : FAILS;
         }
         return hasFloor[form] == PASSES;
     }

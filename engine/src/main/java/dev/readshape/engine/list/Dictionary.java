@@ -1,9 +1,9 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 

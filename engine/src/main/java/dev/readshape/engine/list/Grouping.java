@@ -1,18 +1,19 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Query;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.engine.value.Scalars;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.spec.Aggregation;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.Scalars;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Some of a table's rows, sorted into groups by some of its columns. With no columns there is always one group. */
 final class Grouping {
@@ -20,6 +21,7 @@ final class Grouping {
     private static final int MOST_DENSE_CODES = 1 << 16;
 
     private final ListTable table;
+    private final Plan.Aggregate plan;
 
     /** Group after group. */
     private final int[] rows;
@@ -27,8 +29,10 @@ final class Grouping {
     /** Where each group's rows start, and where the last one's end. */
     private final int[] starts;
 
-    Grouping(ListTable table, Rows selected, List<Integer> by) {
+    Grouping(ListTable table, Rows selected, Plan.Aggregate plan) {
         this.table = table;
+        this.plan = plan;
+        List<Integer> by = plan.groupBy().stream().map(ListQuery::index).toList();
         if (by.isEmpty()) {
             rows = selected.numbers;
             starts = new int[] {0, selected.size};
@@ -57,26 +61,22 @@ final class Grouping {
         return starts.length - 1;
     }
 
-    /** A term's value in each group. */
-    Vector vector(Query.Term term) {
-        Aggregation function = term.function();
-        if (term.column() < 0) {
+    /** One of the plan's outputs in each group. */
+    Vector vector(int output) {
+        if (output < plan.groupBy().size()) {
+            return picked(table.column(ListQuery.index(plan.groupBy().get(output))), null);
+        }
+        Plan.Call call = plan.calls().get(output - plan.groupBy().size());
+        if (call.argument() == null) {
             return numbers(group -> Value.of(starts[group + 1] - starts[group]));
         }
-        PackedColumn column = table.column(term.column());
-        if (function == Aggregation.COUNT) {
-            return numbers(group -> Value.of(count(column, group)));
-        }
-        if (function == Aggregation.SUM || function == Aggregation.AVG) {
-            return numbers(group -> {
-                Sum sum = new Sum(column, rows, starts[group], starts[group + 1]);
-                return function == Aggregation.SUM ? sum.total() : sum.average();
-            });
-        }
-        int direction = function == null ? 0 : function == Aggregation.MIN ? -1 : 1;
-        int[] picked = new int[size()];
-        Arrays.setAll(picked, group -> pick(column, group, direction));
-        return new Vector.Picked(column, picked);
+        PackedColumn column = table.column(ListQuery.index(call.argument()));
+        return switch (call.function()) {
+            case COUNT -> numbers(group -> Value.of(count(column, group)));
+            case SUM -> numbers(group -> new Sum(column, rows, starts[group], starts[group + 1]).total());
+            case AVG -> numbers(group -> new Sum(column, rows, starts[group], starts[group + 1]).average());
+            case MIN, MAX -> picked(column, call.function());
+        };
     }
 
     /** Splits each group by one more column, and returns how many there are then. */
@@ -141,14 +141,19 @@ final class Grouping {
         return count;
     }
 
-    /** A group's row with the least value, the greatest, or for a direction of 0 the first that is not NULL; or -1. */
-    private int pick(PackedColumn column, int group, int direction) {
-        int best = -1;
-        for (int i = starts[group]; i < starts[group + 1] && (best < 0 || direction != 0); i++) {
-            if (!column.isNull(rows[i]) && (best < 0 || column.compare(rows[i], best) * direction > 0)) {
-                best = rows[i];
+    /** Each group's least value, its greatest, or with no function its first that is not NULL. */
+    private Vector picked(PackedColumn column, @Nullable Aggregation function) {
+        int[] picked = new int[size()];
+        for (int group = 0; group < picked.length; group++) {
+            int best = -1;
+            for (int i = starts[group]; i < starts[group + 1] && (best < 0 || function != null); i++) {
+                if (!column.isNull(rows[i])
+                        && (best < 0 || (function != null && function.prefers(column.compare(rows[i], best))))) {
+                    best = rows[i];
+                }
             }
+            picked[group] = best;
         }
-        return best;
+        return new Vector.Picked(column, picked);
     }
 }

@@ -1,34 +1,31 @@
 package dev.readshape.engine.list;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Rebuilder;
 import dev.readshape.engine.follow.Standing;
 import dev.readshape.engine.follow.Supervisor;
-import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.query.Query;
-import dev.readshape.engine.query.QuerySql;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.work.Tasks;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.view.Window;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.work.Tasks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One list, for readers on any thread. */
@@ -38,7 +35,6 @@ public final class ListShape {
 
     private static final int MOST_INLINE_TESTS = 100_000;
     private static final int MOST_RANKED_TEXTS = 100_000;
-    private static final ColumnType ORDINAL = ColumnType.of("integer", ValueKind.INTEGER);
 
     /** The engine's parts that it works with. */
     public record Parts(
@@ -51,14 +47,10 @@ public final class ListShape {
 
     /** The partition is null for all of them. */
     private record Request(
-            Layout layout, Columns columns, @Nullable Key partition, ParsedQueries.Parsed parsed, boolean counted) {
-
-        Query query() {
-            return parsed.query();
-        }
+            Layout layout, Columns columns, @Nullable Key partition, ListQuery query, boolean counted) {
 
         Tables.Need from(HeldShape held) {
-            return new Tables.Need(held, columns, partition, parsed.usedColumns());
+            return new Tables.Need(held, columns, partition, query.usedColumns());
         }
     }
 
@@ -123,7 +115,7 @@ public final class ListShape {
     }
 
     public Standing standing() {
-        return requireNonNull(parts.supervisor().standings().get(name));
+        return parts.supervisor().standing(name);
     }
 
     public Map<String, Long> figures() {
@@ -161,9 +153,9 @@ public final class ListShape {
     }
 
     private static boolean isKept(Request request) {
-        Retention retention = request.layout().retention();
-        return retention == null
-                || new KeptBound(retention, request.columns())
+        Window window = request.layout().root().window();
+        return window == null
+                || new KeptBound(window, request.columns())
                         .confines(request.query().filter());
     }
 
@@ -171,7 +163,8 @@ public final class ListShape {
         try {
             int mostRows = Math.min(
                     MOST_INLINE_ROWS,
-                    MOST_INLINE_TESTS / Math.max(1, request.query().filter().weight()));
+                    MOST_INLINE_TESTS
+                            / Math.max(1, ListQuery.weight(request.query().filter())));
             return tables.atOnce(request.from(held), mostRows)
                     .filter(table -> isKept(request))
                     .map(table ->
@@ -203,9 +196,9 @@ public final class ListShape {
     }
 
     /** For a short page of many texts, the source is quicker, unless this version of the table is asked again. */
-    private static boolean isWorthRanking(PackedColumn column, ListTable table, Query query) {
+    private static boolean isWorthRanking(PackedColumn column, ListTable table, ListQuery query) {
         int texts = column.entries.size;
-        boolean shortPage = !query.isGrouped() && ListOrder.roomFor((long) query.offset() + query.limit()) < texts / 8;
+        boolean shortPage = query.grouping() == null && ListOrder.roomFor(query.wantedRows()) < texts / 8;
         return texts <= MOST_RANKED_TEXTS && (!shortPage || table.wantRankingAgain());
     }
 
@@ -223,20 +216,20 @@ public final class ListShape {
         try (Reading reading = parts.fetcher().readings().open(List.of())) {
             reading.query(
                     sql,
-                    List.of(ORDINAL, ORDINAL),
+                    List.of(ColumnType.INTEGER, ColumnType.INTEGER),
                     row -> ranks[(int) row.get(0).asLong()] = (int) row.get(1).asLong());
         }
         column.dictionary.offerRanks(ranks);
     }
 
     private Answer askSource(Request request) {
-        QuerySql sql =
-                new QuerySql(request.columns(), parts.fetcher().readings().dialect());
-        Sql from = sql.from(request.partition(), request.query().filter());
+        SqlPrinter sql = new SqlPrinter(
+                parts.fetcher().readings().dialect(),
+                request.partition() == null ? null : List.of(request.partition()));
         SourceAnswer answer = new SourceAnswer(parts.spillFolder());
         try {
             try (Reading reading = parts.fetcher().readings().open(request.layout())) {
-                answer.read(reading, sql, request.query(), from, request.counted());
+                answer.read(reading, sql, request.query(), request.counted());
             }
             parts.fetcher().awaitStream();
             return answer;
@@ -250,12 +243,9 @@ public final class ListShape {
     private static ReadshapeException blame(ReadshapeException failure, Request request) {
         Columns columns = request.columns();
         boolean refused = failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.SHAPE_BROKEN;
-        boolean unchecked = columns.shape().key().stream()
-                        .anyMatch(part -> !part.type().kind().isComparable())
-                || IntStream.range(0, columns.all().size())
-                        .anyMatch(column -> columns.plain(column)
-                                .filter(plain -> !plain.type().kind().isComparable())
-                                .isPresent());
+        boolean unchecked = Stream.concat(
+                        columns.shape().key().stream().map(Column::type), columns.rows().types().stream())
+                .anyMatch(type -> !type.kind().isComparable() && !type.equals(ColumnType.NESTED));
         return refused && unchecked
                 ? new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,

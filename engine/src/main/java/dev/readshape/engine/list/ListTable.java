@@ -2,11 +2,11 @@ package dev.readshape.engine.list;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Reader;
 import dev.readshape.engine.view.Delta;
+import dev.readshape.plan.value.Buffer;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -161,7 +161,7 @@ final class ListTable {
     }
 
     private boolean isUntouched() {
-        boolean rowsChanged = log == null ? shape.partitions().anyChangedSince(currentAt) : log.changedSince(currentAt);
+        boolean rowsChanged = log == null ? shape.root().changedAt() > currentAt : log.changedSince(currentAt);
         return !rowsChanged && areRelatedGroupsCurrent();
     }
 

@@ -1,8 +1,10 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Filter;
-import dev.readshape.engine.query.Query;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Undecided;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,7 +24,7 @@ final class MemoryAnswer implements Answer {
 
     private final ListTable table;
     private final Pins pins;
-    private final RowWriter writer;
+    private final RowEncoder encoder;
     private final Vector[] outputs;
     private final int[] page;
     private final Heading heading;
@@ -30,34 +32,35 @@ final class MemoryAnswer implements Answer {
     private boolean pinned;
 
     /** Throws {@link Undecided} or {@link PackedColumn.Unranked} where it needs the database. */
-    MemoryAnswer(ListTable table, Query query, boolean fromMemory, boolean counted, Pins pins) {
+    MemoryAnswer(ListTable table, ListQuery query, boolean fromMemory, boolean counted, Pins pins) {
         this.table = table;
         this.pins = pins;
-        Function<Query.Term, Vector> vectors;
+        Function<Expr, Vector> vectors;
         Ordered ordered;
-        long wanted = (long) query.offset() + query.limit();
-        if (query.isGrouped()) {
+        long wanted = query.wantedRows();
+        if (query.grouping() != null) {
             Grouping grouping =
-                    new Grouping(table, Rows.upTo(table.rows()).where(query.filter(), table), query.groupColumns());
-            Map<Query.Term, Vector> computed = new HashMap<>();
-            vectors = term -> computed.computeIfAbsent(term, grouping::vector);
+                    new Grouping(table, Rows.upTo(table.rows()).where(query.filter(), table), query.grouping());
+            Map<Integer, Vector> computed = new HashMap<>();
+            vectors = output -> computed.computeIfAbsent(ListQuery.index(output), grouping::vector);
             ordered = Ordered.of(Rows.upTo(grouping.size()), wanted, comparator(query, vectors));
         } else {
-            vectors = term -> table.column(term.column());
+            vectors = column -> table.column(ListQuery.index(column));
             Comparator<Integer> order = comparator(query, vectors);
             ordered = query.inListOrder()
                     ? inListOrder(table, query.filter(), wanted, counted, order)
                     : Ordered.of(Rows.upTo(table.rows()).where(query.filter(), table), wanted, order);
         }
-        writer = new RowWriter(query.outputs());
-        outputs = query.outputs().stream().map(Query.Output::term).map(vectors).toArray(Vector[]::new);
+        encoder = query.encoder();
+        outputs = query.plan().outputs().stream()
+                .map(Plan.Output::value)
+                .map(vectors)
+                .toArray(Vector[]::new);
+        int offset = query.page().offset();
         int end = (int) Math.min(wanted, ordered.rows().length);
-        page = Arrays.copyOfRange(ordered.rows(), Math.min(query.offset(), end), end);
+        page = Arrays.copyOfRange(ordered.rows(), Math.min(offset, end), end);
         heading = new Heading(
-                fromMemory,
-                query.offset(),
-                page.length,
-                counted ? OptionalLong.of(ordered.total()) : OptionalLong.empty());
+                fromMemory, offset, page.length, counted ? OptionalLong.of(ordered.total()) : OptionalLong.empty());
     }
 
     @Override
@@ -91,16 +94,19 @@ final class MemoryAnswer implements Answer {
             if (out.length() - start > PIECE_BYTES) {
                 return true;
             }
-            int row = page[written];
-            writer.write(written == 0, output -> outputs[output].writeJson(row, out), out);
+            encoder.beginRow(written == 0, out);
+            for (int output = 0; output < outputs.length; output++) {
+                outputs[output].encode(page[written], output, encoder, out);
+            }
+            encoder.endRow(out);
         }
-        RowWriter.end(page.length == 0, out);
+        encoder.end(page.length == 0, out);
         return false;
     }
 
     /** The page is most often among the rows that the table remembers as its first. */
     private static Ordered inListOrder(
-            ListTable table, Filter filter, long wanted, boolean counted, Comparator<Integer> order) {
+            ListTable table, Expr filter, long wanted, boolean counted, Comparator<Integer> order) {
         int[] leading = table.leadingRows(wanted, order);
         int tried = Math.min(leading.length, ListOrder.roomFor(wanted));
         Rows early = new Rows(Arrays.copyOf(leading, tried)).where(filter, table);
@@ -114,22 +120,20 @@ final class MemoryAnswer implements Answer {
                 : Ordered.of(all, wanted, order);
     }
 
-    private static Comparator<Integer> comparator(Query query, Function<Query.Term, Vector> vectors) {
-        Query.Sort[] sorts = query.order().toArray(Query.Sort[]::new);
+    private static Comparator<Integer> comparator(ListQuery query, Function<Expr, Vector> vectors) {
+        Plan.Order[] order = query.page().order().toArray(Plan.Order[]::new);
         Vector[] terms =
-                query.order().stream().map(Query.Sort::term).map(vectors).toArray(Vector[]::new);
+                Arrays.stream(order).map(Plan.Order::value).map(vectors).toArray(Vector[]::new);
         return (a, b) -> {
-            for (int i = 0; i < terms.length; i++) {
+            int sign = 0;
+            for (int i = 0; sign == 0 && i < terms.length; i++) {
                 boolean aIsNull = terms[i].isNull(a);
-                if (aIsNull != terms[i].isNull(b)) {
-                    return aIsNull == sorts[i].nullsFirst() ? -1 : 1;
-                }
-                int sign = aIsNull ? 0 : terms[i].compare(a, b);
-                if (sign != 0) {
-                    return sorts[i].descending() ? -sign : sign;
-                }
+                boolean bIsNull = terms[i].isNull(b);
+                sign = aIsNull || bIsNull
+                        ? order[i].compareNulls(aIsNull, bIsNull)
+                        : order[i].compareValues(terms[i].compare(a, b));
             }
-            return 0;
+            return sign;
         };
     }
 }

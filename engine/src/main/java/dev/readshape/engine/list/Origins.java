@@ -1,8 +1,9 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.held.ChangeStamps;
+import dev.readshape.engine.memory.ChangeStamps;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +14,13 @@ final class Origins {
     final int rows;
 
     private final long[] hashes;
-    private final char[] slots;
+    private final int[] slots;
 
     /** Where each row's slots start, and where the last one's end. */
     private final int[] starts;
 
     /** Sorted. */
-    private final char[] distinctSlots;
+    private final int[] distinctSlots;
 
     private Origins(Builder builder) {
         rows = builder.rows;
@@ -55,10 +56,10 @@ final class Origins {
 
     long bytes() {
         return (long) (Long.BYTES + Integer.BYTES) * hashes.length
-                + (long) Character.BYTES * (slots.length + distinctSlots.length);
+                + (long) Integer.BYTES * (slots.length + distinctSlots.length);
     }
 
-    private static boolean isUntouched(char[] slots, int from, int to, ChangeStamps stamps, long since) {
+    private static boolean isUntouched(int[] slots, int from, int to, ChangeStamps stamps, long since) {
         for (int i = from; i < to; i++) {
             if (stamps.changedSince(slots[i], since)) {
                 return false;
@@ -71,13 +72,13 @@ final class Origins {
     static final class Builder {
         private long[] hashes = new long[0];
         private int[] starts = new int[1];
-        private char[] slots = new char[0];
+        private int[] slots = new int[0];
         private int rows;
         private int slotCount;
         private @Nullable Origins extended;
 
         /** Notes a group of the row that is added next. */
-        void addSlot(char slot) {
+        void addSlot(int slot) {
             makeRoom(0, 1);
             slots[slotCount++] = slot;
         }
@@ -119,23 +120,17 @@ final class Origins {
             return new Origins(this);
         }
 
-        private char[] distinctSlots() {
-            char[] known = extended == null ? new char[0] : extended.distinctSlots;
-            BitSet added = new BitSet(0);
-            for (int i = extended == null ? 0 : starts[extended.rows]; i < slotCount; i++) {
-                if (Arrays.binarySearch(known, slots[i]) < 0) {
-                    added.set(slots[i]);
-                }
-            }
-            if (added.isEmpty()) {
+        private int[] distinctSlots() {
+            int[] known = extended == null ? new int[0] : extended.distinctSlots;
+            int[] added = Arrays.stream(slots, extended == null ? 0 : starts[extended.rows], slotCount)
+                    .filter(slot -> Arrays.binarySearch(known, slot) < 0)
+                    .toArray();
+            if (added.length == 0) {
                 return known;
             }
-            for (char slot : known) {
-                added.set(slot);
-            }
-            StringBuilder all = new StringBuilder();
-            added.stream().forEach(slot -> all.append((char) slot));
-            return all.toString().toCharArray();
+            BitSet all = new BitSet();
+            IntStream.concat(Arrays.stream(known), Arrays.stream(added)).forEach(all::set);
+            return all.stream().toArray();
         }
 
         private void makeRoom(int moreRows, int moreSlots) {

@@ -1,13 +1,12 @@
 package dev.readshape.engine.list;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Scalars;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Collation;
-import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellOrder;
+import dev.readshape.plan.value.Collation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Scalars;
+import dev.readshape.plan.value.Value;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +34,7 @@ final class PackedColumn implements Vector {
 
     final Dictionary.Entries entries;
     final Dictionary dictionary;
-    /** Null for objects and arrays. */
-    private final Columns.@Nullable Plain plain;
+    private final CellOrder order;
 
     private PackedColumn(Builder builder) {
         rows = builder.size;
@@ -45,11 +43,11 @@ final class PackedColumn implements Vector {
         payloads = builder.payloads;
         dictionary = builder.dictionary;
         entries = dictionary.entries();
-        plain = builder.plain;
+        order = builder.order;
     }
 
     ColumnType type() {
-        return requireNonNull(plain).type();
+        return order.type();
     }
 
     Value get(int row) {
@@ -84,7 +82,7 @@ final class PackedColumn implements Vector {
             return Long.compare(payloads[a], payloads[b]);
         }
         if (!sameForm || type().collation() != Collation.LINGUISTIC || !type().hasPlainEquality()) {
-            return requireNonNull(plain).order().compare(get(a), get(b));
+            return order.compare(get(a), get(b));
         }
         int[] ranks = dictionary.ranks();
         if (ranks.length < entries.size) {
@@ -94,25 +92,25 @@ final class PackedColumn implements Vector {
     }
 
     @Override
-    public void writeJson(int row, Buffer out) {
+    public void encode(int row, int output, RowEncoder encoder, Buffer out) {
         if (forms[row] == Scalars.OTHER) {
-            get(row).writeJson(out);
+            get(row).encode(output, encoder, out);
         } else {
-            Scalars.writeJson(forms[row], payloads[row], out);
+            encoder.scalar(output, forms[row], payloads[row], out);
         }
     }
 
     /** Builds a column from new values and from rows of its previous version, as {@link Growth} describes. */
     static final class Builder {
-        private final Columns.@Nullable Plain plain;
+        private final CellOrder order;
         private final Dictionary dictionary;
         private byte[] forms = new byte[0];
         private long[] payloads = new long[0];
         private int size;
         private boolean hasNulls;
 
-        Builder(Columns.@Nullable Plain plain, @Nullable PackedColumn previous) {
-            this.plain = plain;
+        Builder(ColumnType type, @Nullable PackedColumn previous) {
+            order = previous == null ? new CellOrder(type) : previous.order;
             dictionary = previous == null ? new Dictionary() : previous.dictionary;
         }
 

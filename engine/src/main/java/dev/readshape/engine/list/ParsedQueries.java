@@ -1,14 +1,11 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.query.Query;
 import dev.readshape.model.Shape;
-import java.util.BitSet;
+import dev.readshape.model.query.Columns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The queries that one binding of a list has seen lately, since the same one tends to be put to many partitions. */
@@ -16,8 +13,7 @@ final class ParsedQueries {
     private static final int SLOTS = 64;
     private static final int MOST_KEPT_CHARS = 2000;
 
-    /** {@code usedColumns} must not be changed. */
-    record Parsed(Map<String, List<String>> parameters, Query query, BitSet usedColumns) {}
+    private record Parsed(Map<String, List<String>> parameters, ListQuery query) {}
 
     final Columns columns;
 
@@ -27,36 +23,20 @@ final class ParsedQueries {
         columns = new Columns(shape);
     }
 
-    /** As {@link Query#parse}. Any thread. */
-    Parsed parse(Map<String, List<String>> parameters) {
+    /** As {@link Columns#query}. Any thread. */
+    ListQuery parse(Map<String, List<String>> parameters) {
         int slot = Math.floorMod(parameters.hashCode(), SLOTS);
         Parsed known = byHash.get(slot);
         if (known != null && known.parameters().equals(parameters)) {
-            return known;
+            return known.query();
         }
-        Query query = Query.parse(parameters, columns);
+        ListQuery query = ListQuery.of(columns.query(parameters), columns);
         Map<String, List<String>> copy = new HashMap<>();
         parameters.forEach((name, values) -> copy.put(name, List.copyOf(values)));
-        Parsed parsed = new Parsed(copy, query, usedColumns(query));
-        if (copy.toString().length() <= MOST_KEPT_CHARS) {
-            byHash.set(slot, parsed);
-        }
-        return parsed;
-    }
 
-    private static BitSet usedColumns(Query query) {
-        BitSet used = new BitSet();
-        var unused = query.filter().bind(condition -> {
-            used.set(condition.column().index());
-            return row -> true;
-        });
-        Consumer<Query.Term> use = term -> {
-            if (term.column() >= 0) {
-                used.set(term.column());
-            }
-        };
-        query.outputs().forEach(output -> use.accept(output.term()));
-        query.order().forEach(sort -> use.accept(sort.term()));
-        return used;
+        if (copy.toString().length() <= MOST_KEPT_CHARS) {
+            byHash.set(slot, new Parsed(copy, query));
+        }
+        return query;
     }
 }

@@ -1,8 +1,8 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.held.PartitionWatchers;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.PartitionWatchers;
 import dev.readshape.engine.view.Delta;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

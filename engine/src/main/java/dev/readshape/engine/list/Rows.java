@@ -1,11 +1,9 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Condition;
-import dev.readshape.engine.query.Filter;
+import dev.readshape.plan.Expr;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.PriorityQueue;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
@@ -32,15 +30,13 @@ final class Rows {
     }
 
     /** Keeps those that pass, in their order. Conditions that must all hold are applied a column at a time. */
-    Rows where(Filter filter, ListTable table) {
-        Function<Condition, ColumnTest> tests = condition ->
-                new ColumnTest(condition, table.column(condition.column().index()));
-        if (filter instanceof Condition condition) {
-            size = tests.apply(condition).narrow(numbers, size);
-        } else if (filter instanceof Filter.Junction junction && junction.all()) {
-            junction.parts().forEach(part -> where(part, table));
+    Rows where(Expr filter, ListTable table) {
+        if (!(filter instanceof Expr.Junction junction)) {
+            size = new ColumnTest(filter, table).narrow(numbers, size);
+        } else if (junction.all()) {
+            junction.children().forEach(part -> where(part, table));
         } else {
-            IntPredicate test = filter.bind(tests::apply);
+            IntPredicate test = test(filter, table);
             int kept = 0;
             for (int i = 0; i < size; i++) {
                 numbers[kept] = numbers[i];
@@ -75,5 +71,23 @@ final class Rows {
 
     int[] toArray() {
         return size == numbers.length ? numbers : Arrays.copyOf(numbers, size);
+    }
+
+    /** Negation has been pushed down to the tests of single columns, so SQL's unknown can count as false. */
+    private static IntPredicate test(Expr filter, ListTable table) {
+        if (!(filter instanceof Expr.Junction junction)) {
+            return new ColumnTest(filter, table);
+        }
+        IntPredicate[] tests =
+                junction.children().stream().map(part -> test(part, table)).toArray(IntPredicate[]::new);
+        boolean all = junction.all();
+        return row -> {
+            for (IntPredicate test : tests) {
+                if (test.test(row) != all) {
+                    return !all;
+                }
+            }
+            return all;
+        };
     }
 }

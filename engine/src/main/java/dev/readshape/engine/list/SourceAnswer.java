@@ -1,14 +1,15 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.query.Query;
-import dev.readshape.engine.query.QuerySql;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.source.TimeLimit;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.TimeLimit;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -38,38 +39,37 @@ final class SourceAnswer implements Answer {
         this.spillFolder = spillFolder;
     }
 
-    void read(Reading reading, QuerySql sql, Query query, Sql from, boolean counted) {
+    void read(Reading reading, SqlPrinter sql, ListQuery query, boolean counted) {
         try (TimeLimit limit = new TimeLimit(reading, MOST_TIME)) {
-            limit.run(() -> read(reading, limit, sql, query, from, counted));
+            limit.run(() -> read(reading, limit, sql, query, counted));
         }
     }
 
-    private void read(Reading reading, TimeLimit limit, QuerySql sql, Query query, Sql from, boolean counted) {
-        RowWriter writer = new RowWriter(query.outputs());
-        List<Query.Term> terms =
-                query.outputs().stream().map(Query.Output::term).toList();
-        List<Boolean> nested = terms.stream()
-                .map(term ->
-                        term.column() >= 0 && sql.columns().plain(term.column()).isEmpty())
-                .toList();
-        reading.query(sql.select(query, from), terms.stream().map(sql::type).toList(), row -> {
+    private void read(Reading reading, TimeLimit limit, SqlPrinter sql, ListQuery query, boolean counted) {
+        List<ColumnType> types = query.plan().types();
+        RowEncoder encoder = query.encoder();
+        reading.query(sql.query(query.plan()), types, row -> {
             limit.check();
-            writer.write(rows++ == 0, output -> write(row.get(output), nested.get(output)), tail);
+            encoder.beginRow(rows++ == 0, tail);
+            for (int output = 0; output < types.size(); output++) {
+                encode(row.get(output), output, types.get(output), encoder);
+            }
+            encoder.endRow(tail);
             if (tail.length() > MOST_HELD_BYTES) {
                 spill();
             }
         });
-        RowWriter.end(rows == 0, tail);
+        encoder.end(rows == 0, tail);
         List<Long> total = new ArrayList<>();
         if (counted) {
             reading.query(
-                    sql.count(query, from),
-                    List.of(QuerySql.COUNT),
+                    sql.count(query.page().input()),
+                    List.of(ColumnType.BIGINT),
                     row -> total.add(row.get(0).asLong()));
         }
         heading = new Heading(
                 false,
-                query.offset(),
+                query.page().offset(),
                 rows,
                 total.stream().mapToLong(Long::longValue).findFirst());
     }
@@ -114,13 +114,10 @@ final class SourceAnswer implements Answer {
         }
     }
 
-    /** SQLite gives an object or an array as text. */
-    private void write(Value value, boolean nested) {
-        if (nested && value.isText()) {
-            tail.put(value.asBytes());
-        } else {
-            value.writeJson(tail);
-        }
+    /** A source with no type for JSON gives it as text. */
+    private void encode(Value value, int output, ColumnType type, RowEncoder encoder) {
+        (type.kind() == ValueKind.JSON && value.isText() ? Value.ofJson(new Buffer().put(value.asBytes())) : value)
+                .encode(output, encoder, tail);
     }
 
     private void spill() {

@@ -1,22 +1,20 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.value.Decimals;
-import dev.readshape.engine.value.Scalars;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Scalars;
+import dev.readshape.plan.value.TypeRules;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.math.BigDecimal;
 import java.util.Arrays;
 
 /** Adds up one group's values as the database would, or throws {@link Undecided}. */
 final class Sum {
-    /** Below this, SQLite gives the same result whether it adds integers as such or as doubles. */
-    private static final double MOST_EXACT_DOUBLE = 0x1p52;
-
     private final PackedColumn column;
     private final int[] rows;
     private final int from;
     private final int to;
-    private final boolean dynamic;
+    private final TypeRules rules;
 
     /** A running total for each number of places. What would overflow one goes to {@code large}. */
     private final long[] byScale = new long[Scalars.REAL - Scalars.INTEGER];
@@ -35,13 +33,13 @@ final class Sum {
         this.rows = rows;
         this.from = from;
         this.to = to;
-        dynamic = column.type().kind().isDynamic();
-        if (!dynamic && !column.type().kind().isExactNumber()) {
-            throw new Undecided();
+        rules = column.type().rules();
+        if (column.type().kind() == ValueKind.FLOAT) {
+            throw new Undecided(); // They are held as decimals.
         }
         addAll();
-        if (dynamic && largeSizes >= MOST_EXACT_DOUBLE / 2) {
-            throw new Undecided(); // SQLite may overflow on the way, or round.
+        if (!rules.sumsExactly(largeSizes)) {
+            throw new Undecided();
         }
     }
 
@@ -49,16 +47,11 @@ final class Sum {
         if (count == 0) {
             return Value.NULL;
         }
-        return sawReal ? Value.of(realTotal()) : Value.of(exactTotal());
+        return sawReal ? Value.of(rules.sum(sortedTerms())).requireFinite() : Value.of(exactTotal());
     }
 
     Value average() {
-        if (count == 0) {
-            return Value.NULL;
-        }
-        return dynamic
-                ? Value.of((sawReal ? realTotal() : exactTotal().doubleValue()) / count)
-                : Value.of(Decimals.divide(exactTotal(), BigDecimal.valueOf(count)));
+        return count == 0 ? Value.NULL : rules.average(total(), count);
     }
 
     /** Numbers of one scale that fit an {@code int} cannot overflow a total, so they need no check each. */
@@ -119,8 +112,7 @@ final class Sum {
         return total;
     }
 
-    /** From the least term to the greatest, and compensated as SQLite's own sum is. */
-    private double realTotal() {
+    private double[] sortedTerms() {
         double[] terms = new double[count];
         for (int i = from, next = 0; i < to; i++) {
             long payload = column.payloads[rows[i]];
@@ -129,16 +121,6 @@ final class Sum {
             }
         }
         Arrays.sort(terms);
-        double sum = 0;
-        double error = 0;
-        for (double term : terms) {
-            double next = sum + term;
-            error += Math.abs(sum) > Math.abs(term) ? (sum - next) + term : (term - next) + sum;
-            sum = next;
-        }
-        if (!Double.isFinite(sum + error)) {
-            throw new Undecided();
-        }
-        return sum + error;
+        return terms;
     }
 }

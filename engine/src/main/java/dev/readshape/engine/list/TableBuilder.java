@@ -1,16 +1,16 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.held.ChangeStamps;
-import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.RootRows;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -59,7 +59,8 @@ final class TableBuilder implements Groups {
         this.cursor = cursor;
         this.groups = groups;
         this.previous = reusable;
-        width = names.all().size();
+        List<ColumnType> types = names.rows().types();
+        width = types.size();
         indexes = IntStream.range(0, width)
                 .filter(index -> wanted.get(index) || (previous != null && previous.has(index)))
                 .toArray();
@@ -67,7 +68,7 @@ final class TableBuilder implements Groups {
         Arrays.setAll(
                 columns,
                 i -> new PackedColumn.Builder(
-                        names.plain(indexes[i]).orElse(null), reusable == null ? null : reusable.column(indexes[i])));
+                        types.get(indexes[i]), reusable == null ? null : reusable.column(indexes[i])));
     }
 
     /** Takes the rows from the previous version and its log. Returns false, having taken none, where that falls short. */
@@ -123,7 +124,7 @@ final class TableBuilder implements Groups {
     public int copy(View view, Buffer buffer, int keyFrom) {
         int keyTo = buffer.length();
         if (!view.equals(shape.layout().root())) {
-            origins.addSlot(ChangeStamps.slot(view, buffer.array(), keyFrom, keyTo));
+            origins.addSlot(shape.stamps().slot(view, buffer.array(), keyFrom, keyTo));
         } else if (addedRows != null) {
             buffer.put(addedRows.array(), 0, addedRows.length());
             return keyTo;
@@ -172,7 +173,7 @@ final class TableBuilder implements Groups {
     }
 
     private boolean isKept(byte[] row) {
-        return shape.layout().keeps(new Buffer().put(Group.WHOLE).put(row).toArray());
+        return shape.layout().root().keeps(row, 0);
     }
 
     private Consumer<RootRows.Visit> reusing(ListTable before) {

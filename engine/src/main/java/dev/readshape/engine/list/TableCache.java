@@ -1,7 +1,7 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.plan.value.Key;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -4,16 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verifier;
-import dev.readshape.engine.held.HeldShape;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.RootRows;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Value;
+import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.Field;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.JsonEncoder;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Retention;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -137,17 +138,22 @@ public final class TableVerifier implements Verifier.QueryTables {
     private final class RowFormat {
         private final Buffer json = new Buffer();
         private final int[] columns;
-        private final String[] names;
+        private final RowEncoder encoder;
         private final @Nullable Retention retention;
         private final int[] timeColumns;
 
         RowFormat(ListTable table) {
-            List<Field> fields = rows.columns();
+            List<Field> fields = shape.layout().shape().columns();
             var keep = shape.layout().shape().keep();
             Retention moving = shape.layout().retention();
             retention = moving == null ? null : moving.frozen();
             columns = IntStream.range(0, fields.size()).filter(table::has).toArray();
-            names = fields.stream().map(field -> CellJson.quote(field.name())).toArray(String[]::new);
+            encoder = new JsonEncoder(
+                    Arrays.stream(columns)
+                            .mapToObj(column -> fields.get(column).name())
+                            .toList(),
+                    false,
+                    false);
             timeColumns = Arrays.stream(columns)
                     .filter(column -> keep != null
                             && fields.get(column) instanceof Field.Stored stored
@@ -161,12 +167,12 @@ public final class TableVerifier implements Verifier.QueryTables {
                     return;
                 }
             }
-            json.clear().put('{');
-            for (int column : columns) {
-                (json.length() > 1 ? json.put(',') : json).put(names[column]).put(':');
-                values.apply(column).writeJson(json);
+            json.clear();
+            for (int i = 0; i < columns.length; i++) {
+                values.apply(columns[i]).encode(i, encoder, json);
             }
-            out.accept(json.put('}'));
+            encoder.endRow(json);
+            out.accept(json);
         }
     }
 }

@@ -3,20 +3,20 @@ package dev.readshape.engine.list;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.engine.fetch.Rebuilder;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.HeldView;
-import dev.readshape.engine.held.Moment;
-import dev.readshape.engine.held.Reader;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
+import dev.readshape.engine.memory.Moment;
+import dev.readshape.engine.memory.Reader;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -183,7 +183,7 @@ final class Tables {
         }
 
         private void readWithNewLog(Key partition) {
-            PartitionLog log = new PartitionLog(shape.partitions(), partition).open();
+            PartitionLog log = new PartitionLog(shape.root().partitions(), partition).open();
             try {
                 read(List.of(partition), log);
             } finally {

@@ -1,11 +1,10 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellJson;
-import dev.readshape.engine.value.CellOrder;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellOrder;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Value;
 import java.util.List;
 
 /** Numbered values: a column of a table, or of a query's groups. */
@@ -15,7 +14,7 @@ interface Vector {
     /** Neither may be NULL. */
     int compare(int a, int b);
 
-    void writeJson(int index, Buffer out);
+    void encode(int index, int output, RowEncoder encoder, Buffer out);
 
     /** The heap that it takes beside its table's. */
     default long ownBytes() {
@@ -36,11 +35,11 @@ interface Vector {
         }
 
         @Override
-        public void writeJson(int index, Buffer out) {
+        public void encode(int index, int output, RowEncoder encoder, Buffer out) {
             if (rows[index] < 0) {
-                out.put(CellJson.NULL);
+                Value.NULL.encode(output, encoder, out);
             } else {
-                column.writeJson(rows[index], out);
+                column.encode(rows[index], output, encoder, out);
             }
         }
 
@@ -53,7 +52,7 @@ interface Vector {
     /** Counts, sums and averages. */
     record Numbers(List<Value> values) implements Vector {
         private static final int VALUE_BYTES = 64;
-        private static final CellOrder ORDER = new CellOrder(ColumnType.of("", ValueKind.DECIMAL));
+        private static final CellOrder ORDER = new CellOrder(ColumnType.NUMERIC);
 
         @Override
         public boolean isNull(int index) {
@@ -66,8 +65,8 @@ interface Vector {
         }
 
         @Override
-        public void writeJson(int index, Buffer out) {
-            values.get(index).writeJson(out);
+        public void encode(int index, int output, RowEncoder encoder, Buffer out) {
+            values.get(index).encode(output, encoder, out);
         }
 
         @Override

@@ -1,9 +1,9 @@
 package dev.readshape.engine.search;
 
 import dev.readshape.engine.feed.Mirror;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.Shape;
+import dev.readshape.plan.value.Digest;
+import dev.readshape.plan.value.Key;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

@@ -3,13 +3,13 @@ package dev.readshape.engine.search;
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.query.Columns;
-import dev.readshape.engine.query.Filter;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +40,7 @@ final class Finder {
     private final SearchQuery request;
     private final Phrase phrase;
     private final Columns columns;
-    private final Filter filter;
+    private final Expr filter;
     private final List<Hit> hits = new ArrayList<>();
     private int skipped;
     private int undecidedCount;
@@ -56,7 +56,7 @@ final class Finder {
         this.columns = columns;
         this.request = request;
         phrase = Phrase.parse(request.text());
-        filter = Filter.parse(request.filters(), Set.of(), columns);
+        filter = columns.filter(request.filters());
     }
 
     /** It blocks. */
@@ -95,7 +95,7 @@ final class Finder {
         }
         BooleanQuery.Builder query = phrase.query(words);
         if (!request.filters().isEmpty()) {
-            Labels.implied(filter).forEach(labelled -> query.add(labelled, Occur.FILTER));
+            Labels.implied(filter, columns).forEach(labelled -> query.add(labelled, Occur.FILTER));
         }
         Ranking.visit(searcher, query.build(), request.offset() + request.limit(), this::take);
         return !gaveUp;

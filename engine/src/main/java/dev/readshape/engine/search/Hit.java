@@ -1,6 +1,6 @@
 package dev.readshape.engine.search;
 
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 
 /**
  * A document that a search found.

@@ -1,7 +1,7 @@
 package dev.readshape.engine.search;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Value;
 import java.util.List;
 
 /**

@@ -3,11 +3,11 @@ package dev.readshape.engine.search;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.feed.Mirror;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

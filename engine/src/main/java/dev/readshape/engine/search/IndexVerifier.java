@@ -9,8 +9,8 @@ import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -83,7 +83,7 @@ final class IndexVerifier {
     }
 
     private Map<Key, Verification.Difference> differences(List<Key> keys, Runnable afterSnapshot) {
-        Fetcher.Documents source = fetcher.documents(layout, keys, null);
+        Fetcher.Documents source = fetcher.documentsOfAnyViews(layout, keys, null);
         afterSnapshot.run();
         Map<Key, Long> indexed = index.fingerprints(keys);
         Map<Key, Verification.Difference> differences = new HashMap<>();
@@ -91,8 +91,10 @@ final class IndexVerifier {
             Optional<byte[]> document = Optional.ofNullable(source.json().get(key));
             // An expired document stays in the index until the next sweep.
             boolean expired = document.isPresent()
-                    && !layout.keeps(
-                            requireNonNull(source.groups().of(layout.root()).get(key)));
+                    && !source.layout()
+                            .root()
+                            .keepsAll(requireNonNull(
+                                    source.groups().of(source.layout().root()).get(key)));
             if (!expired && !document.map(Entries::fingerprint).equals(Optional.ofNullable(indexed.get(key)))) {
                 String entry = document.isPresent() ? "\"an outdated entry\"" : "\"an entry\"";
                 differences.put(

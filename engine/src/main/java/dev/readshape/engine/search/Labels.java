@@ -2,12 +2,12 @@ package dev.readshape.engine.search;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.readshape.engine.query.Condition;
-import dev.readshape.engine.query.Filter;
-import dev.readshape.engine.value.KeyForm;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.ColumnType;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.KeyForm;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,21 +37,20 @@ final class Labels {
     }
 
     /** Queries that every document which passes the filter matches. */
-    static Stream<Query> implied(Filter filter) {
-        if (filter instanceof Filter.Junction junction) {
-            return junction.all() ? junction.parts().stream().flatMap(Labels::implied) : Stream.empty();
+    static Stream<Query> implied(Expr filter, Columns columns) {
+        if (filter instanceof Expr.Junction junction && junction.all()) {
+            return junction.children().stream().flatMap(part -> implied(part, columns));
         }
-        Condition condition = (Condition) filter;
-        if (condition.operator() != Condition.Operator.IN
-                || condition.negated()
-                || !isEqualBySpelling(condition.column().type())
-                || condition.operands().stream().anyMatch(value -> value.isReal() || value.isNonFinite())) {
+        if (!(filter instanceof Expr.In in)
+                || !isEqualBySpelling(in.operand().type())
+                || in.values().stream().anyMatch(value -> value.isReal() || value.isNonFinite())) {
             return Stream.empty();
         }
+        String field = columns.nameOf((Expr.Input) in.operand());
         return Stream.of(new TermInSetQuery(
                 Entries.LABELS,
-                condition.operands().stream()
-                        .map(value -> new BytesRef(label(condition.column().name(), value.plain())))
+                in.values().stream()
+                        .map(value -> new BytesRef(label(field, value.plain())))
                         .toList()));
     }
 

@@ -4,12 +4,12 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.engine.work.Tasks;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.plan.value.Digest;
+import dev.readshape.plan.work.Tasks;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -34,10 +34,34 @@ public final class Searches implements Feature {
             new Tasks("search", Math.max(FEWEST_THREADS, Runtime.getRuntime().availableProcessors()));
     private final Map<String, Search> byName = new LinkedHashMap<>();
 
+    /** Adds it to every engine. */
+    public static final class Provider implements Feature.Provider {
+        public Provider() {}
+
+        @Override
+        public String section() {
+            return "search";
+        }
+
+        @Override
+        public Feature open(Engine engine) {
+            return Searches.open(engine);
+        }
+    }
+
     private Searches() {}
 
-    public static Searches open(Engine engine) {
+    private static Searches open(Engine engine) {
         Path root = engine.options().dataFolder().resolve("search");
+        try {
+            IndexFolders.requireOnlyIndexes(root);
+        } catch (IOException e) {
+            throw new ReadshapeException(
+                    ErrorCode.STORAGE_FAILED,
+                    "cannot use the data folder: " + e,
+                    "name a writable folder with --data",
+                    e);
+        }
         Searches searches = new Searches();
         Set<Path> used = new HashSet<>();
         try {

@@ -1,8 +1,8 @@
 package dev.readshape.engine.sink;
 
-import dev.readshape.engine.work.Waits;
-import dev.readshape.engine.work.Worker;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.readshape.engine.sink;
 
-import dev.readshape.engine.value.Digest;
+import dev.readshape.plan.value.Digest;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.FileAlreadyExistsException;

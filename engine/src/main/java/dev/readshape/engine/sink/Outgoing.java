@@ -1,7 +1,7 @@
 package dev.readshape.engine.sink;
 
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.work.Waits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,12 @@
 package dev.readshape.engine.sink;
 
 import dev.readshape.engine.Documents;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.value.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;

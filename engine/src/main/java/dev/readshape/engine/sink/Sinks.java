@@ -5,11 +5,11 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,10 +22,42 @@ import java.util.function.Function;
 public final class Sinks implements Feature {
     private final List<Delivery<?>> deliveries = new ArrayList<>();
 
+    /** Adds it to every engine. */
+    public static final class Provider implements Feature.Provider {
+        public Provider() {}
+
+        @Override
+        public String section() {
+            return "sinks";
+        }
+
+        @Override
+        public Feature open(Engine engine) {
+            return Sinks.open(engine);
+        }
+
+        /** Creates the tables of the sinks that live in the source itself. */
+        @Override
+        public Capture.Report setup(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return changeSchema(
+                    model,
+                    (provider, spec) -> provider.setup(spec.address().value(), schema(spec, source, instance, dryRun)));
+        }
+
+        /** Drops what {@link #setup} created for this instance. */
+        @Override
+        public Capture.Report teardown(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return changeSchema(
+                    model,
+                    (provider, spec) ->
+                            provider.teardown(spec.address().value(), schema(spec, source, instance, dryRun)));
+        }
+    }
+
     private Sinks() {}
 
     /** Throws for a malformed address. A store that is away only shows in the status. */
-    public static Sinks open(Engine engine) {
+    private static Sinks open(Engine engine) {
         List<Target<?>> targets = new ArrayList<>();
         Set<String> places = new HashSet<>();
         for (ModelSpec.SinkSpec spec : engine.model().sinks()) {
@@ -52,20 +84,6 @@ public final class Sinks implements Feature {
             throw e;
         }
         return sinks;
-    }
-
-    /** Creates the tables of the sinks that live in the source itself. */
-    public static Capture.Report setup(ModelSpec model, Source source, String instance, boolean dryRun) {
-        return changeSchema(
-                model,
-                (provider, spec) -> provider.setup(spec.address().value(), schema(spec, source, instance, dryRun)));
-    }
-
-    /** Drops what {@link #setup} created for this instance. */
-    public static Capture.Report teardown(ModelSpec model, Source source, String instance, boolean dryRun) {
-        return changeSchema(
-                model,
-                (provider, spec) -> provider.teardown(spec.address().value(), schema(spec, source, instance, dryRun)));
     }
 
     /** Returns once every sink has all that the engine served before this call. It throws if one of them fails. */
@@ -116,11 +134,7 @@ public final class Sinks implements Feature {
                 .map(ServiceLoader.Provider::get)
                 .filter(candidate -> candidate.kind().equals(spec.kind()))
                 .findFirst()
-                .orElseThrow(() -> spec.name()
-                        .problem(
-                                "the sink %s needs a %s client, and there is none on the class path"
-                                        .formatted(spec.name(), spec.kind()),
-                                "add the dependency dev.readshape:readshape-sinks"));
+                .orElseThrow();
         try {
             return work.apply(provider);
         } catch (IllegalArgumentException e) {

@@ -1,9 +1,9 @@
 package dev.readshape.engine.sink;
 
 import dev.readshape.engine.feed.Mirror;
-import dev.readshape.engine.value.Digest;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Digest;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package dev.readshape.engine.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;

@@ -1,9 +1,10 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.model.Relation;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,23 +22,17 @@ public final class Ascent {
         this.reverse = reverse;
     }
 
-    /** Empty where a change to the child could show in any of the parent's groups. */
-    public static Optional<Ascent> of(TableView child, TableView parent) {
-        Relation down = child.selection.relation;
-        Relation above = parent.selection.relation;
-        if (down.ours().isEmpty() || child.guardCells() == 0 || parent.guardCells() == 0) {
+    /** The columns are the parent's that the child is looked up by. Empty where a change to the child could show in any of the parent's groups. */
+    public static Optional<Ascent> of(TableView child, TableView parent, List<Column> joined) {
+        if (joined.isEmpty() || child.guardCells() == 0 || parent.guardCells() == 0) {
             return Optional.empty();
         }
-        if (above.through() == null
-                && down.ours().equals(above.theirs())
-                && child.selection.forms.equals(parent.selection.forms)) {
+        Selection above = parent.selection;
+        if (above.ownsItsRows() && joined.equals(above.matchedColumns()) && child.selection.forms.equals(above.forms)) {
             return Optional.of(new Ascent(parent, null));
         }
         RowsView reverse = RowsView.reverse(
-                -1,
-                new Relation(above.table(), down.ours(), down.matched(), null, null),
-                above.theirs(),
-                child.dialect);
+                Plan.Lookup.joining(above.table(), joined, child.scannedKey()), above.matchedColumns(), child.dialect);
         return reverse.selection.forms.equals(child.selection.forms)
                 ? Optional.of(new Ascent(parent, reverse))
                 : Optional.empty();
@@ -48,18 +43,13 @@ public final class Ascent {
         return reverse == null;
     }
 
-    /** The view whose keys it leads to. For a parent with {@code through}, that is the parent's links. */
-    public View target() {
-        return parent.needsLinks() ? parent.links() : parent;
-    }
-
-    /** Adds the keys above these. Returns false where they are too many to list. */
+    /** Adds the keys above these, which for a parent with links are those of its far rows. Returns false where they are too many to list. */
     public boolean climb(Supplier<Reading> reading, List<Key> keys, int mostRows, Set<Key> above) {
         if (reverse == null) {
             above.addAll(keys);
             return true;
         }
         List<KeyForm> forms = parent.needsLinks() ? parent.selection.farForms : parent.selection.forms;
-        return reverse.collectKeys(reading.get(), keys, parent.selection.relation.theirs(), forms, mostRows, above);
+        return reverse.collectKeys(reading.get(), keys, parent.selection.matchedColumns(), forms, mostRows, above);
     }
 }

@@ -1,6 +1,6 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Snapshot;
+import dev.readshape.plan.source.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**

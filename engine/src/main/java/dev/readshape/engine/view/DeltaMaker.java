@@ -2,17 +2,16 @@ package dev.readshape.engine.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.source.Change;
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.engine.value.Row;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Change;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +26,12 @@ public final class DeltaMaker {
 
     /** An expression over a watch's rows; the formula is null where it cannot be worked out from them. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Bound(@Nullable Formula formula, int[] cells) {
+    private record Bound(@Nullable Expr formula, int[] cells) {
         Value evaluate(Row row) {
-            return known().evaluate(input -> row.get(cells[input]));
-        }
-
-        Formula known() {
             if (formula == null) {
                 throw new Undecided();
             }
-            return formula;
+            return formula.evaluate(input -> row.get(cells[input]));
         }
     }
 
@@ -51,7 +46,7 @@ public final class DeltaMaker {
     private final Buffer scratch = new Buffer();
 
     public DeltaMaker(TableView view, Feed feed, Watch watch) {
-        Expression condition = view.selection.relation.where();
+        Expr condition = view.selection.where;
         boolean ownRows = feed.role() == Feed.Role.ROWS || feed.role() == Feed.Role.FAR_ROWS;
         this.feed = feed;
         keyCells = cells(feed.key(), watch);
@@ -134,7 +129,8 @@ public final class DeltaMaker {
             return row == null ? Match.NO : Match.YES;
         }
         try {
-            return condition.known().accepts(input -> row.get(condition.cells()[input])) ? Match.YES : Match.NO;
+            Value truth = condition.evaluate(row);
+            return !truth.isNull() && truth.isTrue() ? Match.YES : Match.NO;
         } catch (Undecided e) {
             return Match.UNKNOWN;
         }
@@ -151,10 +147,8 @@ public final class DeltaMaker {
         return scratch.toArray();
     }
 
-    private static Bound bind(Expression expression, TableView view, Watch watch) {
-        Formula formula =
-                view.isDerivable(expression) ? Formula.compile(expression).orElseThrow() : null;
-        return new Bound(formula, cells(expression.ownColumns(), watch));
+    private static Bound bind(Expr expression, TableView view, Watch watch) {
+        return new Bound(view.formula(expression), cells(expression.columns(), watch));
     }
 
     private static int[] cells(List<Column> columns, Watch watch) {

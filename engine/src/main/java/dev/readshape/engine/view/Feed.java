@@ -1,9 +1,9 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Watch;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.KeyForm;
 import java.util.List;
 
 /**

@@ -1,6 +1,7 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.value.Row;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Row;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +25,7 @@ public final class Group {
     public static final byte TOO_LARGE = 4;
 
     public static final int FIRST_ROW = 1;
-    public static final int MOST_BYTES = 16 << 20;
+    public static final int MOST_BYTES = Cells.MOST_BYTES;
 
     private Group() {}
 

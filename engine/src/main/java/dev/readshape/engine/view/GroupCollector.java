@@ -1,9 +1,9 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.CurrentRow;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Row;
+import dev.readshape.plan.source.CurrentRow;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.Function;

@@ -1,20 +1,35 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Remembers what the database makes of an expression. The key is its inputs, so a group never goes out of date. */
 public final class MemoView extends View {
-    private final Expression expression;
+    private final Expr.Fragment expression;
 
-    public MemoView(int id, Expression expression, Dialect dialect) {
-        super(id, dialect);
-        this.expression = expression;
+    public MemoView(Expr.Fragment fragment, Dialect dialect) {
+        super(dialect);
+        List<Expr> inputs = IntStream.range(0, fragment.children().size())
+                .<Expr>mapToObj(
+                        i -> new Expr.Input(i, fragment.children().get(i).type()))
+                .toList();
+        expression = new Expr.Fragment(fragment.text(), fragment.uses(), inputs, fragment.type(), null);
+    }
+
+    @Override
+    public String identity() {
+        return sql() + expression.children();
+    }
+
+    @Override
+    public String toString() {
+        return "computed values";
     }
 
     @Override
@@ -39,9 +54,8 @@ public final class MemoView extends View {
 
     @Override
     Sql keyedQuery(List<Key> keys) {
-        List<Token.Reference> inputs = expression.references();
-        String value = dialect.escape(expression.sql(input -> "k.k" + inputs.indexOf(input)));
-        return dialect.keyTable(inputs.stream().map(Token.Reference::type).toList(), keys)
+        String value = new SqlPrinter(dialect).text(expression, input -> "k.k" + ((Expr.Input) input).index());
+        return dialect.keyTable(expression.children().stream().map(Expr::type).toList(), keys)
                 .within("SELECT k.n, %s FROM ".formatted(dialect.selectable(value, expression.type())), " k");
     }
 

@@ -2,23 +2,24 @@ package dev.readshape.engine.view;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Row;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.model.Field;
-import dev.readshape.model.Relation;
-import dev.readshape.model.SortKey;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,66 +34,150 @@ public final class RowsView extends TableView {
     /** Rows held past the limit, once deletes have been seen to empty a subset. */
     private static final int SLACK_ROWS = 8;
 
-    private final List<SortKey> order;
-    private final List<Expression> cells = new ArrayList<>();
+    /** Readers copy a whole group, so limits are shared only between those that lie within one power of this. */
+    private static final int LIMIT_BITS_SHARED = 5;
+
+    /** What a group is to its readers. */
+    public enum Use {
+        /** The rows that a key or another row leads to. */
+        LOOKUP,
+        /** A list's partition, whose changes its queries follow. */
+        PARTITION
+    }
+
+    private final Use use;
+    private final List<Plan.Order> order;
+    private final List<Expr> cells = new ArrayList<>();
     private final RowOrder rowOrder;
+    private final @Nullable Window window;
     private int limit;
-    private @Nullable Window window;
+    private boolean takesNewKeys;
     private volatile int slack;
 
-    public RowsView(int id, Selection selection, List<SortKey> fullOrder, Dialect dialect) {
-        super(id, selection, dialect);
-        boolean keyIsConstant = selection.relation.through() == null && selection.hasPlainJoin();
-        Set<Column> seen = new HashSet<>(keyIsConstant ? selection.relation.theirs() : List.of());
+    /** The window is null where the rows never expire. */
+    public RowsView(Selection selection, List<Plan.Order> fullOrder, Use use, @Nullable Window window) {
+        super(selection);
+        this.use = use;
+        this.window = window;
+        boolean keyIsConstant = selection.ownsItsRows() && selection.hasPlainJoin();
+        Set<Column> seen = new HashSet<>(keyIsConstant ? selection.matchedColumns() : List.of());
         order = selection.isUnique()
                 ? List.of()
-                : fullOrder.stream().filter(term -> seen.add(term.column())).toList();
+                : fullOrder.stream()
+                        .filter(term -> seen.addAll(term.value().columns()))
+                        .toList();
         rowOrder = new RowOrder(dialect.streamsRows() ? order : List.of());
-        rowOrder.terms().forEach(term -> hold(term.column()));
+        rowOrder.terms().forEach(term -> hold(term.value()));
+        if (window != null) {
+            hold(window.time());
+        }
     }
 
     /** A view of all the rows for a key, holding only some columns that lead on to another view. */
-    static RowsView reverse(int id, Relation relation, List<Column> columns, Dialect dialect) {
-        RowsView view = new RowsView(id, new Selection(relation, dialect), List.of(), dialect);
-        view.holdAtLeast(Field.Nested.UNLIMITED);
+    static RowsView reverse(Plan.Lookup rows, List<Column> columns, Dialect dialect) {
+        RowsView view = new RowsView(new Selection(rows, dialect), List.of(), Use.LOOKUP, null);
+        view.holdAtLeast(Plan.UNLIMITED);
         columns.forEach(view::hold);
         return view;
     }
 
-    /** Makes each group hold only the rows that {@code keep} covers. The view must have no limit. */
-    public void holdOnly(Column time, Retention retention) {
-        window = new Window(time, hold(time), retention);
-    }
-
     /** Makes each row hold an expression over the table's row, and returns its cell. */
-    public int hold(Expression expression) {
-        if (!cells.contains(expression)) {
+    public int hold(Expr expression) {
+        int cell = cells.stream().map(selection::sql).toList().indexOf(selection.sql(expression));
+        if (cell < 0) {
             cells.add(expression);
         }
-        return cells.indexOf(expression);
+        return cell < 0 ? cells.size() - 1 : cell;
     }
 
     public int hold(Column column) {
-        return hold(Expression.of(column));
+        return hold(new Expr.ColumnRef(column));
     }
 
     public void holdAtLeast(int rows) {
         limit = Math.max(limit, rows);
     }
 
-    /** Whether a group holds all of its rows, and their order means nothing. */
-    public boolean isUnordered() {
-        return order.isEmpty() && limit == Field.Nested.UNLIMITED && !selection.isUnique();
+    /** Has a row that changes come into memory, even while the view is not whole. Its key must be unique. */
+    public void takeNewKeys() {
+        takesNewKeys = true;
     }
 
-    /** Whether a row can be in only one group. */
-    public boolean ownsItsRows() {
-        return selection.relation.through() == null;
+    public boolean takesNewKeys() {
+        return takesNewKeys;
+    }
+
+    public Use use() {
+        return use;
+    }
+
+    public @Nullable Window window() {
+        return window;
+    }
+
+    /** Whether a row's time is covered by the window, if there is one. */
+    public boolean keeps(byte[] cells, int row) {
+        return window == null || window.retention().covers(new Value(cells, Cells.skip(cells, row, timeCell())));
+    }
+
+    /** The same for every row of a group. */
+    public boolean keepsAll(byte[] group) {
+        for (int row = Group.FIRST_ROW; window != null && row < group.length; row = Cells.skip(group, row, width())) {
+            if (!keeps(group, row)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether a group holds all of its rows, and their order means nothing. */
+    public boolean isUnordered() {
+        return order.isEmpty() && limit == Plan.UNLIMITED && !selection.isUnique();
+    }
+
+    @Override
+    public String identity() {
+        return Arrays.asList("rows", selection.identity(), orderBy(), use, window)
+                .toString();
+    }
+
+    @Override
+    public String definition() {
+        return super.definition() + List.of(isSubset() ? limit : 0, takesNewKeys);
+    }
+
+    @Override
+    String sharingKey() {
+        return super.sharingKey()
+                + (isSubset()
+                        ? (Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, limit - 1)) - 1) / LIMIT_BITS_SHARED
+                        : -1);
+    }
+
+    @Override
+    View union(List<View> alike) {
+        List<RowsView> views = alike.stream().map(RowsView.class::cast).toList();
+        RowsView union = new RowsView(selection, order, use, window);
+        sorted(views.stream().flatMap(view -> view.cells.stream()), selection::sql)
+                .forEach(union::hold);
+        for (RowsView view : views) {
+            union.holdAtLeast(view.limit);
+            union.takesNewKeys |= view.takesNewKeys;
+            if (view.isLoadedWhole()) {
+                union.loadWhole();
+            }
+        }
+        return union;
+    }
+
+    @Override
+    public String toString() {
+        return (isSubset() ? "the first " + limit + " of " : "") + selection;
     }
 
     /** Whether a group can hold fewer rows than there are. */
     public boolean isSubset() {
-        return limit != Field.Nested.UNLIMITED && !selection.isUnique();
+        return limit != Plan.UNLIMITED && !selection.isUnique();
     }
 
     /** Reads one key's rows from an offset on, as a group that is not fit to be held. */
@@ -103,7 +188,7 @@ public final class RowsView extends TableView {
     /** The keys that some columns of a group's rows make. */
     Set<Key> keysIn(byte[] group, List<Column> columns, List<KeyForm> forms) {
         int[] keyCells = columns.stream()
-                .mapToInt(column -> cells.indexOf(Expression.of(column)))
+                .mapToInt(column -> cells.indexOf(new Expr.ColumnRef(column)))
                 .toArray();
         Buffer scratch = new Buffer();
         Set<Key> keys = new LinkedHashSet<>();
@@ -135,11 +220,10 @@ public final class RowsView extends TableView {
     public byte[] apply(byte[] group, List<Delta> deltas) {
         Subset subset = new Subset(group, width(), rowOrder, capacity());
         try {
-            Window kept = window;
-            if (kept == null) {
+            if (window == null || use != Use.PARTITION) {
                 deltas.forEach(subset::apply);
             } else {
-                kept.apply(deltas, subset);
+                window.apply(deltas, subset, timeCell());
             }
         } catch (Undecided e) {
             return Group.of(Group.STALE);
@@ -158,17 +242,17 @@ public final class RowsView extends TableView {
 
     @Override
     List<ColumnType> cellTypes() {
-        return cells.stream().map(Expression::type).toList();
+        return cells.stream().map(Expr::type).toList();
     }
 
     @Override
-    List<Expression> deltaCells() {
+    List<Expr> deltaCells() {
         return cells;
     }
 
     @Override
     boolean isIncremental() {
-        return cells.stream().allMatch(this::isDerivable);
+        return cells.stream().allMatch(cell -> formula(cell) != null);
     }
 
     @Override
@@ -178,7 +262,7 @@ public final class RowsView extends TableView {
 
     @Override
     List<Column> otherColumns() {
-        return order.stream().map(SortKey::column).toList();
+        return order.stream().flatMap(term -> term.value().columns().stream()).toList();
     }
 
     /** One row more than is held shows whether that is all of them. */
@@ -197,19 +281,30 @@ public final class RowsView extends TableView {
         List<String> terms = new ArrayList<>(
                 selection.rangeKey().stream().map(key -> key + direction).toList());
         if (!order.isEmpty()) {
-            terms.add(RowOrder.sql("t", order));
+            terms.add(orderBy());
         }
         String orderBy = selection.isUnique() || terms.isEmpty() ? "" : " ORDER BY " + String.join(", ", terms);
         return windowed(selection.fromRange(range)).within("SELECT " + selectableRangeKey() + selectList(), orderBy);
     }
 
     private Sql windowed(Sql rows) {
-        Window kept = window;
-        return kept == null ? rows : rows.and(kept.condition(dialect));
+        return window == null || use != Use.PARTITION
+                ? rows
+                : rows.and(
+                        window.notBefore(window.retention().cutoff(), dialect).orNull("t", window.time()));
+    }
+
+    /** It is the first that is not there for the order. */
+    private int timeCell() {
+        return rowOrder.terms().size();
+    }
+
+    private String orderBy() {
+        return new SqlPrinter(dialect).order(order, SqlPrinter.row("t"));
     }
 
     private Sql keyedQuery(List<Key> keys, int offset, long rows) {
-        String orderBy = order.isEmpty() ? "" : " ORDER BY " + RowOrder.sql("t", order);
+        String orderBy = order.isEmpty() ? "" : " ORDER BY " + orderBy();
         if (!selection.isIndexed()) {
             // Without an index, a subquery per key would scan the table once for each.
             String cellNames =
@@ -241,6 +336,6 @@ public final class RowsView extends TableView {
     }
 
     private String thenOrder() {
-        return order.isEmpty() ? "" : ", " + RowOrder.sql("t", order);
+        return order.isEmpty() ? "" : ", " + orderBy();
     }
 }

@@ -1,74 +1,94 @@
 package dev.readshape.engine.view;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.model.Relation;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.Token;
-import java.util.ArrayList;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which rows belong to a key, as SQL. A key is the enclosing row's join values, then those that the {@code where}
- * reads. The rows have the alias {@code t}, and the keys {@code k}.
+ * Which rows belong to a key, as SQL. A key is the values that the rows are looked up by, then the enclosing row's that
+ * the condition reads. The rows have the alias {@code t}, and the keys {@code k}.
  */
 public final class Selection {
-    final Relation relation;
+    final Dialect dialect;
+
+    /** Where the key leads first: to the rows themselves, or to their links. */
+    final Plan.Lookup lookup;
+
+    final Plan.@Nullable SemiJoin through;
+    final @Nullable Expr where;
     final List<KeyForm> forms;
-    final List<KeyForm> farForms = new ArrayList<>();
-    private final Dialect dialect;
 
-    /** The rows related to an enclosing one. */
-    public Selection(Relation relation, Dialect dialect) {
-        this(relation, dialect, forms(relation.matched(), relation.ours(), dialect));
-    }
+    /** The forms of the values that lead from a link to its rows. */
+    final List<KeyForm> farForms;
 
-    private Selection(Relation relation, Dialect dialect, List<KeyForm> forms) {
-        this.relation = relation;
+    private final List<Expr> parameters;
+
+    /** Takes a look-up or a semi-join, perhaps under a filter. */
+    public Selection(Plan plan, Dialect dialect) {
         this.dialect = dialect;
-        this.forms = List.copyOf(forms);
-        if (relation.through() != null) {
-            farForms.addAll(forms(relation.theirs(), relation.through().far(), dialect));
-            if (relation.through().far().stream().anyMatch(column -> isAbsentFromStream(column, dialect))) {
-                farForms.replaceAll(form -> KeyForm.VERBATIM);
-            }
-        }
+        Plan rows = plan instanceof Plan.Filter filter ? filter.input() : plan;
+        where = plan instanceof Plan.Filter filter ? filter.condition() : null;
+        through = rows instanceof Plan.SemiJoin join ? join : null;
+        lookup = through == null ? (Plan.Lookup) rows : through.links();
+        parameters = where == null ? List.of() : List.copyOf(where.find(Expr.OuterRef.class));
+        forms = forms(lookup.key(), lookup.values());
+        farForms = through == null
+                ? List.of()
+                : through.linked().stream().anyMatch(this::isAbsentFromStream)
+                        ? Collections.nCopies(through.key().size(), KeyForm.VERBATIM)
+                        : forms(
+                                through.key(),
+                                through.linked().stream()
+                                        .<Expr>map(Expr.OuterRef::new)
+                                        .toList());
     }
 
-    /** The rows that a reader asks for by key. */
-    public static Selection byKey(Table table, List<Column> key, @Nullable Expression where, Dialect dialect) {
-        List<KeyForm> forms = new ArrayList<>(forms(key, key, dialect));
-        for (int i = 0; i < key.size(); i++) {
-            if (key.get(i).type().kind() == ValueKind.ANY && forms.get(i) == KeyForm.EXACT) {
-                forms.set(i, KeyForm.UNTYPED);
-            }
-        }
-        return new Selection(new Relation(table, key, key, null, where), dialect, forms);
-    }
-
-    /** The form of each join value in a key. */
+    /** The form of each looked-up value in a key. */
     public List<KeyForm> forms() {
         return forms;
     }
 
     public Table table() {
-        return relation.table();
+        return through == null ? lookup.table() : through.table();
     }
 
-    static boolean isAbsentFromStream(Column column, Dialect dialect) {
-        return column.generated() && dialect.streamsRows();
+    /** The enclosing row's columns that the rows are looked up by. */
+    public List<Column> joinedColumns() {
+        return outerColumns(lookup.values().stream());
+    }
+
+    /** The enclosing row's columns that make up a key. */
+    public List<Column> keyColumns() {
+        return outerColumns(keyParts());
+    }
+
+    /** Whether a row can be in only one group. */
+    public boolean ownsItsRows() {
+        return through == null;
+    }
+
+    /** The rows' own columns that a key, or a link, is compared with. */
+    List<Column> matchedColumns() {
+        return through == null ? lookup.key() : through.key();
+    }
+
+    boolean hasParameters() {
+        return !parameters.isEmpty();
     }
 
     boolean hasPlainJoin() {
@@ -76,116 +96,160 @@ public final class Selection {
     }
 
     boolean isUnique() {
-        return relation.through() == null && hasPlainJoin() && table().isUnique(relation.theirs());
+        return through == null && hasPlainJoin() && table().isUnique(lookup.key());
     }
 
     /** Whether an index finds one key's rows. */
     boolean isIndexed() {
-        return relation.through() == null && relation.theirs().stream().anyMatch(table()::isIndexed);
+        return through == null && lookup.key().stream().anyMatch(table()::isIndexed);
+    }
+
+    /** The same for two selections only if each key has the same rows in both. */
+    String identity() {
+        return List.of(fromKeys(List.of()).text(), keyParts().map(Expr::type).toList(), forms, farForms, isUnique())
+                .toString();
     }
 
     Sql keys(List<Key> keys) {
-        List<ColumnType> types =
-                relation.keyColumns().stream().map(Column::type).toList();
-        return dialect.keyTable(types, keys).within("", " k");
+        return dialect.keyTable(keyParts().map(Expr::type).toList(), keys).within("", " k");
     }
 
     /** {@code FROM} and {@code WHERE} for the rows of some keys, whose index is {@code k.n}. */
     Sql fromKeys(List<Key> keys) {
-        Relation.Through through = relation.through();
-        if (through == null) {
+        Plan.SemiJoin join = through;
+        if (join == null) {
             return keys(keys).within(" FROM ", " JOIN %s t ON %s".formatted(table().sql(), condition()));
         }
-        return farRows(keys(keys)
-                .within(
-                        "k.*, %s FROM ".formatted(aliased("l", through.far(), "f")),
-                        " JOIN %s l ON %s"
-                                .formatted(through.table().sql(), joins("l", through.near(), "k.k", relation.ours()))));
+        return farRows(
+                join,
+                keys(keys)
+                        .within(
+                                "k.*, %s FROM ".formatted(aliased("l", join.linked(), "f")),
+                                " JOIN %s l ON %s".formatted(lookup.table().sql(), keyCondition("l"))));
     }
 
-    /** The condition that {@code t} belongs to {@code k}, where there is no {@code through}. */
+    /** The condition that {@code t} belongs to {@code k}, where there are no links. */
     String condition() {
-        return joins("t", relation.theirs(), "k.k", relation.ours()) + filter();
+        return keyCondition("t") + filter();
     }
 
     /** {@code FROM} and {@code WHERE} for the rows of all keys in a range, given over the alias {@code t}. */
     Sql fromRange(Sql range) {
-        Relation.Through through = relation.through();
+        Plan.SemiJoin join = through;
         Sql keyed = range.within(
                 "",
-                relation.matched().stream()
-                        .map(c -> " AND t." + c.sql() + " IS NOT NULL")
+                lookup.key().stream()
+                        .map(column -> " AND t." + column.sql() + " IS NOT NULL")
                         .collect(joining()));
-        if (through == null) {
+        if (join == null) {
             return keyed.within(" FROM %s t WHERE ".formatted(table().sql()), filter());
         }
-        return farRows(keyed.within(
-                "%s, %s FROM %s t WHERE "
-                        .formatted(
-                                aliased("t", through.near(), "k"),
-                                aliased("t", through.far(), "f"),
-                                through.table().sql()),
-                ""));
+        return farRows(
+                join,
+                keyed.within(
+                        "%s, %s FROM %s t WHERE "
+                                .formatted(
+                                        aliased("t", lookup.key(), "k"),
+                                        aliased("t", join.linked(), "f"),
+                                        lookup.table().sql()),
+                        ""));
     }
 
     /** The key's values in a {@link #fromRange} query. */
     List<String> rangeKey() {
-        return IntStream.range(0, relation.matched().size())
-                .mapToObj(i -> relation.through() == null
-                        ? "t." + relation.theirs().get(i).sql()
-                        : "k.k" + i)
+        return IntStream.range(0, lookup.key().size())
+                .mapToObj(i -> through == null ? "t." + lookup.key().get(i).sql() : "k.k" + i)
                 .toList();
     }
 
-    /** A user's expression over {@code t}, and over the parent's values in {@code k}. */
-    String sql(Expression expression) {
-        return dialect.escape(expression.sql(reference -> reference instanceof Token.Parent parent
-                ? "k.k" + (relation.ours().size() + relation.parameters().indexOf(parent.column()))
-                : "t." + reference.text()));
+    /** An expression over {@code t}, and over the enclosing row's values in {@code k}. */
+    String sql(Expr expression) {
+        return new SqlPrinter(dialect)
+                .text(
+                        expression,
+                        SqlPrinter.row(
+                                "t",
+                                outer -> "k.k"
+                                        + (forms.size()
+                                                + parameters.indexOf(
+                                                        new Expr.OuterRef(((Expr.ColumnRef) outer).column())))));
+    }
+
+    /** The rows by some of their columns, in words. */
+    @Override
+    public String toString() {
+        return table()
+                + (through == null ? "" : " through " + lookup.table())
+                + (lookup.key().isEmpty()
+                        ? ""
+                        : " by " + lookup.key().stream().map(Column::name).collect(joining(", ")))
+                + (where == null ? "" : ", filtered");
+    }
+
+    private Stream<Expr> keyParts() {
+        return Stream.concat(lookup.values().stream(), parameters.stream());
     }
 
     /** DISTINCT makes each far row appear once, however many links lead to it. */
-    private Sql farRows(Sql links) {
-        String join = joins(
-                "t",
-                relation.theirs(),
-                "k.f",
-                requireNonNull(relation.through()).far());
-        return links.within(
-                " FROM (SELECT DISTINCT ", ") k JOIN %s t ON %s%s".formatted(table().sql(), join, filter()));
+    private Sql farRows(Plan.SemiJoin join, Sql links) {
+        String on = IntStream.range(0, join.key().size())
+                .mapToObj(i -> dialect.join(
+                        "t." + join.key().get(i).sql(),
+                        join.key().get(i).type(),
+                        "k.f" + i,
+                        join.linked().get(i).type()))
+                .collect(joining(" AND "));
+        return links.within(" FROM (SELECT DISTINCT ", ") k JOIN %s t ON %s%s".formatted(table().sql(), on, filter()));
     }
 
     private String filter() {
-        return relation.where() == null ? "" : " AND " + sql(relation.where());
+        return where == null ? "" : " AND " + sql(where);
     }
 
-    private String joins(String alias, List<Column> theirs, String keyPrefix, List<Column> ours) {
+    private String keyCondition(String alias) {
         StringJoiner joins = new StringJoiner(" AND ").setEmptyValue("1 = 1");
-        for (int i = 0; i < theirs.size(); i++) {
-            String column = alias + "." + theirs.get(i).sql();
+        for (int i = 0; i < forms.size(); i++) {
+            Column column = lookup.key().get(i);
+            String name = alias + "." + column.sql();
             joins.add(
-                    forms.contains(KeyForm.UNTYPED) && forms.get(i) == KeyForm.UNTYPED
-                            ? "%1$s IN (%2$s, +CAST(%2$s AS TEXT))".formatted(column, keyPrefix + i)
+                    forms.get(i) == KeyForm.UNTYPED
+                            ? dialect.joinUntyped(name, "k.k" + i)
                             : dialect.join(
-                                    column,
-                                    theirs.get(i).type(),
-                                    keyPrefix + i,
-                                    ours.get(i).type()));
+                                    name,
+                                    column.type(),
+                                    "k.k" + i,
+                                    lookup.values().get(i).type()));
         }
         return joins.toString();
+    }
+
+    private boolean isAbsentFromStream(Column column) {
+        return column.generated() && dialect.streamsRows();
+    }
+
+    private List<KeyForm> forms(List<Column> key, List<Expr> values) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> form(key.get(i), values.get(i)))
+                .toList();
+    }
+
+    private KeyForm form(Column column, Expr value) {
+        ColumnType type = column.type();
+        if (isAbsentFromStream(column)) {
+            return KeyForm.VERBATIM;
+        }
+        return value instanceof Expr.Parameter
+                ? type.rules().keyForm(type)
+                : type.rules().joinForm(type, value.type());
+    }
+
+    private static List<Column> outerColumns(Stream<Expr> references) {
+        return references.map(reference -> ((Expr.OuterRef) reference).column()).toList();
     }
 
     private static String aliased(String alias, List<Column> columns, String prefix) {
         return IntStream.range(0, columns.size())
                 .mapToObj(i -> "%s.%s AS %s%s".formatted(alias, columns.get(i).sql(), prefix, i))
                 .collect(joining(", "));
-    }
-
-    private static List<KeyForm> forms(List<Column> theirs, List<Column> ours, Dialect dialect) {
-        return IntStream.range(0, theirs.size())
-                .mapToObj(i -> isAbsentFromStream(theirs.get(i), dialect)
-                        ? KeyForm.VERBATIM
-                        : KeyForm.of(theirs.get(i).type(), ours.get(i).type()))
-                .toList();
     }
 }

@@ -1,7 +1,7 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.Undecided;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Undecided;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

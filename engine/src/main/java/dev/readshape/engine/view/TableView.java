@@ -3,23 +3,22 @@ package dev.readshape.engine.view;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Row;
-import dev.readshape.model.Relation;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
-import dev.readshape.model.sql.Expression;
-import java.util.ArrayList;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.ValueKind;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +28,10 @@ public abstract class TableView extends View {
     final Selection selection;
     private @Nullable RowsView links;
 
-    TableView(int id, Selection selection, Dialect dialect) {
-        super(id, dialect);
+    private boolean loadedWhole;
+
+    TableView(Selection selection) {
+        super(selection.dialect);
         this.selection = selection;
     }
 
@@ -39,7 +40,7 @@ public abstract class TableView extends View {
     }
 
     /** What a {@link Delta}'s rows hold of a table's row. */
-    abstract List<Expression> deltaCells();
+    abstract List<Expr> deltaCells();
 
     /** Whether {@link #apply} can do more than give up. */
     abstract boolean isIncremental();
@@ -57,21 +58,31 @@ public abstract class TableView extends View {
         return List.of();
     }
 
-    /** Whether {@link #addLinks} must be called. */
+    public void loadWhole() {
+        loadedWhole = true;
+    }
+
+    @Override
+    public boolean isLoadedWhole() {
+        return loadedWhole;
+    }
+
+    /** Whether it has {@link #links}. */
     public boolean needsLinks() {
-        return selection.relation.through() != null && isEnumerable();
+        return selection.through != null && isEnumerable();
     }
 
-    /** Makes the view that maps a far row's key to the keys of the groups that it is in. */
-    public RowsView addLinks(int id) {
-        Relation.Through through = requireNonNull(selection.relation.through());
-        Relation reverse = new Relation(through.table(), through.far(), selection.relation.theirs(), null, null);
-        links = RowsView.reverse(id, reverse, through.near(), dialect);
+    /** The view that maps a far row's key to the keys of the groups that it is in. It is this view's alone. */
+    public synchronized RowsView links() {
+        if (links == null) {
+            Plan.SemiJoin through = requireNonNull(selection.through);
+            links = RowsView.reverse(
+                    Plan.Lookup.joining(scannedTable(), through.linked(), through.key()), scannedKey(), dialect);
+            if (loadedWhole && links.isEnumerable()) {
+                links.loadWhole();
+            }
+        }
         return links;
-    }
-
-    public RowsView links() {
-        return requireNonNull(links);
     }
 
     /** The keys of the groups that a group of {@link #links()} leads to. */
@@ -85,15 +96,32 @@ public abstract class TableView extends View {
     }
 
     @Override
-    public String signature() {
-        List<ColumnType> read = readColumns().stream().map(Column::type).toList();
-        return List.of(super.signature(), deltaCells(), read, selection.forms, selection.farForms, selection.isUnique())
+    public String definition() {
+        List<Object> facts = watches().stream()
+                .<Object>map(watch -> List.of(
+                        watch.table().primaryKey(),
+                        watch.columns().stream()
+                                .map(column ->
+                                        List.of(column.name(), column.type(), column.nullable(), column.generated()))
+                                .toList()))
+                .toList();
+        return List.of(
+                        super.definition(),
+                        deltaCells().stream().map(selection::sql).toList(),
+                        facts,
+                        loadedWhole)
                 .toString();
+    }
+
+    /** A cell that only the source can work out would cost the other readers their deltas. */
+    @Override
+    String sharingKey() {
+        return identity() + isIncremental();
     }
 
     @Override
     public boolean isEnumerable() {
-        return selection.hasPlainJoin() && selection.relation.parameters().isEmpty();
+        return selection.hasPlainJoin() && !selection.hasParameters();
     }
 
     @Override
@@ -101,43 +129,41 @@ public abstract class TableView extends View {
         if (isEnumerable()) {
             return -1;
         }
-        return selection.hasPlainJoin() && selection.relation.through() == null ? selection.forms.size() : 0;
+        return selection.hasPlainJoin() && selection.through == null ? selection.forms.size() : 0;
     }
 
     @Override
     public List<Feed> feeds() {
-        Relation relation = selection.relation;
-        Relation.Through through = relation.through();
-        List<Column> reads = readColumns();
-        if (!isEnumerable()) {
-            List<Feed> feeds = new ArrayList<>();
-            feeds.add(guard(relation.table(), relation.theirs().subList(0, guardCells()), reads));
-            if (through != null) {
-                feeds.add(guard(
-                        through.table(),
-                        List.of(),
-                        Stream.concat(through.near().stream(), through.far().stream())
-                                .toList()));
-            }
-            return feeds;
-        }
+        Table table = selection.table();
+        List<Column> matched = selection.matchedColumns();
+        Plan.SemiJoin through = selection.through;
         if (through == null) {
-            return List.of(new Feed(Feed.Role.ROWS, relation.table(), relation.theirs(), selection.forms, reads));
+            return List.of(
+                    isEnumerable()
+                            ? new Feed(Feed.Role.ROWS, table, matched, selection.forms, readColumns())
+                            : guard(table, matched.subList(0, guardCells()), readColumns()));
         }
-        return List.of(
-                new Feed(Feed.Role.FAR_ROWS, relation.table(), relation.theirs(), selection.farForms, reads),
-                new Feed(Feed.Role.LINKS, through.table(), through.near(), selection.forms, through.far()));
+        return isEnumerable()
+                ? List.of(
+                        new Feed(Feed.Role.FAR_ROWS, table, matched, selection.farForms, readColumns()),
+                        new Feed(Feed.Role.LINKS, scannedTable(), scannedKey(), selection.forms, through.linked()))
+                : List.of(
+                        guard(table, List.of(), readColumns()),
+                        guard(
+                                scannedTable(),
+                                List.of(),
+                                Stream.concat(scannedKey().stream(), through.linked().stream())
+                                        .toList()));
     }
 
     /** The table that a load runs through. */
     public Table scannedTable() {
-        Relation.Through through = selection.relation.through();
-        return through == null ? selection.table() : through.table();
+        return selection.lookup.table();
     }
 
     /** Its columns that make up the key. */
     public List<Column> scannedKey() {
-        return selection.relation.matched();
+        return selection.lookup.key();
     }
 
     /** The key that a row of just the key's values makes. None may be NULL. */
@@ -164,12 +190,12 @@ public abstract class TableView extends View {
     }
 
     List<Column> readColumns() {
-        Expression where = selection.relation.where();
+        Expr where = selection.where;
         return Stream.of(
-                        selection.relation.theirs(),
-                        where == null ? List.<Column>of() : where.ownColumns(),
+                        selection.matchedColumns(),
+                        where == null ? List.<Column>of() : where.columns(),
                         deltaCells().stream()
-                                .flatMap(cell -> cell.ownColumns().stream())
+                                .flatMap(cell -> cell.columns().stream())
                                 .toList(),
                         otherColumns())
                 .flatMap(List::stream)
@@ -177,12 +203,24 @@ public abstract class TableView extends View {
                 .toList();
     }
 
-    /** Whether the stream's rows are enough to work out an expression. */
-    boolean isDerivable(Expression expression) {
-        return dialect.streamsRows()
-                && expression.ownColumns().stream()
-                        .noneMatch(column -> column.generated() || column.type().kind() == ValueKind.OPAQUE)
-                && Formula.compile(expression).isPresent();
+    /** An expression over its {@linkplain Expr#columns columns} as inputs; null unless the stream's rows are enough to work it out. */
+    @Nullable
+    Expr formula(Expr expression) {
+        if (!dialect.streamsRows()
+                || !expression.find(Expr.OuterRef.class).isEmpty()
+                || expression.columns().stream()
+                        .anyMatch(column -> column.generated() || column.type().kind() == ValueKind.OPAQUE)) {
+            return null;
+        }
+        return expression instanceof Expr.Fragment fragment
+                ? fragment.equivalent()
+                : new Expr.Input(0, expression.type());
+    }
+
+    /** One item for each name, in an order that does not depend on the model's. */
+    static <T> List<T> sorted(Stream<T> items, Function<T, String> name) {
+        return List.copyOf(items.collect(Collectors.toMap(name, item -> item, (first, second) -> first, TreeMap::new))
+                .values());
     }
 
     /** Each column is followed by a comma. */

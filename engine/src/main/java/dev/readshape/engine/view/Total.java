@@ -1,10 +1,13 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.value.CellOrder;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.spec.Aggregation;
+import static java.util.Objects.requireNonNull;
+
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.CellOrder;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -28,10 +31,10 @@ enum Total {
         this.width = width;
     }
 
-    static Total of(Aggregation function, ColumnType argument) {
-        return switch (function) {
+    static Total of(Plan.Call call) {
+        return switch (call.function()) {
             case COUNT -> COUNT;
-            case SUM, AVG -> argument.kind().isExactNumber() ? SUM : OPAQUE;
+            case SUM, AVG -> requireNonNull(call.argument()).type().kind().isExactNumber() ? SUM : OPAQUE;
             case MIN -> MIN;
             case MAX -> MAX;
         };
@@ -71,8 +74,8 @@ enum Total {
     }
 
     private void replaceExtreme(Value[] cells, int at, Value removed, Value added, CellOrder order) {
-        int better = this == MIN ? -1 : 1;
-        if (!added.isNull() && (cells[at].isNull() || order.compare(added, cells[at]) * better > 0)) {
+        Aggregation function = this == MIN ? Aggregation.MIN : Aggregation.MAX;
+        if (!added.isNull() && (cells[at].isNull() || function.prefers(order.compare(added, cells[at])))) {
             cells[at] = added;
         } else if (!removed.isNull() && (cells[at].isNull() || order.equal(removed, cells[at]))) {
             throw new Undecided();

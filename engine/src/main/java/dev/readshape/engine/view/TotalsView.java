@@ -1,25 +1,25 @@
 package dev.readshape.engine.view;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.CellOrder;
-import dev.readshape.engine.value.Decimals;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Row;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.Field;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
-import dev.readshape.model.spec.Aggregation;
-import dev.readshape.model.sql.Expression;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellOrder;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.TypeRules;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,42 +28,74 @@ public final class TotalsView extends TableView {
     /** Gives an aggregate's value from a group's row. */
     @FunctionalInterface
     public interface Result {
-        Value of(Formula.Inputs cells);
+        Value of(Expr.Inputs cells);
     }
 
     /** Its state starts at cell {@code at}. */
-    private record Measure(
-            Total total, Aggregation function, Expression argument, ColumnType type, int at, CellOrder order) {}
+    private record Measure(Total total, Plan.Call call, int at, CellOrder order) {
+        Expr argument() {
+            return requireNonNull(call.argument());
+        }
+    }
 
-    private static final ColumnType COUNT = ColumnType.of("bigint", ValueKind.BIGINT);
-    private static final ColumnType EXACT = ColumnType.of("numeric", ValueKind.DECIMAL);
+    /** By their SQL, so that a sum and an average of the same terms have one state. */
+    private final Map<String, Measure> bySql = new HashMap<>();
 
     private final List<Measure> measures = new ArrayList<>();
     private int width = 1;
 
-    public TotalsView(int id, Selection selection, Dialect dialect) {
-        super(id, selection, dialect);
+    public TotalsView(Selection selection) {
+        super(selection);
     }
 
-    public Result hold(Field.Aggregate field) {
-        Expression argument = field.argument();
+    public Result hold(Plan.Call call) {
+        Expr argument = call.argument();
         if (argument == null) {
             return cells -> cells.get(0);
         }
-        Total total = Total.of(field.function(), argument.type());
-        int at = width;
-        width += total.width;
-        measures.add(new Measure(total, field.function(), argument, field.type(), at, new CellOrder(argument.type())));
-        if (total != Total.SUM) {
+        Measure measure = bySql.computeIfAbsent(sql(call).toString(), absent -> {
+            measures.add(new Measure(Total.of(call), call, width, new CellOrder(argument.type())));
+            width += Total.of(call).width;
+            return measures.get(measures.size() - 1);
+        });
+        int at = measure.at();
+        if (measure.total() != Total.SUM) {
             return cells -> cells.get(at);
         }
-        if (field.function() == Aggregation.SUM) {
-            return cells -> cells.get(at + 1);
-        }
-        return cells -> cells.get(at + 1).isExactNumber()
-                ? Value.of(Decimals.divide(
-                        cells.get(at + 1).asDecimal(), cells.get(at).asDecimal()))
+        TypeRules rules = argument.type().rules();
+        return cells -> call.function() == Aggregation.AVG && cells.get(at + 1).isExactNumber()
+                ? rules.average(cells.get(at + 1), cells.get(at).asLong())
                 : cells.get(at + 1);
+    }
+
+    @Override
+    public String identity() {
+        return "totals " + selection.identity();
+    }
+
+    @Override
+    public String definition() {
+        return super.definition() + selectList();
+    }
+
+    @Override
+    View union(List<View> alike) {
+        TotalsView union = new TotalsView(selection);
+        sorted(
+                        alike.stream()
+                                .flatMap(view -> ((TotalsView) view).measures.stream())
+                                .map(Measure::call),
+                        call -> sql(call).toString())
+                .forEach(union::hold);
+        if (alike.stream().anyMatch(View::isLoadedWhole)) {
+            union.loadWhole();
+        }
+        return union;
+    }
+
+    @Override
+    public String toString() {
+        return "the totals of " + selection;
     }
 
     @Override
@@ -98,14 +130,16 @@ public final class TotalsView extends TableView {
 
     @Override
     List<ColumnType> cellTypes() {
-        List<ColumnType> types = new ArrayList<>(List.of(COUNT));
-        measures.forEach(measure ->
-                types.addAll(measure.total() == Total.SUM ? List.of(COUNT, EXACT, COUNT) : List.of(measure.type())));
+        List<ColumnType> types = new ArrayList<>(List.of(ColumnType.BIGINT));
+        measures.forEach(measure -> types.addAll(
+                measure.total() == Total.SUM
+                        ? List.of(ColumnType.BIGINT, ColumnType.NUMERIC, ColumnType.BIGINT)
+                        : List.of(measure.call().type())));
         return types;
     }
 
     @Override
-    List<Expression> deltaCells() {
+    List<Expr> deltaCells() {
         return measures.stream().map(Measure::argument).toList();
     }
 
@@ -113,7 +147,7 @@ public final class TotalsView extends TableView {
     boolean isIncremental() {
         return dialect.streamsRows()
                 && measures.stream()
-                        .allMatch(measure -> measure.total() != Total.OPAQUE && isDerivable(measure.argument()));
+                        .allMatch(measure -> measure.total() != Total.OPAQUE && formula(measure.argument()) != null);
     }
 
     @Override
@@ -156,12 +190,14 @@ public final class TotalsView extends TableView {
         return row == null ? Value.NULL : row.get(index);
     }
 
+    private List<String> sql(Plan.Call call) {
+        Expr argument = requireNonNull(call.argument());
+        return Total.of(call).sql(call.function(), selection.sql(argument), argument.type());
+    }
+
     private String selectList() {
         List<String> cells = new ArrayList<>(List.of("count(*)"));
-        for (Measure measure : measures) {
-            Expression argument = measure.argument();
-            cells.addAll(measure.total().sql(measure.function(), selection.sql(argument), argument.type()));
-        }
+        measures.forEach(measure -> cells.addAll(sql(measure.call())));
         List<ColumnType> types = cellTypes();
         return IntStream.range(0, width)
                 .mapToObj(i -> dialect.selectable(cells.get(i), types.get(i)))

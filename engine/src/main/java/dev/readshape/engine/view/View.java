@@ -1,32 +1,26 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Key;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** One keyed piece of a shape. It is built up while its layout is compiled, and holds no data itself. */
+/**
+ * Says which groups of rows to keep, by what key and with which cells. It belongs to no shape, and holds no data itself.
+ * Shapes add to it while they are compiled; once it is {@linkplain SharedViews shared}, it never changes.
+ */
 public abstract class View {
-    static final ColumnType ORDINAL = ColumnType.of("integer", ValueKind.INTEGER);
-
     final Dialect dialect;
-    private final int id;
 
-    View(int id, Dialect dialect) {
-        this.id = id;
+    View(Dialect dialect) {
         this.dialect = dialect;
-    }
-
-    /** Its index among its layout's views. */
-    public int id() {
-        return id;
     }
 
     public Dialect dialect() {
@@ -69,9 +63,42 @@ public abstract class View {
         fetch(reading, keyedQuery(keys), capacity, keys, groups);
     }
 
-    /** What its groups depend on beyond the shape's SQL. */
-    public String signature() {
-        return cellTypes().toString();
+    /** The tables and the columns that it reads. */
+    public List<Watch> watches() {
+        return Watch.merge(feeds().stream().map(Feed::watch).toList());
+    }
+
+    /** Its SQL, for finding the functions that it calls. */
+    public String sql() {
+        return keyedQuery(List.of()).text();
+    }
+
+    /** Whether it is loaded from the start, rather than as readers miss it. */
+    public boolean isLoadedWhole() {
+        return false;
+    }
+
+    /** The same for two views only if each could use the other's groups, as far as the catalog tells. */
+    public String definition() {
+        return List.of(identity(), cellTypes()).toString();
+    }
+
+    /** Whether it holds cells or rows beyond those of a view that it was shared with. */
+    public boolean holdsMoreThan(View own) {
+        return width() > own.width() || capacity() > own.capacity();
+    }
+
+    /** Which rows it has, and in what order. It does not depend on the cells. */
+    public abstract String identity();
+
+    /** Views that agree on this can be one, at next to no cost to any of their readers. */
+    String sharingKey() {
+        return identity();
+    }
+
+    /** A view that holds all that these do, which have its {@link #sharingKey}. */
+    View union(List<View> alike) {
+        return this;
     }
 
     void fetch(Reading reading, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
@@ -85,7 +112,7 @@ public abstract class View {
                     unanswered.remove(key);
                     groups.accept(key, group);
                 });
-        reading.scan(query, withCells(List.of(ORDINAL)), collector::add);
+        reading.scan(query, withCells(List.of(ColumnType.INTEGER)), collector::add);
         collector.finish();
         unanswered.forEach(key -> groups.accept(key, Group.of(Group.WHOLE)));
     }

@@ -1,27 +1,30 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.Retention;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Retention;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 
-/**
- * Keeps a list's groups to the rows that {@code keep} covers. The cutoff only moves forward, so a group always holds
- * every row that is covered now, and perhaps some that were a while ago.
- */
-record Window(Column time, int cell, Retention retention) {
-    /** The condition over the alias {@code t}. */
-    Sql condition(Dialect dialect) {
-        return dialect.notBefore("t." + time.sql(), time.type(), retention.cutoff())
-                .orNull("t", time);
+/** The rows that {@code keep} covers. The cutoff only moves forward, so a view may hold some that it covered a while ago. */
+public record Window(Column time, Retention retention) {
+    /** The condition, over the alias {@code t}, that a row's time is not before an instant. */
+    public Sql notBefore(Instant instant, Dialect dialect) {
+        return dialect.notBefore("t." + time.sql(), time.type(), instant);
     }
 
-    void apply(List<Delta> deltas, Subset subset) {
+    @Override
+    public String toString() {
+        return retention.window() + " after " + time;
+    }
+
+    /** Keeps a partition to the rows that are covered. */
+    void apply(List<Delta> deltas, Subset subset, int cell) {
         Retention frozen = retention.frozen();
         Predicate<byte[]> expired = row -> !frozen.covers(new Value(row, Cells.skip(row, 0, cell)));
         subset.removeIf(expired);

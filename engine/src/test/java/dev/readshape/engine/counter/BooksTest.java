@@ -3,9 +3,9 @@ package dev.readshape.engine.counter;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import dev.readshape.prevalence.Prevalence;
 import java.io.IOException;
 import java.nio.file.Files;

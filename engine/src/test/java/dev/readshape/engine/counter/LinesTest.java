@@ -2,8 +2,8 @@ package dev.readshape.engine.counter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import org.junit.jupiter.api.Test;
 
 class LinesTest {

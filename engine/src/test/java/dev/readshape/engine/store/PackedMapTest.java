@@ -2,7 +2,7 @@ package dev.readshape.engine.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.held.Memory;
-import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.fuzz.Inputs;
 import dev.readshape.fuzz.Sample;
+import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.prevalence.Disk;
 import dev.readshape.prevalence.Forged;
 import dev.readshape.prevalence.Input;
@@ -19,7 +22,6 @@ import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,22 +36,12 @@ class RestorerFuzzTest {
                 fields: [name, price, {parts: {many: part, order: id desc, limit: 1, value: label}}, {kg: {sum: part.weight}}]
             """.getBytes(UTF_8));
     private static final Sample SAMPLE = new Sample(Database.Kind.POSTGRES);
-    private static final Layout LAYOUT = new Layout(
-            SAMPLE.check(MODEL).model().shapes().get(0), SAMPLE.source().dialect());
     private static final Memory MEMORY = new Memory(16 << 20, Clock.systemUTC());
-
-    /** A real signature holds the ids of one database, and the kept inputs come from others. */
-    private static final Map<String, Layout> FOR_ANY_SIGNATURE = new HashMap<>() {
-        @Override
-        public Layout get(Object signature) {
-            return LAYOUT;
-        }
-    };
+    private static final List<SignedLayout> WANTED = bind();
 
     /** The load goes into the checkpoint, and the changes into the journal. */
     static Stream<byte[]> folders() throws IOException {
         Disk disk = Disk.local(SAMPLE.dataFolder().resolve("shapes"));
-        SAMPLE.serve(MODEL).close();
         try (Engine engine = SAMPLE.serve(MODEL)) {
             SAMPLE.database().execute("UPDATE sample SET name = 'changed' WHERE id = 1; UPDATE part SET weight = 9");
             Waits.result(engine.sync());
@@ -76,16 +68,28 @@ class RestorerFuzzTest {
     }
 
     private static int restore(List<byte[]> parts) throws IOException {
-        Restorer restorer = new Restorer(MEMORY, FOR_ANY_SIGNATURE);
+        Restorer restorer = new Restorer(MEMORY, WANTED);
         try {
             restorer.restore(new Input(parts.get(0)));
             for (int sequence = 1; sequence < parts.size(); sequence++) {
                 restorer.replay(sequence, new Input(parts.get(sequence)));
             }
-            return restorer.shapes().size();
+            return MEMORY.shapes().size();
         } finally {
             restorer.discard();
-            MEMORY.hold(List.of());
         }
+    }
+
+    /** It serves once, which also leaves a checkpoint. */
+    private static List<SignedLayout> bind() {
+        SAMPLE.serve(MODEL).close();
+        Shape shape = SAMPLE.check(MODEL).model().shapes().get(0);
+        Binding binding = new Binding(
+                new Binding.Shapes(Map.of("only", catalog -> shape)),
+                SAMPLE.source().catalog(),
+                SAMPLE.source().dialect(),
+                Clock.systemUTC(),
+                List.of());
+        return binding.trusted(SAMPLE.source().capture(Capture.DEFAULT_INSTANCE).inspect(binding.watches()));
     }
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.fuzz.Inputs;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Arrivals;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;

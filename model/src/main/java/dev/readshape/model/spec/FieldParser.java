@@ -5,6 +5,7 @@ import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.model.yaml.Yaml;
+import dev.readshape.plan.value.Aggregation;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.readshape.model.spec;
 
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.value.Aggregation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

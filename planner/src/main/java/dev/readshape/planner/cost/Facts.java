@@ -3,6 +3,7 @@ package dev.readshape.planner.cost;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
@@ -109,7 +110,7 @@ final class Facts {
     private String identity(Text name) {
         return evidence == null
                 ? name.value().toLowerCase(Locale.ROOT)
-                : evidence.catalog().table(name).toString();
+                : NameBinder.table(evidence.catalog(), name).toString();
     }
 
     private TableCost cost(Text mention) {
@@ -119,7 +120,7 @@ final class Facts {
                 .findFirst()
                 .orElse(new TableLoad(mention, null, null, null, null, null));
         Probe.Statistics seen =
-                evidence == null ? null : evidence.statistics(evidence.catalog().table(mention));
+                evidence == null ? null : evidence.statistics(NameBinder.table(evidence.catalog(), mention));
         Probe.Activity activity = seen == null ? null : seen.activity();
         String how = "the source's statistics";
         Figure inserts =

@@ -3,13 +3,14 @@ package dev.readshape.planner.cost;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.spec.SortSpec;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
 import dev.readshape.planner.outline.Branch;
 import dev.readshape.planner.outline.Outline;
 import java.util.ArrayList;
@@ -65,8 +66,9 @@ final class Indexes {
     }
 
     private static Wanted index(Text written, @Nullable Table table, List<String> key, List<SortSpec> order) {
-        Function<SortSpec, String> nameOf = term ->
-                table == null ? term.name().value() : table.column(term.name()).name();
+        Function<SortSpec, String> nameOf = term -> table == null
+                ? term.name().value()
+                : NameBinder.column(table, term.name()).name();
         List<SortSpec> terms =
                 order.stream().filter(term -> !key.contains(nameOf.apply(term))).toList();
         List<String> columns =

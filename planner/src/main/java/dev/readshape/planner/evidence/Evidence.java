@@ -2,14 +2,16 @@ package dev.readshape.planner.evidence;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.Model;
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.outline.Outline;
 import dev.readshape.planner.probe.Probe;
 import java.time.Duration;
@@ -56,7 +58,7 @@ public final class Evidence {
     }
 
     public ShapeSample sample(Outline outline) {
-        outline.tables().forEach(table -> statistics(catalog.table(table)));
+        outline.tables().forEach(table -> statistics(NameBinder.table(catalog, table)));
         return samples.computeIfAbsent(
                 requireNonNull(outline.bound()),
                 shape -> probe(

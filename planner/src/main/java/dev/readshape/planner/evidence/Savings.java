@@ -1,11 +1,11 @@
 package dev.readshape.planner.evidence;
 
-import dev.readshape.engine.held.AbridgedShelf;
-import dev.readshape.engine.value.Cells;
-import dev.readshape.engine.value.Glossary;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.AbridgedShelf;
+import dev.readshape.engine.store.Glossary;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
+import dev.readshape.plan.value.Cells;
+import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -2,31 +2,32 @@ package dev.readshape.planner.evidence;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.held.Fetched;
-import dev.readshape.engine.held.Trace;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.KeyForm;
-import dev.readshape.engine.value.Row;
+import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.Trace;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.Row;
 import dev.readshape.planner.outline.Branch;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;
 import dev.readshape.planner.probe.Call;
 import dev.readshape.planner.probe.Probe;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +65,7 @@ final class ShapeSampler {
         this.probe = probe;
         this.outline = outline;
         shape = requireNonNull(outline.bound());
-        layout = new Layout(outline.isList() ? rowByRow(shape) : shape, probe.dialect());
+        layout = Layout.of(outline.isList() ? rowByRow(shape) : shape, probe.dialect(), Clock.systemUTC());
         census = new ViewCensus(probe, rowsOf);
         tableRows = rowsOf.applyAsDouble(shape.table());
         sample = probe.sample(shape.table(), tableRows, ViewCensus.SAMPLED_ROWS);
@@ -193,7 +194,7 @@ final class ShapeSampler {
 
     /** A list packs a whole partition into one record, and its rows also hold the columns that order them. */
     private ShapeSample.Part listRows(double partitions) {
-        RowsView root = new Layout(shape, probe.dialect()).root();
+        RowsView root = Layout.of(shape, probe.dialect(), Clock.systemUTC()).root();
         String key = Sql.columns("t", layout.shape().key());
         List<Row> rows = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();

@@ -3,10 +3,10 @@ package dev.readshape.planner.measure;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.sql.Token;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Token;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.probe.Call;

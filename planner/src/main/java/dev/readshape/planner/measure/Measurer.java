@@ -2,15 +2,16 @@ package dev.readshape.planner.measure;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.Measurement.Run;
 import dev.readshape.planner.measure.Query.Template;
@@ -76,11 +77,11 @@ public final class Measurer {
     }
 
     private Run run(AccessPattern pattern, boolean split) {
-        Table table = evidence.catalog().table(pattern.tableIn(model));
+        Table table = NameBinder.table(evidence.catalog(), pattern.tableIn(model));
         if (pattern.verb().writes()) {
             Column counted = pattern.column().isEmpty()
                     ? null
-                    : table.column(pattern.subject().with(pattern.column()));
+                    : NameBinder.column(table, pattern.subject().with(pattern.column()));
             return new WriteTrial(evidence, table, counted)
                     .run(shapes.stream()
                             .filter(shape -> split && feeds(table, shape))
@@ -112,7 +113,8 @@ public final class Measurer {
 
     private boolean feeds(Table table, StoredShape shape) {
         return shape.outline().tables().stream()
-                .anyMatch(name -> evidence.catalog().table(name).name().equals(table.name()));
+                .anyMatch(name ->
+                        NameBinder.table(evidence.catalog(), name).name().equals(table.name()));
     }
 
     private static Query byPrimaryKey(AccessPattern pattern, Table table) {

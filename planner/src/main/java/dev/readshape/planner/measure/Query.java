@@ -2,8 +2,8 @@ package dev.readshape.planner.measure;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.model.sql.Token;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.sql.Token;
 import dev.readshape.planner.probe.Call;
 import dev.readshape.planner.probe.Probe;
 import dev.readshape.planner.workload.QueryText;

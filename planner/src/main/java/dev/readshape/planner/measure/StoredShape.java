@@ -3,9 +3,9 @@ package dev.readshape.planner.measure;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.layout.ShapeSql;
-import dev.readshape.engine.source.Dialect;
 import dev.readshape.model.Shape;
+import dev.readshape.model.ShapeSql;
+import dev.readshape.plan.source.Dialect;
 import dev.readshape.planner.measure.Query.Template;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;

@@ -1,6 +1,6 @@
 package dev.readshape.planner.measure;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.planner.figure.Figure;
 import dev.readshape.planner.figure.Sheet;
 import dev.readshape.planner.figure.Unit;

@@ -2,8 +2,8 @@ package dev.readshape.planner.measure;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.Query.Template;
 import dev.readshape.planner.probe.Call;

@@ -3,12 +3,12 @@ package dev.readshape.planner.outline;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Dialect;
-import dev.readshape.engine.source.Sql;
 import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Sql;
 import java.util.List;
 
 /**

@@ -1,10 +1,10 @@
 package dev.readshape.planner.probe;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.JdbcSource;
-import dev.readshape.engine.source.SqlWork;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.SqlWork;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

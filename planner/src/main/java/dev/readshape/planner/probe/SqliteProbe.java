@@ -2,14 +2,14 @@ package dev.readshape.planner.probe;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.JdbcSource;
-import dev.readshape.engine.source.SqlWork;
-import dev.readshape.engine.source.TimeLimit;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.SqlWork;
+import dev.readshape.plan.source.TimeLimit;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -3,11 +3,11 @@ package dev.readshape.planner.starter;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import java.text.Normalizer;
 import java.util.Locale;
 import java.util.Optional;

@@ -2,16 +2,17 @@ package dev.readshape.planner.starter;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Source;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
+import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Location;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.probe.Probe;
 import java.util.ArrayList;
@@ -98,7 +99,7 @@ public final class Starter {
     private static Table named(Catalog catalog, String name, Sensitivity sensitivity) {
         try {
             Text written = new Text(name, new Location("", 1), true);
-            Table table = catalog.table(written);
+            Table table = NameBinder.table(catalog, written);
             if (catalog.hasRowSecurity(table)) {
                 throw written.problem(
                         table + " has row security, which a shape would bypass",

@@ -4,11 +4,11 @@ import static dev.readshape.planner.starter.YamlText.scalar;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ForeignKey;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.TableName;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.ForeignKey;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

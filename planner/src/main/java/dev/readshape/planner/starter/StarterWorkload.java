@@ -2,13 +2,13 @@ package dev.readshape.planner.starter;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Names;
-import dev.readshape.model.catalog.Table;
 import dev.readshape.model.error.Location;
 import dev.readshape.model.error.ModelException;
-import dev.readshape.model.sql.Token;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Token;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.probe.Probe;
 import dev.readshape.planner.workload.QueryText;

@@ -2,7 +2,7 @@ package dev.readshape.planner.starter;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

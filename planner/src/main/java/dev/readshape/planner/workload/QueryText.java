@@ -1,8 +1,9 @@
 package dev.readshape.planner.workload;
 
-import dev.readshape.model.sql.SqlLexer;
-import dev.readshape.model.sql.Token;
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.sql.SqlLexer;
+import dev.readshape.plan.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

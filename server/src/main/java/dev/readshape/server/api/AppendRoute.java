@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.append.Append;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.append.Appends;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -20,7 +21,7 @@ record AppendRoute(Engine engine) implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("post rows to /v1/appends/NAME");
         }
-        Append append = engine.appends().get(path.get(0));
+        Append append = engine.feature(Appends.class).get(path.get(0));
         Api.requireMethod(exchange, HttpMethod.POST);
         exchange.request().allowParameters();
         exchange.after(append.insert(exchange.request().body()), result -> {

@@ -8,10 +8,11 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.server.Json;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
@@ -37,7 +38,7 @@ record CounterRoute(Engine engine) implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/counters/NAME/KEY");
         }
-        Counter counter = engine.counters().get(path.get(0));
+        Counter counter = engine.feature(Counters.class).get(path.get(0));
         List<String> parts = path.subList(1, path.size());
         if (!parts.isEmpty() && exchange.request().method().equals(HttpMethod.GET)) {
             read(exchange, counter, parts);

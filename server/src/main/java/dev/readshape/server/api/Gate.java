@@ -2,9 +2,9 @@ package dev.readshape.server.api;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Access;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Headers;

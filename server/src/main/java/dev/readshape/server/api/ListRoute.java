@@ -3,7 +3,7 @@ package dev.readshape.server.api;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.list.ListShape;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.http.Chunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;

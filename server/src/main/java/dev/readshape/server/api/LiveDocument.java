@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.server.Json;
 import dev.readshape.server.Scratch;
 import dev.readshape.server.Traffic;

@@ -4,6 +4,7 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.search.Hits;
 import dev.readshape.engine.search.Search;
 import dev.readshape.engine.search.SearchQuery;
+import dev.readshape.engine.search.Searches;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.http.Exchange;
@@ -34,7 +35,7 @@ final class SearchRoute implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("use /v1/search/{name}?q=words");
         }
-        Search search = engine.searches().search(path.get(0));
+        Search search = engine.feature(Searches.class).search(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET);
         SearchQuery query = query(exchange.request());
         reads.run(

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.feed.Subscription;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.readshape.server.console;
 
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.value.Value;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.Planner;
 import dev.readshape.planner.workload.Workload;
 import dev.readshape.server.http.Exchange;

@@ -1,16 +1,16 @@
 package dev.readshape.server.console;
 
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.layout.ShapeSql;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.FieldSpec;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Column;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
@@ -56,7 +56,7 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
                                 "counter",
                                 Stream.of(counter.table()),
                                 bound(
-                                        () -> engine.counterDocuments(
+                                        () -> engine.addedDocuments(
                                                         counter.name().value())
                                                 .shape(),
                                         engine)))

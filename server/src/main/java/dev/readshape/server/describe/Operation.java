@@ -3,7 +3,7 @@ package dev.readshape.server.describe;
 import static dev.readshape.server.describe.Schemas.object;
 
 import dev.readshape.model.Field;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

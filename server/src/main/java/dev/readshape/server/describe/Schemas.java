@@ -1,8 +1,8 @@
 package dev.readshape.server.describe;
 
 import dev.readshape.model.Field;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.spec.Aggregation;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.ColumnType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.readshape.server.http;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Input;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

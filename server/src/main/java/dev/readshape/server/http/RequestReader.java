@@ -3,9 +3,9 @@ package dev.readshape.server.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Input;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Arrays;

@@ -3,6 +3,7 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.server.Address;
 import dev.readshape.server.Input;
 import dev.readshape.server.Network;
@@ -31,7 +32,7 @@ public final class Commands {
     private Commands(Engine engine, Network network) {
         keyspace = new Keyspace(engine);
         ReadCommands reads = new ReadCommands(keyspace);
-        increments = new IncrementRun.Reader(engine.counters());
+        increments = new IncrementRun.Reader(engine.feature(Counters.class));
         ScanCommand scan = new ScanCommand(List.copyOf(engine.allDocuments()));
         ClientCommands clients = new ClientCommands(engine, network);
         add("GET", 2, Kind.PLAIN, 1, reads::get);

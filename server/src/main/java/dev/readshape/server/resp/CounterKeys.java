@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.KeyNames;
 import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.value.Key;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.Key;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

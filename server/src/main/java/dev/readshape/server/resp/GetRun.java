@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.engine.layout.Layout.Outcome;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.server.Input;
 import dev.readshape.server.Scratch;
 import java.util.ArrayList;

@@ -6,9 +6,10 @@ import dev.readshape.engine.Documents;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.KeyNames;
 import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +64,13 @@ final class Keyspace {
     }
 
     CompletableFuture<Long> increment(String name, long by) {
-        Counter counter = engine.counters().find(KeyNames.shape(name)).orElseThrow(Keyspace::readOnly);
+        Counter counter =
+                engine.feature(Counters.class).find(KeyNames.shape(name)).orElseThrow(Keyspace::readOnly);
         return counter.increment(key(counter, name).orElseThrow(() -> counter.noSuchRow(name)), by);
     }
 
     CompletableFuture<Optional<Counter.Count>> count(String name) {
-        return engine.counters()
+        return engine.feature(Counters.class)
                 .find(KeyNames.shape(name))
                 .flatMap(counter -> key(counter, name).map(counter::read))
                 .orElse(CompletableFuture.completedFuture(Optional.empty()));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.layout.KeyParser;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import java.util.Arrays;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package dev.readshape.server.resp;
 
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.plan.value.Buffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

@@ -3,9 +3,9 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.value.Buffer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Connection;
 import java.lang.System.Logger.Level;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.readshape.sinks.kafka;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Source;
+import dev.readshape.plan.source.Source;
 
 /** Opens sinks that are Kafka topics. */
 public final class KafkaProvider implements Sink.Provider {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.readshape.sinks.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -9,14 +9,15 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.bson.BSONException;
@@ -121,7 +122,8 @@ final class BsonEncoder {
 
     private static void number(JsonParser in, ValueKind kind, BsonBinaryWriter out) throws IOException {
         boolean whole = in.currentToken() == JsonToken.VALUE_NUMBER_INT;
-        if (kind == ValueKind.FLOAT || (kind.isDynamic() && !whole)) {
+        if (kind == ValueKind.FLOAT
+                || (!whole && Set.of(ValueKind.ANY, ValueKind.ANY_NUMERIC).contains(kind))) {
             out.writeDouble(in.getDoubleValue());
         } else if (kind == ValueKind.SMALLINT || kind == ValueKind.INTEGER) {
             out.writeInt32(in.getIntValue());

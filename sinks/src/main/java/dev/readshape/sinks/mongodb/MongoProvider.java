@@ -2,7 +2,7 @@ package dev.readshape.sinks.mongodb;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Source;
+import dev.readshape.plan.source.Source;
 
 /** Opens sinks that are MongoDB collections. */
 public final class MongoProvider implements Sink.Provider {

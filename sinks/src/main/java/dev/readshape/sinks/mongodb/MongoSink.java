@@ -2,9 +2,9 @@ package dev.readshape.sinks.mongodb;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Column;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.util.List;
 import java.util.Optional;
 import org.bson.BsonDocument;

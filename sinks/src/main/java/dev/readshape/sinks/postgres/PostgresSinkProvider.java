@@ -2,8 +2,8 @@ package dev.readshape.sinks.postgres;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Source;
 import dev.readshape.postgres.PostgresUrl;
 import java.util.List;
 import java.util.function.Function;

@@ -1,9 +1,9 @@
 package dev.readshape.sinks.postgres;
 
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.SqlWork;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.SqlWork;
 import dev.readshape.postgres.PostgresUrl;
 import dev.readshape.postgres.SessionSettings;
 import java.sql.Connection;

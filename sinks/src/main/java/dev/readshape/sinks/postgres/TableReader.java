@@ -1,7 +1,7 @@
 package dev.readshape.sinks.postgres;
 
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

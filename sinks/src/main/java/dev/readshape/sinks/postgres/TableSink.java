@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.value.Key;
 import dev.readshape.postgres.PostgresUrl;
 import dev.readshape.sinks.TextKeys;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.readshape.sinks.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.model.catalog.Names;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.source.Jdbc;
 import java.util.ArrayList;
 import java.util.List;
 

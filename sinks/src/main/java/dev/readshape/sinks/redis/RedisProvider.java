@@ -2,7 +2,7 @@ package dev.readshape.sinks.redis;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.source.Source;
+import dev.readshape.plan.source.Source;
 
 /** Opens {@code redis://} and {@code rediss://} sinks. */
 public final class RedisProvider implements Sink.Provider {

@@ -3,7 +3,7 @@ package dev.readshape.sinks.redis;
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.KeyNames;
 import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.value.Key;
+import dev.readshape.plan.value.Key;
 import dev.readshape.sinks.TextKeys;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package dev.readshape.tests.contract;
 
-import dev.readshape.engine.source.Change;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.Position;
-import dev.readshape.engine.source.Transaction;
+import dev.readshape.plan.source.Change;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.Table;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;

@@ -2,13 +2,13 @@ package dev.readshape.tests.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.source.WriteTransaction;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PgBouncerServer;
 import dev.readshape.testkit.PostgresServer;

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Installation;
+import dev.readshape.engine.append.Appends;
 import dev.readshape.engine.counter.Counter;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;
@@ -62,7 +65,7 @@ class PostgresRightsTest {
             Path file = Files.writeString(folder.resolve("readshape.yaml"), MODEL);
             ModelSpec model = ModelSpec.read(file, Map.of("DATABASE_URL", urlOf("migrator", admin)));
 
-            try (Source owner = Source.open(model);
+            try (Source owner = Source.open(model.sourceUrl(), model.folder());
                     EngineFixture served = new EngineFixture(urlOf("readshape", admin), MODEL)) {
                 Installation.setup(model, owner, Capture.DEFAULT_INSTANCE, new Capture.SetupOptions(false, false));
                 admin.execute("SET ROLE migrator;" + grants.get(1));
@@ -89,12 +92,14 @@ class PostgresRightsTest {
     private static void useEveryFeature(EngineFixture served) {
         Engine engine = served.engine();
         byte[] report = "{\"tracking_no\": \"TR-1\", \"state\": \"created\"}".getBytes(UTF_8);
-        assertThat(Waits.result(engine.appends().get("reports").insert(report)).inserted())
+        assertThat(Waits.result(engine.feature(Appends.class).get("reports").insert(report))
+                        .inserted())
                 .isOne();
-        assertThat(Waits.result(engine.appends().get("reports").insert(report)).repeated())
+        assertThat(Waits.result(engine.feature(Appends.class).get("reports").insert(report))
+                        .repeated())
                 .isOne();
 
-        Counter views = engine.counters().get("views");
+        Counter views = engine.feature(Counters.class).get("views");
         assertThat(Waits.result(views.increment(views.requireKey(List.of("TR-1")), 3)))
                 .isEqualTo(3);
         served.await(
@@ -102,7 +107,7 @@ class PostgresRightsTest {
                 () -> served.read("tracking", "TR-1").json().contains("3"));
 
         served.assertHeldEqualsSql();
-        engine.sinks().awaitDelivered();
+        engine.feature(Sinks.class).awaitDelivered();
         assertThat(engine.verify(false)).extracting(Verification::different).containsOnly(0L);
         assertThat(engine.status().shapes()).allMatch(shape -> shape.problem() == null);
     }

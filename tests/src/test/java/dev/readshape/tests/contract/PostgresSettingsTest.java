@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Http;
 import dev.readshape.testkit.ReadshapeProcess;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.Jdbc;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;

@@ -2,9 +2,9 @@ package dev.readshape.tests.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
 import dev.readshape.testkit.Certificate;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.readshape.engine.Documents;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
-import dev.readshape.model.catalog.Names;
 import dev.readshape.model.error.ModelException;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Scene;

@@ -3,9 +3,9 @@ package dev.readshape.tests.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.GapException;
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.GapException;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;

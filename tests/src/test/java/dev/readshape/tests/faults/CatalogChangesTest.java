@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.list.Answer;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ModelException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Oracle;

@@ -1,8 +1,8 @@
 package dev.readshape.tests.faults;
 
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.source.ChangeStream;
-import dev.readshape.engine.source.Source;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.ChangeStream;
+import dev.readshape.plan.source.Source;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Map;

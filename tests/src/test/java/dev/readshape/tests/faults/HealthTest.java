@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Status;
-import dev.readshape.engine.source.Capture;
+import dev.readshape.plan.source.Capture;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;

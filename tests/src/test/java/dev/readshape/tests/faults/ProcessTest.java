@@ -2,7 +2,7 @@ package dev.readshape.tests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Http;

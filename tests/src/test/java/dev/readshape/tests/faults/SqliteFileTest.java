@@ -3,9 +3,9 @@ package dev.readshape.tests.faults;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Sql;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Sql;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;

@@ -3,7 +3,7 @@ package dev.readshape.tests.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.follow.Binding;
-import dev.readshape.engine.held.Memory;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.value.Buffer;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.model.Shape;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Folders;
@@ -19,7 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,24 +61,29 @@ class StoredFormatTest {
             if (Boolean.getBoolean("readshape.regenerate")) {
                 regenerate(database, fixture);
             } else {
+                fixture.setup();
                 Parcels.change(database);
             }
 
             // A real signature holds the ids of the database that it was made for.
             Shape shape = fixture.check().model().shapes().get(0);
-            Layout layout = new Layout(shape, fixture.source().dialect());
+            Layout layout = bind(fixture).layout();
             Memory memory = new Memory(1 << 20, Clock.systemUTC());
             Folders.copy(FIXTURE.resolve("folder"), folder);
-            Archive.Restored restored =
-                    Archive.open(folder, memory, Map.of(Files.readString(FIXTURE.resolve("signature")), layout));
-            restored.archive().close();
+            List<String> signatures = Files.readAllLines(FIXTURE.resolve("signature"));
+            Archive.open(
+                            folder,
+                            memory,
+                            List.of(new SignedLayout(
+                                    layout, signatures.get(0), signatures.subList(1, signatures.size()))))
+                    .close();
 
-            assertThat(restored.shapes()).hasSize(1);
+            assertThat(memory.shapes()).hasSize(1);
             assertThat(fixture.oracle().documents(shape)).hasSize(3).allSatisfy((key, json) -> {
                 Buffer out = new Buffer();
                 layout.write(
                         new Cursor(),
-                        restored.shapes().get(0).groups(),
+                        memory.shapes().get(0).groups(),
                         layout.keyParser().parse(key).orElseThrow(),
                         null,
                         out);
@@ -98,25 +105,29 @@ class StoredFormatTest {
                             end)
                     == 1;
         });
-        Binding binding = Binding.of(
-                fixture.engine().model(),
-                Capture.DEFAULT_INSTANCE,
-                fixture.source().catalog(),
-                fixture.source().dialect(),
-                Clock.systemUTC());
+        SignedLayout signed = bind(fixture);
         Folders.delete(FIXTURE);
         Files.createDirectories(FIXTURE);
-        Files.writeString(
+        Files.write(
                 FIXTURE.resolve("signature"),
-                binding.trusted(fixture.capture().inspect(binding.watches()))
-                        .keySet()
-                        .iterator()
-                        .next());
+                Stream.concat(Stream.of(signed.signature()), signed.viewSignatures().stream())
+                        .toList());
         Folders.copy(shapes, FIXTURE.resolve("folder"));
         for (Path journal : Folders.files(FIXTURE, "journal-")) {
             byte[] bytes = Files.readAllBytes(journal);
             Files.write(
                     journal, Arrays.copyOf(bytes, Math.min(bytes.length, DataFolderTest.Damage.written(bytes) + 32)));
         }
+    }
+
+    private static SignedLayout bind(EngineFixture fixture) {
+        Shape shape = fixture.check().model().shapes().get(0);
+        Binding binding = new Binding(
+                new Binding.Shapes(Map.of("only", catalog -> shape)),
+                fixture.source().catalog(),
+                fixture.source().dialect(),
+                Clock.systemUTC(),
+                List.of());
+        return binding.trusted(fixture.capture().inspect(binding.watches())).get(0);
     }
 }

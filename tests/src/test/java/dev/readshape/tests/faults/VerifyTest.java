@@ -8,8 +8,9 @@ import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verification.Report;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.search.SearchQuery;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.search.Searches;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;
@@ -154,7 +155,7 @@ class VerifyTest {
             fixture.restart();
             assertThat(ofSearch(fixture, false).different()).isZero();
             assertThat(fixture.engine()
-                            .searches()
+                            .feature(Searches.class)
                             .search("notes")
                             .findBlocking(new SearchQuery("x", Map.of(), 0, 10))
                             .hits())

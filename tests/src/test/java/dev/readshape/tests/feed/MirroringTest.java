@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.value.Value;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.MovingClock;

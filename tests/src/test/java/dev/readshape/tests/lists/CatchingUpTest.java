@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.readshape.engine.follow.Standing;
-import dev.readshape.engine.held.HeldShape;
-import dev.readshape.engine.held.Moment;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.list.Answer;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Moment;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import io.netty.handler.codec.http.QueryStringDecoder;

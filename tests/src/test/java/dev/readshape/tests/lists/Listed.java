@@ -2,8 +2,8 @@ package dev.readshape.tests.lists;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.list.Answer;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

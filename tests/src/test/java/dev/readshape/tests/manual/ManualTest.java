@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.readshape.cli.Main;
 import dev.readshape.engine.CheckedModel;
-import dev.readshape.engine.source.Source;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
+import dev.readshape.plan.source.Source;
 import dev.readshape.planner.workload.Workload;
 import dev.readshape.testkit.Database;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package dev.readshape.tests.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.source.Capture;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
 import dev.readshape.testkit.Database.Kind;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.Folders;

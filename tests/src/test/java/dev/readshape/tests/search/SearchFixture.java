@@ -3,7 +3,8 @@ package dev.readshape.tests.search;
 import dev.readshape.engine.search.Hit;
 import dev.readshape.engine.search.Hits;
 import dev.readshape.engine.search.SearchQuery;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.search.Searches;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.util.ArrayList;
@@ -68,8 +69,10 @@ final class SearchFixture implements AutoCloseable {
             String[] parts = filter.split("=", 2);
             parameters.computeIfAbsent(parts[0], name -> new ArrayList<>()).add(parts[1]);
         }
-        return Waits.result(
-                engine.engine().searches().search("parcel").find(new SearchQuery(text, parameters, offset, limit)));
+        return Waits.result(engine.engine()
+                .feature(Searches.class)
+                .search("parcel")
+                .find(new SearchQuery(text, parameters, offset, limit)));
     }
 
     static List<Integer> keys(Hits hits) {

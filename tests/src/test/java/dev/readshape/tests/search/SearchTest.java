@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.readshape.engine.search.Searches;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Database.Kind;
@@ -46,7 +47,8 @@ class SearchTest {
             assertThatThrownBy(() -> parcels.find("oslo", "steps=eq.x")).hasMessageContaining("not a plain value");
             assertThatThrownBy(() -> parcels.find("a ".repeat(101))).hasMessageContaining("too long");
             assertThatThrownBy(() -> parcels.search("oslo", 10_000, 1)).hasMessageContaining("offset 10000");
-            assertThatThrownBy(() -> parcels.engine.engine().searches().search("parcels"))
+            assertThatThrownBy(() ->
+                            parcels.engine.engine().feature(Searches.class).search("parcels"))
                     .isInstanceOfSatisfying(
                             ReadshapeException.class,
                             failure -> assertThat(failure.hint()).contains("parcel?"));

@@ -2,6 +2,7 @@ package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.server.Access;
 import dev.readshape.server.Limits;
 import java.util.HashMap;
@@ -50,14 +51,14 @@ class RedisIncrementsTest {
                 assertThat(firstWords(sent.finish().rest())).isEqualTo(expected.toString());
             }
             if (round % 3 == 0) {
-                shop.fixture.engine().counters().get("views").flush();
+                shop.fixture.engine().feature(Counters.class).get("views").flush();
             }
             if (round % 2 == 0) {
                 shop.commit("UPDATE item SET views = views + 7 WHERE code = 'a'");
                 counts.merge("views:a", 7L, Long::sum);
             }
         }
-        shop.fixture.engine().counters().get("views").flush();
+        shop.fixture.engine().feature(Counters.class).get("views").flush();
         assertThat(shop.database.number("SELECT views FROM item WHERE code = 'a'"))
                 .isEqualTo(counts.get("views:a"));
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;

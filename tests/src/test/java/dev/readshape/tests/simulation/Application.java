@@ -2,7 +2,7 @@ package dev.readshape.tests.simulation;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.simulation.Schema.Column;
 import dev.readshape.tests.simulation.Schema.Table;

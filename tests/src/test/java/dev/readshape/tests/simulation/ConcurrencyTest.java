@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.Documents;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.value.Buffer;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.sql.Connection;

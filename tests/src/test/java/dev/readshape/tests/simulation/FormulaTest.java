@@ -3,21 +3,22 @@ package dev.readshape.tests.simulation;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.expression.Formula;
-import dev.readshape.engine.source.Reading;
-import dev.readshape.engine.source.Source;
-import dev.readshape.engine.source.Sql;
-import dev.readshape.engine.value.Undecided;
-import dev.readshape.engine.value.Value;
-import dev.readshape.model.catalog.Catalog;
-import dev.readshape.model.catalog.Column;
-import dev.readshape.model.catalog.ColumnType;
-import dev.readshape.model.catalog.Table;
-import dev.readshape.model.catalog.ValueKind;
+import dev.readshape.model.ExpressionBinder;
+import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.Location;
-import dev.readshape.model.sql.Expression;
-import dev.readshape.model.sql.ExpressionBinder;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ class FormulaTest {
                 String sql = dice.oneIn(8) ? draw.text() : dice.oneIn(2) ? draw.condition(2) : draw.number(3);
                 Expression expression = new ExpressionBinder(catalog, table, null, Map.of())
                         .value(new Text(sql, new Location("", 1), true));
-                decided += Formula.compile(expression)
+                decided += ShapePlanner.formula(expression)
                         .map(formula -> compare(fixture.source(), formula, expression))
                         .orElse(0);
             }
@@ -66,7 +67,7 @@ class FormulaTest {
     }
 
     /** Returns how many rows the formula decided. The database must not fail on any of those. */
-    private static int compare(Source source, Formula formula, Expression expression) {
+    private static int compare(Source source, Expr formula, Expression expression) {
         List<ColumnType> types = new ArrayList<>(List.of(ColumnType.of("integer", ValueKind.INTEGER)));
         StringBuilder select = new StringBuilder("SELECT id");
         for (Column input : expression.ownColumns()) {

@@ -3,7 +3,7 @@ package dev.readshape.tests.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.simulation.Dice;
 import java.sql.Connection;

@@ -2,7 +2,7 @@ package dev.readshape.tests.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;

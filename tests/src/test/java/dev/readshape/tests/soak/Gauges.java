@@ -3,7 +3,7 @@ package dev.readshape.tests.soak;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Child;
 import java.io.File;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package dev.readshape.tests.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.readshape.engine.layout.ShapeSql;
 import dev.readshape.model.Shape;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Http;

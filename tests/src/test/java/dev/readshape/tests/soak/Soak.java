@@ -1,6 +1,6 @@
 package dev.readshape.tests.soak;
 
-import dev.readshape.engine.work.Waits;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.simulation.Dice;
 import java.time.Duration;

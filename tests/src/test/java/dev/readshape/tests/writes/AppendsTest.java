@@ -6,10 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.append.Append;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.append.Appends;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;
@@ -295,7 +296,7 @@ class AppendsTest {
     }
 
     private static CompletableFuture<Append.Result> submit(EngineFixture fixture, String json) {
-        return fixture.engine().appends().get("events").insert(json.getBytes(UTF_8));
+        return fixture.engine().feature(Appends.class).get("events").insert(json.getBytes(UTF_8));
     }
 
     private static Append.Result insert(EngineFixture fixture, String json) {

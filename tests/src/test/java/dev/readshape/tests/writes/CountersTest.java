@@ -4,10 +4,10 @@ import static dev.readshape.tests.writes.Counting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.source.Jdbc;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
 import dev.readshape.model.error.ErrorCode;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.MovingClock;
 import java.sql.Connection;

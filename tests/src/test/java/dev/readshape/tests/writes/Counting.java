@@ -6,10 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.readshape.engine.Installation;
 import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.source.Capture;
-import dev.readshape.engine.value.Key;
-import dev.readshape.engine.work.Waits;
+import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ final class Counting implements AutoCloseable {
     }
 
     Counter counter() {
-        return fixture.engine().counters().get("views");
+        return fixture.engine().feature(Counters.class).get("views");
     }
 
     Key key(int id) {

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.append.Append;
-import dev.readshape.engine.source.Jdbc;
+import dev.readshape.engine.append.Appends;
+import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.sql.Connection;
@@ -50,7 +51,8 @@ class SqliteWritesTest {
             assertPutOff(
                     database,
                     Duration.ofMillis(500),
-                    () -> answers.add(fixture.engine().appends().get("pages").insert("{\"id\": 9}".getBytes(UTF_8))),
+                    () -> answers.add(
+                            fixture.engine().feature(Appends.class).get("pages").insert("{\"id\": 9}".getBytes(UTF_8))),
                     () -> database.number("SELECT count(*) FROM page") == 4);
             assertThat(answers.get(0).join().inserted()).isOne();
         }

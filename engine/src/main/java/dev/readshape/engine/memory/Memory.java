@@ -1,0 +1,214 @@
+package dev.readshape.engine.memory;
+
+import dev.readshape.engine.store.PagePool;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.Supplier;
+
+/**
+ * The shapes and the views that are held, their locks and their budget.
+ *
+ * <p>Two locks, taken in this order. The <em>writers' lock</em> lets one thread at a time look at the state in order to
+ * change it, and does not disturb readers. The <em>version lock</em> is held for the change itself. A reader takes
+ * neither: it checks the version after each group that it copies, and only if a write has intervened does it start
+ * again under the version's read lock.
+ */
+public final class Memory {
+    /** Past this share of the budget, nothing is let in that a reader has not asked for. */
+    private static final double TIGHT_SHARE = 0.9;
+
+    private static final long LEAST_SWEEP_BYTES = 1024;
+
+    final PagePool pages = new PagePool();
+    final Popularity popularity;
+    final RenderingRoom renderingRoom = new RenderingRoom(this);
+    final StampedLock version = new StampedLock();
+
+    private final ReentrantLock writers = new ReentrantLock();
+    private final AtomicLong stamps = new AtomicLong();
+    private final long budgetBytes;
+    private final Clock clock;
+    private final List<Runnable> workListeners = new CopyOnWriteArrayList<>();
+    private volatile List<HeldShape> shapes = List.of();
+    private volatile List<HeldView> views = List.of();
+    private volatile long groupBytes;
+    private volatile long derivedBytes;
+    private volatile Runnable shrinkDerived = () -> {};
+    private volatile boolean caughtUp;
+    private volatile boolean betweenParts;
+
+    public Memory(long budgetBytes, Clock clock) {
+        this.budgetBytes = budgetBytes;
+        this.clock = clock;
+        this.popularity = new Popularity(budgetBytes);
+    }
+
+    public long budgetBytes() {
+        return budgetBytes;
+    }
+
+    public long usedBytes() {
+        return groupBytes + derivedBytes + renderingRoom.usedBytes();
+    }
+
+    public long groupBytes() {
+        return groupBytes;
+    }
+
+    /** How much could be derived from the groups before memory is tight. */
+    public long bytesLeftByGroups() {
+        return (long) (budgetBytes * TIGHT_SHARE) - groupBytes;
+    }
+
+    /** The action is run when the budget is passed, before any group is evicted. It must take no lock of this class. */
+    public void onOverBudget(Runnable action) {
+        shrinkDerived = action;
+    }
+
+    /** Says how much has been derived from the groups and counts towards the budget. */
+    public void setDerivedBytes(long bytes) {
+        derivedBytes = bytes;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public List<HeldShape> shapes() {
+        return shapes;
+    }
+
+    /** Each view once. */
+    public List<HeldView> views() {
+        return views;
+    }
+
+    /** Nothing is served until this is called, since restored groups may be older than answers already given. */
+    public void markCaughtUp() {
+        caughtUp = true;
+    }
+
+    public boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    /** Says whether a transaction too large to hold has been applied only in part. Call it within a {@link #write}. */
+    public void setBetweenParts(boolean between) {
+        betweenParts = between;
+    }
+
+    public boolean isBetweenParts() {
+        return betweenParts;
+    }
+
+    /** The listener hears that there may be groups to load or rebuild. It must not block. */
+    public void onWork(Runnable listener) {
+        workListeners.add(listener);
+    }
+
+    /** Holds exactly these shapes from now on, and frees the views that none of them uses. */
+    public void hold(List<HeldShape> next) {
+        hold(
+                next,
+                next.stream()
+                        .flatMap(shape -> shape.views().stream())
+                        .distinct()
+                        .toList());
+    }
+
+    /** The same with some views that no shape uses yet. */
+    public void hold(List<HeldShape> next, List<HeldView> nextViews) {
+        write(() -> {
+            shapes.stream().filter(shape -> !next.contains(shape)).forEach(HeldShape::retire);
+            views.stream().filter(view -> !nextViews.contains(view)).forEach(HeldView::free);
+            shapes = List.copyOf(next);
+            views = List.copyOf(nextViews);
+            views.forEach(view -> view.setUsers(
+                    next.stream().filter(shape -> shape.views().contains(view)).toList()));
+        });
+    }
+
+    /** Runs under the writers' lock. */
+    public <T> T locked(Supplier<T> action) {
+        writers.lock();
+        try {
+            return action.get();
+        } finally {
+            writers.unlock();
+        }
+    }
+
+    public void runLocked(Runnable action) {
+        writers.lock();
+        try {
+            action.run();
+        } finally {
+            writers.unlock();
+        }
+    }
+
+    /** Makes a change that readers see whole. If it fails halfway, every shape is retired, to be loaded again. */
+    public void write(Runnable change) {
+        runLocked(() -> {
+            long stamp = version.writeLock();
+            try {
+                change.run();
+                evictToBudget();
+            } catch (RuntimeException | Error e) {
+                shapes.forEach(HeldShape::retire);
+                views.forEach(HeldView::free);
+                throw e;
+            } finally {
+                version.unlockWrite(stamp);
+            }
+            if (shapes.stream().anyMatch(HeldShape::hasWork)) {
+                workListeners.forEach(Runnable::run);
+            }
+        });
+    }
+
+    /** A number above all that came before. */
+    long nextStamp() {
+        return stamps.incrementAndGet();
+    }
+
+    long spareBytes() {
+        return bytesLeftByGroups() - derivedBytes;
+    }
+
+    boolean isTight() {
+        return groupBytes + Math.min(derivedBytes, budgetBytes / 4) > budgetBytes * TIGHT_SHARE;
+    }
+
+    /** Always from the largest view, so that small shared look-ups stay whole. */
+    private void evictToBudget() {
+        measure();
+        renderingRoom.shrink();
+        for (; usedBytes() > budgetBytes; measure()) {
+            shrinkDerived.run();
+            Optional<HeldView> largest =
+                    views.stream().filter(HeldView::canEvict).max(Comparator.comparingLong(HeldView::bytes));
+            if (usedBytes() <= budgetBytes || largest.isEmpty()) {
+                return;
+            }
+            largest.get()
+                    .evict(Math.max(
+                            LEAST_SWEEP_BYTES,
+                            Math.min(usedBytes() - budgetBytes, largest.get().bytes() / 8)));
+        }
+    }
+
+    private void measure() {
+        long bytes = 0;
+        for (HeldView view : views) {
+            bytes += view.bytes();
+        }
+        groupBytes = bytes;
+    }
+}

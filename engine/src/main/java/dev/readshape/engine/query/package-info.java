@@ -1,5 +1,0 @@
-/** Queries over plain-valued fields, in PostgREST's URL conventions: their parsing, their meaning and their SQL. */
-@NullMarked
-package dev.readshape.engine.query;
-
-import org.jspecify.annotations.NullMarked;

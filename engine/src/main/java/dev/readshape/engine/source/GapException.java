@@ -1,8 +1,0 @@
-package dev.readshape.engine.source;
-
-/** The source cannot supply the changes that follow a position, so nothing derived from it can be kept. */
-public final class GapException extends RuntimeException {
-    public GapException(String reason) {
-        super(reason);
-    }
-}

@@ -1,7 +1,0 @@
-package dev.readshape.engine.source;
-
-/** Which transactions a {@link Reading} sees. One can be in the stream before any snapshot sees it. */
-@FunctionalInterface
-public interface Snapshot {
-    boolean sees(long transactionId);
-}

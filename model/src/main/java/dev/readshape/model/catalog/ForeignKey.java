@@ -1,6 +1,0 @@
-package dev.readshape.model.catalog;
-
-import java.util.List;
-
-/** Columns of one table that point at columns of another, pair by pair. */
-public record ForeignKey(List<String> columns, TableName target, List<String> targetColumns) {}

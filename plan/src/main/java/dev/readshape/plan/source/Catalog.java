@@ -1,0 +1,56 @@
+package dev.readshape.plan.source;
+
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A database's tables at one moment, and its judgement of SQL fragments. */
+public interface Catalog {
+    /** The alias of the row that a fragment is about, in the SQL given to {@link #typeOf}. */
+    String ROW = "t";
+
+    /** The alias of the enclosing row. */
+    String PARENT = "p";
+
+    List<Table> tables();
+
+    /** Whether the database shows different rows of a table to different readers. */
+    default boolean hasRowSecurity(Table table) {
+        return false;
+    }
+
+    /** Whether {@code [name]} and {@code `name`} are quoted names. */
+    boolean bracketsQuoteNames();
+
+    /**
+     * Has the database check an expression, without reading any row.
+     *
+     * @throws IllegalArgumentException with the database's own message
+     */
+    ColumnType typeOf(String expression, Table row, @Nullable Table parent);
+
+    /** What in a valid expression can change while the rows do not, if anything. */
+    Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent);
+
+    /** Text that changes with whatever a query's results depend on beyond its tables, such as a function's body. */
+    default String definitionsBehind(String sql) {
+        return "";
+    }
+
+    /** SQL for a NULL of the given type. */
+    String nullOf(ColumnType type);
+
+    /** A fragment as {@link #typeOf} takes it. */
+    default String probe(List<Token> tokens) {
+        return Expression.sql(tokens, reference -> {
+            if (reference instanceof Token.Parent outer) {
+                return PARENT + "." + outer.column().sql();
+            }
+            return reference instanceof Token.Own ? ROW + "." + reference.text() : nullOf(reference.type());
+        });
+    }
+}

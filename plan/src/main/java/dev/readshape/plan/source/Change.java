@@ -1,0 +1,18 @@
+package dev.readshape.plan.source;
+
+import dev.readshape.plan.value.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happened to a watched table, which is given by its index among the stream's watches. */
+public sealed interface Change {
+    int table();
+
+    /** An insert, an update or a delete. A generated column is NULL in both rows. */
+    record Rows(int table, @Nullable Row before, @Nullable Row after) implements Change {}
+
+    /** Rows with these values in the watch's key columns may have come, changed or gone. */
+    record Touched(int table, Row keys) implements Change {}
+
+    /** Any row may have changed, as after {@code TRUNCATE}. */
+    record Unknown(int table) implements Change {}
+}

@@ -1,0 +1,92 @@
+package dev.readshape.plan.source;
+
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.Aggregation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.LikePattern;
+import dev.readshape.plan.value.ValueKind;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The places where the databases' SQL differs. */
+public interface Dialect {
+    /** Whether changes carry whole rows. Otherwise they only say which keys were touched. */
+    boolean streamsRows();
+
+    boolean hasLateralJoins();
+
+    /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
+    Sql keyTable(List<ColumnType> types, List<Key> keys);
+
+    /** The placeholder for a value of this type. */
+    String parameter(ColumnType type);
+
+    /** An expression in the form that {@link Reading#query} decodes. */
+    String selectable(String expression, ColumnType type);
+
+    /** A user's fragment with nothing left in it that the driver would take for a placeholder. */
+    String escape(String fragment);
+
+    /** The condition that joins a column to the enclosing row's. */
+    String join(String theirs, ColumnType theirType, String ours, ColumnType ourType);
+
+    /** The condition that a column has a key in {@link KeyForm#UNTYPED} form. */
+    default String joinUntyped(String column, String key) {
+        return column + " = " + key;
+    }
+
+    /** An expression that keeps its type's collation when it passes through a subquery. */
+    default String collated(String expression, ColumnType type) {
+        return expression;
+    }
+
+    /** The operator and the operand that match a pattern. */
+    Sql like(LikePattern pattern);
+
+    /** The type of a column that is declared as {@code text} or {@code bigint}. */
+    ColumnType declared(ValueKind kind);
+
+    /** Whether tables lie in schemas. */
+    boolean hasSchemas();
+
+    /** As {@link #join}, for several columns of two rows, which have these aliases. Without any, it always holds. */
+    default String joinAll(String their, List<Column> theirs, String our, List<Column> ours) {
+        return IntStream.range(0, theirs.size())
+                .mapToObj(i -> join(
+                        their + "." + theirs.get(i).sql(),
+                        theirs.get(i).type(),
+                        our + "." + ours.get(i).sql(),
+                        ours.get(i).type()))
+                .reduce((first, second) -> first + " AND " + second)
+                .orElse("1 = 1");
+    }
+
+    /** The condition that a time is not before an instant. */
+    Sql notBefore(String time, ColumnType type, Instant instant);
+
+    /** A subquery in parentheses for an aggregate over some rows, given as {@code FROM} and {@code WHERE}. */
+    default String aggregate(Aggregation function, String argument, ColumnType type, String rows) {
+        return "(SELECT " + function.sql(argument, type) + rows + ")";
+    }
+
+    /** SQL for an integer that is the same for all equal lists of values. */
+    default String hash(List<String> expressions) {
+        return "0";
+    }
+
+    /** SQL for the JSON of a plain value. */
+    String jsonValue(String expression, ColumnType type);
+
+    /** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
+    String jsonObject(Map<String, String> members);
+
+    /** SQL for a JSON array, from a query whose only column is JSON and is called {@code item}. */
+    String jsonArray(String query);
+
+    /** SQL for the JSON in the only row of such a query, or NULL. */
+    String jsonFirst(String query);
+}

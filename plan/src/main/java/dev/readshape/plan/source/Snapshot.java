@@ -1,0 +1,7 @@
+package dev.readshape.plan.source;
+
+/** Which transactions a {@link Reading} sees. One can be in the stream before any snapshot sees it. */
+@FunctionalInterface
+public interface Snapshot {
+    boolean sees(long transactionId);
+}

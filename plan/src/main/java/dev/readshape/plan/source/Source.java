@@ -1,0 +1,57 @@
+package dev.readshape.plan.source;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Table;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.ServiceLoader;
+
+/**
+ * A database that holds the rows. Any thread may call it. Failures are {@link ReadshapeException}s: the source is
+ * unavailable, it refused a value ({@code QUERY_FAILED}), or the SQL no longer fits it ({@code SHAPE_BROKEN}).
+ */
+public interface Source extends AutoCloseable {
+    /** Opens the sources of one database product. Found by {@link ServiceLoader}. */
+    interface Provider {
+        boolean accepts(String url);
+
+        /** A relative path in the URL starts from the folder. */
+        Source open(String url, Path folder);
+    }
+
+    /** Connects. A relative path in the URL starts from the folder. */
+    static Source open(String url, Path folder) {
+        for (Provider provider : ServiceLoader.load(Provider.class)) {
+            if (provider.accepts(url)) {
+                return provider.open(url, folder);
+            }
+        }
+        throw new ReadshapeException(
+                ErrorCode.INVALID_MODEL,
+                "the source is not the URL of a database that Readshape can follow",
+                "write it as postgresql://user@host:5432/db or sqlite:app.db");
+    }
+
+    /** Names the database for people, with no secret. */
+    String description();
+
+    Dialect dialect();
+
+    WriteDialect writes();
+
+    /** Reads the catalog afresh. */
+    Catalog catalog();
+
+    /** Starts a read-only transaction over these tables. Keep it short. */
+    Reading read(Collection<Table> tables);
+
+    /** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
+    <T> T withConnection(SqlWork<T> work);
+
+    /** The change capture of the instance with this name. */
+    Capture capture(String instance);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,116 @@
+package dev.readshape.plan.value;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Compares cells of one type as the database does, or throws {@link Undecided}. */
+public final class CellOrder {
+    private final ColumnType type;
+    private final boolean decidable;
+    private final KeyForm textForm;
+    private final Map<Value, Integer> labelRanks = new HashMap<>();
+
+    public CellOrder(ColumnType type) {
+        this.type = type;
+        decidable = type.hasPlainOrder();
+        textForm = KeyForm.of(type);
+        type.labels().forEach(label -> labelRanks.put(Value.of(label), labelRanks.size()));
+    }
+
+    public ColumnType type() {
+        return type;
+    }
+
+    /** An order for finding equal values, which memory knows even where only the database can sort them. */
+    public static CellOrder forEquality(ColumnType type) {
+        return new CellOrder(type.collation() == Collation.LINGUISTIC ? type.with(Collation.BINARY, "") : type);
+    }
+
+    /** Neither may be NULL. */
+    public int compare(Value a, Value b) {
+        return compare(a.bytes, a.at, b.bytes, b.at);
+    }
+
+    /** Neither may be NULL. */
+    public int compare(byte[] a, int aAt, byte[] b, int bAt) {
+        if (Tag.isInteger(Cells.tag(a, aAt)) && Tag.isInteger(Cells.tag(b, bAt))) {
+            return Long.compare(Cells.number(a, aAt), Cells.number(b, bAt));
+        }
+        if (Cells.identical(a, aAt, b, bAt)) {
+            return 0;
+        }
+        if (!decidable) {
+            throw new Undecided();
+        }
+        return compareUnlike(new Value(a, aAt), new Value(b, bAt));
+    }
+
+    /** Equality can be known even where the order is not. Neither may be NULL. */
+    public boolean equal(Value a, Value b) {
+        if (decidable || textForm == KeyForm.VERBATIM) {
+            return compare(a, b) == 0;
+        }
+        return textForm.normal(a).equals(textForm.normal(b));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof CellOrder that && type.equals(that.type);
+    }
+
+    @Override
+    public int hashCode() {
+        return type.hashCode();
+    }
+
+    private int compareUnlike(Value a, Value b) {
+        int byClass = Integer.compare(classOf(a), classOf(b));
+        if (byClass != 0) {
+            return byClass;
+        }
+        if (a.isReal() && b.isReal()) {
+            return Double.compare(a.asDouble() + 0.0, b.asDouble() + 0.0);
+        }
+        if (a.isExactNumber() || a.isReal()) {
+            return a.asDecimal().compareTo(b.asDecimal());
+        }
+        if (a.isTime()) {
+            return Long.compare(Times.micros(a.bytes, a.at), Times.micros(b.bytes, b.at));
+        }
+        if (!labelRanks.isEmpty()) {
+            return Integer.compare(rank(a), rank(b));
+        }
+        return compareContent(textForm.normal(a), textForm.normal(b));
+    }
+
+    /** Infinities and NaN around the numbers, and then SQLite's rule: numbers, text, blobs. */
+    private static int classOf(Value value) {
+        return switch (value.tag()) {
+            case Tag.NEGATIVE_INFINITY, Tag.FALSE -> 0;
+            case Tag.INFINITY, Tag.TRUE -> 2;
+            case Tag.NAN -> 3;
+            case Tag.BYTES -> 5;
+            default -> value.isText() ? 4 : 1;
+        };
+    }
+
+    private int rank(Value label) {
+        Integer rank = labelRanks.get(label);
+        if (rank == null) {
+            throw new Undecided(); // The label was added after the catalog was read.
+        }
+        return rank;
+    }
+
+    private static int compareContent(Value a, Value b) {
+        return Arrays.compareUnsigned(
+                a.bytes,
+                Cells.content(a.bytes, a.at),
+                Cells.end(a.bytes, a.at),
+                b.bytes,
+                Cells.content(b.bytes, b.at),
+                Cells.end(b.bytes, b.at));
+    }
+}

@@ -1,0 +1,299 @@
+package dev.readshape.sqlite;
+
+import dev.readshape.plan.value.Collation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.KeyForm;
+import dev.readshape.plan.value.TypeRules;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** SQLite's typing: any column holds any value, and its affinity only converts some on the way in. */
+final class SqliteTypes extends TypeRules {
+    /** SQLite has no time type. Past these, a number is Unix seconds rather than a Julian day, and milliseconds. */
+    static final long LEAST_UNIX_SECONDS = 10_000_000;
+
+    static final long LEAST_UNIX_MILLIS = 100_000_000_000L;
+
+    /** The type of an expression. */
+    static final ColumnType ANY = type("BLOB", ValueKind.ANY, false);
+
+    static final ColumnType ANY_NUMBER = type("BLOB", ValueKind.ANY, true);
+
+    private static final ColumnType TEXT = type("TEXT", ValueKind.ANY_TEXT, false);
+    private static final ColumnType NUMERIC = type("NUMERIC", ValueKind.ANY_NUMERIC, false);
+    private static final ColumnType NUMBER = type("NUMERIC", ValueKind.ANY_NUMERIC, true);
+
+    /** A date, a UUID or any other unknown type has numeric affinity too, but is meant for text. */
+    private static final Pattern NUMBER_TYPE = Pattern.compile(
+            "\\b(\\w*(?<!PO)INT(EGER|\\d+)?|REAL|FLOAT\\d*|DOUBLE|NUM(ERIC|BER)?|DEC(IMAL)?|MONEY|BOOL(EAN)?)\\b");
+
+    /** SQLite passes over white space at either end, and stops at a NUL. */
+    private static final Pattern SPELLED_NUMBER =
+            Pattern.compile("\\s*+([+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?)\\s*+(?:\\z|\\x00)");
+
+    private static final Pattern BLOB = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
+    private static final Value ZERO = Value.of(0);
+    private static final Value ONE = Value.of(1);
+    private static final int MOST_ROUNDED_DIGITS = 10;
+    private static final BigDecimal HALF = new BigDecimal("0.5");
+    private static final BigDecimal NEAR = new BigDecimal("1e-4");
+    private static final double JULIAN_DAY_OF_1970 = 2_440_587.5;
+
+    /** Times are compared as text, so one with another offset or separator can pass for this much later. */
+    private static final Duration TEXT_TIME_SLACK = Duration.ofHours(38);
+
+    private final ValueKind affinity;
+    private final boolean meantForNumbers;
+
+    private SqliteTypes(ValueKind affinity, boolean meantForNumbers) {
+        super(meantForNumbers ? "numbers" : "dynamic");
+        this.affinity = affinity;
+        this.meantForNumbers = meantForNumbers;
+    }
+
+    /** The type of a column that is declared so, in a table that may be {@code STRICT}. */
+    static ColumnType declared(String declaration, boolean strict) {
+        String name = declaration.toUpperCase(Locale.ROOT);
+        if (!name.contains("INT")) {
+            if (name.contains("CHAR") || name.contains("CLOB") || name.contains("TEXT")) {
+                return TEXT;
+            }
+            if (name.contains("BLOB") || name.isEmpty() || (strict && name.equals("ANY"))) {
+                return ANY;
+            }
+        }
+        return NUMBER_TYPE.matcher(name).find() ? NUMBER : NUMERIC;
+    }
+
+    @Override
+    public Optional<Value> parse(ColumnType type, String text) {
+        if (affinity != ValueKind.ANY_TEXT && BLOB.matcher(text).matches()) {
+            return ColumnType.of("", ValueKind.BYTES).parse(text);
+        }
+        return Optional.of(affinity == ValueKind.ANY_NUMERIC ? number(text) : Value.of(text));
+    }
+
+    /** With no type to go by, digits are a number or text. */
+    @Override
+    public List<Value> operands(ColumnType type, String text) {
+        Value parsed = parse(type, text).orElseThrow();
+        Value number = affinity == ValueKind.ANY_TEXT || !parsed.isText() ? parsed : spelled(text);
+        return number.equals(parsed) ? List.of(parsed) : List.of(number, parsed);
+    }
+
+    @Override
+    public boolean isStray(String text) {
+        return meantForNumbers && spelled(text).isText();
+    }
+
+    @Override
+    public Value fromJsonString(ColumnType type, String text) {
+        return parse(type, text).orElseThrow();
+    }
+
+    @Override
+    public Value fromJsonNumber(String digits) {
+        return affinity == ValueKind.ANY_TEXT ? Value.of(digits) : number(digits);
+    }
+
+    @Override
+    public Optional<ColumnType> stringType() {
+        return Optional.of(ANY);
+    }
+
+    /** What a numeric column stores for this text, which stays text unless it spells a number. */
+    @Override
+    public Value number(String text) {
+        Matcher spelled = SPELLED_NUMBER.matcher(text);
+        if (!spelled.lookingAt()) {
+            return Value.of(text);
+        }
+        String number = spelled.group(1);
+        boolean whole = number.chars().skip(1).allMatch(Character::isDigit) && number.charAt(0) != '.';
+        return whole && number.length() <= 20 && new BigInteger(number).bitLength() < Long.SIZE
+                ? Value.of(Long.parseLong(number))
+                : Value.of(Double.parseDouble(number));
+    }
+
+    @Override
+    public ColumnType numberType(String literal) {
+        return ANY;
+    }
+
+    @Override
+    public ColumnType truthType() {
+        return ANY;
+    }
+
+    @Override
+    public Value truth(boolean truth) {
+        return truth ? ONE : ZERO;
+    }
+
+    @Override
+    public boolean holds(ColumnType type, ValueKind kind) {
+        return affinity != ValueKind.ANY_TEXT || !kind.isInteger();
+    }
+
+    @Override
+    public boolean sortsNullsFirst() {
+        return true;
+    }
+
+    @Override
+    public KeyForm keyForm(ColumnType type) {
+        KeyForm form = KeyForm.of(type);
+        return affinity == ValueKind.ANY && form == KeyForm.EXACT ? KeyForm.UNTYPED : form;
+    }
+
+    @Override
+    public KeyForm joinForm(ColumnType theirs, ColumnType ours) {
+        return affinity == ValueKind.ANY && ours.hasPlainEquality() ? KeyForm.of(theirs) : super.joinForm(theirs, ours);
+    }
+
+    @Override
+    public ColumnType common(ColumnType a, ColumnType b) {
+        return ANY;
+    }
+
+    @Override
+    public ColumnType comparedAs(ColumnType a, ColumnType b) {
+        if (a.collation() != Collation.BINARY || b.collation() != Collation.BINARY) {
+            throw new Undecided();
+        }
+        return ANY;
+    }
+
+    @Override
+    public boolean mayConvert(ColumnType leftType, Value left, ColumnType rightType, Value right) {
+        boolean numeric = leftType.kind() == ValueKind.ANY_NUMERIC || rightType.kind() == ValueKind.ANY_NUMERIC;
+        return left.isText() != right.isText() || (numeric && (spellsNumber(left) || spellsNumber(right)));
+    }
+
+    /** It folds ASCII alone, and stops at a NUL. */
+    @Override
+    public boolean matchesPlainly(int character, boolean ignoresCase) {
+        return character != 0;
+    }
+
+    @Override
+    public ColumnType calculatedAs(ColumnType a, ColumnType b) {
+        return ANY;
+    }
+
+    @Override
+    public Value calculate(char operator, ColumnType type, Value a, Value b) {
+        if ((operator == '/' || operator == '%') && b.asDecimal().signum() == 0) {
+            return Value.NULL;
+        }
+        if (!a.isReal() && !b.isReal()) {
+            return super.calculate(operator, type, a, b);
+        }
+        return Value.of(
+                        switch (operator) {
+                            case '+' -> a.asDouble() + b.asDouble();
+                            case '-' -> a.asDouble() - b.asDouble();
+                            case '*' -> a.asDouble() * b.asDouble();
+                            case '/' -> a.asDouble() / b.asDouble();
+                            default -> Double.NaN;
+                        })
+                .requireFinite();
+    }
+
+    /** SQLite rounds by way of text, and its releases disagree near a tie and at the edges of precision. */
+    @Override
+    public Value round(BigDecimal number, int places) {
+        BigDecimal rounded = number.setScale(places, RoundingMode.HALF_UP);
+        BigDecimal fromTie = number.subtract(rounded)
+                .abs()
+                .movePointRight(places)
+                .subtract(HALF)
+                .abs();
+        if (fromTie.compareTo(NEAR) <= 0
+                || Math.max(places, rounded.precision()) > MOST_ROUNDED_DIGITS
+                || (rounded.signum() == 0 && number.signum() < 0)) {
+            throw new Undecided();
+        }
+        return Value.of(rounded.doubleValue());
+    }
+
+    /** Past this it may overflow on the way, or round where they meet reals. */
+    @Override
+    public boolean sumsExactly(double sizes) {
+        return sizes < 0x1p51;
+    }
+
+    /** Compensated, by Kahan and Babuska's method. */
+    @Override
+    public double sum(double[] terms) {
+        double sum = 0;
+        double error = 0;
+        for (double term : terms) {
+            double next = sum + term;
+            error += Math.abs(sum) > Math.abs(term) ? (sum - next) + term : (term - next) + sum;
+            sum = next;
+        }
+        return sum + error;
+    }
+
+    @Override
+    public Value average(Value sum, long count) {
+        return Value.of(sum.asDouble() / count);
+    }
+
+    @Override
+    public double epochMillis(Value time) {
+        if (time.isText()) {
+            return super.epochMillis(ColumnType.of("", ValueKind.TIMESTAMP_TZ)
+                    .parse(time.asText())
+                    .orElse(time));
+        }
+        return switch (timeNotation(time)) {
+            case 0 -> (time.asDouble() - JULIAN_DAY_OF_1970) * 86_400_000;
+            case 1 -> time.asDouble() * 1000;
+            case 2 -> time.asDouble();
+            default -> Double.POSITIVE_INFINITY;
+        };
+    }
+
+    /** Julian days, then seconds, then milliseconds, then text. */
+    @Override
+    public int timeNotation(Value time) {
+        if (!time.isInteger() && !time.isReal()) {
+            return LAST_NOTATION;
+        }
+        return time.asDouble() < LEAST_UNIX_SECONDS ? 0 : time.asDouble() < LEAST_UNIX_MILLIS ? 1 : 2;
+    }
+
+    @Override
+    public Duration timeSlack(Value time) {
+        return time.isText() ? TEXT_TIME_SLACK : Duration.ZERO;
+    }
+
+    /** A number, or a word that an answer or a client uses for one. */
+    private Value spelled(String text) {
+        return switch (text) {
+            case "true", "false" -> truth(text.equals("true"));
+            case "Infinity", "-Infinity" -> Value.of(Double.parseDouble(text));
+            default -> number(text);
+        };
+    }
+
+    private boolean spellsNumber(Value value) {
+        return value.isText() && !number(value.asText().strip()).isText();
+    }
+
+    private static ColumnType type(String sql, ValueKind affinity, boolean meantForNumbers) {
+        return ColumnType.of(sql, affinity).with(new SqliteTypes(affinity, meantForNumbers));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.readshape.tests.simulation;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.engine.Status;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.Parcels;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Shapes over the same rows hold them once, and no shape's answers depend on what another needs. */
+class SharedViewsTest {
+    private static final String TRACKING =
+            "{from: parcel, fields: [note, {seller: {one: seller, value: name}}, {events: {count: event}}, {steps: {many: event, order: seq desc, limit: %d, value: state}}, {own%1$d: id}]}";
+
+    @ParameterizedTest
+    @EnumSource
+    void twentyShapesHoldAndFetchWhatOneDoes(Database.Kind kind) {
+        List<List<Long>> costs = new ArrayList<>();
+        for (int count : List.of(1, 20)) {
+            String model = IntStream.rangeClosed(21 - count, 20)
+                    .mapToObj(i -> "s" + i + ": " + TRACKING.formatted(i))
+                    .collect(joining(", ", "documents: {", "}"));
+            try (Database database = Parcels.fill(kind.create());
+                    EngineFixture fixture = new EngineFixture(database, model).serve()) {
+                database.execute("UPDATE seller SET name = 'Renamed' WHERE id = 1");
+                fixture.settle();
+                Status status = fixture.engine().status();
+                costs.add(List.of(status.memoryBytes(), status.source().rebuiltGroups()));
+                assertThat(status.views())
+                        .hasSize(4)
+                        .allSatisfy(view -> assertThat(view.users()).hasSize(count));
+                Parcels.change(database);
+                fixture.assertHeldEqualsSql();
+            }
+        }
+        assertThat(costs.get(1)).isEqualTo(costs.get(0));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDocumentAndALookUpShareTheirRowsAcrossRestarts(Database.Kind kind) {
+        try (Database database = Parcels.fill(kind.create());
+                EngineFixture fixture = new EngineFixture(database, Parcels.MODEL).serve()) {
+            fixture.restart();
+
+            assertThat(fixture.engine().status().views())
+                    .filteredOn(view -> view.description().equals("seller by id"))
+                    .singleElement()
+                    .satisfies(view -> assertThat(view.users()).containsExactly("tracking", "sellers"));
+            assertThat(fixture.assertEqualsSql()).isZero();
+            assertThat(fixture.readings()).isZero();
+        }
+    }
+
+    @Test
+    void oneViewIsReadByDifferentColumnsOfOneRow() {
+        String model =
+                "documents: {trips: {from: trip, fields: [{a: {one: town, join: {id: a}, value: name}}, {b: {one: town, join: {id: b}, value: name}}]}}";
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(database, model)) {
+            database.execute(
+                    "CREATE TABLE town(id int PRIMARY KEY, name text); CREATE TABLE trip(id int PRIMARY KEY, a int, b int); INSERT INTO town VALUES (1, 'Oslo'), (2, 'Bergen'); INSERT INTO trip VALUES (1, 1, 2)");
+
+            assertThat(fixture.serve().read("trips", "1").json()).isEqualTo("{\"a\":\"Oslo\",\"b\":\"Bergen\"}");
+            assertThat(fixture.engine().status().views()).hasSize(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"body", "{parsed: {sql: json(note)}}"})
+    void aCellThatFailsOneShapeFailsNoOther(String field) {
+        String model =
+                "documents: {light: {from: page, fields: [note]}, heavy: {from: page, fields: [%s]}}".formatted(field);
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(database, model)) {
+            database.execute(
+                    "CREATE TABLE page(id int PRIMARY KEY, note text, body text); INSERT INTO page VALUES (1, 'no JSON', hex(zeroblob(9000000)))");
+            fixture.serve();
+
+            assertThat(fixture.engine().status().views()).hasSize(1);
+            for (int time = 0; time < 2; time++) {
+                assertThatThrownBy(() -> fixture.read("heavy", "1")).isInstanceOf(ReadshapeException.class);
+                assertThat(fixture.read("light", "1").json()).isEqualTo("{\"note\":\"no JSON\"}");
+            }
+        }
+    }
+}
