@@ -17,6 +17,8 @@
     <module>engine</module>
     <module>postgres</module>
     <module>sqlite</module>
+    <module>search</module>
+    <module>writes</module>
     <module>sinks</module>
     <module>planner</module>
     <module>server</module>
@@ -67,6 +69,16 @@
       <dependency>
         <groupId>dev.readshape</groupId>
         <artifactId>readshape-sqlite</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-search</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-writes</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

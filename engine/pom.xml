@@ -19,15 +19,5 @@
       <groupId>dev.readshape</groupId>
       <artifactId>readshape-prevalence</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.apache.lucene</groupId>
-      <artifactId>lucene-core</artifactId>
-      <version>9.12.3</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.lucene</groupId>
-      <artifactId>lucene-analysis-common</artifactId>
-      <version>9.12.3</version>
-    </dependency>
   </dependencies>
 </project>

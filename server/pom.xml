@@ -17,6 +17,14 @@
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
+      <artifactId>readshape-search</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
+      <artifactId>readshape-writes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.readshape</groupId>
       <artifactId>readshape-engine</artifactId>
     </dependency>
     <dependency>

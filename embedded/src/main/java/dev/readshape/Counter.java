@@ -8,9 +8,9 @@ import java.util.function.Function;
 /** A counter: exact here, while its column in the source follows at intervals. Keys are as in {@link Documents}. */
 public final class Counter {
     private final Readshape owner;
-    private final dev.readshape.engine.counter.Counter counter;
+    private final dev.readshape.writes.counter.DurableCounter counter;
 
-    Counter(Readshape owner, dev.readshape.engine.counter.Counter counter) {
+    Counter(Readshape owner, dev.readshape.writes.counter.DurableCounter counter) {
         this.owner = owner;
         this.counter = counter;
     }

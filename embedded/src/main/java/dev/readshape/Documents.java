@@ -1,12 +1,12 @@
 package dev.readshape;
 
 import dev.readshape.engine.DocumentBatch;
-import dev.readshape.engine.feed.Subscription.Listener;
+import dev.readshape.engine.feed.ChangeSubscription.Listener;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.search.Searches;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.search.Searches;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +25,11 @@ public final class Documents<T> {
     private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
 
     private final Readshape owner;
-    private final dev.readshape.engine.Documents shape;
+    private final dev.readshape.engine.DocumentShape shape;
     private final Json json;
     private final Function<byte[], T> reader;
 
-    Documents(Readshape owner, dev.readshape.engine.Documents shape, Json json, Class<T> type) {
+    Documents(Readshape owner, dev.readshape.engine.DocumentShape shape, Json json, Class<T> type) {
         this.owner = owner;
         this.shape = shape;
         this.json = json;

@@ -2,9 +2,9 @@ package dev.readshape;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.search.SearchQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.search.SearchQuery;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.readshape;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
-import dev.readshape.engine.append.Appends;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.writes.append.Appends;
+import dev.readshape.writes.counter.Counters;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.plan.source.Source;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.cost.Variant;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.report.Report;
@@ -70,7 +70,7 @@ final class PlanCommand implements Callable<Integer> {
         if (reason == null) {
             try (Source source = model.connect(spec)) {
                 Evidence evidence = new Evidence(source, timeLimit);
-                return publish(tree, spec, each -> Plan.of(each, evidence, scale));
+                return publish(tree, spec, each -> CostPlan.of(each, evidence, scale));
             } catch (ReadshapeException e) {
                 if (e.code() == ErrorCode.INVALID_MODEL || e.code() == ErrorCode.INVALID_ARGUMENT) {
                     throw e;
@@ -79,11 +79,11 @@ final class PlanCommand implements Callable<Integer> {
             }
         }
         String why = reason;
-        return publish(tree, spec, each -> Plan.withoutSource(each, why, scale));
+        return publish(tree, spec, each -> CostPlan.withoutSource(each, why, scale));
     }
 
-    private int publish(Mapping tree, ModelSpec spec, Function<ModelSpec, Plan> planner) {
-        Plan plan = planner.apply(spec);
+    private int publish(Mapping tree, ModelSpec spec, Function<ModelSpec, CostPlan> planner) {
+        CostPlan plan = planner.apply(spec);
         List<Variant> variants = new ArrayList<>();
         for (List<Setting> settings : Setting.combinations(variations)) {
             Mapping varied = tree;

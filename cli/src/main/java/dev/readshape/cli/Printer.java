@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.source.Capture;
 import dev.readshape.planner.report.TextTable;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -27,7 +27,7 @@ final class Printer {
         requireNonNull(command)
                 .commandLine()
                 .getOut()
-                .println(json ? Json.write(result) : forPeople.get().stripTrailing());
+                .println(json ? JsonBodies.write(result) : forPeople.get().stripTrailing());
     }
 
     static String table(List<List<String>> rows) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,9 +49,9 @@ record ServerClient(HttpOption http) {
             try (InputStream in = succeeded ? connection.getInputStream() : connection.getErrorStream()) {
                 String body = in == null ? "" : new String(in.readAllBytes(), UTF_8);
                 if (succeeded) {
-                    return Json.read(answer, body);
+                    return JsonBodies.read(answer, body);
                 }
-                Exchange.Failure failure = Json.read(Exchange.Failure.class, body);
+                Exchange.Failure failure = JsonBodies.read(Exchange.Failure.class, body);
                 throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, failure.message(), failure.hint());
             }
         } catch (IOException e) {

@@ -5,10 +5,10 @@ import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Loader;
 import dev.readshape.engine.fetch.Misses;
 import dev.readshape.engine.fetch.Rebuilder;
-import dev.readshape.engine.follow.Applier;
-import dev.readshape.engine.follow.Barrier;
 import dev.readshape.engine.follow.Binding;
-import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.ChangeApplier;
+import dev.readshape.engine.follow.CommitFence;
+import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ErrorCode;
@@ -36,8 +36,8 @@ final class Core implements AutoCloseable {
     final ThreadMonitor threads = ThreadMonitor.current();
     final Memory memory;
     final Archive archive;
-    final Barrier barrier = new Barrier();
-    final Applier applier;
+    final CommitFence commitFence = new CommitFence();
+    final ChangeApplier applier;
     final Supervisor supervisor;
     final Fetcher fetcher;
     final Misses misses;
@@ -74,8 +74,8 @@ final class Core implements AutoCloseable {
             LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
         }
 
-        Readings readings = new Readings(source, barrier);
-        applier = new Applier(memory, archive, readings);
+        SnapshotReads readings = new SnapshotReads(source, commitFence);
+        applier = new ChangeApplier(memory, archive, readings);
         Supervisor.Parts parts = new Supervisor.Parts(
                 source,
                 capture,
@@ -84,9 +84,9 @@ final class Core implements AutoCloseable {
                 archive,
                 readings,
                 applier,
-                barrier);
+                commitFence);
         supervisor = new Supervisor(parts, binding, inspection);
-        fetcher = new Fetcher(readings, barrier);
+        fetcher = new Fetcher(readings, commitFence);
         misses = new Misses(fetcher, supervisor, memory);
         loader = new Loader(fetcher, memory, archive);
         rebuilder = new Rebuilder(fetcher, memory, archive);
@@ -95,7 +95,7 @@ final class Core implements AutoCloseable {
     }
 
     void start() {
-        barrier.start();
+        commitFence.start();
         supervisor.start();
         misses.start();
         loader.start();
@@ -113,7 +113,7 @@ final class Core implements AutoCloseable {
         confirmer.close();
         checkpointer.stop();
         supervisor.close();
-        barrier.close();
+        commitFence.close();
         archive.close();
     }
 

@@ -14,12 +14,12 @@ import java.util.function.Function;
 
 /** Some of a shape's documents, in the order of their keys and from one committed moment. An empty key has none. */
 public final class DocumentBatch {
-    private final Documents documents;
+    private final DocumentShape documents;
     private final List<Optional<Key>> keys;
     private final List<Key> possibleKeys;
 
-    DocumentBatch(Documents documents, List<Optional<Key>> keys) {
-        Documents.checkKeyCount(keys.size());
+    DocumentBatch(DocumentShape documents, List<Optional<Key>> keys) {
+        DocumentShape.checkKeyCount(keys.size());
         this.documents = documents;
         this.keys = keys;
         possibleKeys = new ArrayList<>(keys.size());

@@ -4,7 +4,7 @@ import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verifier;
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
 import dev.readshape.engine.list.TableCache;
@@ -42,7 +42,7 @@ public final class Engine implements AutoCloseable {
     private final EngineOptions options;
     private final Core core;
     private final TableCache tables;
-    private final Map<String, Documents> documents = new LinkedHashMap<>();
+    private final Map<String, DocumentShape> documents = new LinkedHashMap<>();
     private final Map<String, ListShape> lists = new LinkedHashMap<>();
     private final List<Feature> features = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -63,7 +63,8 @@ public final class Engine implements AutoCloseable {
                 new SpillFolder(options.dataFolder()));
         for (ShapeSpec shape : model.shapes()) {
             if (shape.kind() == ShapeKind.DOCUMENT) {
-                documents.put(shape.name().value(), new Documents(shape.name().value(), core));
+                documents.put(
+                        shape.name().value(), new DocumentShape(shape.name().value(), core));
             } else {
                 lists.put(shape.name().value(), new ListShape(shape.name().value(), listParts));
             }
@@ -115,13 +116,13 @@ public final class Engine implements AutoCloseable {
     }
 
     /** The documents of a shape that a feature has {@linkplain Feature.Provider#shapes added}. */
-    public Documents addedDocuments(String name) {
-        return new Documents(name, core);
+    public DocumentShape addedDocuments(String name) {
+        return new DocumentShape(name, core);
     }
 
     /** Completes once every commit that finished before this call is being served. It looks for no migration. */
     public CompletableFuture<Boolean> awaitStream() {
-        return core.barrier.pass();
+        return core.commitFence.pass();
     }
 
     /** Waits until a transaction that has just written to a table is being served. False says only that it cannot tell. */
@@ -129,11 +130,11 @@ public final class Engine implements AutoCloseable {
         boolean isFollowed = core.memory.views().stream()
                 .flatMap(held -> held.view().watches().stream())
                 .anyMatch(watch -> watch.table().sql().equals(table.sql()));
-        return isFollowed && core.barrier.awaitTransaction(id, deadline);
+        return isFollowed && core.commitFence.awaitTransaction(id, deadline);
     }
 
     /** The document shape of this name. */
-    public Documents documents(String name) {
+    public DocumentShape documents(String name) {
         return named(documents, "document shape", name);
     }
 
@@ -141,7 +142,7 @@ public final class Engine implements AutoCloseable {
         return named(lists, "list", name);
     }
 
-    public Collection<Documents> allDocuments() {
+    public Collection<DocumentShape> allDocuments() {
         return Collections.unmodifiableCollection(documents.values());
     }
 
@@ -156,7 +157,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #sync}, for documents and lists alone: it does not wait for search. */
     public CompletableFuture<Boolean> syncShapes() {
-        CompletableFuture<Boolean> passed = core.barrier.pass();
+        CompletableFuture<Boolean> passed = core.commitFence.pass();
         return core.supervisor.check().thenCompose(checked -> passed);
     }
 
@@ -165,7 +166,7 @@ public final class Engine implements AutoCloseable {
         return new Mirroring(
                 name,
                 mirror,
-                new Mirroring.Parts(shape, documents(shape)::standing, core.memory, core.fetcher, core.archive));
+                new Mirroring.Parts(shape, documents(shape)::shapeState, core.memory, core.fetcher, core.archive));
     }
 
     /** Whether the first load is done, the source is being followed closely, and some shape can answer. */
@@ -177,7 +178,7 @@ public final class Engine implements AutoCloseable {
     public Readiness readiness() {
         Diagnosis diagnosis = new Diagnosis(core);
         List<Boolean> broken = Stream.concat(
-                        core.supervisor.standings().values().stream().map(Standing.Broken.class::isInstance),
+                        core.supervisor.shapeStates().values().stream().map(ShapeState.Broken.class::isInstance),
                         features.stream().flatMap(feature -> feature.brokenShapes().stream()))
                 .toList();
         int brokenCount = Collections.frequency(broken, true);
@@ -232,9 +233,9 @@ public final class Engine implements AutoCloseable {
     private List<Verification> verifyAll(boolean repair) {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
-        Map<String, Standing> standings = core.supervisor.standings();
+        Map<String, ShapeState> shapeStates = core.supervisor.shapeStates();
         for (HeldShape shape : core.memory.shapes().stream()
-                .filter(held -> standings.containsValue(new Standing.Held(held)))
+                .filter(held -> shapeStates.containsValue(new ShapeState.Held(held)))
                 .toList()) {
             ListShape list = lists.get(shape.layout().shape().name());
             TableVerifier ofList = list == null ? null : new TableVerifier(list, tables, shape);
@@ -243,9 +244,9 @@ public final class Engine implements AutoCloseable {
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
         }
-        new TreeMap<>(standings).forEach((name, standing) -> {
-            if (!(standing instanceof Standing.Held)) {
-                results.add(Verification.ofUnheld(name, standing));
+        new TreeMap<>(shapeStates).forEach((name, shapeState) -> {
+            if (!(shapeState instanceof ShapeState.Held)) {
+                results.add(Verification.ofUnheld(name, shapeState));
             }
         });
         features.forEach(feature -> results.addAll(feature.verify(repair)));
@@ -266,7 +267,7 @@ public final class Engine implements AutoCloseable {
         documents.values().forEach(shape -> shapes.add(shape.status()));
         lists.values()
                 .forEach(list -> shapes.add(StatusReport.shape(
-                        list.name(), "list", list.standing(), list.hitCount(), list.missCount(), list.figures())));
+                        list.name(), "list", list.shapeState(), list.hitCount(), list.missCount(), list.figures())));
         features.forEach(feature -> shapes.addAll(feature.status()));
         return shapes;
     }

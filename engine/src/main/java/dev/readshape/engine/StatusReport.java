@@ -1,7 +1,7 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.follow.Health;
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
@@ -58,7 +58,7 @@ record StatusReport(Core core, Source source) {
                 state,
                 problem.map(Status.Problem::message).orElse(null),
                 problem.map(Status.Problem::hint).orElse(null),
-                health.ageMillis().orElse(core.barrier.lag().toMillis()),
+                health.ageMillis().orElse(core.commitFence.lag().toMillis()),
                 inspection.backlog().size(),
                 inspection.backlog().unit(),
                 inspection.backlog().whileStopped(),
@@ -68,24 +68,26 @@ record StatusReport(Core core, Source source) {
     }
 
     static Status.ShapeStatus shape(
-            String name, String kind, Standing standing, long hits, long misses, Map<String, Long> figures) {
-        Supplier<Status.ShapeStatus> report = () -> describe(name, kind, standing, hits, misses, figures);
-        return standing instanceof Standing.Held held ? held.shape().memory().locked(report) : report.get();
+            String name, String kind, ShapeState shapeState, long hits, long misses, Map<String, Long> figures) {
+        Supplier<Status.ShapeStatus> report = () -> describe(name, kind, shapeState, hits, misses, figures);
+        return shapeState instanceof ShapeState.Held held
+                ? held.shape().memory().locked(report)
+                : report.get();
     }
 
     private static Status.ShapeStatus describe(
-            String name, String kind, Standing standing, long hits, long misses, Map<String, Long> figures) {
+            String name, String kind, ShapeState shapeState, long hits, long misses, Map<String, Long> figures) {
         HeldShape held = null;
         Inspection.Fault fault = null;
         String state;
-        if (standing instanceof Standing.Held inMemory) {
+        if (shapeState instanceof ShapeState.Held inMemory) {
             held = inMemory.shape();
             state = held.isLoading() ? "loading" : "serving";
-        } else if (standing instanceof Standing.ReadThrough through) {
+        } else if (shapeState instanceof ShapeState.ReadThrough through) {
             fault = through.fault();
             state = "read_through";
         } else {
-            fault = fault(((Standing.Broken) standing).reason());
+            fault = fault(((ShapeState.Broken) shapeState).reason());
             state = "broken";
         }
         return new Status.ShapeStatus(
@@ -94,7 +96,7 @@ record StatusReport(Core core, Source source) {
                 state,
                 fault == null ? null : fault.reason(),
                 fault == null ? null : fault.hint(),
-                standing instanceof Standing.ReadThrough,
+                shapeState instanceof ShapeState.ReadThrough,
                 held != null
                         && held.views().stream()
                                 .allMatch(view -> view.mode() == HeldView.Mode.COMPLETE

@@ -10,7 +10,7 @@ import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Column;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.sql.Expression;
@@ -70,7 +70,7 @@ class ExpressionFuzzTest {
                 .map(column -> source.dialect().selectable(column.sql(), column.type()))
                 .collect(joining(", "));
         Map<Long, Value> decided = new TreeMap<>();
-        try (Reading reading = source.read(List.of())) {
+        try (SnapshotRead reading = source.read(List.of())) {
             reading.query(
                     Sql.of("SELECT " + inputs + " FROM sample"),
                     columns.stream().map(Column::type).toList(),

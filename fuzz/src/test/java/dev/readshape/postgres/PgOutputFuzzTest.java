@@ -29,8 +29,8 @@ class PgOutputFuzzTest {
     private static final Sample SAMPLE = new Sample(Database.Kind.POSTGRES);
     private static final List<Column> COLUMNS = SAMPLE.table().columns();
     private static final List<Watch> WATCHES = List.of(new Watch(SAMPLE.table(), COLUMNS, 1));
-    private static final List<Member> MEMBERS =
-            SAMPLE.source().withConnection(connection -> Member.read(connection, "", WATCHES, false));
+    private static final List<CapturedTable> MEMBERS =
+            SAMPLE.source().withConnection(connection -> CapturedTable.read(connection, "", WATCHES, false));
 
     /** What PostgreSQL really sends: a begin, the table's description, each kind of change, and a commit. */
     private static final List<byte[]> MESSAGES = recordATransaction();

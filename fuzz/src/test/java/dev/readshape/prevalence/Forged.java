@@ -11,11 +11,11 @@ public final class Forged {
     /** The first part is a checkpoint, and the others are records of the journal. */
     public static <S> S recover(Definition<S> definition, List<byte[]> parts) throws IOException {
         Input checkpoint = new Input(parts.get(0));
-        Layout.PREVALENCE.expect(checkpoint);
+        FileLayout.PREVALENCE.expect(checkpoint);
         S state = definition.readState(checkpoint);
         for (int sequence = 1; sequence < parts.size(); sequence++) {
             Input record = new Input(parts.get(sequence));
-            Layout.PREVALENCE.expect(record);
+            FileLayout.PREVALENCE.expect(record);
             definition.replay(state, sequence, record);
         }
         return state;

@@ -18,7 +18,7 @@ public final class Arrivals {
     private Arrivals() {}
 
     /** Checks that it makes no difference how the bytes are cut into packets. */
-    public static <T> Outcome<T> readEachWay(byte[] bytes, Supplier<Function<Input, @Nullable T>> readers) {
+    public static <T> Outcome<T> readEachWay(byte[] bytes, Supplier<Function<ReadBuffer, @Nullable T>> readers) {
         Outcome<T> whole = read(bytes, bytes.length, readers.get());
         for (int packetBytes : new int[] {1, 7}) {
             assertThat(read(bytes, packetBytes, readers.get())).isEqualTo(whole);
@@ -26,9 +26,9 @@ public final class Arrivals {
         return whole;
     }
 
-    private static <T> Outcome<T> read(byte[] bytes, int packetBytes, Function<Input, @Nullable T> reader) {
+    private static <T> Outcome<T> read(byte[] bytes, int packetBytes, Function<ReadBuffer, @Nullable T> reader) {
         List<T> messages = new ArrayList<>();
-        Input input = new Input();
+        ReadBuffer input = new ReadBuffer();
         try {
             for (int at = 0; at < bytes.length; at += packetBytes) {
                 input.append(Unpooled.wrappedBuffer(bytes, at, Math.min(packetBytes, bytes.length - at)));

@@ -2,7 +2,7 @@ package dev.readshape.planner;
 
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Source;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.evidence.Evidence;
 import java.time.Duration;
 import java.util.Map;
@@ -23,6 +23,6 @@ public final class Planner {
      * @throws ReadshapeException if the workload is wrong or the source fails
      */
     public static Map<String, Object> plan(ModelSpec model, Source source) {
-        return Plan.of(model, new Evidence(source, DEFAULT_TIME_LIMIT), 1).toJson();
+        return CostPlan.of(model, new Evidence(source, DEFAULT_TIME_LIMIT), 1).toJson();
     }
 }

@@ -10,7 +10,7 @@ import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Mapping;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.workload.Setting;
 import java.util.List;
 import java.util.Map;
@@ -150,7 +150,7 @@ class CostModelTest {
     @Test
     void sizesReplicasAndPartitionsPastOneEngine() {
         ModelSpec model = Models.parse(TICKETS + "  limits: {reads: 500/s, writes: 200/s, storage: 1TB}\n");
-        Map<String, Object> plan = Plan.withoutSource(model, "", 10).toJson();
+        Map<String, Object> plan = CostPlan.withoutSource(model, "", 10).toJson();
         assertThat(number(plan, "capacity.single.partitions")).isEqualTo(3);
         assertThat(number(plan, "capacity.single.replicas")).isEqualTo(2);
         assertThat(number(plan, "capacity.single.reads_per_copy_per_s")).isCloseTo(2000 / 6.0, withPercentage(1e-6));
@@ -179,7 +179,7 @@ class CostModelTest {
     void variesAnyValue(String variation, String path, double first, double second) {
         assertThat(Setting.combinations(List.of(variation)))
                 .map(settings -> number(
-                        Plan.withoutSource(Models.parse(settings.get(0).applyTo(Models.tree(TICKETS))), "", 1)
+                        CostPlan.withoutSource(Models.parse(settings.get(0).applyTo(Models.tree(TICKETS))), "", 1)
                                 .toJson(),
                         path))
                 .containsExactly(first, second);
@@ -188,7 +188,7 @@ class CostModelTest {
     @Test
     void variesAFieldsOptionAndRefusesAWrongPath() {
         Mapping varied = new Setting("documents.thread.fields.replies.limit", "4").applyTo(Models.tree(TICKETS));
-        assertThat(at(Plan.withoutSource(Models.parse(varied), "", 1).toJson(), "advice.view.reasons")
+        assertThat(at(CostPlan.withoutSource(Models.parse(varied), "", 1).toJson(), "advice.view.reasons")
                         .toString())
                 .contains("from 5 records to 4");
         assertThatThrownBy(() -> new Setting("documents.thred.keep", "1d").applyTo(varied))

@@ -15,7 +15,7 @@ import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Source;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
@@ -46,8 +46,8 @@ final class Models {
         return parse(tree(yaml));
     }
 
-    static Plan offline(String yaml) {
-        return Plan.withoutSource(parse(yaml), "there is no source", 1);
+    static CostPlan offline(String yaml) {
+        return CostPlan.withoutSource(parse(yaml), "there is no source", 1);
     }
 
     static Source open(Database database) {

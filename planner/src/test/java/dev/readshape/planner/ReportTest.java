@@ -2,7 +2,7 @@ package dev.readshape.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.cost.Variant;
 import dev.readshape.planner.report.Report;
 import dev.readshape.planner.workload.Setting;
@@ -31,7 +31,8 @@ class ReportTest {
     @Test
     void whatIfShowsOnlyWhatChanges() {
         Setting longer = new Setting("documents.thread.keep", "20d");
-        Plan varied = Plan.withoutSource(Models.parse(longer.applyTo(Models.tree(CostModelTest.TICKETS))), "", 1);
+        CostPlan varied =
+                CostPlan.withoutSource(Models.parse(longer.applyTo(Models.tree(CostModelTest.TICKETS))), "", 1);
         String text = Report.of(
                         "model.yaml",
                         Models.offline(CostModelTest.TICKETS),

@@ -98,9 +98,9 @@ final class PgOutput {
     private int weightBytes;
     private boolean split;
 
-    PgOutput(List<Watch> watches, List<Member> members) {
+    PgOutput(List<Watch> watches, List<CapturedTable> members) {
         this.watches = watches;
-        for (Member member : members) {
+        for (CapturedTable member : members) {
             watchesByRelation
                     .computeIfAbsent((int) member.oid(), oid -> new ArrayList<>())
                     .add(member.watch());

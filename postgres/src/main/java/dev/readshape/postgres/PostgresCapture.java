@@ -55,15 +55,15 @@ final class PostgresCapture implements Capture {
     public Inspection inspect(List<Watch> watches) {
         return source.inspections.run(connection -> {
             ServerState server = ServerState.read(connection, publication);
-            List<Member> members = Member.read(connection, publication, watches, false);
+            List<CapturedTable> members = CapturedTable.read(connection, publication, watches, false);
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
             members.stream()
-                    .collect(Collectors.groupingBy(Member::watch))
+                    .collect(Collectors.groupingBy(CapturedTable::watch))
                     .forEach((watch, family) ->
                             tables.put(watches.get(watch).table().name(), state(family, server)));
             return new Inspection(
                     members.stream()
-                            .map(Member::schemaStamp)
+                            .map(CapturedTable::schemaStamp)
                             .collect(joining(" ", "schema ", " " + server.definitionsStamp())),
                     tables,
                     fault(server).orElse(null),
@@ -75,7 +75,7 @@ final class PostgresCapture implements Capture {
     @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.inspections.run(connection -> {
-            PgOutput decoder = new PgOutput(watches, Member.read(connection, publication, watches, false));
+            PgOutput decoder = new PgOutput(watches, CapturedTable.read(connection, publication, watches, false));
             PostgresStream stream = new PostgresStream(
                     source, ServerState.read(connection, publication).slotName(), publication, decoder);
             try {
@@ -105,14 +105,14 @@ final class PostgresCapture implements Capture {
         return server.obstacles().stream().findFirst().or(() -> needsSetup);
     }
 
-    private Inspection.TableState state(List<Member> family, ServerState server) {
+    private Inspection.TableState state(List<CapturedTable> family, ServerState server) {
         Optional<Inspection.Fault> uncaptured = family.stream()
                 .filter(member -> member.holdsRows() && !member.isCaptured())
                 .findFirst()
                 .map(member ->
                         new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
         return new Inspection.TableState(
-                family.stream().map(Member::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
+                family.stream().map(CapturedTable::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
                 family.stream()
                         .flatMap(member -> member.columns().stream())
                         .collect(Collectors.toMap(column -> column.get(0), List::toString)),

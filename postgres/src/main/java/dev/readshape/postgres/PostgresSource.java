@@ -12,8 +12,8 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.OversizedValueException;
-import dev.readshape.plan.source.Reading;
 import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.source.WriteDialect;
 import dev.readshape.plan.value.CellWriter;
@@ -181,7 +181,7 @@ final class PostgresSource extends JdbcSource {
 
     /** Waits out a migration's lock in short attempts, holding nothing in between. */
     @Override
-    public Reading read(Collection<Table> tables) {
+    public SnapshotRead read(Collection<Table> tables) {
         for (long deadline = Waits.deadline(LOCK_PATIENCE); ; ) {
             try {
                 return super.read(tables);

@@ -87,10 +87,10 @@ final class Setup {
     }
 
     Capture.Report add(List<Watch> watches, Capture.SetupOptions options) throws SQLException {
-        List<Member> members = Member.read(connection, publication, watches, true);
-        Map<Long, Member> wanted = new LinkedHashMap<>();
-        members.stream().filter(Member::holdsRows).forEach(member -> wanted.put(member.oid(), member));
-        List<Member> toPublish =
+        List<CapturedTable> members = CapturedTable.read(connection, publication, watches, true);
+        Map<Long, CapturedTable> wanted = new LinkedHashMap<>();
+        members.stream().filter(CapturedTable::holdsRows).forEach(member -> wanted.put(member.oid(), member));
+        List<CapturedTable> toPublish =
                 wanted.values().stream().filter(member -> !member.isCaptured()).toList();
         if (!options.dryRun()) {
             requireReady(members, toPublish, options);
@@ -133,7 +133,8 @@ final class Setup {
         return run(dryRun, List.of());
     }
 
-    private void requireReady(List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
+    private void requireReady(
+            List<CapturedTable> members, List<CapturedTable> toPublish, Capture.SetupOptions options) {
         List<Inspection.Fault> obstacles = obstacles(members, toPublish, options);
         if (!obstacles.isEmpty()) {
             throw new ReadshapeException(
@@ -146,7 +147,7 @@ final class Setup {
     }
 
     private List<Inspection.Fault> obstacles(
-            List<Member> members, List<Member> toPublish, Capture.SetupOptions options) {
+            List<CapturedTable> members, List<CapturedTable> toPublish, Capture.SetupOptions options) {
         List<Inspection.Fault> faults = new ArrayList<>(server.obstacles());
         String role = server.role();
         if (server.isLogUnbounded() && !options.unboundedLog()) {
@@ -179,19 +180,19 @@ final class Setup {
     }
 
     /** Setting the identity also waits out open writers, whose rows would otherwise never be decoded. */
-    private void planPublish(List<Member> toPublish, Set<Long> wanted) {
+    private void planPublish(List<CapturedTable> toPublish, Set<Long> wanted) {
         if (toPublish.isEmpty()) {
             return;
         }
         toPublish.stream()
-                .filter(member -> !member.identity().equals(Member.FULL))
+                .filter(member -> !member.identity().equals(CapturedTable.FULL))
                 .forEach(member -> formerIdentities.put(member.oid(), member.identity()));
         String comment = formerIdentities.entrySet().stream()
                 .filter(table -> wanted.contains(table.getKey()))
                 .map(table -> "\n" + table.getKey() + " " + table.getValue())
                 .collect(joining("", "Former replica identities, for readshape teardown:", ""));
         steps.add(List.of("COMMENT ON PUBLICATION %s IS %s".formatted(publication, Names.literal(comment))));
-        for (Member member : toPublish) {
+        for (CapturedTable member : toPublish) {
             List<String> step =
                     new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
             if (published.stream().anyMatch(table -> table.oid() == member.oid())) {

@@ -119,9 +119,9 @@ final class Executor<S> implements Closeable {
         @SuppressWarnings("unchecked") // The codec of a class reads that class.
         Execution(@Nullable String partition, Command<S, R> original) throws IOException {
             if (partition == null) {
-                Layout.PREVALENCE.write(record);
+                FileLayout.PREVALENCE.write(record);
             } else {
-                Layout.PARTITIONS.write(record);
+                FileLayout.PARTITIONS.write(record);
                 record.writeString(partition);
             }
             timeAt = record.position;

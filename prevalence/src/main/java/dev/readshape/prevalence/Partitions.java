@@ -114,7 +114,7 @@ public final class Partitions<S> implements Closeable {
     private void writeCheckpoint() throws IOException {
         ledger.cut().write(out -> {
             residents.shelveAll();
-            Layout.PARTITIONS.write(out);
+            FileLayout.PARTITIONS.write(out);
             for (String key : shelf.keys()) {
                 Cell.Version<byte[]> shelved = Objects.requireNonNull(shelf.get(key));
                 out.writeString(key);
@@ -140,14 +140,14 @@ public final class Partitions<S> implements Closeable {
     }
 
     private static String readKey(Input record) throws IOException {
-        Layout.PARTITIONS.expect(record);
+        FileLayout.PARTITIONS.expect(record);
         return record.readString();
     }
 
     private final class Rebuild implements Ledger.Recovery {
         @Override
         public void restore(Input checkpoint) throws IOException {
-            Layout.PARTITIONS.expect(checkpoint);
+            FileLayout.PARTITIONS.expect(checkpoint);
             while (!checkpoint.atEnd()) {
                 String key = checkpoint.readString();
                 long sequence = checkpoint.readLong();

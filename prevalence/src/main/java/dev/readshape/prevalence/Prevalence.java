@@ -89,7 +89,7 @@ public final class Prevalence<S> implements Closeable {
         try (Cell<S>.Turn turn = cell.takeTurn()) {
             S state = turn.state();
             ledger.cut().write(out -> {
-                Layout.PREVALENCE.write(out);
+                FileLayout.PREVALENCE.write(out);
                 definition.writeState(state, out);
                 turn.end();
             });
@@ -113,13 +113,13 @@ public final class Prevalence<S> implements Closeable {
 
         @Override
         public void restore(Input checkpoint) throws IOException {
-            Layout.PREVALENCE.expect(checkpoint);
+            FileLayout.PREVALENCE.expect(checkpoint);
             state = definition.readState(checkpoint);
         }
 
         @Override
         public void replay(long sequence, Input record) throws IOException {
-            Layout.PREVALENCE.expect(record);
+            FileLayout.PREVALENCE.expect(record);
             definition.replay(state, sequence, record);
         }
     }

@@ -51,10 +51,10 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     private final Channel channel;
     private final Traffic traffic;
-    private final Patience patience;
+    private final IdleTimer patience;
     private final LoopState loop = LoopState.current();
     private final Buffer output = loop.output;
-    private @Nullable Input held;
+    private @Nullable ReadBuffer held;
     private long chargedInputBytes;
     private long chargedOutputBytes;
     private boolean admitted;
@@ -68,7 +68,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     protected Connection(Channel channel, Traffic traffic) {
         this.channel = channel;
         this.traffic = traffic;
-        this.patience = new Patience(traffic.limits().stall());
+        this.patience = new IdleTimer(traffic.limits().stall());
     }
 
     /**
@@ -76,7 +76,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
      *
      * @throws ReadshapeException where the input cannot be followed any further
      */
-    protected abstract boolean step(Input input);
+    protected abstract boolean step(ReadBuffer input);
 
     /** Whether a whole request is waiting for its answer. */
     protected abstract boolean isAnswering();
@@ -171,7 +171,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf arrived = (ByteBuf) message;
-        Input input = input();
+        ReadBuffer input = input();
         if (!hangingUp) {
             input.append(arrived);
         }
@@ -225,7 +225,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         channel.close();
     }
 
-    private Input input() {
+    private ReadBuffer input() {
         return held == null ? loop.input : held;
     }
 
@@ -253,7 +253,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void takeSteps() {
-        Input input = input();
+        ReadBuffer input = input();
         try {
             takeTurn(input);
         } catch (ReadshapeException refusal) {
@@ -275,7 +275,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     /** A pipeline of costly requests with short answers never fills the socket, so it is the clock that stops it. */
-    private void takeTurn(Input input) {
+    private void takeTurn(ReadBuffer input) {
         long turnEnd = 0;
         for (int steps = 1; makeWayForStep() && step(input); steps++) {
             if (steps == STEPS_BETWEEN_LOOKS + 1) {

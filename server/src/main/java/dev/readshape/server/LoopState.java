@@ -9,7 +9,7 @@ import java.util.Queue;
 final class LoopState {
     private static final ThreadLocal<LoopState> STATES = ThreadLocal.withInitial(LoopState::new);
 
-    final Input input = new Input();
+    final ReadBuffer input = new ReadBuffer();
     final Buffer output = new Buffer();
 
     private final Queue<Channel> unflushed = new ArrayDeque<>();

@@ -1,6 +1,6 @@
 package dev.readshape.sinks;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.KeyNames;
 import dev.readshape.plan.value.Key;
 import java.util.Optional;
@@ -14,7 +14,7 @@ public final class TextKeys {
     }
 
     /** Empty where no document of the shape could have this key. */
-    public static Optional<Key> parse(Documents documents, String text) {
+    public static Optional<Key> parse(DocumentShape documents, String text) {
         return KeyNames.parts(":" + text, documents.shape().key().size()).flatMap(documents::key);
     }
 }

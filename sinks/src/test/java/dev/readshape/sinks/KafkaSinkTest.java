@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.sink.Sinks;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.planner.Planner;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.KafkaServer;

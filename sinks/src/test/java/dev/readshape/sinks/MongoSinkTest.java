@@ -7,7 +7,7 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.sink.Sinks;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.MongoServer;
 import java.util.HashMap;
 import java.util.List;

@@ -3,11 +3,11 @@ package dev.readshape.sinks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Loopback;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.sink.Sink;
-import dev.readshape.engine.sink.Sinks;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.sinks.delivery.Sink;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Certificate;
 import dev.readshape.testkit.Child;

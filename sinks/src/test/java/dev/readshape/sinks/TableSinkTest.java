@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Source;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Certificate;
 import dev.readshape.testkit.Database;

@@ -49,7 +49,7 @@ final class SqliteCapture implements Capture {
     private final SqliteSource source;
     private final ChangeTable log;
     private final CoverageView coverage;
-    private final String instance;
+
     private final String runSetup;
     private @Nullable Inspected inspected;
     /** Where a stream with no position starts, if the log still has it. The rows before it are of no use. */
@@ -57,7 +57,7 @@ final class SqliteCapture implements Capture {
 
     SqliteCapture(SqliteSource source, String instance) {
         this.source = source;
-        this.instance = instance;
+
         log = new ChangeTable(instance);
         coverage = new CoverageView("readshape_" + instance + "_coverage");
         runSetup = Capture.setupHint(instance);

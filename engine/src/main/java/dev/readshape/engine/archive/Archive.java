@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the held shapes on disk. Deltas go to the journal. Fetched groups do not, since they can be fetched again, and
  * reach the disk with the next checkpoint. All of it is derived, so damage costs a load, and a full disk costs nothing
- * until the next restart. {@link Formats} says what the files hold.
+ * until the next restart. {@link ArchiveFormat} says what the files hold.
  */
 public final class Archive implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Archive.class.getName());
@@ -70,7 +70,7 @@ public final class Archive implements AutoCloseable {
 
     /** Locks the folder and restores into memory the views and the shapes that are still wanted. */
     public static Archive open(Path folder, Memory memory, List<SignedLayout> wanted) {
-        Restorer restorer = new Restorer(memory, wanted);
+        ArchiveReader restorer = new ArchiveReader(memory, wanted);
         try {
             try {
                 Ledger ledger = Ledger.open(folder, OPTIONS, restorer);
@@ -78,7 +78,7 @@ public final class Archive implements AutoCloseable {
                     restorer.discard(); // There is no telling which changes they have missed.
                 }
                 return new Archive(ledger, memory, restorer.serial(), restorer.position());
-            } catch (DamagedFileException | Restorer.UnusableException e) {
+            } catch (DamagedFileException | ArchiveReader.UnusableException e) {
                 String cause =
                         e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
                 LOG.log(Level.WARNING, cause + "; loading the shapes from the source again");
@@ -181,7 +181,7 @@ public final class Archive implements AutoCloseable {
         if (!threads.isAlive()) {
             return;
         }
-        byte[] record = Formats.record(++serial, position, memory, batch);
+        byte[] record = ArchiveFormat.record(++serial, position, memory, batch);
         positionUnwritten = false;
         try {
             ledger.append(record);
@@ -200,7 +200,7 @@ public final class Archive implements AutoCloseable {
             checkpointWanted.set(false);
             fetchedBytes.set(0);
             savedBytes = memory.groupBytes();
-            parts.addAll(Formats.checkpoint(serial, position, memory, images));
+            parts.addAll(ArchiveFormat.checkpoint(serial, position, memory, images));
             return ledger.cut();
         });
         try {

@@ -1,10 +1,10 @@
 package dev.readshape.engine.feed;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.fetch.Chunks;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.fetch.TableRanges;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
@@ -13,7 +13,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Retention;
-import dev.readshape.plan.work.Rounds;
+import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
@@ -36,7 +36,7 @@ public final class Mirroring implements AutoCloseable {
 
     /** The engine's parts that it works with. */
     public record Parts(
-            String shapeName, Supplier<Standing> standing, Memory memory, Fetcher fetcher, Archive archive) {}
+            String shapeName, Supplier<ShapeState> shapeState, Memory memory, Fetcher fetcher, Archive archive) {}
 
     /** The mirroring was closed, or its shape replaced, in the middle of a full copy. */
     private static final class Superseded extends ReadshapeException {
@@ -50,7 +50,7 @@ public final class Mirroring implements AutoCloseable {
     private final Parts parts;
     private final Memory memory;
     private final Worker worker;
-    private final Rounds rounds = new Rounds();
+    private final SharedRun rounds = new SharedRun();
     private final AtomicBoolean resyncWanted = new AtomicBoolean();
     private volatile @Nullable HeldShape shape;
     private volatile @Nullable Outbox outbox;
@@ -66,7 +66,7 @@ public final class Mirroring implements AutoCloseable {
         this.parts = parts;
         memory = parts.memory();
         worker = new Worker("copy-of-" + parts.shapeName(), PERIOD, this::step);
-        if (parts.standing().get() instanceof Standing.Held held) {
+        if (parts.shapeState().get() instanceof ShapeState.Held held) {
             attach(held.shape());
         }
         worker.start();
@@ -93,8 +93,8 @@ public final class Mirroring implements AutoCloseable {
     }
 
     /** How its shape is being answered just now. */
-    public Standing standing() {
-        return parts.standing().get();
+    public ShapeState shapeState() {
+        return parts.shapeState().get();
     }
 
     public Fetcher fetcher() {
@@ -137,7 +137,7 @@ public final class Mirroring implements AutoCloseable {
     private boolean step() {
         // Until its shape is loaded, a copy would have to come from the source a second time.
         if (!closed
-                && parts.standing().get() instanceof Standing.Held held
+                && parts.shapeState().get() instanceof ShapeState.Held held
                 && (!memory.isCaughtUp() || memory.locked(held.shape()::isLoading))
                 && !rounds.isAwaited()) {
             return false;
@@ -152,14 +152,15 @@ public final class Mirroring implements AutoCloseable {
     }
 
     private void deliver() {
-        Standing standing = parts.standing().get();
-        if (!(standing instanceof Standing.Held held)) {
-            throw standing.unavailable();
+        ShapeState shapeState = parts.shapeState().get();
+        if (!(shapeState instanceof ShapeState.Held held)) {
+            throw shapeState.unavailable();
         }
         Outbox current = attach(held.shape());
 
         problem = null;
-        Copier copier = new Copier(held.shape(), parts.fetcher(), failure -> problem = failure.getMessage());
+        MirrorReader copier =
+                new MirrorReader(held.shape(), parts.fetcher(), failure -> problem = failure.getMessage());
         addExpired(held.shape(), current);
         boolean copied = !writeChanges(held.shape(), current, copier);
         boolean owesAnother = false;
@@ -198,15 +199,15 @@ public final class Mirroring implements AutoCloseable {
     }
 
     /** Returns false, having written nothing, where everything must be copied. */
-    private boolean writeChanges(HeldShape held, Outbox current, Copier copier) {
+    private boolean writeChanges(HeldShape held, Outbox current, MirrorReader copier) {
         Outbox.Changes changes = memory.locked(() -> {
             if (resyncWanted.getAndSet(false)) {
                 current.addEverything();
             }
             return current.take();
         });
-        Optional<Set<Key>> keys =
-                Tracer.documents(held.layout(), parts.fetcher().readings(), changes, Tracer.MOST_DOCUMENTS);
+        Optional<Set<Key>> keys = ChangedDocuments.documents(
+                held.layout(), parts.fetcher().readings(), changes, ChangedDocuments.MOST_DOCUMENTS);
         keys.ifPresent(changed -> {
             writing = changed.size();
             copier.read(changed, mirror::write);
@@ -216,10 +217,10 @@ public final class Mirroring implements AutoCloseable {
     }
 
     /** Changes are written along the way. Returns whether one of them calls for another full copy. */
-    private boolean copyEverything(HeldShape held, Outbox current, Copier copier) {
+    private boolean copyEverything(HeldShape held, Outbox current, MirrorReader copier) {
         Layout layout = held.layout();
         boolean again = false;
-        KeyScan scan = KeyScan.start(parts.fetcher().readings(), layout, held, Chunks.kept(layout, layout.root()));
+        KeyScan scan = KeyScan.start(parts.fetcher().readings(), layout, held, TableRanges.kept(layout, layout.root()));
         while (scan != null) {
             requireCurrent(held);
             KeyScan.Step step = scan.step(COPY_STEP_KEYS);
@@ -252,7 +253,7 @@ public final class Mirroring implements AutoCloseable {
         }
         Instant to = retention.cutoff();
         if (!from.equals(Instant.EPOCH)) {
-            KeyScan.start(parts.fetcher().readings(), layout, null, Chunks.expired(layout, from, to))
+            KeyScan.start(parts.fetcher().readings(), layout, null, TableRanges.expired(layout, from, to))
                     .forEachStep(COPY_STEP_KEYS, step -> memory.runLocked(() -> current.addExpired(step.keys(), from)));
         }
         memory.runLocked(() -> current.addExpired(List.of(), to));

@@ -3,14 +3,14 @@ package dev.readshape.engine.fetch;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.engine.follow.Barrier;
-import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.CommitFence;
+import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.engine.memory.Fetched;
-import dev.readshape.engine.memory.Trace;
+import dev.readshape.engine.memory.FetchedGroups;
+import dev.readshape.engine.memory.GroupTrace;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.View;
@@ -18,7 +18,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.OversizedValueException;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
@@ -45,17 +45,17 @@ public final class Fetcher {
      * @param layout the one whose views the groups are of
      * @param json a document for each key that has one
      */
-    public record Documents(Layout layout, Fetched groups, Map<Key, byte[]> json) {}
+    public record Documents(Layout layout, FetchedGroups groups, Map<Key, byte[]> json) {}
 
-    private final Readings readings;
-    private final Barrier barrier;
+    private final SnapshotReads readings;
+    private final CommitFence commitFence;
 
-    public Fetcher(Readings readings, Barrier barrier) {
+    public Fetcher(SnapshotReads readings, CommitFence commitFence) {
         this.readings = readings;
-        this.barrier = barrier;
+        this.commitFence = commitFence;
     }
 
-    public Readings readings() {
+    public SnapshotReads readings() {
         return readings;
     }
 
@@ -64,13 +64,13 @@ public final class Fetcher {
      * nor shown: memory could still give an older answer after it.
      */
     public void awaitStream() {
-        Waits.result(barrier.pass());
+        Waits.result(commitFence.pass());
     }
 
     /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
-    public Fetched groups(Layout layout, Map<View, List<Key>> keys) {
-        try (Reading reading = readings.open(layout)) {
-            Fetched fetched = new Fetched(reading.snapshot());
+    public FetchedGroups groups(Layout layout, Map<View, List<Key>> keys) {
+        try (SnapshotRead reading = readings.open(layout)) {
+            FetchedGroups fetched = new FetchedGroups(reading.snapshot());
             keys.forEach((view, ofView) -> fetch(reading, view, ofView, fetched));
             return fetched;
         }
@@ -109,7 +109,7 @@ public final class Fetcher {
                 .collect(joining("", " k WHERE 1 = 0", ""));
         List<Key> valid = new ArrayList<>();
         Consumer<List<Key>> admit = some -> {
-            try (Reading reading = readings.open(List.of())) {
+            try (SnapshotRead reading = readings.open(List.of())) {
                 reading.query(
                         readings.dialect().keyTable(types, some).within("SELECT n FROM ", useEachPart),
                         List.of(),
@@ -123,12 +123,12 @@ public final class Fetcher {
 
     /** Each round fetches whichever groups rendering finds missing: one round for each level. */
     private Documents fetchInRounds(Layout layout, Collection<Key> keys, Layout.@Nullable Page page) {
-        try (Reading reading = readings.open(layout)) {
-            Fetched fetched = new Fetched(reading.snapshot());
+        try (SnapshotRead reading = readings.open(layout)) {
+            FetchedGroups fetched = new FetchedGroups(reading.snapshot());
             RowsView paged = page != null && layout.pagedView(page).isSubset() ? layout.pagedView(page) : null;
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
-                Trace trace = new Trace(
+                GroupTrace trace = new GroupTrace(
                         paged == null
                                 ? fetched
                                 : skipping(fetched, paged, requireNonNull(page).offset()));
@@ -203,7 +203,7 @@ public final class Fetcher {
         return pending;
     }
 
-    private static void fetch(Reading reading, View view, List<Key> keys, Fetched into) {
+    private static void fetch(SnapshotRead reading, View view, List<Key> keys, FetchedGroups into) {
         for (List<Key> batch : batches(keys)) {
             fetchBatch(reading, view, batch, (key, group) -> {
                 into.put(view, key, group);
@@ -213,7 +213,7 @@ public final class Fetcher {
     }
 
     /** Reads a group for each key, and some of them twice. One with an oversized value is marked as too large. */
-    static void fetchBatch(Reading reading, View view, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    static void fetchBatch(SnapshotRead reading, View view, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         try {
             view.fetch(reading, keys, groups);
         } catch (OversizedValueException e) {

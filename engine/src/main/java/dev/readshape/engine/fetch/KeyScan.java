@@ -1,13 +1,13 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.engine.follow.Readings;
+import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
-import dev.readshape.engine.memory.Load;
+import dev.readshape.engine.memory.LoadProgress;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.view.Group;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
@@ -29,23 +29,23 @@ public final class KeyScan {
     public record Step(
             List<Key> keys, List<Key> doubtful, @Nullable KeyScan next) {}
 
-    private final Readings readings;
+    private final SnapshotReads readings;
     private final Layout layout;
-    private final Chunks chunks;
+    private final TableRanges chunks;
     private final Value after;
     private final @Nullable HeldShape shape;
     /** The load that the cursor belongs to, since another one arranges its keys differently. */
-    private final @Nullable Load load;
+    private final @Nullable LoadProgress load;
 
     private final int cursor;
 
     private KeyScan(
-            Readings readings,
+            SnapshotReads readings,
             Layout layout,
-            Chunks chunks,
+            TableRanges chunks,
             Value after,
             @Nullable HeldShape shape,
-            @Nullable Load load,
+            @Nullable LoadProgress load,
             int cursor) {
         this.readings = readings;
         this.layout = layout;
@@ -57,7 +57,7 @@ public final class KeyScan {
     }
 
     /** The chunks say which rows the walk covers where it goes through the source. */
-    public static KeyScan start(Readings readings, Layout layout, @Nullable HeldShape shape, Chunks chunks) {
+    public static KeyScan start(SnapshotReads readings, Layout layout, @Nullable HeldShape shape, TableRanges chunks) {
         return new KeyScan(readings, layout, chunks, Value.NULL, shape, null, 0);
     }
 
@@ -99,7 +99,7 @@ public final class KeyScan {
 
     private Step stepInSource() {
         List<Key> keys = new ArrayList<>();
-        try (Reading reading = readings.open(layout)) {
+        try (SnapshotRead reading = readings.open(layout)) {
             Value end = chunks.findEnd(reading, after);
             keys.addAll(chunks.readKeys(reading, after, end, layout.shape().where()));
             return new Step(

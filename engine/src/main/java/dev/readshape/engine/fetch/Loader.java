@@ -3,13 +3,13 @@ package dev.readshape.engine.fetch;
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
-import dev.readshape.engine.memory.Load;
+import dev.readshape.engine.memory.LoadProgress;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.work.Waits;
@@ -47,7 +47,7 @@ public final class Loader implements AutoCloseable {
         }
     }
 
-    private record Job(HeldShape shape, HeldView held, Load load) {}
+    private record Job(HeldShape shape, HeldView held, LoadProgress load) {}
 
     private final Fetcher fetcher;
     private final Memory memory;
@@ -122,14 +122,15 @@ public final class Loader implements AutoCloseable {
     }
 
     private void loadChunk(Job job) {
-        Load load = job.load();
-        Chunks chunks = Chunks.kept(job.shape().layout(), (TableView) job.held().view());
+        LoadProgress load = job.load();
+        TableRanges chunks =
+                TableRanges.kept(job.shape().layout(), (TableView) job.held().view());
         Value start = memory.locked(() -> load.nextStart(chunks.columnName()));
-        Load.Chunk chunk = null;
+        LoadProgress.Chunk chunk = null;
         try {
             Slice slice = new Slice(job);
             Value end = Value.NULL;
-            try (Reading reading = open(job)) {
+            try (SnapshotRead reading = open(job)) {
                 Value found = chunks.findEnd(reading, start);
                 end = found;
                 chunk = memory.locked(() -> load.cut(start, found));
@@ -155,19 +156,19 @@ public final class Loader implements AutoCloseable {
                             .formatted(job.shape().layout().shape().name(), e.getMessage()));
             memory.runLocked(load::giveUp);
         } finally {
-            Load.Chunk cut = chunk;
+            LoadProgress.Chunk cut = chunk;
             memory.runLocked(cut == null ? load::unclaim : () -> load.close(cut));
         }
     }
 
     /** For a chunk with a row that fails its query. That row's group is left for a reader to ask for. */
-    private void loadByKeys(Job job, Chunks chunks, Value start, Value end, Slice slice) {
+    private void loadByKeys(Job job, TableRanges chunks, Value start, Value end, Slice slice) {
         List<Key> keys;
-        try (Reading reading = open(job)) {
+        try (SnapshotRead reading = open(job)) {
             keys = List.copyOf(chunks.readKeys(reading, start, end, null));
         }
         Consumer<List<Key>> fetch = some -> {
-            try (Reading reading = open(job)) {
+            try (SnapshotRead reading = open(job)) {
                 Fetcher.fetchBatch(reading, job.held().view(), some, (key, group) -> {
                     if (!Group.isEmpty(group)) {
                         slice.add(key, group);
@@ -186,7 +187,7 @@ public final class Loader implements AutoCloseable {
         }
     }
 
-    private Reading open(Job job) {
+    private SnapshotRead open(Job job) {
         return fetcher.readings().open(job.shape().layout());
     }
 

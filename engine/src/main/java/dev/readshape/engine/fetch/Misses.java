@@ -1,11 +1,11 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
-import dev.readshape.engine.memory.Ticket;
+import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
@@ -143,18 +143,18 @@ public final class Misses implements AutoCloseable {
 
     private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
         Request first = batch.get(0);
-        Standing standing = supervisor.standing(first.shape());
-        Layout layout = standing.layoutOrThrow();
+        ShapeState shapeState = supervisor.shapeState(first.shape());
+        Layout layout = shapeState.layoutOrThrow();
         Set<Key> keys = new LinkedHashSet<>();
         batch.forEach(request -> keys.addAll(request.keys()));
-        HeldShape shape = standing instanceof Standing.Held held && first.page() == null ? held.shape() : null;
-        try (Ticket ticket = shape == null ? null : shape.openTicket()) {
+        HeldShape shape = shapeState instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
+        try (PendingFill pendingFill = shape == null ? null : shape.openPendingFill()) {
             Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, first.page());
             fetcher.awaitStream();
-            if (shape != null && ticket != null && documents.layout().equals(layout)) {
+            if (shape != null && pendingFill != null && documents.layout().equals(layout)) {
                 memory.runLocked(() -> {
                     shape.residency().keepAdmitted(documents.groups(), keys);
-                    ticket.catchUp(documents.groups());
+                    pendingFill.catchUp(documents.groups());
                     memory.write(() -> shape.install(documents.groups(), false));
                 });
             }

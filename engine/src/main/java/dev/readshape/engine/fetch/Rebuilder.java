@@ -1,11 +1,11 @@
 package dev.readshape.engine.fetch;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.engine.memory.Residency;
-import dev.readshape.engine.memory.Ticket;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.error.ReadshapeException;
@@ -109,29 +109,29 @@ public final class Rebuilder implements AutoCloseable {
         List<Map.Entry<View, Key>> wanted = new ArrayList<>();
         keys.forEach((view, ofView) -> ofView.forEach(key -> wanted.add(Map.entry(view, key))));
         Fetcher.isolate(wanted, some -> fillTogether(shape, some), (one, failure) -> {
-            Fetched failed = new Fetched(transactionId -> false);
+            FetchedGroups failed = new FetchedGroups(transactionId -> false);
             failed.put(one.getKey(), one.getValue(), Group.of(Group.DEFERRED));
             memory.write(() -> shape.install(failed, false));
         });
     }
 
     private void fillTogether(HeldShape shape, List<Map.Entry<View, Key>> wanted) {
-        try (Ticket ticket = shape.openTicket()) {
-            Fetched fetched = fetcher.groups(
+        try (PendingFill pendingFill = shape.openPendingFill()) {
+            FetchedGroups fetched = fetcher.groups(
                     shape.layout(),
                     wanted.stream()
                             .collect(Collectors.groupingBy(
                                     Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
             fetcher.awaitStream();
-            install(shape, ticket, fetched);
+            install(shape, pendingFill, fetched);
         }
     }
 
-    private void install(HeldShape shape, Ticket ticket, Fetched fetched) {
+    private void install(HeldShape shape, PendingFill pendingFill, FetchedGroups fetched) {
         archive.noteFetched(fetched.bytes());
         shape.layout().views().forEach(view -> rebuilt.add(fetched.of(view).size()));
         memory.runLocked(() -> {
-            ticket.catchUp(fetched);
+            pendingFill.catchUp(fetched);
             memory.write(() -> shape.install(fetched, false));
         });
     }

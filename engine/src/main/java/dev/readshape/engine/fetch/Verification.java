@@ -1,6 +1,6 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.model.error.ReadshapeException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +57,8 @@ public record Verification(
     public record Omission(boolean broken, String problem, String hint) {}
 
     /** The result for a shape that is read through or broken. */
-    public static Verification ofUnheld(String shape, Standing standing) {
-        return ofFailure(shape, standing instanceof Standing.Broken, standing.unavailable());
+    public static Verification ofUnheld(String shape, ShapeState shapeState) {
+        return ofFailure(shape, shapeState instanceof ShapeState.Broken, shapeState.unavailable());
     }
 
     public static Verification ofFailure(String shape, boolean broken, ReadshapeException reason) {

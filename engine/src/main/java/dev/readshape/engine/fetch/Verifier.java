@@ -3,18 +3,18 @@ package dev.readshape.engine.fetch;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.memory.Fetched;
+import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.engine.memory.Served;
-import dev.readshape.engine.memory.Ticket;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.SqlPrinter;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
@@ -104,7 +104,7 @@ public final class Verifier {
             count(differences);
             if (repair && !differences.isEmpty()) {
                 // Any repair counts as a change to some partition, which is what outdates this table.
-                memory.write(() -> shape.install(new Fetched(transactionId -> false), true));
+                memory.write(() -> shape.install(new FetchedGroups(transactionId -> false), true));
             }
         });
     }
@@ -113,7 +113,7 @@ public final class Verifier {
         Sql any = new SqlPrinter(fetcher.readings().dialect())
                 .count(new Plan.TopN(ShapePlanner.plan(layout.shape()).input(), List.of(), 0, 1));
         List<Long> count = new ArrayList<>();
-        try (Reading reading = fetcher.readings().open(layout)) {
+        try (SnapshotRead reading = fetcher.readings().open(layout)) {
             reading.query(
                     any, List.of(ColumnType.BIGINT), row -> count.add(row.get(0).asLong()));
         }
@@ -131,7 +131,7 @@ public final class Verifier {
 
     /** A complete view claims that a key which it lacks has no rows. */
     private void checkKeysNotHeld() {
-        KeyScan.start(fetcher.readings(), layout, null, Chunks.all(layout.root()))
+        KeyScan.start(fetcher.readings(), layout, null, TableRanges.all(layout.root()))
                 .forEachStep(keysPerCheck, step -> {
                     List<Key> absent = step.keys().stream()
                             .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))
@@ -150,18 +150,18 @@ public final class Verifier {
     }
 
     private List<Key> fetchAndCompare(List<Key> keys) {
-        try (Ticket ticket = shape.openTicket()) {
-            Fetched fetched = fetcher.documents(layout, keys, null).groups();
+        try (PendingFill pendingFill = shape.openPendingFill()) {
+            FetchedGroups fetched = fetcher.documents(layout, keys, null).groups();
             fetcher.awaitStream();
             return memory.locked(() -> {
-                ticket.catchUp(fetched);
+                pendingFill.catchUp(fetched);
                 return compare(keys, fetched);
             });
         }
     }
 
     /** Returns the keys that changed too recently for the two sides to be compared. */
-    private List<Key> compare(List<Key> keys, Fetched fetched) {
+    private List<Key> compare(List<Key> keys, FetchedGroups fetched) {
         List<Key> unsettled = new ArrayList<>();
         long differentBefore = different;
         for (Key key : keys) {

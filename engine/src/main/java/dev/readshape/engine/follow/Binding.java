@@ -97,16 +97,16 @@ public final class Binding {
     }
 
     /** How each shape is answered, given those that are held. */
-    Map<String, Standing> standings(List<HeldShape> held, Inspection inspection) {
-        Map<String, Standing> standings = new HashMap<>();
-        broken.forEach((name, reason) -> standings.put(name, new Standing.Broken(reason)));
+    Map<String, ShapeState> shapeStates(List<HeldShape> held, Inspection inspection) {
+        Map<String, ShapeState> shapeStates = new HashMap<>();
+        broken.forEach((name, reason) -> shapeStates.put(name, new ShapeState.Broken(reason)));
         for (Layout layout : layouts) {
             fault(layout, inspection)
-                    .ifPresent(fault ->
-                            standings.put(layout.shape().name(), new Standing.ReadThrough(layout.unshared(), fault)));
+                    .ifPresent(fault -> shapeStates.put(
+                            layout.shape().name(), new ShapeState.ReadThrough(layout.unshared(), fault)));
         }
-        held.forEach(shape -> standings.put(shape.layout().shape().name(), new Standing.Held(shape)));
-        return Map.copyOf(standings);
+        held.forEach(shape -> shapeStates.put(shape.layout().shape().name(), new ShapeState.Held(shape)));
+        return Map.copyOf(shapeStates);
     }
 
     /** Why capture cannot vouch for a shape, if it cannot. */

@@ -37,7 +37,7 @@ public final class Health {
     private final ThreadMonitor threads = ThreadMonitor.current();
     private final Deque<Long> failureNanos = new ArrayDeque<>();
     private final Memory memory;
-    private final Barrier barrier;
+    private final CommitFence commitFence;
     private volatile boolean following;
     private volatile @Nullable ReadshapeException outage;
     private volatile long currentAtNanos = System.nanoTime();
@@ -58,9 +58,9 @@ public final class Health {
     /** Doubled at each stall, in case the source only needs that long to decode something. */
     private Duration stallPatience = FIRST_STALL_PATIENCE;
 
-    Health(Memory memory, Barrier barrier) {
+    Health(Memory memory, CommitFence commitFence) {
         this.memory = memory;
-        this.barrier = barrier;
+        this.commitFence = commitFence;
     }
 
     /** Whether a stream is open and has caught up once. It may have fallen behind since. */
@@ -126,7 +126,7 @@ public final class Health {
         }
         repeatedFailure = repeatedFailure().isPresent() ? repeatedFailure : null;
         streamMarked = false;
-        barrier.takeStreamFailure().ifPresent(this::noteFailure);
+        commitFence.takeStreamFailure().ifPresent(this::noteFailure);
         progressNanos = System.nanoTime();
         stream++;
     }
@@ -151,7 +151,7 @@ public final class Health {
             marking = true;
             markSentNanos = System.nanoTime();
             long markedStream = stream;
-            var unused = barrier.pass().whenComplete((passed, failure) -> marked(markedStream, failure == null));
+            var unused = commitFence.pass().whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
     }
 
@@ -159,7 +159,7 @@ public final class Health {
     private boolean isBehind() {
         return !stoodDown
                 && (markFailed
-                        || barrier.lag().compareTo(MOST_LAG) > 0
+                        || commitFence.lag().compareTo(MOST_LAG) > 0
                         || isOlder(currentAtNanos + MARK_PERIOD.toNanos(), MOST_LAG));
     }
 

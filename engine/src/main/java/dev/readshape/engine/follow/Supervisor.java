@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
-import dev.readshape.engine.memory.Router;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
@@ -17,7 +17,7 @@ import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Watch;
-import dev.readshape.plan.work.Rounds;
+import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
@@ -48,12 +48,12 @@ public final class Supervisor implements AutoCloseable {
             List<OwnTable> ownTables,
             Memory memory,
             Archive archive,
-            Readings readings,
-            Applier applier,
-            Barrier barrier) {}
+            SnapshotReads readings,
+            ChangeApplier applier,
+            CommitFence commitFence) {}
 
     private final Parts parts;
-    private final Rounds checks = new Rounds();
+    private final SharedRun checks = new SharedRun();
     private final Worker worker = new Worker("supervisor", PERIOD, this::step);
     private final Health health;
     private final CaptureRepair repair;
@@ -72,8 +72,8 @@ public final class Supervisor implements AutoCloseable {
     private long nextRebind = System.nanoTime();
     private @Nullable Position position;
     private volatile Inspection inspection;
-    private volatile @Nullable Follower follower;
-    private volatile Map<String, Standing> standings = Map.of();
+    private volatile @Nullable StreamFollower follower;
+    private volatile Map<String, ShapeState> shapeStates = Map.of();
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
@@ -82,7 +82,7 @@ public final class Supervisor implements AutoCloseable {
         this.inspection = inspection;
         watches = binding.watches();
         position = parts.archive().position();
-        health = new Health(parts.memory(), parts.barrier());
+        health = new Health(parts.memory(), parts.commitFence());
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
     }
 
@@ -92,16 +92,16 @@ public final class Supervisor implements AutoCloseable {
         worker.start();
     }
 
-    public Map<String, Standing> standings() {
-        return standings;
+    public Map<String, ShapeState> shapeStates() {
+        return shapeStates;
     }
 
     /** A shape that the model has dropped counts as broken, for those who still have a hold of it. */
-    public Standing standing(String shape) {
-        Standing standing = standings.get(shape);
-        return standing != null
-                ? standing
-                : new Standing.Broken(new ReadshapeException(
+    public ShapeState shapeState(String shape) {
+        ShapeState shapeState = shapeStates.get(shape);
+        return shapeState != null
+                ? shapeState
+                : new ShapeState.Broken(new ReadshapeException(
                         ErrorCode.NOT_FOUND, "the model no longer has " + shape, "put it back, and reload the model"));
     }
 
@@ -139,7 +139,7 @@ public final class Supervisor implements AutoCloseable {
 
     /** Lets the source discard what is safely on disk here. Any thread. */
     public boolean confirm() {
-        Follower current = follower;
+        StreamFollower current = follower;
         Position synced = current == null ? null : parts.archive().syncPosition();
         // A restart learns which transactions no snapshot sees yet by streaming them again.
         if (current != null
@@ -171,7 +171,7 @@ public final class Supervisor implements AutoCloseable {
                 stopFollowing();
                 ReadshapeException reason = ReadshapeException.of(e);
                 health.lose(reason);
-                parts.barrier().interrupt(reason);
+                parts.commitFence().interrupt(reason);
                 throw reason;
             }
         });
@@ -189,11 +189,11 @@ public final class Supervisor implements AutoCloseable {
             stopFollowing();
             discardAll();
             replaceShapes();
-            parts.barrier().standDown();
+            parts.commitFence().standDown();
             health.standDown();
             return;
         }
-        parts.barrier().standBy();
+        parts.commitFence().standBy();
         replaceShapes();
         if (follower == null) {
             try {
@@ -263,7 +263,7 @@ public final class Supervisor implements AutoCloseable {
         stopFollowing();
         if (failure instanceof ReadshapeException lost) {
             health.lose(lost);
-            parts.barrier().interrupt(lost);
+            parts.commitFence().interrupt(lost);
             Waits.sleep(Duration.ofMillis(100)); // A stream that fails at once must not be reopened in a tight loop.
             return;
         }
@@ -302,16 +302,16 @@ public final class Supervisor implements AutoCloseable {
                 .equals(Set.copyOf(memory.views()))) {
             stopFollowing();
         }
-        Map<String, Standing> before = standings;
+        Map<String, ShapeState> before = shapeStates;
         // Together, so that whoever listens to a shape finds its successor as soon as it retires.
         memory.runLocked(() -> {
-            standings = bindings.get(0).standings(sets.get(0), inspection);
+            shapeStates = bindings.get(0).shapeStates(sets.get(0), inspection);
             if (!shapes.equals(memory.shapes()) || follower == null) {
                 hold(shapes);
             }
         });
         held = sets;
-        standings.forEach((name, standing) -> announce(name, before.get(name), standing));
+        shapeStates.forEach((name, shapeState) -> announce(name, before.get(name), shapeState));
     }
 
     private void hold(List<HeldShape> shapes) {
@@ -324,16 +324,17 @@ public final class Supervisor implements AutoCloseable {
         List<HeldView> views = parts.memory().views();
         List<Watch> followed = Watch.merge(
                 views.stream().flatMap(held -> held.view().watches().stream()).toList());
-        Router router = new Router(views, followed);
-        Follower next = new Follower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
+        ChangeRouter router = new ChangeRouter(views, followed);
+        StreamFollower next =
+                new StreamFollower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
         follower = next;
         next.start();
-        parts.barrier().follow(next);
+        parts.commitFence().follow(next);
         health.resume();
     }
 
     private void stopFollowing() {
-        Follower current = follower;
+        StreamFollower current = follower;
         if (current != null) {
             follower = null;
             current.close();
@@ -341,8 +342,8 @@ public final class Supervisor implements AutoCloseable {
         }
     }
 
-    private static void announce(String name, @Nullable Standing was, Standing now) {
-        if (now instanceof Standing.ReadThrough through && !(was instanceof Standing.ReadThrough)) {
+    private static void announce(String name, @Nullable ShapeState was, ShapeState now) {
+        if (now instanceof ShapeState.ReadThrough through && !(was instanceof ShapeState.ReadThrough)) {
             LOG.log(
                     Level.WARNING,
                     "%s is answered from the source: %s; %s"
@@ -350,7 +351,7 @@ public final class Supervisor implements AutoCloseable {
                                     name,
                                     through.fault().reason(),
                                     through.fault().hint()));
-        } else if (now instanceof Standing.Broken broken && !(was instanceof Standing.Broken)) {
+        } else if (now instanceof ShapeState.Broken broken && !(was instanceof ShapeState.Broken)) {
             LOG.log(
                     Level.WARNING,
                     broken.reason().getMessage() + "; " + broken.reason().hint());

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.SharedViews;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
-import dev.readshape.engine.view.Window;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapePlanner;
@@ -66,7 +66,11 @@ public final class Layout {
     private final List<Watch> watches;
 
     private Layout(
-            Shape shape, Dialect dialect, @Nullable Window window, @Nullable Layout own, UnaryOperator<View> choice) {
+            Shape shape,
+            Dialect dialect,
+            @Nullable KeepWindow window,
+            @Nullable Layout own,
+            UnaryOperator<View> choice) {
         this.shape = shape;
         unshared = requireNonNullElse(own, this);
         Plan.Project plan = ShapePlanner.plan(shape);
@@ -96,9 +100,9 @@ public final class Layout {
     /** A layout with views of its own. Throws a {@link ModelException} for a {@code default} that is no plain constant. */
     public static Layout of(Shape shape, Dialect dialect, Clock clock) {
         Shape.Keep keep = shape.keep();
-        Window window = keep == null
+        KeepWindow window = keep == null
                 ? null
-                : new Window(
+                : new KeepWindow(
                         keep.column(),
                         new Retention(keep.window(), clock, keep.column().type().rules()));
         return new Layout(shape, dialect, window, null, UnaryOperator.identity());
@@ -190,7 +194,7 @@ public final class Layout {
 
     /** Null without {@code keep}. */
     public @Nullable Retention retention() {
-        Window window = root.window();
+        KeepWindow window = root.window();
         return window == null ? null : window.retention();
     }
 

@@ -2,13 +2,13 @@ package dev.readshape.engine.layout;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.engine.view.MemoView;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.Selection;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.TotalsView;
 import dev.readshape.engine.view.View;
-import dev.readshape.engine.view.Window;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
@@ -46,7 +46,7 @@ final class LayoutCompiler {
         this.choice = choice;
     }
 
-    Node root(Plan rows, RowsView.Use use, @Nullable Window window) {
+    Node root(Plan rows, RowsView.Use use, @Nullable KeepWindow window) {
         RowsView view = choose(new RowsView(new Selection(rows, dialect), List.of(), use, window));
         view.holdAtLeast(use == RowsView.Use.PARTITION ? Plan.UNLIMITED : 1);
         return add(new Node(view, null, List.of(), true));

@@ -2,7 +2,7 @@ package dev.readshape.engine.layout;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.view.Ascent;
+import dev.readshape.engine.view.ParentPath;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.plan.catalog.Column;
 import java.util.List;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Node(TableView view, @Nullable Node parent, List<Column> joined, boolean owned) {
     /** The way up to the parent; empty where a change could show in any of its groups. */
-    public Optional<Ascent> ascent() {
-        return Ascent.of(view, requireNonNull(parent).view, joined);
+    public Optional<ParentPath> parentPath() {
+        return ParentPath.of(view, requireNonNull(parent).view, joined);
     }
 
     /** Whether its groups lie under the documents' own keys. */
@@ -27,6 +27,6 @@ public record Node(TableView view, @Nullable Node parent, List<Column> joined, b
         return parent == null
                 || (parent.parent == null
                         && view.isEnumerable()
-                        && ascent().filter(Ascent::keepsKey).isPresent());
+                        && parentPath().filter(ParentPath::keepsKey).isPresent());
     }
 }

@@ -38,7 +38,7 @@ final class ColumnTest implements IntPredicate {
         column = table.column(ListQuery.index(leaf));
         byEntry = new byte[column.entries.size];
         passesNull = condition.accepts(only -> Value.NULL);
-        Bound bound = Bound.of(condition);
+        ColumnBound bound = ColumnBound.of(condition);
         operand = bound != null && bound.values().size() == 1 ? bound.values().get(0) : null;
         for (int sign = -1; bound != null && sign <= 1; sign++) {
             bySign[sign + 1] = bound.accepts(sign);

@@ -29,7 +29,7 @@ final class Grouping {
     /** Where each group's rows start, and where the last one's end. */
     private final int[] starts;
 
-    Grouping(ListTable table, Rows selected, Plan.Aggregate plan) {
+    Grouping(ListTable table, RowSelection selected, Plan.Aggregate plan) {
         this.table = table;
         this.plan = plan;
         List<Integer> by = plan.groupBy().stream().map(ListQuery::index).toList();
@@ -80,7 +80,7 @@ final class Grouping {
     }
 
     /** Splits each group by one more column, and returns how many there are then. */
-    private static int refine(int[] groups, int size, PackedColumn column, Rows rows) {
+    private static int refine(int[] groups, int size, PackedColumn column, RowSelection rows) {
         int[] codes = new int[groups.length];
         long width = encode(column, rows, codes);
         int[] dense = size * width <= MOST_DENSE_CODES ? new int[(int) (size * width)] : null;
@@ -101,7 +101,7 @@ final class Grouping {
     }
 
     /** Gives the values that the database finds equal one code, and returns how many codes there are. */
-    private static int encode(PackedColumn column, Rows rows, int[] codes) {
+    private static int encode(PackedColumn column, RowSelection rows, int[] codes) {
         KeyForm form = KeyForm.of(column.type());
         if (form == KeyForm.VERBATIM) {
             throw new Undecided();

@@ -1,6 +1,6 @@
 package dev.readshape.engine.list;
 
-import dev.readshape.engine.view.Window;
+import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.model.query.Columns;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.value.TypeRules;
@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Tells whether a filter lets through only rows that {@code keep} covers. */
-record KeptBound(Window window, Columns columns) {
+record KeptBound(KeepWindow window, Columns columns) {
     /**
      * Where times can be written in several ways, a bound in one is below every time in the next, however old. So unless it
      * is in the last {@linkplain TypeRules#timeNotation notation}, it takes an upper bound to keep those out.
@@ -33,7 +33,7 @@ record KeptBound(Window window, Columns columns) {
                     ? junction.children().stream().anyMatch(part)
                     : junction.children().stream().allMatch(part);
         }
-        Bound bound = Bound.of(filter);
+        ColumnBound bound = ColumnBound.of(filter);
         return bound != null
                 && columns.rows().outputs().get(bound.column()).value().equals(new Expr.ColumnRef(window.time()))
                 && !bound.accepts(side)

@@ -24,7 +24,7 @@ record ListOrder(int[] leading, int among) {
     /** The order for a table of so many rows, with at least the wanted number of them. */
     ListOrder covering(int rows, long wanted, Comparator<Integer> order) {
         if (among == 0 || leading.length < Math.min(wanted, among)) {
-            return new ListOrder(Rows.upTo(rows).first(roomFor(wanted), order), rows);
+            return new ListOrder(RowSelection.upTo(rows).first(roomFor(wanted), order), rows);
         }
         if (among == rows) {
             return this;
@@ -32,6 +32,6 @@ record ListOrder(int[] leading, int among) {
         int[] candidates = IntStream.concat(Arrays.stream(leading), IntStream.range(among, rows))
                 .toArray();
         int length = leading.length == among ? rows : leading.length;
-        return new ListOrder(new Rows(candidates).first(length, order), rows);
+        return new ListOrder(new RowSelection(candidates).first(length, order), rows);
     }
 }

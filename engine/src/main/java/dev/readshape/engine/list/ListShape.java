@@ -2,18 +2,18 @@ package dev.readshape.engine.list;
 
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Rebuilder;
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.engine.view.Window;
+import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.query.Columns;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
@@ -49,14 +49,14 @@ public final class ListShape {
     private record Request(
             Layout layout, Columns columns, @Nullable Key partition, ListQuery query, boolean counted) {
 
-        Tables.Need from(HeldShape held) {
-            return new Tables.Need(held, columns, partition, query.usedColumns());
+        ListTables.Need from(HeldShape held) {
+            return new ListTables.Need(held, columns, partition, query.usedColumns());
         }
     }
 
     private final String name;
     private final Parts parts;
-    private final Tables tables;
+    private final ListTables tables;
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private volatile @Nullable ParsedQueries lastQueries;
@@ -64,7 +64,7 @@ public final class ListShape {
     public ListShape(String name, Parts parts) {
         this.name = name;
         this.parts = parts;
-        tables = new Tables(name, parts.cache(), parts.rebuilder());
+        tables = new ListTables(name, parts.cache(), parts.rebuilder());
     }
 
     public String name() {
@@ -73,7 +73,7 @@ public final class ListShape {
 
     /** The shape as it is bound now. It throws if a migration has broken the shape. */
     public Shape shape() {
-        return standing().layoutOrThrow().shape();
+        return shapeState().layoutOrThrow().shape();
     }
 
     /**
@@ -84,27 +84,27 @@ public final class ListShape {
      */
     public CompletableFuture<Answer> query(
             List<String> partition, Map<String, List<String>> parameters, boolean counted) {
-        Standing standing = standing();
-        Layout layout = standing.layoutOrThrow();
+        ShapeState shapeState = shapeState();
+        Layout layout = shapeState.layoutOrThrow();
         Request request = parse(layout, partition, parameters, counted);
         Optional<ReadshapeException> doubt = layout.keyParser().findStrayText(partition);
         if (doubt.isEmpty()) {
-            return answer(standing, request);
+            return answer(shapeState, request);
         }
         // SQLite can store text among numbers, so such a partition is a mistake only if it has no rows.
-        return answer(standing, parse(layout, partition, Map.of("limit", List.of("1")), false))
+        return answer(shapeState, parse(layout, partition, Map.of("limit", List.of("1")), false))
                 .thenCompose(first -> {
                     try (first) {
                         if (first.heading().rows() == 0) {
                             throw doubt.get();
                         }
                     }
-                    return answer(standing, request);
+                    return answer(shapeState, request);
                 });
     }
 
-    private CompletableFuture<Answer> answer(Standing standing, Request request) {
-        HeldShape held = standing instanceof Standing.Held inMemory && isKept(request) ? inMemory.shape() : null;
+    private CompletableFuture<Answer> answer(ShapeState shapeState, Request request) {
+        HeldShape held = shapeState instanceof ShapeState.Held inMemory && isKept(request) ? inMemory.shape() : null;
         Optional<Answer> quick = held == null ? Optional.empty() : answerAtOnce(held, request);
         if (quick.isPresent()) {
             return CompletableFuture.completedFuture(count(quick.get()));
@@ -114,8 +114,8 @@ public final class ListShape {
                         .orElseGet(() -> askSource(request))));
     }
 
-    public Standing standing() {
-        return parts.supervisor().standing(name);
+    public ShapeState shapeState() {
+        return parts.supervisor().shapeState(name);
     }
 
     public Map<String, Long> figures() {
@@ -153,7 +153,7 @@ public final class ListShape {
     }
 
     private static boolean isKept(Request request) {
-        Window window = request.layout().root().window();
+        KeepWindow window = request.layout().root().window();
         return window == null
                 || new KeptBound(window, request.columns())
                         .confines(request.query().filter());
@@ -175,7 +175,7 @@ public final class ListShape {
     }
 
     private Optional<Answer> answerPatiently(HeldShape held, Request request) {
-        Tables.Built built = tables.build(request.from(held)).orElse(null);
+        ListTables.Built built = tables.build(request.from(held)).orElse(null);
         // The window has moved while the table was being built.
         if (built == null || !isKept(request)) {
             return Optional.empty();
@@ -213,7 +213,7 @@ public final class ListShape {
                 .keyTable(List.of(column.type()), texts)
                 .within("SELECT n, dense_rank() OVER (ORDER BY k0) FROM ", " k");
         int[] ranks = new int[texts.size()];
-        try (Reading reading = parts.fetcher().readings().open(List.of())) {
+        try (SnapshotRead reading = parts.fetcher().readings().open(List.of())) {
             reading.query(
                     sql,
                     List.of(ColumnType.INTEGER, ColumnType.INTEGER),
@@ -228,7 +228,7 @@ public final class ListShape {
                 request.partition() == null ? null : List.of(request.partition()));
         SourceAnswer answer = new SourceAnswer(parts.spillFolder());
         try {
-            try (Reading reading = parts.fetcher().readings().open(request.layout())) {
+            try (SnapshotRead reading = parts.fetcher().readings().open(request.layout())) {
                 answer.read(reading, sql, request.query(), request.counted());
             }
             parts.fetcher().awaitStream();

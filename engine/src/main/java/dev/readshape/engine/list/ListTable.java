@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.engine.memory.Reader;
+import dev.readshape.engine.memory.MemoryReader;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.plan.value.Buffer;
 import java.util.BitSet;
@@ -23,7 +23,7 @@ final class ListTable {
     private static final int LEAST_LOG_BYTES = 1 << 10;
 
     final HeldShape shape;
-    final Origins origins;
+    final RowLineage origins;
 
     /** Null for a table of all partitions. Each version hands it on to the next. */
     final @Nullable PartitionLog log;
@@ -40,7 +40,7 @@ final class ListTable {
     ListTable(
             HeldShape shape,
             @Nullable PackedColumn[] columns,
-            Origins origins,
+            RowLineage origins,
             @Nullable PartitionLog log,
             int replayedDeltas,
             ListOrder listOrder,
@@ -118,7 +118,7 @@ final class ListTable {
     /** Whether nothing that it was made from has changed since. */
     boolean isCurrent() {
         long[] checkedAt = new long[1];
-        Layout.Outcome outcome = Reader.read(shape, new Buffer(), (cursor, groups) -> {
+        Layout.Outcome outcome = MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
             checkedAt[0] = shape.stamps().now();
             return !shape.isRetired() && (checkedAt[0] == currentAt || isUntouched())
                     ? Layout.Outcome.FOUND

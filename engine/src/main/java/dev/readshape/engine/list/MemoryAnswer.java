@@ -17,13 +17,13 @@ final class MemoryAnswer implements Answer {
     /** A query's rows in order, at least up to its page's end. The total counts only where it was asked for. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Ordered(int[] rows, int total) {
-        static Ordered of(Rows rows, long wanted, Comparator<Integer> order) {
+        static Ordered of(RowSelection rows, long wanted, Comparator<Integer> order) {
             return new Ordered(rows.first(wanted, order), rows.size);
         }
     }
 
     private final ListTable table;
-    private final Pins pins;
+    private final PinnedTables pins;
     private final RowEncoder encoder;
     private final Vector[] outputs;
     private final int[] page;
@@ -32,7 +32,7 @@ final class MemoryAnswer implements Answer {
     private boolean pinned;
 
     /** Throws {@link Undecided} or {@link PackedColumn.Unranked} where it needs the database. */
-    MemoryAnswer(ListTable table, ListQuery query, boolean fromMemory, boolean counted, Pins pins) {
+    MemoryAnswer(ListTable table, ListQuery query, boolean fromMemory, boolean counted, PinnedTables pins) {
         this.table = table;
         this.pins = pins;
         Function<Expr, Vector> vectors;
@@ -40,16 +40,16 @@ final class MemoryAnswer implements Answer {
         long wanted = query.wantedRows();
         if (query.grouping() != null) {
             Grouping grouping =
-                    new Grouping(table, Rows.upTo(table.rows()).where(query.filter(), table), query.grouping());
+                    new Grouping(table, RowSelection.upTo(table.rows()).where(query.filter(), table), query.grouping());
             Map<Integer, Vector> computed = new HashMap<>();
             vectors = output -> computed.computeIfAbsent(ListQuery.index(output), grouping::vector);
-            ordered = Ordered.of(Rows.upTo(grouping.size()), wanted, comparator(query, vectors));
+            ordered = Ordered.of(RowSelection.upTo(grouping.size()), wanted, comparator(query, vectors));
         } else {
             vectors = column -> table.column(ListQuery.index(column));
             Comparator<Integer> order = comparator(query, vectors);
             ordered = query.inListOrder()
                     ? inListOrder(table, query.filter(), wanted, counted, order)
-                    : Ordered.of(Rows.upTo(table.rows()).where(query.filter(), table), wanted, order);
+                    : Ordered.of(RowSelection.upTo(table.rows()).where(query.filter(), table), wanted, order);
         }
         encoder = query.encoder();
         outputs = query.plan().outputs().stream()
@@ -109,12 +109,13 @@ final class MemoryAnswer implements Answer {
             ListTable table, Expr filter, long wanted, boolean counted, Comparator<Integer> order) {
         int[] leading = table.leadingRows(wanted, order);
         int tried = Math.min(leading.length, ListOrder.roomFor(wanted));
-        Rows early = new Rows(Arrays.copyOf(leading, tried)).where(filter, table);
+        RowSelection early = new RowSelection(Arrays.copyOf(leading, tried)).where(filter, table);
         if (tried == table.rows() || (early.size >= wanted && !counted)) {
             return new Ordered(early.toArray(), early.size);
         }
         boolean sorted = leading.length == table.rows();
-        Rows all = (sorted ? new Rows(leading.clone()) : Rows.upTo(table.rows())).where(filter, table);
+        RowSelection all =
+                (sorted ? new RowSelection(leading.clone()) : RowSelection.upTo(table.rows())).where(filter, table);
         return sorted || early.size >= wanted
                 ? new Ordered((sorted ? all : early).toArray(), all.size)
                 : Ordered.of(all, wanted, order);

@@ -32,8 +32,8 @@ final class PackedColumn implements Vector {
     /** For {@link Scalars#OTHER}, the number of an entry. */
     final long[] payloads;
 
-    final Dictionary.Entries entries;
-    final Dictionary dictionary;
+    final ColumnDictionary.Entries entries;
+    final ColumnDictionary dictionary;
     private final CellOrder order;
 
     private PackedColumn(Builder builder) {
@@ -100,10 +100,10 @@ final class PackedColumn implements Vector {
         }
     }
 
-    /** Builds a column from new values and from rows of its previous version, as {@link Growth} describes. */
+    /** Builds a column from new values and from rows of its previous version, as {@link ArrayGrowth} describes. */
     static final class Builder {
         private final CellOrder order;
-        private final Dictionary dictionary;
+        private final ColumnDictionary dictionary;
         private byte[] forms = new byte[0];
         private long[] payloads = new long[0];
         private int size;
@@ -111,7 +111,7 @@ final class PackedColumn implements Vector {
 
         Builder(ColumnType type, @Nullable PackedColumn previous) {
             order = previous == null ? new CellOrder(type) : previous.order;
-            dictionary = previous == null ? new Dictionary() : previous.dictionary;
+            dictionary = previous == null ? new ColumnDictionary() : previous.dictionary;
         }
 
         void add(Value value) {
@@ -139,13 +139,13 @@ final class PackedColumn implements Vector {
         }
 
         PackedColumn build() {
-            resize(Growth.settled(forms.length, size));
+            resize(ArrayGrowth.settled(forms.length, size));
             return new PackedColumn(this);
         }
 
         private void makeRoom(int rows) {
             if (size + rows > forms.length) {
-                resize(Growth.grown(forms.length, size + rows));
+                resize(ArrayGrowth.grown(forms.length, size + rows));
             }
         }
 

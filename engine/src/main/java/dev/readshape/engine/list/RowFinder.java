@@ -2,13 +2,13 @@ package dev.readshape.engine.list;
 
 /** Finds a table's rows by their hashes. It is quickest where they are asked for in order. */
 final class RowFinder {
-    private final Origins origins;
+    private final RowLineage origins;
     private int next;
 
     /** Open addressing; a slot holds a row plus one. It is filled once a row is out of order. */
     private int[] slots = new int[0];
 
-    RowFinder(Origins origins) {
+    RowFinder(RowLineage origins) {
         this.origins = origins;
     }
 

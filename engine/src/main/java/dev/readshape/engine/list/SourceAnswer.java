@@ -3,7 +3,7 @@ package dev.readshape.engine.list;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.SqlPrinter;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.TimeLimit;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
@@ -39,13 +39,13 @@ final class SourceAnswer implements Answer {
         this.spillFolder = spillFolder;
     }
 
-    void read(Reading reading, SqlPrinter sql, ListQuery query, boolean counted) {
+    void read(SnapshotRead reading, SqlPrinter sql, ListQuery query, boolean counted) {
         try (TimeLimit limit = new TimeLimit(reading, MOST_TIME)) {
             limit.run(() -> read(reading, limit, sql, query, counted));
         }
     }
 
-    private void read(Reading reading, TimeLimit limit, SqlPrinter sql, ListQuery query, boolean counted) {
+    private void read(SnapshotRead reading, TimeLimit limit, SqlPrinter sql, ListQuery query, boolean counted) {
         List<ColumnType> types = query.plan().types();
         RowEncoder encoder = query.encoder();
         reading.query(sql.query(query.plan()), types, row -> {

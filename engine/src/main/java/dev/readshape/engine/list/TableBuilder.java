@@ -38,7 +38,7 @@ final class TableBuilder implements Groups {
     private final int width;
     private final int[] indexes;
     private final PackedColumn.Builder[] columns;
-    private final Origins.Builder origins = new Origins.Builder();
+    private final RowLineage.Builder origins = new RowLineage.Builder();
     private final Map<View, Set<Key>> missing = new HashMap<>();
     private int rowsWorkedOut;
     private int replayedDeltas;
@@ -138,7 +138,7 @@ final class TableBuilder implements Groups {
     }
 
     /** Works out which rows the deltas leave added and removed. Returns false if they remove one that is not there. */
-    private boolean sumUp(List<Delta> deltas, Origins before, List<byte[]> added, BitSet removed) {
+    private boolean sumUp(List<Delta> deltas, RowLineage before, List<byte[]> added, BitSet removed) {
         for (Delta delta : deltas) {
             byte[] gone = delta.removed();
             if (gone != null && !removeFirst(added, gone) && !markRemoved(before, gone, removed) && isKept(gone)) {
@@ -161,7 +161,7 @@ final class TableBuilder implements Groups {
         return false;
     }
 
-    private static boolean markRemoved(Origins before, byte[] gone, BitSet removed) {
+    private static boolean markRemoved(RowLineage before, byte[] gone, BitSet removed) {
         long hash = Key.hash(gone, 0, gone.length, SEED);
         for (int row = before.indexOf(hash, 0); row >= 0; row = before.indexOf(hash, row + 1)) {
             if (!removed.get(row)) {

@@ -30,7 +30,7 @@ public final class TableCache {
         }
     }
 
-    final Pins pins = new Pins(Runtime.getRuntime().maxMemory() / 8);
+    final PinnedTables pins = new PinnedTables(Runtime.getRuntime().maxMemory() / 8);
 
     private final Memory memory;
     private final Map<Name, ListTable> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);

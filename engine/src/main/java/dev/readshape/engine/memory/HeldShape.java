@@ -24,7 +24,7 @@ public final class HeldShape {
     /** The views that a document's own key leads into. */
     final HeldView[] viewsByRootKey;
 
-    final Renderings renderings;
+    final RenderCache renderings;
 
     private final long id;
     private final String signature;
@@ -53,7 +53,7 @@ public final class HeldShape {
         viewsByRootKey =
                 views.stream().filter(view -> layout.sharesRootKey(view.view)).toArray(HeldView[]::new);
         stamps = new ChangeStamps(layout, views, memory.nextStamp());
-        renderings = new Renderings(memory.renderingRoom, memory.pages);
+        renderings = new RenderCache(memory.renderingRoom, memory.pages);
         residency = new Residency(layout, views, renderings, memory);
     }
 
@@ -135,10 +135,10 @@ public final class HeldShape {
     }
 
     /** Any thread. */
-    public Ticket openTicket() {
-        Ticket ticket = new Ticket(this);
-        memory.runLocked(() -> views.forEach(view -> view.tickets.add(ticket)));
-        return ticket;
+    public PendingFill openPendingFill() {
+        PendingFill pendingFill = new PendingFill(this);
+        memory.runLocked(() -> views.forEach(view -> view.pendingFills.add(pendingFill)));
+        return pendingFill;
     }
 
     /** Some of the groups that only the source can put right. */
@@ -157,8 +157,8 @@ public final class HeldShape {
         return keys;
     }
 
-    /** Installs groups that a ticket has caught up. Those that are held already stay, unless {@code replace} is set. */
-    public void install(Fetched fetched, boolean replace) {
+    /** Installs groups that a pending fill has caught up. Those that are held already stay, unless {@code replace} is set. */
+    public void install(FetchedGroups fetched, boolean replace) {
         if (replace) {
             announceRepair(fetched);
         }
@@ -208,11 +208,11 @@ public final class HeldShape {
         renderings.close();
     }
 
-    void closeTicket(Ticket ticket) {
-        memory.runLocked(() -> views.forEach(view -> view.tickets.remove(ticket)));
+    void closePendingFill(PendingFill pendingFill) {
+        memory.runLocked(() -> views.forEach(view -> view.pendingFills.remove(pendingFill)));
     }
 
-    private void announceRepair(Fetched fetched) {
+    private void announceRepair(FetchedGroups fetched) {
         for (HeldView held : views) {
             ViewChanges changes = new ViewChanges(held);
             int guardCells = held.view.guardCells();

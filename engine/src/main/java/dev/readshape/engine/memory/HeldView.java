@@ -44,7 +44,7 @@ public final class HeldView {
     final ViewStamps stamps;
 
     /** The fills that must hear of its changes. */
-    final List<Ticket> tickets = new ArrayList<>();
+    final List<PendingFill> pendingFills = new ArrayList<>();
 
     /** Keys of far rows that changed while their links were not held. Until each is traced, any group may be wrong. */
     final Set<Key> untraced = new LinkedHashSet<>();
@@ -59,9 +59,9 @@ public final class HeldView {
     /** Where to look for stale keys that the list had no room for. */
     private int staleCursor = PackedMap.SCANNED;
 
-    private Shelf shelf;
+    private GroupStore store;
     private Mode mode;
-    private Load load;
+    private LoadProgress load;
     private boolean evicted;
 
     private List<HeldShape> users = List.of();
@@ -86,7 +86,7 @@ public final class HeldView {
         stamps = new ViewStamps(view);
         partitions =
                 view instanceof RowsView rows && rows.use() == RowsView.Use.PARTITION ? new PartitionWatchers() : null;
-        shelf = Shelf.of(view, memory.pages);
+        store = GroupStore.of(view, memory.pages);
         mode = firstMode();
         load = newLoad();
     }
@@ -129,7 +129,7 @@ public final class HeldView {
         if (freed) {
             return;
         }
-        if (mode != Mode.PARTIAL || size() > 0 || !tickets.isEmpty()) {
+        if (mode != Mode.PARTIAL || size() > 0 || !pendingFills.isEmpty()) {
             untraced.addAll(changes.untraced);
         }
         changes.reset |= untraced.size() > MOST_UNTRACED_KEYS;
@@ -141,7 +141,7 @@ public final class HeldView {
             prefetcher.run();
             changes.groups.forEach(this::apply);
         }
-        tickets.forEach(ticket -> ticket.record(changes));
+        pendingFills.forEach(pendingFill -> pendingFill.record(changes));
         announce(changes);
     }
 
@@ -150,16 +150,16 @@ public final class HeldView {
     }
 
     /** Replaced whenever loading starts over. */
-    public Load load() {
+    public LoadProgress load() {
         return load;
     }
 
     public int size() {
-        return shelf.groups.size();
+        return store.groups.size();
     }
 
     public long bytes() {
-        return shelf.bytes();
+        return store.bytes();
     }
 
     /** Whether the budget has cost it any group. */
@@ -168,7 +168,7 @@ public final class HeldView {
     }
 
     PackedMap records() {
-        return shelf.groups;
+        return store.groups;
     }
 
     boolean isReadable() {
@@ -177,7 +177,7 @@ public final class HeldView {
 
     /** As {@link Groups#copy}, but the group may be in any state. It may race with a writer. */
     int copy(Buffer buffer, int keyFrom, boolean countsAsUse) {
-        int group = shelf.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.popularity : null);
+        int group = store.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.popularity : null);
         return group == Groups.MISSING && mode == Mode.COMPLETE
                 ? buffer.put(Group.WHOLE).length() - 1
                 : group;
@@ -185,7 +185,7 @@ public final class HeldView {
 
     /** The key's group in any state, or null where it is unknown. */
     byte @Nullable [] get(Key key) {
-        byte[] group = shelf.get(key);
+        byte[] group = store.get(key);
         return group == null && mode == Mode.COMPLETE ? Group.of(Group.WHOLE) : group;
     }
 
@@ -194,9 +194,9 @@ public final class HeldView {
             stale.remove(key);
         }
         if (mode == Mode.COMPLETE && Group.isEmpty(group)) {
-            shelf.remove(key);
+            store.remove(key);
         } else {
-            shelf.put(key, group);
+            store.put(key, group);
         }
         if (group[0] == Group.STALE && stale.size() < MOST_LISTED_STALE_KEYS) {
             stale.add(key);
@@ -209,18 +209,18 @@ public final class HeldView {
     void forget(Key key) {
         if (mode == Mode.PARTIAL) {
             stale.remove(key);
-            shelf.remove(key);
+            store.remove(key);
         }
     }
 
     /** Notes that a reader missed the key, and returns whether that is not the first time. */
     boolean missAgain(Key key) {
-        return memory.popularity.missAgain(shelf.groups.hash(key.bytes(), 0, key.bytes().length));
+        return memory.popularity.missAgain(store.groups.hash(key.bytes(), 0, key.bytes().length));
     }
 
     /** As {@link PackedMap#scan}, over groups alone. */
     public int scan(int cursor, int count, BiConsumer<Key, byte[]> visitor) {
-        return shelf.scan(cursor, count, visitor);
+        return store.scan(cursor, count, visitor);
     }
 
     /** A lower bound on the keys that await a rebuild. */
@@ -231,7 +231,7 @@ public final class HeldView {
     /** Some stale keys. They stay listed until they get a group. */
     List<Key> staleKeys(int most) {
         if (stale.isEmpty() && staleCursor < PackedMap.SCANNED) {
-            staleCursor = shelf.scan(staleCursor, 4 * most, (key, group) -> {
+            staleCursor = store.scan(staleCursor, 4 * most, (key, group) -> {
                 if (group[0] == Group.STALE) {
                     stale.add(key);
                 }
@@ -240,7 +240,7 @@ public final class HeldView {
         List<Key> keys = new ArrayList<>();
         for (Iterator<Key> listed = stale.iterator(); listed.hasNext() && keys.size() < most; ) {
             Key key = listed.next();
-            if (shelf.groups.get(key) == null) {
+            if (store.groups.get(key) == null) {
                 listed.remove(); // It was evicted.
             } else {
                 keys.add(key);
@@ -258,17 +258,17 @@ public final class HeldView {
     /** A key that is already there has changed since the load began, and its mark stays. */
     public void addLoaded(List<Map.Entry<Key, byte[]>> groups) {
         Prefetcher prefetcher = new Prefetcher();
-        groups.forEach(group -> prefetcher.add(shelf.groups, group.getKey()));
+        groups.forEach(group -> prefetcher.add(store.groups, group.getKey()));
         prefetcher.run();
         for (Map.Entry<Key, byte[]> group : groups) {
-            if (shelf.groups.get(group.getKey()) == null) {
-                shelf.put(group.getKey(), group.getValue());
+            if (store.groups.get(group.getKey()) == null) {
+                store.put(group.getKey(), group.getValue());
             }
         }
     }
 
     /** Call once the stream has passed the last snapshot that the load read. */
-    public void finishLoading(Load of) {
+    public void finishLoading(LoadProgress of) {
         if (of == load) {
             mode = of.isPartial() ? Mode.PARTIAL : Mode.COMPLETE;
         }
@@ -343,7 +343,7 @@ public final class HeldView {
         ViewChanges changes = new ViewChanges(this);
         fetchedLinks.forEach((farKey, group) -> {
             if (group[0] != Group.STALE && untraced.remove(farKey)) {
-                Router.linkedKeys((TableView) view, group, changes)
+                ChangeRouter.linkedKeys((TableView) view, group, changes)
                         .forEach(key -> changes.add(key, Delta.unknown(Delta.UNSEEN)));
             }
         });
@@ -361,7 +361,7 @@ public final class HeldView {
             forget(key);
         } else if (mode == Mode.LOADING) {
             put(key, Group.of(Group.STALE));
-        } else if (!shelf.patch(key, deltas)) {
+        } else if (!store.patch(key, deltas)) {
             byte[] group = get(key);
             group = group == null ? admit(deltas.get(0)) : group;
             if (group != null) {
@@ -397,14 +397,14 @@ public final class HeldView {
     }
 
     /** A load of the documents that {@code keep} covers leaves other keys unknown. */
-    private Load newLoad() {
-        return new Load(partitions == null && view instanceof RowsView rows && rows.window() != null);
+    private LoadProgress newLoad() {
+        return new LoadProgress(partitions == null && view instanceof RowsView rows && rows.window() != null);
     }
 
     /** Drops everything, and starts over. */
     private void reset() {
-        shelf.maps().forEach(PackedMap::close);
-        shelf = Shelf.of(view, memory.pages);
+        store.maps().forEach(PackedMap::close);
+        store = GroupStore.of(view, memory.pages);
         mode = firstMode();
         load = newLoad();
         evicted = false;
@@ -414,14 +414,14 @@ public final class HeldView {
     }
 
     boolean canEvict() {
-        return shelf.maps().stream().anyMatch(PackedMap::canSweep);
+        return store.maps().stream().anyMatch(PackedMap::canSweep);
     }
 
     void evict(long bytes) {
         evicted = true;
         load.giveUp();
         mode = mode == Mode.LOADING ? mode : Mode.PARTIAL;
-        shelf.maps().stream()
+        store.maps().stream()
                 .filter(PackedMap::canSweep)
                 .max(Comparator.comparingLong(PackedMap::bytes))
                 .orElseThrow()
@@ -437,8 +437,8 @@ public final class HeldView {
         out.writeInt(staleCursor);
         KeyCodec.writeAll(stale, out);
         KeyCodec.writeAll(untraced, out);
-        shelf.writeHeader(out);
-        return new Image(out, shelf.maps().stream().map(PackedMap::image).toList());
+        store.writeHeader(out);
+        return new Image(out, store.maps().stream().map(PackedMap::image).toList());
     }
 
     /** A view as it was. */
@@ -471,8 +471,8 @@ public final class HeldView {
         staleCursor = in.readInt();
         KeyCodec.readAll(in, stale);
         KeyCodec.readAll(in, untraced);
-        shelf.readHeader(in);
-        for (PackedMap map : shelf.maps().subList(0, checkpoint.readUnsignedByte())) {
+        store.readHeader(in);
+        for (PackedMap map : store.maps().subList(0, checkpoint.readUnsignedByte())) {
             map.readFrom(checkpoint);
         }
     }

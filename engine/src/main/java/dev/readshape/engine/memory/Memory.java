@@ -26,8 +26,8 @@ public final class Memory {
     private static final long LEAST_SWEEP_BYTES = 1024;
 
     final PagePool pages = new PagePool();
-    final Popularity popularity;
-    final RenderingRoom renderingRoom = new RenderingRoom(this);
+    final AccessFrequency popularity;
+    final RenderCacheBudget renderingRoom = new RenderCacheBudget(this);
     final StampedLock version = new StampedLock();
 
     private final ReentrantLock writers = new ReentrantLock();
@@ -46,7 +46,7 @@ public final class Memory {
     public Memory(long budgetBytes, Clock clock) {
         this.budgetBytes = budgetBytes;
         this.clock = clock;
-        this.popularity = new Popularity(budgetBytes);
+        this.popularity = new AccessFrequency(budgetBytes);
     }
 
     public long budgetBytes() {

@@ -8,12 +8,12 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import java.util.List;
 
-/** Writes whole documents: from their {@link Renderings} where it can, and otherwise from groups. One thread. */
+/** Writes whole documents: from their {@link RenderCache} where it can, and otherwise from groups. One thread. */
 final class Renderer {
     private final Prefetcher prefetcher = new Prefetcher();
     private final Buffer scratch = new Buffer();
 
-    /** Call it within a {@link Reader}'s read. */
+    /** Call it within a {@link MemoryReader}'s read. */
     Layout.Outcome write(HeldShape shape, Cursor cursor, Groups groups, Key key, Buffer out) {
         int hash = shape.renderings.hash(key);
         if (shape.renderings.copy(shape, hash, key, scratch, out)) {
@@ -40,9 +40,9 @@ final class Renderer {
 
     private Layout.Outcome writeAndKeep(HeldShape shape, Cursor cursor, Groups groups, Key key, Buffer out) {
         int start = out.length();
-        Renderings.begin(scratch, shape.stamps().now());
+        RenderCache.begin(scratch, shape.stamps().now());
         Groups noted = (view, buffer, keyFrom) -> {
-            Renderings.addGroup(scratch, shape.stamps().slot(view, buffer.array(), keyFrom, buffer.length()));
+            RenderCache.addGroup(scratch, shape.stamps().slot(view, buffer.array(), keyFrom, buffer.length()));
             return groups.copy(view, buffer, keyFrom);
         };
         Layout.Outcome outcome = shape.layout().write(cursor, noted, key, null, out);

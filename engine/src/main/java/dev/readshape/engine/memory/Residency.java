@@ -38,7 +38,7 @@ public final class Residency {
     private final Layout layout;
     private final List<HeldView> views;
     private final HeldView root;
-    private final Renderings renderings;
+    private final RenderCache renderings;
     private final Memory memory;
     private final @Nullable Retention retention;
     private final boolean isList;
@@ -49,7 +49,7 @@ public final class Residency {
     private int expiryCursor = PackedMap.SCANNED;
     private Instant nextExpiry = Instant.MIN;
 
-    Residency(Layout layout, List<HeldView> views, Renderings renderings, Memory memory) {
+    Residency(Layout layout, List<HeldView> views, RenderCache renderings, Memory memory) {
         Shape.Keep keep = layout.shape().keep();
         this.layout = layout;
         this.views = views;
@@ -71,13 +71,14 @@ public final class Residency {
     }
 
     /** Narrows what readers' misses have fetched to the documents that deserve a place. */
-    public void keepAdmitted(Fetched fetched, Collection<Key> missed) {
+    public void keepAdmitted(FetchedGroups fetched, Collection<Key> missed) {
         List<Key> admitted = missed.stream()
                 .filter(key -> !isExpired(fetched.of(root.view).getOrDefault(key, Group.of(Group.WHOLE))))
                 .filter(this::admitsMissed)
                 .toList();
         if (admitted.size() < missed.size()) {
-            Map<View, Set<Key>> needed = Trace.of(layout, fetched, admitted).found();
+            Map<View, Set<Key>> needed =
+                    GroupTrace.of(layout, fetched, admitted).found();
             layout.views().forEach(view -> fetched.of(view).keySet().retainAll(needed.getOrDefault(view, Set.of())));
         }
     }
@@ -110,7 +111,7 @@ public final class Residency {
     /** The groups that these documents lack, other than those that are stale or have failed. */
     public Map<View, List<Key>> coldKeys(List<Key> documents, Groups groups) {
         Map<View, List<Key>> cold = new HashMap<>();
-        Trace.of(layout, groups, documents).missing().forEach((view, keys) -> {
+        GroupTrace.of(layout, groups, documents).missing().forEach((view, keys) -> {
             HeldView held = views.get(layout.indexOf(view));
             cold.put(
                     view,
@@ -174,15 +175,15 @@ public final class Residency {
                 views.stream().skip(1).filter(held -> layout.isOwned(held.view)).toList();
         Map<View, Set<Key>> found = owned.isEmpty()
                 ? Map.of()
-                : (isList ? expiredRows(key) : Trace.of(layout, this::copy, List.of(key))).found();
+                : (isList ? expiredRows(key) : GroupTrace.of(layout, this::copy, List.of(key))).found();
         // A stale root leads nowhere, but most of a document's groups share its key.
         return owned.stream()
                 .collect(Collectors.toMap(
                         held -> held, held -> found.getOrDefault(held.view, isList ? Set.of() : Set.of(key))));
     }
 
-    private Trace expiredRows(Key partition) {
-        Trace expired = new Trace(this::copy);
+    private GroupTrace expiredRows(Key partition) {
+        GroupTrace expired = new GroupTrace(this::copy);
         Cursor cursor = new Cursor();
         layout.rows().forEach(cursor, this::copy, partition, row -> {
             if (!layout.keepsLastWritten(cursor)) {

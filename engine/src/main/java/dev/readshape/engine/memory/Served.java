@@ -10,7 +10,7 @@ public final class Served {
 
     /** Appends the key's kept rendering if a reader would get that, and else renders it. Needs the writers' lock. */
     public static Layout.Outcome write(HeldShape shape, Key key, Buffer out) {
-        return Reader.read(
+        return MemoryReader.read(
                 shape,
                 out,
                 (cursor, counted) -> shape.renderings.copy(shape, shape.renderings.hash(key), key, new Buffer(), out)

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * When each of a view's groups last changed. Groups share slots by hash, which errs only towards "changed". A stamp is a
- * reading of the {@linkplain Memory#nextStamp counter} that all views share. Read it as groups are read, by a {@link Reader}.
+ * reading of the {@linkplain Memory#nextStamp counter} that all views share. Read it as groups are read, by a {@link MemoryReader}.
  */
 final class ViewStamps {
     static final int HASH_BITS = 16;

@@ -35,7 +35,7 @@ public final class DeltaMaker {
         }
     }
 
-    private final Feed feed;
+    private final TableFeed feed;
     private final int[] keyCells;
     private final int[] readCells;
     private final boolean readsGenerated;
@@ -45,9 +45,9 @@ public final class DeltaMaker {
     private final Bound[] deltaCells;
     private final Buffer scratch = new Buffer();
 
-    public DeltaMaker(TableView view, Feed feed, Watch watch) {
+    public DeltaMaker(TableView view, TableFeed feed, Watch watch) {
         Expr condition = view.selection.where;
-        boolean ownRows = feed.role() == Feed.Role.ROWS || feed.role() == Feed.Role.FAR_ROWS;
+        boolean ownRows = feed.role() == TableFeed.Role.ROWS || feed.role() == TableFeed.Role.FAR_ROWS;
         this.feed = feed;
         keyCells = cells(feed.key(), watch);
         readCells = cells(feed.watch().columns(), watch);
@@ -80,7 +80,7 @@ public final class DeltaMaker {
         Key key = row == null ? null : key(row, keyCells, feed.forms(), scratch);
         if (key != null) {
             // A snapshot that has the new link may lack far changes that were sent by the old one.
-            deltas.accept(key, Delta.unknown(feed.role() == Feed.Role.LINKS ? Delta.UNSEEN : transactionId));
+            deltas.accept(key, Delta.unknown(feed.role() == TableFeed.Role.LINKS ? Delta.UNSEEN : transactionId));
         }
     }
 

@@ -38,7 +38,7 @@ public final class MemoView extends View {
     }
 
     @Override
-    public List<Feed> feeds() {
+    public List<TableFeed> feeds() {
         return List.of();
     }
 

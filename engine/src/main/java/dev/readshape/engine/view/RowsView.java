@@ -8,7 +8,7 @@ import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
@@ -49,13 +49,13 @@ public final class RowsView extends TableView {
     private final List<Plan.Order> order;
     private final List<Expr> cells = new ArrayList<>();
     private final RowOrder rowOrder;
-    private final @Nullable Window window;
+    private final @Nullable KeepWindow window;
     private int limit;
     private boolean takesNewKeys;
     private volatile int slack;
 
     /** The window is null where the rows never expire. */
-    public RowsView(Selection selection, List<Plan.Order> fullOrder, Use use, @Nullable Window window) {
+    public RowsView(Selection selection, List<Plan.Order> fullOrder, Use use, @Nullable KeepWindow window) {
         super(selection);
         this.use = use;
         this.window = window;
@@ -111,7 +111,7 @@ public final class RowsView extends TableView {
         return use;
     }
 
-    public @Nullable Window window() {
+    public @Nullable KeepWindow window() {
         return window;
     }
 
@@ -181,7 +181,7 @@ public final class RowsView extends TableView {
     }
 
     /** Reads one key's rows from an offset on, as a group that is not fit to be held. */
-    public void fetchPage(Reading reading, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
+    public void fetchPage(SnapshotRead reading, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
         fetch(reading, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
     }
 
@@ -200,7 +200,12 @@ public final class RowsView extends TableView {
 
     /** Fetches some groups and adds {@linkplain #keysIn their keys}. Returns false if one was too large. */
     boolean collectKeys(
-            Reading reading, List<Key> keys, List<Column> columns, List<KeyForm> forms, int mostRows, Set<Key> into) {
+            SnapshotRead reading,
+            List<Key> keys,
+            List<Column> columns,
+            List<KeyForm> forms,
+            int mostRows,
+            Set<Key> into) {
         List<Key> tooLarge = new ArrayList<>();
         fetch(reading, keyedQuery(keys, 0, mostRows + 1L), mostRows, keys, (key, group) -> {
             into.addAll(keysIn(group, columns, forms));

@@ -7,7 +7,7 @@ import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
@@ -91,7 +91,7 @@ public abstract class TableView extends View {
     }
 
     /** Adds the keys of the groups that some far rows are in. Returns false where they are too many to list. */
-    public boolean collectLinkedKeys(Reading reading, List<Key> farKeys, int mostRows, Set<Key> into) {
+    public boolean collectLinkedKeys(SnapshotRead reading, List<Key> farKeys, int mostRows, Set<Key> into) {
         return links().collectKeys(reading, farKeys, scannedKey(), selection.forms, mostRows, into);
     }
 
@@ -133,20 +133,21 @@ public abstract class TableView extends View {
     }
 
     @Override
-    public List<Feed> feeds() {
+    public List<TableFeed> feeds() {
         Table table = selection.table();
         List<Column> matched = selection.matchedColumns();
         Plan.SemiJoin through = selection.through;
         if (through == null) {
             return List.of(
                     isEnumerable()
-                            ? new Feed(Feed.Role.ROWS, table, matched, selection.forms, readColumns())
+                            ? new TableFeed(TableFeed.Role.ROWS, table, matched, selection.forms, readColumns())
                             : guard(table, matched.subList(0, guardCells()), readColumns()));
         }
         return isEnumerable()
                 ? List.of(
-                        new Feed(Feed.Role.FAR_ROWS, table, matched, selection.farForms, readColumns()),
-                        new Feed(Feed.Role.LINKS, scannedTable(), scannedKey(), selection.forms, through.linked()))
+                        new TableFeed(TableFeed.Role.FAR_ROWS, table, matched, selection.farForms, readColumns()),
+                        new TableFeed(
+                                TableFeed.Role.LINKS, scannedTable(), scannedKey(), selection.forms, through.linked()))
                 : List.of(
                         guard(table, List.of(), readColumns()),
                         guard(
@@ -173,7 +174,7 @@ public abstract class TableView extends View {
     }
 
     /** Reads every group that has rows within a condition over the scanned table, whose alias is {@code t}. */
-    public void scan(Reading reading, Sql range, BiConsumer<Key, byte[]> groups) {
+    public void scan(SnapshotRead reading, Sql range, BiConsumer<Key, byte[]> groups) {
         int[] cells = IntStream.range(0, scannedKey().size()).toArray();
         Buffer scratch = new Buffer();
         GroupCollector collector = new GroupCollector(
@@ -232,7 +233,7 @@ public abstract class TableView extends View {
                 .collect(joining());
     }
 
-    private Feed guard(Table table, List<Column> key, List<Column> reads) {
-        return new Feed(Feed.Role.GUARD, table, key, selection.forms.subList(0, key.size()), reads);
+    private TableFeed guard(Table table, List<Column> key, List<Column> reads) {
+        return new TableFeed(TableFeed.Role.GUARD, table, key, selection.forms.subList(0, key.size()), reads);
     }
 }

@@ -32,7 +32,7 @@ public final class TotalsView extends TableView {
     }
 
     /** Its state starts at cell {@code at}. */
-    private record Measure(Total total, Plan.Call call, int at, CellOrder order) {
+    private record Measure(AggregateState total, Plan.Call call, int at, CellOrder order) {
         Expr argument() {
             return requireNonNull(call.argument());
         }
@@ -54,12 +54,12 @@ public final class TotalsView extends TableView {
             return cells -> cells.get(0);
         }
         Measure measure = bySql.computeIfAbsent(sql(call).toString(), absent -> {
-            measures.add(new Measure(Total.of(call), call, width, new CellOrder(argument.type())));
-            width += Total.of(call).width;
+            measures.add(new Measure(AggregateState.of(call), call, width, new CellOrder(argument.type())));
+            width += AggregateState.of(call).width;
             return measures.get(measures.size() - 1);
         });
         int at = measure.at();
-        if (measure.total() != Total.SUM) {
+        if (measure.total() != AggregateState.SUM) {
             return cells -> cells.get(at);
         }
         TypeRules rules = argument.type().rules();
@@ -132,7 +132,7 @@ public final class TotalsView extends TableView {
     List<ColumnType> cellTypes() {
         List<ColumnType> types = new ArrayList<>(List.of(ColumnType.BIGINT));
         measures.forEach(measure -> types.addAll(
-                measure.total() == Total.SUM
+                measure.total() == AggregateState.SUM
                         ? List.of(ColumnType.BIGINT, ColumnType.NUMERIC, ColumnType.BIGINT)
                         : List.of(measure.call().type())));
         return types;
@@ -147,7 +147,8 @@ public final class TotalsView extends TableView {
     boolean isIncremental() {
         return dialect.streamsRows()
                 && measures.stream()
-                        .allMatch(measure -> measure.total() != Total.OPAQUE && formula(measure.argument()) != null);
+                        .allMatch(measure ->
+                                measure.total() != AggregateState.OPAQUE && formula(measure.argument()) != null);
     }
 
     @Override
@@ -192,7 +193,7 @@ public final class TotalsView extends TableView {
 
     private List<String> sql(Plan.Call call) {
         Expr argument = requireNonNull(call.argument());
-        return Total.of(call).sql(call.function(), selection.sql(argument), argument.type());
+        return AggregateState.of(call).sql(call.function(), selection.sql(argument), argument.type());
     }
 
     private String selectList() {

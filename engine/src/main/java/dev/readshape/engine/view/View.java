@@ -1,7 +1,7 @@
 package dev.readshape.engine.view;
 
 import dev.readshape.plan.source.Dialect;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.ColumnType;
@@ -31,7 +31,7 @@ public abstract class View {
     public abstract int width();
 
     /** The tables that change it, and how. */
-    public abstract List<Feed> feeds();
+    public abstract List<TableFeed> feeds();
 
     /** Whether every group can be listed, and found again from a changed row. If not, they are read as needed. */
     public abstract boolean isEnumerable();
@@ -58,14 +58,14 @@ public abstract class View {
     }
 
     /** Reads a group for each key. */
-    public void fetch(Reading reading, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    public void fetch(SnapshotRead reading, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         int capacity = capacity(); // Read first: it only grows, and the query must not stop short of it.
         fetch(reading, keyedQuery(keys), capacity, keys, groups);
     }
 
     /** The tables and the columns that it reads. */
     public List<Watch> watches() {
-        return Watch.merge(feeds().stream().map(Feed::watch).toList());
+        return Watch.merge(feeds().stream().map(TableFeed::watch).toList());
     }
 
     /** Its SQL, for finding the functions that it calls. */
@@ -101,7 +101,7 @@ public abstract class View {
         return this;
     }
 
-    void fetch(Reading reading, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    void fetch(SnapshotRead reading, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         Set<Key> unanswered = new HashSet<>(keys);
         GroupCollector collector = new GroupCollector(
                 1,

@@ -25,7 +25,7 @@ public interface Dialect {
     /** The placeholder for a value of this type. */
     String parameter(ColumnType type);
 
-    /** An expression in the form that {@link Reading#query} decodes. */
+    /** An expression in the form that {@link SnapshotRead#query} decodes. */
     String selectable(String expression, ColumnType type);
 
     /** A user's fragment with nothing left in it that the driver would take for a placeholder. */

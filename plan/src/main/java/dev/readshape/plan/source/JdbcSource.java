@@ -95,7 +95,7 @@ public abstract class JdbcSource implements Source {
     }
 
     @Override
-    public Reading read(Collection<Table> tables) {
+    public SnapshotRead read(Collection<Table> tables) {
         try {
             ConnectionPool.Lease lease = pool.borrow();
             Connection connection = lease.connection();
@@ -156,7 +156,7 @@ public abstract class JdbcSource implements Source {
         pool.close();
     }
 
-    private final class JdbcReading implements Reading {
+    private final class JdbcReading implements SnapshotRead {
         private final ConnectionPool.Lease lease;
         private final Connection connection;
         private final Snapshot snapshot;

@@ -3,7 +3,7 @@ package dev.readshape.plan.source;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 
-/** A query's value was passed over for its size. Unlike after other failures, the {@link Reading} may go on. */
+/** A query's value was passed over for its size. Unlike after other failures, the {@link SnapshotRead} may go on. */
 public final class OversizedValueException extends ReadshapeException {
     public static final String HINT = "leave the column out, or show a part of it with an expression";
 

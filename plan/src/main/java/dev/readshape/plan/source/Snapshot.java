@@ -1,6 +1,6 @@
 package dev.readshape.plan.source;
 
-/** Which transactions a {@link Reading} sees. One can be in the stream before any snapshot sees it. */
+/** Which transactions a {@link SnapshotRead} sees. One can be in the stream before any snapshot sees it. */
 @FunctionalInterface
 public interface Snapshot {
     boolean sees(long transactionId);

@@ -44,7 +44,7 @@ public interface Source extends AutoCloseable {
     Catalog catalog();
 
     /** Starts a read-only transaction over these tables. Keep it short. */
-    Reading read(Collection<Table> tables);
+    SnapshotRead read(Collection<Table> tables);
 
     /** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
     <T> T withConnection(SqlWork<T> work);

@@ -16,7 +16,7 @@ public final class TimeLimit implements AutoCloseable {
     private final CompletableFuture<Boolean> passed = new CompletableFuture<>();
     private final Worker stopper;
 
-    public TimeLimit(Reading reading, Duration limit) {
+    public TimeLimit(SnapshotRead reading, Duration limit) {
         this(reading::cancel, limit);
     }
 

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.Problems;
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.Workload;
@@ -31,24 +31,24 @@ final class Costing {
         layouts = new LayoutCosts(facts, shapes, patterns);
     }
 
-    Plan plan(@Nullable String source) {
-        Plan.Both totals = new Plan.Both(layouts.layout(false), layouts.layout(true));
-        Plan.Both capacity = new Plan.Both(layouts.capacity(false), layouts.capacity(true));
-        Map<String, Sheet> tableSheets = new LinkedHashMap<>();
+    CostPlan plan(@Nullable String source) {
+        CostPlan.Both totals = new CostPlan.Both(layouts.layout(false), layouts.layout(true));
+        CostPlan.Both capacity = new CostPlan.Both(layouts.capacity(false), layouts.capacity(true));
+        Map<String, FigureSet> tableSheets = new LinkedHashMap<>();
         facts.tables().forEach(table -> tableSheets.put(table.name(), table.sheet()));
-        Map<String, Sheet> shapeSheets = new LinkedHashMap<>();
+        Map<String, FigureSet> shapeSheets = new LinkedHashMap<>();
         shapes.forEach(shape -> shapeSheets.put(shape.outline.name(), shape.sheet(layouts.recordBytes())));
-        List<Plan.Load> loads = patterns.stream()
-                .map(each -> new Plan.Load(
+        List<CostPlan.Load> loads = patterns.stream()
+                .map(each -> new CostPlan.Load(
                         each.pattern.name().value(),
                         each.pattern.description(),
-                        new Plan.Both(each.sheet(false), each.sheet(true)),
+                        new CostPlan.Both(each.sheet(false), each.sheet(true)),
                         Adviser.advise(facts, each, patterns)))
                 .toList();
         StreamCosts streams = new StreamCosts(facts);
-        List<Plan.Topic> topics = streams.streams();
+        List<CostPlan.Topic> topics = streams.streams();
         addNotes();
-        return new Plan(
+        return new CostPlan(
                 source,
                 facts.scale.value(),
                 summary(loads, totals, capacity, topics),
@@ -65,9 +65,9 @@ final class Costing {
                 layouts.growth());
     }
 
-    private Sheet limits() {
+    private FigureSet limits() {
         Workload.Limits limits = facts.workload.limits();
-        Sheet sheet = new Sheet();
+        FigureSet sheet = new FigureSet();
         sheet.put("reads_per_s", "reads", Unit.PER_SECOND, limits.reads());
         sheet.put("records_per_s", "records", Unit.PER_SECOND, limits.records());
         sheet.put("writes_per_s", "writes", Unit.PER_SECOND, limits.writes());
@@ -110,13 +110,14 @@ final class Costing {
         }
     }
 
-    private List<String> summary(List<Plan.Load> loads, Plan.Both totals, Plan.Both capacity, List<Plan.Topic> topics) {
+    private List<String> summary(
+            List<CostPlan.Load> loads, CostPlan.Both totals, CostPlan.Both capacity, List<CostPlan.Topic> topics) {
         List<String> summary = new ArrayList<>();
         if (!loads.isEmpty()) {
             String moved = loads.stream()
                     .filter(load -> Set.of(Advice.Verdict.SHAPE, Advice.Verdict.COUNTER)
                             .contains(load.advice().verdict()))
-                    .map(Plan.Load::name)
+                    .map(CostPlan.Load::name)
                     .collect(joining(", "));
             summary.add(
                     moved.isEmpty()

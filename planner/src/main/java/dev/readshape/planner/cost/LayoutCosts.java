@@ -1,7 +1,7 @@
 package dev.readshape.planner.cost;
 
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.workload.AccessPattern.Verb;
 import dev.readshape.planner.workload.Workload;
@@ -29,12 +29,12 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patter
         return Figure.sum(facts.tables(), TableCost::storedBytes).named("the tables", Unit.BYTES);
     }
 
-    Sheet layout(boolean split) {
+    FigureSet layout(boolean split) {
         List<ShapeCost> added = split ? shapes : List.of();
         Function<PatternCost, Figure> records = each -> each.runs.times(split ? each.splitRecords : each.singleRecords);
         Figure reads = sum(verb -> !verb.writes(), each -> each.rate);
         Figure writes = sum(Verb::writes, each -> split ? each.splitOperations : each.rate);
-        Sheet sheet = new Sheet();
+        FigureSet sheet = new FigureSet();
         sheet.put(
                 "read_records_per_s",
                 "records read",
@@ -75,10 +75,10 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patter
     }
 
     /** The split layout over the single one. */
-    static Sheet factors(Sheet single, Sheet split) {
-        Sheet factors = new Sheet();
+    static FigureSet factors(FigureSet single, FigureSet split) {
+        FigureSet factors = new FigureSet();
         for (String name : COMPARED) {
-            Sheet.Line line = single.lines().get(name);
+            FigureSet.Line line = single.lines().get(name);
             if (line != null && line.figure().value() > 0) {
                 factors.put(
                         name.replaceFirst("_(per_s|mb|gb)$", ""),
@@ -94,13 +94,13 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patter
     }
 
     /** Partitions divide writes and storage. Replicas divide only reads: each takes all of its partition's writes. */
-    Sheet capacity(boolean split) {
+    FigureSet capacity(boolean split) {
         Workload.Limits limits = facts.workload.limits();
         Figure reads = sum(verb -> !verb.writes(), each -> split ? each.sourceOperations : each.rate);
         Figure writes = sum(Verb::writes, each -> split ? each.sourceOperations : each.rate);
         Figure records =
                 sum(verb -> !verb.writes(), each -> split ? each.sourceRecords() : each.runs.times(each.singleRecords));
-        Sheet sheet = new Sheet();
+        FigureSet sheet = new FigureSet();
         Figure partitions = sheet.put(
                 "partitions",
                 "partitions",
@@ -132,7 +132,7 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patter
     }
 
     /** The bytes stored over time, for a service that starts empty and keeps its present pace. */
-    List<Plan.Stored> growth() {
+    List<CostPlan.Stored> growth() {
         double longest = facts.tables().stream()
                 .filter(table -> table.inserts().value() > 0)
                 .mapToDouble(table -> table.retain() == null
@@ -146,7 +146,7 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, List<PatternCost> patter
         return IntStream.rangeClosed(0, GROWTH_STEPS)
                 .mapToObj(step -> {
                     double seconds = longest * 1.2 * step / GROWTH_STEPS;
-                    return new Plan.Stored(
+                    return new CostPlan.Stored(
                             seconds / Unit.DAY_SECONDS,
                             facts.tables().stream()
                                     .mapToDouble(

@@ -6,7 +6,7 @@ import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.planner.figure.Basis;
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.AccessPattern.Verb;
@@ -81,8 +81,8 @@ final class PatternCost {
         return runs.times(shape == null ? splitRecords : singleRecords).times(missShare());
     }
 
-    Sheet sheet(boolean split) {
-        Sheet sheet = new Sheet();
+    FigureSet sheet(boolean split) {
+        FigureSet sheet = new FigureSet();
         sheet.put("ops_per_s", "operations", Unit.PER_SECOND, split ? splitOperations : rate);
         if (!pattern.verb().writes()) {
             Figure records =

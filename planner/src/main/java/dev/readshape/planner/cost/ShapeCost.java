@@ -6,7 +6,7 @@ import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.planner.evidence.ShapeSample;
 import dev.readshape.planner.figure.Basis;
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.outline.Outline;
 import dev.readshape.planner.workload.AccessPattern;
@@ -96,8 +96,8 @@ final class ShapeCost {
         worstFanOut = worstFanOut(worstTable, heldShare);
     }
 
-    Sheet sheet(Figure recordBytes) {
-        Sheet sheet = new Sheet();
+    FigureSet sheet(Figure recordBytes) {
+        FigureSet sheet = new FigureSet();
         sheet.put("documents", "documents or rows", Unit.COUNT, documents);
         sheet.put("document_bytes", "size of one", Unit.BYTES, bytes);
         sheet.put(

@@ -8,7 +8,7 @@ import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.workload.Workload;
 import dev.readshape.planner.workload.Workload.Keeping;
@@ -43,9 +43,9 @@ final class StreamCosts {
         }
     }
 
-    List<Plan.Topic> streams() {
+    List<CostPlan.Topic> streams() {
         return facts.workload.streams().stream()
-                .map(stream -> new Plan.Topic(
+                .map(stream -> new CostPlan.Topic(
                         stream.name().value(),
                         stream.inputs().stream().map(Text::value).toList(),
                         sheet(stream)))
@@ -53,7 +53,7 @@ final class StreamCosts {
     }
 
     /** A sink is a hub fed by each table of its documents. One that has no {@code retain} keeps only the latest of each. */
-    Plan.Sink sink(ModelSpec.SinkSpec sink, List<ShapeCost> shapes) {
+    CostPlan.Sink sink(ModelSpec.SinkSpec sink, List<ShapeCost> shapes) {
         List<ShapeCost> pushed = Problems.mapAll(
                 sink.documents(),
                 name -> shapes.stream()
@@ -71,9 +71,9 @@ final class StreamCosts {
         Map<String, Figure> copies = new LinkedHashMap<>();
         pushed.forEach(shape ->
                 shape.fanOuts.forEach((table, documents) -> copies.merge(table.name(), documents, Figure::plus)));
-        Sheet perChange = new Sheet();
+        FigureSet perChange = new FigureSet();
         copies.forEach((table, documents) -> perChange.put(table, table, Unit.COUNT, documents));
-        Sheet sheet = new Sheet();
+        FigureSet sheet = new FigureSet();
         sheet.put(
                 "records_per_s",
                 "documents pushed",
@@ -89,11 +89,11 @@ final class StreamCosts {
                 ? Figure.sum(pushed, shape -> shape.storedBytes)
                 : written.times(keeping.retain());
         sheet.put("stored_gb", "stored", Unit.BYTES, held.times(requireNonNullElse(keeping.replicas(), Figure.ONE)));
-        return new Plan.Sink(sink.name().value(), sink.kind(), sheet, perChange);
+        return new CostPlan.Sink(sink.name().value(), sink.kind(), sheet, perChange);
     }
 
-    private Sheet sheet(StreamSpec stream) {
-        Sheet sheet = new Sheet();
+    private FigureSet sheet(StreamSpec stream) {
+        FigureSet sheet = new FigureSet();
         sheet.put("records", "records", Unit.COUNT, Figure.sum(originsOf(stream), origin -> records(origin, stream)));
         sheet.put(
                 "held_gb", "stored in it", Unit.BYTES, Figure.sum(originsOf(stream), origin -> bytes(origin, stream)));

@@ -1,7 +1,7 @@
 package dev.readshape.planner.cost;
 
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +35,8 @@ record TableCost(
                 : rows.over(other.rows);
     }
 
-    Sheet sheet() {
-        Sheet sheet = new Sheet();
+    FigureSet sheet() {
+        FigureSet sheet = new FigureSet();
         sheet.put("rows", "rows", Unit.COUNT, rows);
         sheet.put("row_bytes", "row size", Unit.BYTES, bytes);
         sheet.put("inserts_per_day", "inserts", Unit.PER_DAY, inserts);

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The plan that some other values would give. */
-public record Variant(List<Setting> settings, Plan plan) {
+public record Variant(List<Setting> settings, CostPlan plan) {
     /** The values alone, to head a column. */
     public String title() {
         return settings.stream().map(Setting::value).collect(joining(", "));

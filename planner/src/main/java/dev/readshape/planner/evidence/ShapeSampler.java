@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.memory.Fetched;
-import dev.readshape.engine.memory.Trace;
+import dev.readshape.engine.memory.FetchedGroups;
+import dev.readshape.engine.memory.GroupTrace;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.TableView;
@@ -56,7 +56,7 @@ final class ShapeSampler {
     private final ViewCensus census;
     private final double tableRows;
     private final String sample;
-    private final Fetched groups;
+    private final FetchedGroups groups;
     private final List<Key> matching = new ArrayList<>();
     private final List<Key> kept = new ArrayList<>();
     private int sampledRows;
@@ -69,7 +69,7 @@ final class ShapeSampler {
         census = new ViewCensus(probe, rowsOf);
         tableRows = rowsOf.applyAsDouble(shape.table());
         sample = probe.sample(shape.table(), tableRows, ViewCensus.SAMPLED_ROWS);
-        groups = new Fetched(probe.reading().snapshot());
+        groups = new FetchedGroups(probe.reading().snapshot());
     }
 
     ShapeSample sample() {
@@ -168,7 +168,7 @@ final class ShapeSampler {
     private void fetchGroups(List<Key> documents) {
         Map<View, Set<Key>> missing;
         do {
-            missing = Trace.of(layout, groups, documents).missing();
+            missing = GroupTrace.of(layout, groups, documents).missing();
             missing.forEach(
                     (view, keys) -> ViewCensus.fetch(probe, view, keys, (key, group) -> groups.put(view, key, group)));
         } while (!missing.isEmpty());
@@ -234,8 +234,8 @@ final class ShapeSampler {
 
     /** Shared groups grow more slowly than documents do, at the pace seen from half of the sample to all of it. */
     private ViewCensus.Size reached(View view, List<Key> documents) {
-        Set<Key> ofAll = Trace.of(layout, groups, documents).found().getOrDefault(view, Set.of());
-        Set<Key> ofHalf = Trace.of(layout, groups, documents.subList(0, documents.size() / 2))
+        Set<Key> ofAll = GroupTrace.of(layout, groups, documents).found().getOrDefault(view, Set.of());
+        Set<Key> ofHalf = GroupTrace.of(layout, groups, documents.subList(0, documents.size() / 2))
                 .found()
                 .getOrDefault(view, Set.of());
         if (ofAll.isEmpty() || kept.isEmpty()) {

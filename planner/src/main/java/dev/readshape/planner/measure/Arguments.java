@@ -81,6 +81,6 @@ record Arguments(Evidence evidence) {
             throw new Untriable("no row of %s was found to take arguments from".formatted(table));
         }
         Collections.shuffle(values, new Random(1));
-        return values.subList(0, Math.min(values.size(), Tally.MOST_RUNS));
+        return values.subList(0, Math.min(values.size(), RunStatistics.MOST_RUNS));
     }
 }

@@ -1,6 +1,6 @@
 package dev.readshape.planner.measure;
 
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ public record Measurement(String source, List<Result> patterns) {
      *
      * @param steps the database's plan
      */
-    public record Run(Sheet figures, List<String> steps) {
+    public record Run(FigureSet figures, List<String> steps) {
         Map<String, Object> toJson() {
             Map<String, Object> json = figures.toJson();
             json.put("steps", steps);

@@ -13,8 +13,8 @@ import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.measure.Measurement.Run;
-import dev.readshape.planner.measure.Query.Template;
 import dev.readshape.planner.probe.Probe;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.QueryText;
@@ -98,8 +98,8 @@ public final class Measurer {
             return evidence.probe(
                     Probe.Access.SCRATCH, probe -> shape.fromCopy().run(probe, shape.create(probe, keys)));
         }
-        Query query = text != null
-                ? Query.of(text, dialect)
+        MeasuredQuery query = text != null
+                ? MeasuredQuery.of(text, dialect)
                 : shape != null ? shape.fromTables() : byPrimaryKey(pattern, table);
         List<List<@Nullable Object>> arguments = arguments(pattern, text, table, shape);
         try {
@@ -117,14 +117,14 @@ public final class Measurer {
                         NameBinder.table(evidence.catalog(), name).name().equals(table.name()));
     }
 
-    private static Query byPrimaryKey(AccessPattern pattern, Table table) {
+    private static MeasuredQuery byPrimaryKey(AccessPattern pattern, Table table) {
         if (pattern.verb() != AccessPattern.Verb.READ || table.primaryKey().isEmpty()) {
             throw new Untriable("give its query as `today`");
         }
         String from = table.primaryKey().stream()
                 .map(column -> column.sql() + " = ?")
                 .collect(joining(" AND ", " FROM " + table.sql() + " WHERE ", ""));
-        return new Query(
+        return new MeasuredQuery(
                 Template.inOrder("SELECT *" + from, table.primaryKey().size()),
                 Template.inOrder("SELECT count(*)" + from, table.primaryKey().size()));
     }

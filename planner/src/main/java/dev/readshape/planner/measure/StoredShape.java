@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.plan.source.Dialect;
-import dev.readshape.planner.measure.Query.Template;
+import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;
 import dev.readshape.planner.probe.Call;
@@ -20,16 +20,16 @@ import org.jspecify.annotations.Nullable;
 /** A shape as a table of finished documents, which is how the split layout looks to a database. */
 record StoredShape(Outline outline, Dialect dialect, String table) {
     /** The shape's own SQL, for one key. */
-    Query fromTables() {
+    MeasuredQuery fromTables() {
         String ofKey = byKey(i -> "t." + shape().key().get(i).sql());
-        return new Query(
+        return new MeasuredQuery(
                 Template.inOrder(with() + "SELECT document FROM readshape_shape WHERE " + byKey(), keySize()),
                 Template.inOrder(new JoinSql(outline, dialect, shape().table().sql(), ofKey).records(), keySize()));
     }
 
-    Query fromCopy() {
+    MeasuredQuery fromCopy() {
         String from = " FROM %s WHERE %s".formatted(table, byKey());
-        return new Query(
+        return new MeasuredQuery(
                 Template.inOrder("SELECT document" + from, keySize()),
                 Template.inOrder("SELECT count(*)" + from, keySize()));
     }
@@ -55,7 +55,8 @@ record StoredShape(Outline outline, Dialect dialect, String table) {
                 keys.stream().map(key -> key.subList(0, keySize())).distinct().toList();
         Template insert = Template.inOrder(
                 "INSERT INTO %s %sSELECT * FROM readshape_shape WHERE %s".formatted(table, with(), byKey()), keySize());
-        return distinct.subList(0, Tally.repeat(distinct.size(), i -> probe.execute(insert.with(distinct.get(i)))));
+        return distinct.subList(
+                0, RunStatistics.repeat(distinct.size(), i -> probe.execute(insert.with(distinct.get(i)))));
     }
 
     Shape shape() {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.planner.evidence.Evidence;
-import dev.readshape.planner.measure.Query.Template;
+import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.probe.Call;
 import dev.readshape.planner.probe.Probe;
 import java.util.ArrayList;
@@ -47,8 +47,8 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                                         probe,
                                         keys.get(i).stream().limit(DOCUMENTS).toList())));
             }
-            Tally tally = new Tally();
-            Tally.repeat(writes.get(0).arguments().size(), turn -> {
+            RunStatistics tally = new RunStatistics();
+            RunStatistics.repeat(writes.get(0).arguments().size(), turn -> {
                 List<Probe.Outcome> outcomes = writes.stream()
                         .map(write -> probe.execute(write.call(turn)))
                         .toList();
@@ -78,7 +78,7 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                 == 0) {
             throw new Untriable(table + " has no row to try a write with");
         }
-        String some = "SELECT %s FROM %s LIMIT %s".formatted(probe.rowAddress(), COPY, Tally.MOST_RUNS);
+        String some = "SELECT %s FROM %s LIMIT %s".formatted(probe.rowAddress(), COPY, RunStatistics.MOST_RUNS);
         if (counted != null) {
             return new Write(
                     Template.inOrder(

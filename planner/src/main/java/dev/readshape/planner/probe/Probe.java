@@ -8,8 +8,8 @@ import dev.readshape.plan.source.CurrentRow;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
-import dev.readshape.plan.source.Reading;
 import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.SqlWork;
@@ -173,8 +173,8 @@ public abstract class Probe {
     }
 
     /** The probe as the engine's views read through it. */
-    public Reading reading() {
-        return new Reading() {
+    public SnapshotRead reading() {
+        return new SnapshotRead() {
             @Override
             public Snapshot snapshot() {
                 return transactionId -> true;

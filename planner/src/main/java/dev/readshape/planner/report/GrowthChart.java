@@ -1,6 +1,6 @@
 package dev.readshape.planner.report;
 
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.figure.Unit;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -16,8 +16,8 @@ final class GrowthChart {
 
     private GrowthChart() {}
 
-    static String svg(List<Plan.Stored> points) {
-        Plan.Stored last = points.get(points.size() - 1);
+    static String svg(List<CostPlan.Stored> points) {
+        CostPlan.Stored last = points.get(points.size() - 1);
         double most = Math.max(1, last.tableBytes() + last.shapeBytes());
         double byteStep = roundStep(most / 4);
         double top = Math.ceil(most / byteStep) * byteStep;
@@ -46,11 +46,11 @@ final class GrowthChart {
                     BOTTOM + 20,
                     Unit.COUNT.format(i * dayStep));
         }
-        List<ToDoubleFunction<Plan.Stored>> heights =
-                List.of(Plan.Stored::tableBytes, point -> point.tableBytes() + point.shapeBytes());
+        List<ToDoubleFunction<CostPlan.Stored>> heights =
+                List.of(CostPlan.Stored::tableBytes, point -> point.tableBytes() + point.shapeBytes());
         for (int series = 1; series >= 0; series--) {
             svg.add("<path class=\"series{}\" d=\"M{} {}", series, LEFT, BOTTOM);
-            for (Plan.Stored point : points) {
+            for (CostPlan.Stored point : points) {
                 svg.add(
                         "L{} {}",
                         LEFT + (RIGHT - LEFT) * point.day() / last.day(),

@@ -1,6 +1,6 @@
 package dev.readshape.planner.report;
 
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.measure.Measurement;
 import dev.readshape.planner.report.Report.Block;
@@ -14,7 +14,7 @@ final class MeasurementReport {
     private MeasurementReport() {}
 
     static Report of(String model, Measurement measurement) {
-        Map<String, Sheet> rows = new LinkedHashMap<>();
+        Map<String, FigureSet> rows = new LinkedHashMap<>();
         List<Block> plans = new ArrayList<>();
         List<BarChart.Panel> panels = new ArrayList<>();
         List<String> notes = new ArrayList<>();

@@ -3,9 +3,9 @@ package dev.readshape.planner.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.planner.cost.Advice;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.cost.Variant;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.report.Report.Block;
 import dev.readshape.planner.report.Report.Chart;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Lays out a plan. A section with nothing in it is left out. */
-record PlanReport(Plan plan, List<Variant> variants) {
+record PlanReport(CostPlan plan, List<Variant> variants) {
     private static final int MOST_SIDE_BY_SIDE = 4;
 
     Report report(String model) {
@@ -53,7 +53,7 @@ record PlanReport(Plan plan, List<Variant> variants) {
                 sections.stream().filter(section -> !section.blocks().isEmpty()).toList());
     }
 
-    private static Report.Card advice(Plan.Load load) {
+    private static Report.Card advice(CostPlan.Load load) {
         Advice advice = load.advice();
         return new Report.Card(
                 load.name() + ": " + load.description(),
@@ -63,7 +63,7 @@ record PlanReport(Plan plan, List<Variant> variants) {
     }
 
     private List<Block> layouts() {
-        Map<String, Sheet> columns = plan.layouts().byLayout();
+        Map<String, FigureSet> columns = plan.layouts().byLayout();
         columns.put("split ÷ single", plan.factors());
         return List.of(Grid.sideBySide(columns).withoutZeroRows());
     }
@@ -72,7 +72,7 @@ record PlanReport(Plan plan, List<Variant> variants) {
         if (plan.patterns().isEmpty()) {
             return List.of();
         }
-        Map<String, Sheet> rows = new LinkedHashMap<>();
+        Map<String, FigureSet> rows = new LinkedHashMap<>();
         plan.patterns()
                 .forEach(load -> load.layouts()
                         .byLayout()
@@ -102,10 +102,10 @@ record PlanReport(Plan plan, List<Variant> variants) {
     }
 
     private BarChart.Panel records() {
-        Function<Sheet, Double> records =
+        Function<FigureSet, Double> records =
                 layout -> layout.get("read_records_per_s").value()
                         + layout.get("scan_records_per_s").value();
-        Sheet capacity = plan.capacity().split();
+        FigureSet capacity = plan.capacity().split();
         double database = capacity.get("records_per_copy_per_s").value()
                 * capacity.get("engines").value();
         return new BarChart.Panel(
@@ -131,7 +131,7 @@ record PlanReport(Plan plan, List<Variant> variants) {
     }
 
     private List<Block> streams() {
-        Map<String, Sheet> rows = new LinkedHashMap<>();
+        Map<String, FigureSet> rows = new LinkedHashMap<>();
         plan.streams().forEach(stream -> rows.put(stream.name(), stream.figures()));
         List<TopologyChart.Node> nodes = plan.streams().stream()
                 .map(stream -> new TopologyChart.Node(
@@ -148,10 +148,10 @@ record PlanReport(Plan plan, List<Variant> variants) {
     }
 
     private List<Block> sinks() {
-        Map<String, Sheet> totals = new LinkedHashMap<>();
-        Map<String, Sheet> copies = new LinkedHashMap<>();
+        Map<String, FigureSet> totals = new LinkedHashMap<>();
+        Map<String, FigureSet> copies = new LinkedHashMap<>();
         Map<String, TopologyChart.Node> nodes = new LinkedHashMap<>();
-        for (Plan.Sink sink : plan.sinks()) {
+        for (CostPlan.Sink sink : plan.sinks()) {
             totals.put(sink.name() + " (" + sink.kind() + ")", sink.figures());
             copies.put("copies per change in " + sink.name(), sink.copiesPerChange());
             Set<String> tables = sink.copiesPerChange().lines().keySet();
@@ -185,7 +185,7 @@ record PlanReport(Plan plan, List<Variant> variants) {
         if (variants.isEmpty()) {
             return List.of();
         }
-        Map<String, Sheet> columns = new LinkedHashMap<>();
+        Map<String, FigureSet> columns = new LinkedHashMap<>();
         variants.forEach(variant -> columns.put(variant.title(), everything(variant.plan())));
         Grid grid = Grid.sideBySide(columns);
         List<Grid.Row> baseline = Grid.sideBySide(Map.of("", everything(plan))).rows();
@@ -200,9 +200,9 @@ record PlanReport(Plan plan, List<Variant> variants) {
                         : new Grid(grid.columns(), changed));
     }
 
-    private static Sheet everything(Plan plan) {
-        Sheet all = new Sheet();
-        BiConsumer<String, Sheet> add = (owner, sheet) -> sheet.lines()
+    private static FigureSet everything(CostPlan plan) {
+        FigureSet all = new FigureSet();
+        BiConsumer<String, FigureSet> add = (owner, sheet) -> sheet.lines()
                 .values()
                 .forEach(line -> all.put(
                         owner + ": " + line.title(),
@@ -217,8 +217,8 @@ record PlanReport(Plan plan, List<Variant> variants) {
         return all;
     }
 
-    private static List<Block> inGroups(Map<String, Sheet> sheets) {
-        List<Map<String, Sheet>> groups = new ArrayList<>();
+    private static List<Block> inGroups(Map<String, FigureSet> sheets) {
+        List<Map<String, FigureSet>> groups = new ArrayList<>();
         sheets.forEach((name, sheet) -> {
             if (groups.isEmpty() || groups.get(groups.size() - 1).size() == MOST_SIDE_BY_SIDE) {
                 groups.add(new LinkedHashMap<>());

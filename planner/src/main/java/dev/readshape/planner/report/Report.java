@@ -1,9 +1,9 @@
 package dev.readshape.planner.report;
 
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.cost.Variant;
 import dev.readshape.planner.figure.Figure;
-import dev.readshape.planner.figure.Sheet;
+import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.measure.Measurement;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,7 +36,7 @@ public record Report(String title, String subtitle, List<String> summary, List<S
         record Row(String title, List<@Nullable Figure> figures) {}
 
         /** A column for each sheet. */
-        static Grid sideBySide(Map<String, Sheet> sheets) {
+        static Grid sideBySide(Map<String, FigureSet> sheets) {
             return new Grid(
                     List.copyOf(sheets.keySet()),
                     titles(sheets).stream()
@@ -45,7 +45,7 @@ public record Report(String title, String subtitle, List<String> summary, List<S
         }
 
         /** A row for each sheet. */
-        static Grid stacked(Map<String, Sheet> sheets) {
+        static Grid stacked(Map<String, FigureSet> sheets) {
             List<String> titles = titles(sheets);
             return new Grid(
                     titles,
@@ -85,24 +85,24 @@ public record Report(String title, String subtitle, List<String> summary, List<S
             return new Row(title, figures);
         }
 
-        private static List<String> titles(Map<String, Sheet> sheets) {
+        private static List<String> titles(Map<String, FigureSet> sheets) {
             return sheets.values().stream()
                     .flatMap(sheet -> sheet.lines().values().stream())
-                    .map(Sheet.Line::title)
+                    .map(FigureSet.Line::title)
                     .distinct()
                     .toList();
         }
 
-        private static @Nullable Figure find(Sheet sheet, String title) {
+        private static @Nullable Figure find(FigureSet sheet, String title) {
             return sheet.lines().values().stream()
                     .filter(line -> line.title().equals(title))
-                    .map(Sheet.Line::figure)
+                    .map(FigureSet.Line::figure)
                     .findFirst()
                     .orElse(null);
         }
     }
 
-    public static Report of(String model, Plan plan, List<Variant> variants) {
+    public static Report of(String model, CostPlan plan, List<Variant> variants) {
         return new PlanReport(plan, variants).report(model);
     }
 

@@ -27,14 +27,14 @@ public final class Api implements Consumer<Exchange> {
     }
 
     private final Console console;
-    private final Gate gate;
+    private final Authorizer gate;
     private final Operations operations;
     private final Map<String, Route> routes = new LinkedHashMap<>();
     private final Map<String, Route> descriptions = new LinkedHashMap<>();
 
     private Api(Engine engine, Access access, Console console) {
         this.console = console;
-        gate = new Gate(access);
+        gate = new Authorizer(access);
         operations = new Operations(engine);
         routes.put("documents", new DocumentRoute(engine));
         routes.put("lists", new ListRoute(engine));

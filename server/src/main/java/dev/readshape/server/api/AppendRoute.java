@@ -3,10 +3,10 @@ package dev.readshape.server.api;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.append.Append;
-import dev.readshape.engine.append.Appends;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.http.Exchange;
+import dev.readshape.writes.append.Append;
+import dev.readshape.writes.append.Appends;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;

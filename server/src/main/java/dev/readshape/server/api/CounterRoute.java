@@ -5,17 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -38,7 +38,7 @@ record CounterRoute(Engine engine) implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/counters/NAME/KEY");
         }
-        Counter counter = engine.feature(Counters.class).get(path.get(0));
+        DurableCounter counter = engine.feature(Counters.class).get(path.get(0));
         List<String> parts = path.subList(1, path.size());
         if (!parts.isEmpty() && exchange.request().method().equals(HttpMethod.GET)) {
             read(exchange, counter, parts);
@@ -52,13 +52,13 @@ record CounterRoute(Engine engine) implements Api.Route {
         }
     }
 
-    private void read(Exchange exchange, Counter counter, List<String> parts) {
+    private void read(Exchange exchange, DurableCounter counter, List<String> parts) {
         exchange.request().allowParameters(Reads.FRESH);
         Reads reads = new Reads(engine);
         reads.run(exchange, () -> {
             Key key = counter.requireKey(parts);
             exchange.after(counter.read(key), found -> {
-                Counter.Count count = found.orElseThrow(() -> counter.noSuchRow(key.toString()));
+                DurableCounter.Count count = found.orElseThrow(() -> counter.noSuchRow(key.toString()));
                 if (count.fromMemory()) {
                     reads.fromMemory(exchange);
                 } else {
@@ -70,7 +70,7 @@ record CounterRoute(Engine engine) implements Api.Route {
     }
 
     /** With an idempotency key it is a batch of one, so that a retry is never counted against the client's wish. */
-    private void increment(Exchange exchange, Counter counter, List<String> parts) {
+    private void increment(Exchange exchange, DurableCounter counter, List<String> parts) {
         Request request = exchange.request();
         request.allowParameters(BY, Reads.FRESH);
         long by = request.parameter(BY).map(CounterRoute::amount).orElse(1L);
@@ -88,10 +88,10 @@ record CounterRoute(Engine engine) implements Api.Route {
         });
     }
 
-    private static void incrementAll(Exchange exchange, Counter counter) {
+    private static void incrementAll(Exchange exchange, DurableCounter counter) {
         Request request = exchange.request();
         request.allowParameters();
-        Map<Key, Long> amounts = Json.readBody(request.body(), BATCH_HINT, parser -> amounts(parser, counter));
+        Map<Key, Long> amounts = JsonBodies.readBody(request.body(), BATCH_HINT, parser -> amounts(parser, counter));
         exchange.after(
                 counter.incrementAll(amounts, idempotencyKey(request)),
                 applied -> exchange.respondJson(HttpResponseStatus.OK, Map.of("applied", applied)));
@@ -101,7 +101,7 @@ record CounterRoute(Engine engine) implements Api.Route {
         return request.headers().get("Idempotency-Key");
     }
 
-    private static Map<Key, Long> amounts(JsonParser parser, Counter counter) throws IOException {
+    private static Map<Key, Long> amounts(JsonParser parser, DurableCounter counter) throws IOException {
         if (parser.currentToken() != JsonToken.START_OBJECT) {
             throw invalid("the body is not a JSON object");
         }
@@ -120,7 +120,7 @@ record CounterRoute(Engine engine) implements Api.Route {
             } catch (ArithmeticException e) {
                 throw invalid("the amounts for %s overflow".formatted(name));
             }
-            Documents.checkKeyCount(amounts.size());
+            DocumentShape.checkKeyCount(amounts.size());
         }
         return amounts;
     }

@@ -3,7 +3,7 @@ package dev.readshape.server.api;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.readshape.engine.DocumentBatch;
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.Layout.Outcome;
@@ -11,7 +11,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpMethod;
@@ -40,7 +40,7 @@ final class DocumentRoute implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/documents/{name}/{key}");
         }
-        Documents documents = engine.documents(path.get(0));
+        DocumentShape documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
                 exchange,
@@ -49,7 +49,7 @@ final class DocumentRoute implements Api.Route {
                         : () -> readOne(exchange, documents, path.subList(1, path.size())));
     }
 
-    private void readOne(Exchange exchange, Documents documents, List<String> path) {
+    private void readOne(Exchange exchange, DocumentShape documents, List<String> path) {
         Request request = exchange.request();
         boolean paged = path.size() == documents.shape().key().size() + 1;
         List<String> parts = paged ? path.subList(0, path.size() - 1) : path;
@@ -85,10 +85,10 @@ final class DocumentRoute implements Api.Route {
         }
     }
 
-    private void readMany(Exchange exchange, Documents documents) {
+    private void readMany(Exchange exchange, DocumentShape documents) {
         exchange.request().allowParameters(Reads.FRESH);
-        DocumentBatch batch =
-                documents.batch(Json.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents)));
+        DocumentBatch batch = documents.batch(
+                JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents)));
         Buffer json = Reads.body();
         if (batch.readArray(json) == Outcome.FOUND) {
             reads.fromMemory(exchange);
@@ -103,13 +103,13 @@ final class DocumentRoute implements Api.Route {
         });
     }
 
-    private static List<Optional<Key>> keys(JsonParser parser, Documents documents) throws IOException {
+    private static List<Optional<Key>> keys(JsonParser parser, DocumentShape documents) throws IOException {
         if (parser.currentToken() != JsonToken.START_ARRAY) {
             throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the body is not an array", KEYS_HINT);
         }
         List<Optional<Key>> keys = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            Documents.checkKeyCount(keys.size() + 1);
+            DocumentShape.checkKeyCount(keys.size() + 1);
             List<String> parts = new ArrayList<>();
             boolean composite = parser.currentToken() == JsonToken.START_ARRAY;
             while (composite ? parser.nextToken() != JsonToken.END_ARRAY : parts.isEmpty()) {
@@ -127,7 +127,7 @@ final class DocumentRoute implements Api.Route {
     }
 
     /** A missing document is an everyday answer, so it costs no exception. */
-    private static void absent(Exchange exchange, Documents documents, List<String> key) {
+    private static void absent(Exchange exchange, DocumentShape documents, List<String> key) {
         exchange.respondJson(
                 HttpResponseStatus.NOT_FOUND,
                 new Exchange.Failure(

@@ -4,7 +4,7 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.server.http.Chunks;
+import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpMethod;
@@ -60,7 +60,7 @@ record ListRoute(Engine engine) implements Api.Route {
         }
     }
 
-    private static final class Pieces implements Chunks {
+    private static final class Pieces implements BodyChunks {
         private final Answer answer;
         private byte @Nullable [] first;
         private boolean more = true;

@@ -3,16 +3,16 @@ package dev.readshape.server.api;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.Scratch;
 import dev.readshape.server.Traffic;
-import dev.readshape.server.http.Chunks;
+import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.security.SecureRandom;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * when the client is ready for more, so a slow client skips to the latest. What it reads is sent in the same task, so
  * thousands of readers that wake together never hold a copy each.
  */
-final class LiveDocument implements Chunks {
+final class LiveDocument implements BodyChunks {
     static final String MEDIA_TYPE = "text/event-stream";
 
     private static final byte[] HEADERS = new Buffer()
@@ -46,7 +46,7 @@ final class LiveDocument implements Chunks {
 
     private final Engine engine;
     private final Watchers watchers;
-    private final Documents documents;
+    private final DocumentShape documents;
     private final Key key;
     private final Exchange exchange;
     private final Runnable watcher = this::wake;
@@ -69,7 +69,7 @@ final class LiveDocument implements Chunks {
 
     private boolean ending;
 
-    private LiveDocument(Engine engine, Watchers watchers, Documents documents, Key key, Exchange exchange) {
+    private LiveDocument(Engine engine, Watchers watchers, DocumentShape documents, Key key, Exchange exchange) {
         this.engine = engine;
         this.watchers = watchers;
         this.documents = documents;
@@ -78,7 +78,7 @@ final class LiveDocument implements Chunks {
         this.watching = watchers.add(documents, key, watcher);
     }
 
-    static void stream(Engine engine, Watchers watchers, Documents documents, Key key, Exchange exchange) {
+    static void stream(Engine engine, Watchers watchers, DocumentShape documents, Key key, Exchange exchange) {
         Traffic traffic = exchange.traffic();
         if (!traffic.eventReaders().take(1)) {
             throw new ReadshapeException(
@@ -167,7 +167,7 @@ final class LiveDocument implements Chunks {
         }
         if (ageMillis.isPresent()) {
             changed.set(true);
-            events.put(event("stale", Json.write(Map.of("ageMillis", ageMillis.getAsLong()))));
+            events.put(event("stale", JsonBodies.write(Map.of("ageMillis", ageMillis.getAsLong()))));
         }
         return events.length() == 0 ? HEARTBEAT : events.toArray();
     }
@@ -175,7 +175,7 @@ final class LiveDocument implements Chunks {
     private byte[] describe(Throwable failure) {
         shown = OptionalLong.empty();
         changed.set(true);
-        return event("failure", Json.write(Exchange.Failure.of(ReadshapeException.of(failure))));
+        return event("failure", JsonBodies.write(Exchange.Failure.of(ReadshapeException.of(failure))));
     }
 
     private static byte[] event(String name, String json) {

@@ -2,7 +2,7 @@ package dev.readshape.server.api;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.value.Buffer;
@@ -33,7 +33,7 @@ record Reads(Engine engine) {
     }
 
     static CompletableFuture<Optional<byte[]>> fetch(
-            Exchange exchange, Documents documents, Key key, Layout.@Nullable Page page) {
+            Exchange exchange, DocumentShape documents, Key key, Layout.@Nullable Page page) {
         return exchange.paced(
                 documents.fetch(key, page),
                 found -> found.map(json -> json.length).orElse(0));

@@ -1,12 +1,12 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.search.Hits;
-import dev.readshape.engine.search.Search;
-import dev.readshape.engine.search.SearchQuery;
-import dev.readshape.engine.search.Searches;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.search.Search;
+import dev.readshape.search.SearchHits;
+import dev.readshape.search.SearchQuery;
+import dev.readshape.search.Searches;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpMethod;
@@ -41,7 +41,8 @@ final class SearchRoute implements Api.Route {
         reads.run(
                 exchange,
                 () -> exchange.after(
-                        exchange.paced(search.find(query), Hits::documentBytes), hits -> respond(exchange, hits)));
+                        exchange.paced(search.find(query), SearchHits::documentBytes),
+                        hits -> respond(exchange, hits)));
     }
 
     private static SearchQuery query(Request request) {
@@ -53,7 +54,7 @@ final class SearchRoute implements Api.Route {
         return new SearchQuery(text, filters, request.count(OFFSET, 0), request.count(LIMIT, SearchQuery.USUAL_LIMIT));
     }
 
-    private void respond(Exchange exchange, Hits hits) {
+    private void respond(Exchange exchange, SearchHits hits) {
         if (hits.fromMemory()) {
             reads.fromMemory(exchange);
         } else {

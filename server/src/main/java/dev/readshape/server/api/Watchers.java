@@ -2,8 +2,8 @@ package dev.readshape.server.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.feed.Subscription;
+import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.feed.ChangeSubscription;
 import dev.readshape.plan.value.Key;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.HashMap;
@@ -28,13 +28,13 @@ final class Watchers {
             new LinkedBlockingQueue<>(),
             new DefaultThreadFactory("readshape-watchers", true));
 
-    private final Map<Documents, Audience> audiences = new HashMap<>();
+    private final Map<DocumentShape, Audience> audiences = new HashMap<>();
 
-    private static final class Audience implements Subscription.Listener {
+    private static final class Audience implements ChangeSubscription.Listener {
         final Map<Key, Set<Runnable>> byKey = new ConcurrentHashMap<>();
 
         @Nullable
-        Subscription subscription;
+        ChangeSubscription subscription;
 
         @Override
         public void changed(Set<Key> keys) {
@@ -54,7 +54,7 @@ final class Watchers {
     }
 
     /** Once this completes, the watcher is run after each change to the document. It must not block. */
-    CompletableFuture<Void> add(Documents documents, Key key, Runnable watcher) {
+    CompletableFuture<Void> add(DocumentShape documents, Key key, Runnable watcher) {
         return CompletableFuture.runAsync(
                 () -> {
                     Audience audience = audiences.computeIfAbsent(documents, absent -> new Audience());
@@ -68,7 +68,7 @@ final class Watchers {
                 registrar);
     }
 
-    void remove(Documents documents, Key key, Runnable watcher) {
+    void remove(DocumentShape documents, Key key, Runnable watcher) {
         registrar.execute(() -> {
             Audience audience = requireNonNull(audiences.get(documents));
             audience.byKey.computeIfPresent(

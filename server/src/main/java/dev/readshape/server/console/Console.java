@@ -3,7 +3,7 @@ package dev.readshape.server.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -55,7 +55,8 @@ public final class Console {
                         .map(link -> new Pages.Link(link.title(), folder.path() + "/" + link.page())))
                 .toList();
         loaded.put(
-                "console/links.js", new Asset("js", ("export default " + Json.write(links) + ";\n").getBytes(UTF_8)));
+                "console/links.js",
+                new Asset("js", ("export default " + JsonBodies.write(links) + ";\n").getBytes(UTF_8)));
     }
 
     /** Answers a GET of one of the console's paths; false, with nothing done, for any other path. {@code /} is {@code [""]}. */

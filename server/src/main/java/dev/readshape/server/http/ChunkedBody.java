@@ -2,7 +2,7 @@ package dev.readshape.server.http;
 
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class ChunkedBody {
     private int missingBytes;
 
     /** The body, once all of it has arrived. */
-    byte @Nullable [] read(Input input) {
+    byte @Nullable [] read(ReadBuffer input) {
         while (input.length() > 0) {
             if (expected == Part.DATA) {
                 readData(input);
@@ -66,7 +66,7 @@ final class ChunkedBody {
         expected = bytes == 0 ? Part.TRAILER : Part.DATA;
     }
 
-    private void readData(Input input) {
+    private void readData(ReadBuffer input) {
         int count = Math.min(missingBytes, input.length());
         body.put(input.bytes(), input.start(), input.start() + count);
         input.consume(count);

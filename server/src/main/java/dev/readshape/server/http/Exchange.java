@@ -7,7 +7,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Connection;
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.Traffic;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.lang.System.Logger.Level;
@@ -76,7 +76,7 @@ public final class Exchange {
 
     public void respondJson(HttpResponseStatus status, Object value) {
         headers.put(JSON);
-        respond(status, Json.write(value).getBytes(UTF_8));
+        respond(status, JsonBodies.write(value).getBytes(UTF_8));
     }
 
     public void respond(HttpResponseStatus status, byte[] body) {
@@ -98,7 +98,7 @@ public final class Exchange {
     }
 
     /** Sends the status and the headers now, and the body as fast as it is produced and the client reads it. */
-    public void stream(HttpResponseStatus status, Chunks body) {
+    public void stream(HttpResponseStatus status, BodyChunks body) {
         connection.makeRoomFor(request, body);
         boolean framed = !request.isHttp10();
         if (framed) {

@@ -3,7 +3,7 @@ package dev.readshape.server.http;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Connection;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.Traffic;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpMethod;
@@ -30,7 +30,7 @@ public final class HttpConnection extends Connection {
     }
 
     @Override
-    protected boolean step(Input input) {
+    protected boolean step(ReadBuffer input) {
         if (current != null) {
             return stream != null && stream.askForMore();
         }
@@ -87,7 +87,7 @@ public final class HttpConnection extends Connection {
     }
 
     /** Refuses a body that could not be kept while it is sent. No body is too large for a server with nothing to do. */
-    void makeRoomFor(Request request, Chunks body) {
+    void makeRoomFor(Request request, BodyChunks body) {
         long bytes = Math.min(body.retainedBytes(), traffic().limits().inputBytes() / 2);
         try {
             requireRoomToKeep(request.bytes() + bytes);

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -33,7 +33,7 @@ final class RequestReader {
 
     /** The next request, if all of it has arrived. A client that waits for leave to send its body is given it. */
     @Nullable
-    Request read(Input input, Buffer output) {
+    Request read(ReadBuffer input, Buffer output) {
         Request request = bodiless;
         if (request == null) {
             String head = readHead(input);
@@ -75,7 +75,7 @@ final class RequestReader {
     }
 
     /** The head without the empty line that ends it, with a character for each byte. */
-    private @Nullable String readHead(Input input) {
+    private @Nullable String readHead(ReadBuffer input) {
         byte[] bytes = input.bytes();
         int start = input.start();
         int end = Math.min(input.end(), start + MOST_HEAD_BYTES);
@@ -166,7 +166,7 @@ final class RequestReader {
         return bodyBytes > 0;
     }
 
-    private byte @Nullable [] readBody(Input input) {
+    private byte @Nullable [] readBody(ReadBuffer input) {
         if (input.length() < bodyBytes) {
             return null;
         }

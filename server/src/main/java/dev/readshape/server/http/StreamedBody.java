@@ -7,18 +7,18 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Sends {@link Chunks} as they come. HTTP/1.0 has no chunks, so there the body ends with the connection. */
+/** Sends {@link BodyChunks} as they come. HTTP/1.0 has no chunks, so there the body ends with the connection. */
 final class StreamedBody {
     private static final System.Logger LOG = System.getLogger(StreamedBody.class.getName());
 
     private final HttpConnection connection;
-    private final Chunks chunks;
+    private final BodyChunks chunks;
     private final boolean framed;
     private final boolean keepAlive;
     private boolean asked;
     private boolean closed;
 
-    StreamedBody(HttpConnection connection, Chunks chunks, boolean framed, boolean keepAlive) {
+    StreamedBody(HttpConnection connection, BodyChunks chunks, boolean framed, boolean keepAlive) {
         this.connection = connection;
         this.chunks = chunks;
         this.framed = framed;
@@ -49,7 +49,7 @@ final class StreamedBody {
             return;
         }
         CompletableFuture<Optional<byte[]>> piece =
-                CompletableFuture.completedFuture(chunks).thenCompose(Chunks::next);
+                CompletableFuture.completedFuture(chunks).thenCompose(BodyChunks::next);
         if (piece.isDone() && !piece.isCompletedExceptionally()) {
             send(piece.join(), null);
         } else {

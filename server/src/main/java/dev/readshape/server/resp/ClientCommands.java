@@ -17,7 +17,7 @@ record ClientCommands(Engine engine, Network network) {
     private static final int MOST_NAME_CHARS = 256;
     private static final String HELLO_USAGE = "HELLO [2 | 3 [AUTH default TOKEN] [SETNAME name]]";
 
-    void hello(Session session, List<String> words) {
+    void hello(RespSession session, List<String> words) {
         long version = words.size() == 1 ? session.reply.version() : Refusal.integer(words.get(1));
         if (version != 2 && version != 3) {
             throw new Refusal("NOPROTO", "unsupported protocol version", "use 2 or 3");
@@ -50,7 +50,7 @@ record ClientCommands(Engine engine, Network network) {
     }
 
     /** There are no users, so a user name is passed over. */
-    void auth(Session session, List<String> words) {
+    void auth(RespSession session, List<String> words) {
         if (words.size() > 3) {
             throw Refusal.syntax("AUTH [default] TOKEN");
         }
@@ -58,7 +58,7 @@ record ClientCommands(Engine engine, Network network) {
         session.reply.ok();
     }
 
-    void info(Session session, List<String> words) {
+    void info(RespSession session, List<String> words) {
         session.reply.text("""
                 # Server
                 redis_version:%s
@@ -85,7 +85,7 @@ record ClientCommands(Engine engine, Network network) {
                 .replace("\n", "\r\n"));
     }
 
-    static void client(Session session, List<String> words) {
+    static void client(RespSession session, List<String> words) {
         switch (words.get(1).toUpperCase(Locale.ROOT) + " " + (words.size() - 2)) {
             case "ID 0" -> session.reply.integer(session.id);
             case "GETNAME 0" -> session.reply.bulk(session.name == null ? null : session.name.getBytes(UTF_8));
@@ -102,7 +102,7 @@ record ClientCommands(Engine engine, Network network) {
         }
     }
 
-    static void ping(Session session, List<String> words) {
+    static void ping(RespSession session, List<String> words) {
         if (words.size() == 1) {
             session.reply.status("PONG");
         } else {
@@ -110,19 +110,19 @@ record ClientCommands(Engine engine, Network network) {
         }
     }
 
-    static void select(Session session, List<String> words) {
+    static void select(RespSession session, List<String> words) {
         if (Refusal.integer(words.get(1)) != 0) {
             throw new Refusal("ERR", "DB index is out of range", "use database 0");
         }
         session.reply.ok();
     }
 
-    static void acceptStale(Session session, boolean accepted) {
+    static void acceptStale(RespSession session, boolean accepted) {
         session.acceptsStale = accepted;
         session.reply.ok();
     }
 
-    static void quit(Session session, List<String> words) {
+    static void quit(RespSession session, List<String> words) {
         session.leaving = true;
         session.reply.ok();
     }
@@ -131,14 +131,14 @@ record ClientCommands(Engine engine, Network network) {
         return new Refusal("NOAUTH", "Authentication required", "give the value of READSHAPE_TOKEN as the password");
     }
 
-    private void authenticate(Session session, String token) {
+    private void authenticate(RespSession session, String token) {
         if (!network.access().accepts(token.getBytes(UTF_8))) {
             throw new Refusal("WRONGPASS", "the token is wrong", "give the value of READSHAPE_TOKEN as the password");
         }
         session.authenticated = true;
     }
 
-    private static void rename(Session session, String name) {
+    private static void rename(RespSession session, String name) {
         if (name.length() > MOST_NAME_CHARS) {
             throw new Refusal("ERR", "a client's name may have %s characters".formatted(MOST_NAME_CHARS), "shorten it");
         }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -37,7 +37,7 @@ final class CommandReader {
 
     /** The next command, if all of it has arrived. */
     @Nullable
-    Words read(Input input, boolean authenticated) {
+    Words read(ReadBuffer input, boolean authenticated) {
         long mostBytes = authenticated ? MOST_BYTES : MOST_STRANGER_BYTES;
         while (missingWords == 0) {
             if (input.length() == 0) {
@@ -75,7 +75,7 @@ final class CommandReader {
         return commandBytes;
     }
 
-    private boolean beginArray(Input input, long mostBytes) {
+    private boolean beginArray(ReadBuffer input, long mostBytes) {
         int count = readLength(input, '*');
         if (count == INCOMPLETE) {
             return false;
@@ -88,7 +88,7 @@ final class CommandReader {
         return true;
     }
 
-    private boolean readWord(Input input, long mostBytes) {
+    private boolean readWord(ReadBuffer input, long mostBytes) {
         if (wordBytes == INCOMPLETE) {
             wordBytes = readLength(input, '$');
         }
@@ -107,7 +107,7 @@ final class CommandReader {
         return true;
     }
 
-    private static int readLength(Input input, char marker) {
+    private static int readLength(ReadBuffer input, char marker) {
         byte[] bytes = input.bytes();
         int first = input.start() + 1;
         if (input.length() > 0 && bytes[first - 1] != marker) {
@@ -132,7 +132,7 @@ final class CommandReader {
         return length;
     }
 
-    private static void expectLineEnd(Input input, int at) {
+    private static void expectLineEnd(ReadBuffer input, int at) {
         if (input.bytes()[at] != '\r' || input.bytes()[at + 1] != '\n') {
             throw malformed("expected CRLF");
         }

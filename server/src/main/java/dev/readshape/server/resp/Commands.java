@@ -3,11 +3,11 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.server.Address;
-import dev.readshape.server.Input;
 import dev.readshape.server.Network;
-import dev.readshape.server.resp.Command.Kind;
+import dev.readshape.server.ReadBuffer;
+import dev.readshape.server.resp.RespCommand.Kind;
+import dev.readshape.writes.counter.Counters;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,9 +23,10 @@ public final class Commands {
             JSON.NUMINCRBY JSON.SET LINSERT LMOVE LPOP LPUSH LREM LSET LTRIM MOVE MSET MSETNX PERSIST PEXPIRE PEXPIREAT
             PFADD PSETEX RENAME RENAMENX RESTORE RPOP RPUSH SADD SET SETBIT SETEX SETNX SETRANGE SMOVE SPOP SREM SWAPDB
             UNLINK XADD XDEL XTRIM ZADD ZINCRBY ZPOPMAX ZPOPMIN ZREM""".split("\\s"));
-    private static final Command UNKNOWN = new Command("", -1, Kind.PLAIN, 0, (session, words) -> refuse(words.get(0)));
+    private static final RespCommand UNKNOWN =
+            new RespCommand("", -1, Kind.PLAIN, 0, (session, words) -> refuse(words.get(0)));
 
-    private final Map<String, Command> byName = new LinkedHashMap<>();
+    private final Map<String, RespCommand> byName = new LinkedHashMap<>();
     private final Keyspace keyspace;
     private final IncrementRun.Reader increments;
 
@@ -71,22 +72,22 @@ public final class Commands {
     }
 
     /** As {@link GetRun#answer}. */
-    int answerGets(Input input, Session session) {
+    int answerGets(ReadBuffer input, RespSession session) {
         return GetRun.answer(input, keyspace, session);
     }
 
     /** As {@link IncrementRun.Reader#read}. */
     @Nullable
-    IncrementRun readIncrements(Input input) {
+    IncrementRun readIncrements(ReadBuffer input) {
         return increments.read(input);
     }
 
-    Command find(String name) {
-        Command exact = byName.get(name);
+    RespCommand find(String name) {
+        RespCommand exact = byName.get(name);
         return exact != null ? exact : byName.getOrDefault(name.toUpperCase(Locale.ROOT), UNKNOWN);
     }
 
-    void run(Command command, Session session, List<String> words) {
+    void run(RespCommand command, RespSession session, List<String> words) {
         if (!session.authenticated && command.kind() != Kind.GREETING) {
             throw ClientCommands.needsToken();
         }
@@ -109,17 +110,17 @@ public final class Commands {
         command.action().run(session, words);
     }
 
-    private void add(String name, int arity, Kind kind, int lastKey, Command.Action action) {
-        byName.put(name, new Command(name, arity, kind, lastKey, action));
+    private void add(String name, int arity, Kind kind, int lastKey, RespCommand.Action action) {
+        byName.put(name, new RespCommand(name, arity, kind, lastKey, action));
     }
 
-    private static Command.Action increment(Keyspace keyspace, IncrementRun.Verb verb) {
+    private static RespCommand.Action increment(Keyspace keyspace, IncrementRun.Verb verb) {
         return (session, words) -> session.later(
                 keyspace.increment(words.get(1), verb.amount(words.get(words.size() - 1))), session.reply::integer);
     }
 
-    private void describe(Session session, List<String> words) {
-        List<Command> named = words.size() > 2
+    private void describe(RespSession session, List<String> words) {
+        List<RespCommand> named = words.size() > 2
                 ? words.stream()
                         .skip(2)
                         .map(this::find)
@@ -128,7 +129,7 @@ public final class Commands {
                 : List.copyOf(byName.values());
         session.reply.value(
                 switch (words.size() == 1 ? "INFO" : words.get(1).toUpperCase(Locale.ROOT)) {
-                    case "INFO" -> named.stream().map(Command::description).toList();
+                    case "INFO" -> named.stream().map(RespCommand::description).toList();
                     case "COUNT" -> byName.size();
                     case "DOCS" -> Map.of();
                     default -> throw Refusal.syntax("COMMAND [COUNT | DOCS | INFO name ...]");

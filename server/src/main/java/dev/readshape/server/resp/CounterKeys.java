@@ -3,9 +3,9 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.KeyNames;
-import dev.readshape.engine.counter.Counter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.Key;
+import dev.readshape.writes.counter.DurableCounter;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class CounterKeys {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Entry(byte[] name, Key key) {}
 
-    final Counter counter;
+    final DurableCounter counter;
 
     private final List<Column> columns;
 
@@ -29,7 +29,7 @@ final class CounterKeys {
     private final @Nullable Entry[] byHash = new Entry[SLOTS];
 
     /** Throws if a migration has broken the counter, as the next method does. */
-    CounterKeys(Counter counter) {
+    CounterKeys(DurableCounter counter) {
         this.counter = counter;
         columns = counter.keyColumns();
     }

@@ -7,7 +7,7 @@ import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.Scratch;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ final class GetRun {
     private static final int MOST_REPLY_BYTES = 64 << 10;
     private static final byte[] GET = "GET".getBytes(US_ASCII);
 
-    private final Input input;
+    private final ReadBuffer input;
     private final ShortCommand command;
     private final Reply reply;
     private final Buffer json = Scratch.buffer();
@@ -30,7 +30,7 @@ final class GetRun {
 
     private int answered;
 
-    private GetRun(Input input, ShortCommand command, Reply reply) {
+    private GetRun(ReadBuffer input, ShortCommand command, Reply reply) {
         this.input = input;
         this.command = command;
         this.reply = reply;
@@ -40,7 +40,7 @@ final class GetRun {
      * Answers as many as memory can answer at once, and returns how many. Anything out of the ordinary stays in the
      * input, for {@link ReadCommands#get} to meet.
      */
-    static int answer(Input input, Keyspace keyspace, Session session) {
+    static int answer(ReadBuffer input, Keyspace keyspace, RespSession session) {
         ShortCommand command = new ShortCommand(input);
         NamedShape shape = command.peek() && isGet(command)
                 ? keyspace.find(command.bytes(), command.start(1), command.end(1))

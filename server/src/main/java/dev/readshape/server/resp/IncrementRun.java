@@ -3,12 +3,12 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.KeyNames;
-import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.counter.Counters;
-import dev.readshape.engine.counter.Increments;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
+import dev.readshape.writes.counter.Increments;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -67,11 +67,11 @@ final class IncrementRun {
     /** What the heap takes for an increment, beside its key's text. */
     private static final int INCREMENT_BYTES = 64;
 
-    private final Counter counter;
+    private final DurableCounter counter;
     private final Increments increments;
     private final long bytes;
 
-    private IncrementRun(CounterKeys keys, ShortCommand command, Input input) {
+    private IncrementRun(CounterKeys keys, ShortCommand command, ReadBuffer input) {
         counter = keys.counter;
         int inputBytes = input.length();
         int capacity = Math.min(MOST_INCREMENTS, inputBytes / SHORTEST_COMMAND_BYTES);
@@ -86,7 +86,7 @@ final class IncrementRun {
     /** Reads the runs of an engine's counters. Any thread. */
     static final class Reader {
         private final Counters counters;
-        private final Map<Counter, CounterKeys> keys = new ConcurrentHashMap<>();
+        private final Map<DurableCounter, CounterKeys> keys = new ConcurrentHashMap<>();
 
         Reader(Counters counters) {
             this.counters = counters;
@@ -94,7 +94,7 @@ final class IncrementRun {
 
         /** Consumes the run that starts the input, if there is one. The input must be between commands. */
         @Nullable
-        IncrementRun read(Input input) {
+        IncrementRun read(ReadBuffer input) {
             ShortCommand command = new ShortCommand(input);
             if (!command.peek() || Verb.of(command) == null) {
                 return null;
@@ -106,7 +106,7 @@ final class IncrementRun {
                     .orElse(null);
         }
 
-        private Optional<CounterKeys> keysOf(Counter counter) {
+        private Optional<CounterKeys> keysOf(DurableCounter counter) {
             try {
                 CounterKeys known = keys.get(counter);
                 if (known == null || !known.isCurrent()) {

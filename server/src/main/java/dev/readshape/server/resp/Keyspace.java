@@ -2,14 +2,14 @@ package dev.readshape.server.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.KeyNames;
-import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class Keyspace {
                 "write to the database, and documents follow");
     }
 
-    static Optional<Key> key(Documents documents, String name) {
+    static Optional<Key> key(DocumentShape documents, String name) {
         return KeyNames.parts(name, documents.shape().key().size()).flatMap(documents::key);
     }
 
@@ -47,14 +47,14 @@ final class Keyspace {
     }
 
     @Nullable
-    Documents documents(String name) {
+    DocumentShape documents(String name) {
         byte[] utf8 = name.getBytes(UTF_8);
         NamedShape shape = find(utf8, 0, utf8.length);
         return shape == null ? null : shape.documents;
     }
 
     /** A reply has no header in which to give its age, so a client has to ask for stale ones. */
-    void requireCurrent(Session session) {
+    void requireCurrent(RespSession session) {
         if (!session.acceptsStale && engine.ageMillis().isPresent()) {
             throw new ReadshapeException(
                     ErrorCode.SOURCE_UNAVAILABLE,
@@ -64,19 +64,19 @@ final class Keyspace {
     }
 
     CompletableFuture<Long> increment(String name, long by) {
-        Counter counter =
+        DurableCounter counter =
                 engine.feature(Counters.class).find(KeyNames.shape(name)).orElseThrow(Keyspace::readOnly);
         return counter.increment(key(counter, name).orElseThrow(() -> counter.noSuchRow(name)), by);
     }
 
-    CompletableFuture<Optional<Counter.Count>> count(String name) {
+    CompletableFuture<Optional<DurableCounter.Count>> count(String name) {
         return engine.feature(Counters.class)
                 .find(KeyNames.shape(name))
                 .flatMap(counter -> key(counter, name).map(counter::read))
                 .orElse(CompletableFuture.completedFuture(Optional.empty()));
     }
 
-    private static Optional<Key> key(Counter counter, String name) {
+    private static Optional<Key> key(DurableCounter counter, String name) {
         return KeyNames.parts(name, counter.keyColumns().size()).flatMap(counter::key);
     }
 }

@@ -2,7 +2,7 @@ package dev.readshape.server.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.plan.value.Key;
 import java.util.Arrays;
@@ -10,10 +10,10 @@ import java.util.Optional;
 
 /** A document shape, and the prefix that its keys have as Redis names. */
 final class NamedShape {
-    final Documents documents;
+    final DocumentShape documents;
     private final byte[] prefix;
 
-    NamedShape(Documents documents) {
+    NamedShape(DocumentShape documents) {
         this.documents = documents;
         prefix = (documents.name() + ":").getBytes(UTF_8);
     }

@@ -9,18 +9,18 @@ import java.util.stream.Stream;
 
 /** The commands that read by key. */
 record ReadCommands(Keyspace keyspace) {
-    void get(Session session, List<String> words) {
+    void get(RespSession session, List<String> words) {
         read(session, words.subList(1, 2), values -> session.reply.bulk(values[0]));
     }
 
-    void getMany(Session session, List<String> words) {
+    void getMany(RespSession session, List<String> words) {
         read(session, words.subList(1, words.size()), values -> {
             session.reply.array(values.length);
             Stream.of(values).forEach(session.reply::bulk);
         });
     }
 
-    void exists(Session session, List<String> words) {
+    void exists(RespSession session, List<String> words) {
         read(
                 session,
                 words.subList(1, words.size()),
@@ -28,12 +28,12 @@ record ReadCommands(Keyspace keyspace) {
                         Stream.of(values).filter(Objects::nonNull).count()));
     }
 
-    void type(Session session, List<String> words) {
+    void type(RespSession session, List<String> words) {
         read(session, words.subList(1, 2), values -> session.reply.status(values[0] == null ? "none" : "string"));
     }
 
     /** The path {@code $} gives its matches as an array, and the older {@code .} gives the value itself. */
-    void getJson(Session session, List<String> words) {
+    void getJson(RespSession session, List<String> words) {
         String path = String.join(" ", words.subList(2, words.size()));
         switch (path) {
             case "", "." -> get(session, words);
@@ -53,7 +53,7 @@ record ReadCommands(Keyspace keyspace) {
         }
     }
 
-    private void read(Session session, List<String> names, Consumer<byte[][]> write) {
+    private void read(RespSession session, List<String> names, Consumer<byte[][]> write) {
         keyspace.requireCurrent(session);
         Values values = new Values(keyspace, session.connection, names);
         CompletableFuture<byte[][]> gathered = values.gather();

@@ -2,7 +2,7 @@ package dev.readshape.server.resp;
 
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Connection;
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.Traffic;
 import io.netty.channel.Channel;
 import java.time.Duration;
@@ -28,7 +28,7 @@ final class RespConnection extends Connection {
 
     private final Commands commands;
     private final CommandReader reader = new CommandReader();
-    private final Session session;
+    private final RespSession session;
     private final Queue<Pending> pending = new ArrayDeque<>(1);
     private long pendingBytes;
     private boolean onlyIncrementsPending;
@@ -41,11 +41,11 @@ final class RespConnection extends Connection {
     RespConnection(Channel channel, Traffic traffic, Commands commands, boolean authenticated) {
         super(channel, traffic);
         this.commands = commands;
-        this.session = new Session(this, this::defer, authenticated);
+        this.session = new RespSession(this, this::defer, authenticated);
     }
 
     @Override
-    protected boolean step(Input input) {
+    protected boolean step(ReadBuffer input) {
         Pending first = pending.peek();
         if (first != null && first.ready().isDone()) {
             pendingBytes -= pending.remove().bytes();
@@ -84,7 +84,7 @@ final class RespConnection extends Connection {
         session.reply.failure(refusal);
     }
 
-    private boolean startNext(Input input) {
+    private boolean startNext(ReadBuffer input) {
         if (next == null && protocolError == null && (pending.isEmpty() || onlyIncrementsPending)) {
             boolean runsAllowed = session.authenticated && !session.inTransaction && reader.isBetweenCommands();
             if (runsAllowed && ((pending.isEmpty() && answerGets(input)) || startIncrements(input))) {
@@ -96,8 +96,8 @@ final class RespConnection extends Connection {
         if (words == null) {
             return false;
         }
-        Command command = commands.find(words.list().get(0));
-        boolean increment = command.kind() == Command.Kind.INCREMENT;
+        RespCommand command = commands.find(words.list().get(0));
+        boolean increment = command.kind() == RespCommand.Kind.INCREMENT;
         if (!pending.isEmpty() && !(increment && hasRoomForMore(words))) {
             return false;
         }
@@ -112,7 +112,7 @@ final class RespConnection extends Connection {
         return true;
     }
 
-    private boolean startIncrements(Input input) {
+    private boolean startIncrements(ReadBuffer input) {
         boolean hasRoom = pendingBytes < MOST_RUN_BYTES && traffic().input().hasRoomFor(MOST_RUN_BYTES);
         IncrementRun run = hasRoom ? commands.readIncrements(input) : null;
         if (run == null) {
@@ -126,7 +126,7 @@ final class RespConnection extends Connection {
         return true;
     }
 
-    private boolean answerGets(Input input) {
+    private boolean answerGets(ReadBuffer input) {
         int answered = commands.answerGets(input, session);
         if (answered > 0) {
             noteProgress();
@@ -135,7 +135,7 @@ final class RespConnection extends Connection {
         return answered > 0;
     }
 
-    private void readNext(Input input) {
+    private void readNext(ReadBuffer input) {
         try {
             next = reader.read(input, session.authenticated);
         } catch (ReadshapeException e) {
@@ -151,7 +151,7 @@ final class RespConnection extends Connection {
         return pending.size() < MOST_UNDER_WAY && traffic().input().hasRoomFor(retainedBytes() + words.bytes());
     }
 
-    private void start(Command command, CommandReader.Words words) {
+    private void start(RespCommand command, CommandReader.Words words) {
         int mark = output().length();
         try {
             requireRoomToKeep(words.bytes());

@@ -1,6 +1,6 @@
 package dev.readshape.server.resp;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.KeyNames;
 import java.util.HashMap;
 import java.util.List;
@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** {@code SCAN}, over one document shape after another. A cursor is the shape's position above the shape's own cursor. */
-record ScanCommand(List<Documents> shapes) {
+record ScanCommand(List<DocumentShape> shapes) {
     private static final int SHAPE_SHIFT = 31;
     private static final int USUAL_COUNT = 100;
     private static final String USAGE = "SCAN cursor [MATCH pattern] [COUNT count] [TYPE string]";
 
     private record Options(Glob match, int count, boolean wantsStrings) {}
 
-    void run(Session session, List<String> words) {
+    void run(RespSession session, List<String> words) {
         long cursor = Refusal.integer(words.get(1));
         if (cursor < 0) {
             throw new Refusal("ERR", "invalid cursor", "start from 0");
@@ -27,7 +27,7 @@ record ScanCommand(List<Documents> shapes) {
             session.reply.value(List.of("0", List.of()));
             return;
         }
-        Documents shape = shapes.get(position);
+        DocumentShape shape = shapes.get(position);
         long within = position == cursor >> SHAPE_SHIFT ? cursor & ((1L << SHAPE_SHIFT) - 1) : 0;
         session.later(shape.scanKeys(within, options.count()), page -> {
             long at = page.cursor() == 0 ? nextShape(position + 1L, options) : position;

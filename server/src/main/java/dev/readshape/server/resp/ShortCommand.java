@@ -2,7 +2,7 @@ package dev.readshape.server.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.server.Input;
+import dev.readshape.server.ReadBuffer;
 
 /**
  * A look at the command that starts the input, in place. It sees only one that has arrived whole, as an array of up to
@@ -13,7 +13,7 @@ final class ShortCommand {
     private static final int MOST_LENGTH_DIGITS = 3;
     private static final int CASE_BIT = 0x20;
 
-    private final Input input;
+    private final ReadBuffer input;
     private final byte[] bytes;
     private final int[] starts = new int[MOST_WORDS];
     private final int[] ends = new int[MOST_WORDS];
@@ -21,7 +21,7 @@ final class ShortCommand {
     private int at;
 
     /** Good only until the protocol's step returns. */
-    ShortCommand(Input input) {
+    ShortCommand(ReadBuffer input) {
         this.input = input;
         bytes = input.bytes();
     }

@@ -3,7 +3,7 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.DocumentBatch;
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.TooLargeException;
 import dev.readshape.server.Connection;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class Values {
     private final List<CompletableFuture<?>> reads = new ArrayList<>();
 
     Values(Keyspace keyspace, Connection connection, List<String> names) {
-        Documents.checkKeyCount(names.size());
+        DocumentShape.checkKeyCount(names.size());
         this.keyspace = keyspace;
         this.connection = connection;
         this.names = names;
@@ -32,9 +32,9 @@ final class Values {
 
     /** Each name's value, or null. */
     CompletableFuture<byte[][]> gather() {
-        Map<Documents, List<Integer>> places = new HashMap<>();
+        Map<DocumentShape, List<Integer>> places = new HashMap<>();
         for (int place = 0; place < names.size(); place++) {
-            Documents documents = keyspace.documents(names.get(place));
+            DocumentShape documents = keyspace.documents(names.get(place));
             if (documents == null) {
                 readCount(place);
             } else {
@@ -63,7 +63,7 @@ final class Values {
                         found -> values[place] = Long.toString(found.value()).getBytes(US_ASCII))));
     }
 
-    private void readDocuments(Documents documents, List<Integer> places) {
+    private void readDocuments(DocumentShape documents, List<Integer> places) {
         DocumentBatch batch = documents.batch(places.stream()
                 .map(place -> Keyspace.key(documents, names.get(place)))
                 .toList());

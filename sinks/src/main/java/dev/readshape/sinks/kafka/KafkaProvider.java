@@ -1,8 +1,8 @@
 package dev.readshape.sinks.kafka;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.plan.source.Source;
+import dev.readshape.sinks.delivery.Sink;
 
 /** Opens sinks that are Kafka topics. */
 public final class KafkaProvider implements Sink.Provider {
@@ -12,7 +12,7 @@ public final class KafkaProvider implements Sink.Provider {
     }
 
     @Override
-    public Sink<String> open(String address, Documents documents, Source source) {
+    public Sink<String> open(String address, DocumentShape documents, Source source) {
         return new KafkaSink(Topic.parse(address, documents.name()), documents);
     }
 }

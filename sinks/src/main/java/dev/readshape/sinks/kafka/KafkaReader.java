@@ -2,12 +2,12 @@ package dev.readshape.sinks.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.sink.FieldNames;
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.sinks.delivery.FieldNames;
+import dev.readshape.sinks.delivery.Sink;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.readshape.sinks.kafka;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.FieldNames;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.plan.value.Key;
 import dev.readshape.sinks.TextKeys;
+import dev.readshape.sinks.delivery.FieldNames;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.Optional;
 
 /** A record for each new version of a document, and a tombstone for each that goes. */
-record KafkaSink(Topic topic, Documents documents) implements Sink<String> {
+record KafkaSink(Topic topic, DocumentShape documents) implements Sink<String> {
     @Override
     public String description() {
         return topic.toString();

@@ -1,9 +1,9 @@
 package dev.readshape.sinks.kafka;
 
-import dev.readshape.engine.sink.FieldNames;
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.sinks.delivery.FieldNames;
+import dev.readshape.sinks.delivery.Sink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

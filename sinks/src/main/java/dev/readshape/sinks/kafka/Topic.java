@@ -1,6 +1,6 @@
 package dev.readshape.sinks.kafka;
 
-import dev.readshape.sinks.Address;
+import dev.readshape.sinks.StoreAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,10 +27,10 @@ final class Topic {
 
     private static final Set<String> PARTITIONERS = Set.of("partitioner.class", "partitioner.ignore.keys");
 
-    private final Address address;
+    private final StoreAddress address;
     private final NewTopic definition;
 
-    private Topic(Address address, String shape) {
+    private Topic(StoreAddress address, String shape) {
         this.address = address;
         String name = address.options().getOrDefault(PREFIX, "readshape.") + shape;
         if (!name.matches("[\\w.-]{1,249}")) {
@@ -42,7 +42,7 @@ final class Topic {
     }
 
     static Topic parse(String text, String shape) {
-        Address address = Address.parse(text, HINT);
+        StoreAddress address = StoreAddress.parse(text, HINT);
         if (!Set.of("", "kafka").contains(address.scheme())
                 || !address.path().isEmpty()
                 || !address.hosts().stream().allMatch(host -> host.matches(".*:\\d+"))) {

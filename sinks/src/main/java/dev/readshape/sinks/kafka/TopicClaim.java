@@ -1,8 +1,8 @@
 package dev.readshape.sinks.kafka;
 
-import dev.readshape.engine.sink.FieldNames;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.sinks.delivery.FieldNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.readshape.sinks.mongodb;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.plan.source.Source;
+import dev.readshape.sinks.delivery.Sink;
 
 /** Opens sinks that are MongoDB collections. */
 public final class MongoProvider implements Sink.Provider {
@@ -12,7 +12,7 @@ public final class MongoProvider implements Sink.Provider {
     }
 
     @Override
-    public Sink<?> open(String address, Documents documents, Source source) {
+    public Sink<?> open(String address, DocumentShape documents, Source source) {
         return new MongoSink(new MongoAddress(address), documents);
     }
 }

@@ -5,8 +5,8 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class MongoReader implements Sink.Reader<BsonValue> {
     private static final int IDS_PER_BATCH = 5_000;
 
-    private final Documents documents;
+    private final DocumentShape documents;
     private final MongoClient client;
     private final MongoCollection<BsonDocument> collection;
 
-    MongoReader(MongoAddress address, Documents documents) {
+    MongoReader(MongoAddress address, DocumentShape documents) {
         this.documents = documents;
         client = address.connect("readshape");
         collection = client.getDatabase(address.database()).getCollection(documents.name(), BsonDocument.class);

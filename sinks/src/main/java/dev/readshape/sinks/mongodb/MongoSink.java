@@ -1,10 +1,10 @@
 package dev.readshape.sinks.mongodb;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 import java.util.Optional;
 import org.bson.BsonDocument;
@@ -16,7 +16,7 @@ import org.bson.BsonValue;
  * A collection with the shape's name. A key's part is a number where it is an integer, and else text, which
  * unlike a BSON date keeps any two keys apart. The parts of a composite key make a subdocument.
  */
-record MongoSink(MongoAddress address, Documents documents) implements Sink<BsonValue> {
+record MongoSink(MongoAddress address, DocumentShape documents) implements Sink<BsonValue> {
     static final String ID = "_id";
 
     @Override

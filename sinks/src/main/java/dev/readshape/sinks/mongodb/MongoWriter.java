@@ -20,13 +20,13 @@ import com.mongodb.client.model.UpdateOneModel;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
 import com.mongodb.client.model.WriteModel;
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.FieldNames;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.sinks.delivery.FieldNames;
+import dev.readshape.sinks.delivery.Sink;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +55,7 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
     private static final Set<Integer> BLAMES_A_DOCUMENT =
             Set.of(2, 15, 52, 53, 121, 171, 10334, 11000, 16755, 17419, 17420);
 
-    private final Documents documents;
+    private final DocumentShape documents;
     private final String claim;
     private final MongoClient client;
     private final MongoDatabase database;
@@ -63,7 +63,7 @@ final class MongoWriter implements Sink.Writer<BsonValue> {
     private final MongoCollection<RawBsonDocument> collection;
     private final BsonValue collectionId;
 
-    MongoWriter(MongoAddress address, Documents documents) {
+    MongoWriter(MongoAddress address, DocumentShape documents) {
         String prefix = "readshape " + Digest.of(address.database() + "." + documents.name()) + " ";
         this.documents = documents;
         claim = prefix + UUID.randomUUID();

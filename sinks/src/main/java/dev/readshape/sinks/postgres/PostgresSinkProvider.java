@@ -1,10 +1,10 @@
 package dev.readshape.sinks.postgres;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Source;
 import dev.readshape.postgres.PostgresUrl;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 import java.util.function.Function;
 
@@ -16,7 +16,7 @@ public final class PostgresSinkProvider implements Sink.Provider {
     }
 
     @Override
-    public Sink<String> open(String address, Documents documents, Source source) {
+    public Sink<String> open(String address, DocumentShape documents, Source source) {
         return new TableSink(parse(address), documents, source);
     }
 
@@ -30,9 +30,9 @@ public final class PostgresSinkProvider implements Sink.Provider {
         return change(address, schema, tables -> tables.toDrop(schema.instance()));
     }
 
-    private static List<String> change(String address, Sink.Schema schema, Function<Tables, List<String>> plan) {
-        try (Session session = new Session(parse(address))) {
-            Tables tables = new Tables(session);
+    private static List<String> change(String address, Sink.Schema schema, Function<SinkTables, List<String>> plan) {
+        try (SinkConnection session = new SinkConnection(parse(address))) {
+            SinkTables tables = new SinkTables(session);
             List<String> statements = session.isOn(schema.source()) ? plan.apply(tables) : List.of();
             if (!schema.dryRun()) {
                 tables.run(statements);

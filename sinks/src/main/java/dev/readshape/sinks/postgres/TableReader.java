@@ -1,7 +1,7 @@
 package dev.readshape.sinks.postgres;
 
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Reads a shape's table in short statements. */
-record TableReader(Session session, String table) implements Sink.Reader<String> {
+record TableReader(SinkConnection session, String table) implements Sink.Reader<String> {
     private static final String PAGE = "SELECT key FROM %s WHERE key %s ? ORDER BY key LIMIT 5000";
 
     /** As text, {@code jsonb} has one spelling for each value, and keeps a number's trailing zeros. */

@@ -2,23 +2,23 @@ package dev.readshape.sinks.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.value.Key;
 import dev.readshape.postgres.PostgresUrl;
 import dev.readshape.sinks.TextKeys;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a row for each document: its key as text, and its JSON. */
-record TableSink(PostgresUrl url, Documents documents, Source source) implements Sink<String> {
+record TableSink(PostgresUrl url, DocumentShape documents, Source source) implements Sink<String> {
     @Override
     public String description() {
-        return url + " " + Tables.name(documents.name());
+        return url + " " + SinkTables.name(documents.name());
     }
 
     @Override
@@ -33,20 +33,20 @@ record TableSink(PostgresUrl url, Documents documents, Source source) implements
 
     @Override
     public Sink.Writer<String> claim() {
-        Session session = new Session(url);
+        SinkConnection session = new SinkConnection(url);
         try {
-            Tables tables = new Tables(session);
+            SinkTables tables = new SinkTables(session);
             // Each shape has a session of its own, and they would all create the schema at once.
-            session.strings("SELECT pg_advisory_lock(hashtext(?))", Tables.SCHEMA);
+            session.strings("SELECT pg_advisory_lock(hashtext(?))", SinkTables.SCHEMA);
             List<String> missing = tables.toCreate(List.of(documents.name()), "");
             if (!missing.isEmpty() && session.isOn(source)) {
                 throw new ReadshapeException(
                         ErrorCode.SOURCE_NOT_READY,
-                        "the table %s is missing from the source".formatted(Tables.name(documents.name())),
+                        "the table %s is missing from the source".formatted(SinkTables.name(documents.name())),
                         "run readshape setup");
             }
             tables.run(missing);
-            session.strings("SELECT pg_advisory_unlock(hashtext(?))", Tables.SCHEMA);
+            session.strings("SELECT pg_advisory_unlock(hashtext(?))", SinkTables.SCHEMA);
             return new TableWriter(session, documents.name());
         } catch (RuntimeException e) {
             session.close();
@@ -56,7 +56,7 @@ record TableSink(PostgresUrl url, Documents documents, Source source) implements
 
     @Override
     public Sink.Reader<String> read() {
-        return new TableReader(new Session(url), Tables.name(documents.name()));
+        return new TableReader(new SinkConnection(url), SinkTables.name(documents.name()));
     }
 
     static String[] keys(List<Sink.Entry<String>> entries) {

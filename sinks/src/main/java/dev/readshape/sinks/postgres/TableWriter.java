@@ -1,7 +1,7 @@
 package dev.readshape.sinks.postgres;
 
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 import java.util.UUID;
 
@@ -20,18 +20,18 @@ final class TableWriter implements Sink.Writer<String> {
                 ON CONFLICT (key) DO UPDATE SET document = excluded.document)
             TABLE claimed""";
 
-    private final Session session;
+    private final SinkConnection session;
     private final String shape;
     private final String table;
     private final String claim = UUID.randomUUID().toString();
 
-    TableWriter(Session session, String shape) {
+    TableWriter(SinkConnection session, String shape) {
         this.session = session;
         this.shape = shape;
-        table = Tables.name(shape);
+        table = SinkTables.name(shape);
         session.strings(
                 "INSERT INTO %s VALUES (?, '', ?) ON CONFLICT (shape) DO UPDATE SET claim = excluded.claim RETURNING shape"
-                        .formatted(Tables.WRITERS),
+                        .formatted(SinkTables.WRITERS),
                 shape,
                 claim);
     }
@@ -43,7 +43,7 @@ final class TableWriter implements Sink.Writer<String> {
         List<Sink.Entry<String>> absent =
                 entries.stream().filter(entry -> entry.json().isEmpty()).toList();
         if (session.strings(
-                        WRITE.formatted(Tables.WRITERS, table),
+                        WRITE.formatted(SinkTables.WRITERS, table),
                         shape,
                         claim,
                         TableSink.keys(absent),
@@ -61,7 +61,7 @@ final class TableWriter implements Sink.Writer<String> {
         String identity = session.identity();
         String sql =
                 "SELECT pg_relation_filenode(?::regclass), EXISTS (SELECT key FROM %s) FROM %s WHERE shape = ? AND claim = ?"
-                        .formatted(table, Tables.WRITERS);
+                        .formatted(table, SinkTables.WRITERS);
         return session
                 .run(connection -> Jdbc.list(
                         connection,
@@ -81,7 +81,9 @@ final class TableWriter implements Sink.Writer<String> {
     }
 
     private RuntimeException lostClaim() {
-        return session.strings("SELECT claim FROM " + Tables.WRITERS + " WHERE shape = ? AND claim IS NOT NULL", shape)
+        return session.strings(
+                                "SELECT claim FROM " + SinkTables.WRITERS + " WHERE shape = ? AND claim IS NOT NULL",
+                                shape)
                         .isEmpty()
                 ? new IllegalStateException("the sink's tables have been reset")
                 : new Sink.DisplacedException();

@@ -2,7 +2,7 @@ package dev.readshape.sinks.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.Map;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.Protocol.Command;

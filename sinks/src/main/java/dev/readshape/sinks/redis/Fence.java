@@ -1,6 +1,6 @@
 package dev.readshape.sinks.redis;
 
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 
 /** A way to write that does nothing once a primary's marker names another writer. */

@@ -2,7 +2,7 @@ package dev.readshape.sinks.redis;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.sinks.Address;
+import dev.readshape.sinks.StoreAddress;
 import dev.readshape.sinks.Trust;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ record RedisAddress(List<HostAndPort> seeds, JedisClientConfig config) {
     private static final int TIMEOUT_MILLIS = 5_000;
 
     static RedisAddress parse(String text) {
-        Address address = Address.parse(text, HINT);
+        StoreAddress address = StoreAddress.parse(text, HINT);
         boolean tls = address.scheme().equals("rediss");
         if (!(tls || address.scheme().equals("redis"))
                 || !address.path().matches("\\d{0,5}")

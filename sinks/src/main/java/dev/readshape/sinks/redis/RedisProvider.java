@@ -1,8 +1,8 @@
 package dev.readshape.sinks.redis;
 
-import dev.readshape.engine.Documents;
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.plan.source.Source;
+import dev.readshape.sinks.delivery.Sink;
 
 /** Opens {@code redis://} and {@code rediss://} sinks. */
 public final class RedisProvider implements Sink.Provider {
@@ -12,7 +12,7 @@ public final class RedisProvider implements Sink.Provider {
     }
 
     @Override
-    public Sink<String> open(String address, Documents documents, Source source) {
+    public Sink<String> open(String address, DocumentShape documents, Source source) {
         return new RedisSink(RedisAddress.parse(address), documents);
     }
 }

@@ -2,7 +2,7 @@ package dev.readshape.sinks.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

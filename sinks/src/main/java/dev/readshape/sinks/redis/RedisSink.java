@@ -1,14 +1,14 @@
 package dev.readshape.sinks.redis;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.KeyNames;
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.plan.value.Key;
 import dev.readshape.sinks.TextKeys;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.Optional;
 
 /** Each document's JSON as a string, under the name that the Redis protocol gives it. */
-record RedisSink(RedisAddress address, Documents documents) implements Sink<String> {
+record RedisSink(RedisAddress address, DocumentShape documents) implements Sink<String> {
     @Override
     public String description() {
         return address.toString();

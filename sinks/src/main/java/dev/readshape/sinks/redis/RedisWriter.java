@@ -2,10 +2,10 @@ package dev.readshape.sinks.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.sink.FieldNames;
-import dev.readshape.engine.sink.Sink;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.sinks.delivery.FieldNames;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

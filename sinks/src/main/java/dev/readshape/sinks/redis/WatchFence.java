@@ -1,6 +1,6 @@
 package dev.readshape.sinks.redis;
 
-import dev.readshape.engine.sink.Sink;
+import dev.readshape.sinks.delivery.Sink;
 import java.util.List;
 import java.util.stream.Stream;
 import redis.clients.jedis.CommandArguments;

@@ -3,7 +3,7 @@ package dev.readshape.tests.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.plan.source.Jdbc;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.WriteTransaction;
@@ -91,7 +91,7 @@ class PostgresPoolerTest {
                             return Jdbc.strings(connection, SHOWN);
                         })
                         .result());
-                try (Reading reading = source.read(List.of())) {
+                try (SnapshotRead reading = source.read(List.of())) {
                     reading.query(
                             Sql.of(SHOWN),
                             List.of(ColumnType.of("text", ValueKind.TEXT)),

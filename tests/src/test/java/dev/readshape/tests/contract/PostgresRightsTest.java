@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.append.Appends;
-import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.engine.fetch.Verification;
-import dev.readshape.engine.sink.Sinks;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.writes.append.Appends;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +99,7 @@ class PostgresRightsTest {
                         .repeated())
                 .isOne();
 
-        Counter views = engine.feature(Counters.class).get("views");
+        DurableCounter views = engine.feature(Counters.class).get("views");
         assertThat(Waits.result(views.increment(views.requireKey(List.of("TR-1")), 3)))
                 .isEqualTo(3);
         served.await(

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.value.Key;
@@ -212,7 +212,7 @@ class PostgresValuesTest {
                         new EngineFixture(database, "documents: {d: {from: t, load: on-demand, fields: [n]}}")) {
             database.execute("CREATE TABLE t(k %s PRIMARY KEY, n integer); INSERT INTO t VALUES ('%s', 7)"
                     .formatted(type, valid));
-            Documents documents = fixture.serve().engine().documents("d");
+            DocumentShape documents = fixture.serve().engine().documents("d");
             List<Optional<Key>> keys = Stream.of(invalid, valid, invalid + invalid)
                     .map(text -> documents.key(List.of(text)))
                     .toList();

@@ -14,7 +14,7 @@ import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Position;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.Transaction;
@@ -207,7 +207,7 @@ class SourceContractTest {
         try (ChangeStream stream = capture.open(watches, null)) {
             Parcels.change(database);
             long earlier = Delivery.upToNow(stream).lastChangingId();
-            try (Reading reading = source.read(List.of(table("event")))) {
+            try (SnapshotRead reading = source.read(List.of(table("event")))) {
                 assertThat(number(reading, "SELECT count(*) FROM event")).isEqualTo(5);
                 Parcels.change(database);
                 long later = Delivery.upToNow(stream).lastChangingId();
@@ -251,7 +251,7 @@ class SourceContractTest {
                         "SELECT gone FROM parcel",
                         ErrorCode.SHAPE_BROKEN)
                 .forEach((sql, code) -> {
-                    try (Reading reading = source.read(List.of())) {
+                    try (SnapshotRead reading = source.read(List.of())) {
                         assertThatThrownBy(() -> number(reading, sql))
                                 .isInstanceOfSatisfying(
                                         ReadshapeException.class,
@@ -271,7 +271,7 @@ class SourceContractTest {
         assertThat(database.number("SELECT count(*) FROM event")).isEqualTo(5);
     }
 
-    private static long number(Reading reading, String sql) {
+    private static long number(SnapshotRead reading, String sql) {
         List<Long> numbers = new ArrayList<>();
         reading.query(Sql.of(sql), List.of(COUNT), row -> numbers.add(row.get(0).asLong()));
         return numbers.get(0);

@@ -3,7 +3,7 @@ package dev.readshape.tests.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.TimeLimit;
@@ -34,7 +34,7 @@ class TimeLimitTest {
         try (Database database = Parcels.fill(kind.create());
                 EngineFixture fixture = new EngineFixture(database, Parcels.MODEL)) {
             for (String selected : List.of("count(*) FROM n", "i FROM n", SOME_ROWS_THEN_NONE)) {
-                try (Reading reading = fixture.source().read(List.of());
+                try (SnapshotRead reading = fixture.source().read(List.of());
                         TimeLimit limit = new TimeLimit(reading, Duration.ofMillis(200))) {
                     assertThatThrownBy(() -> limit.run(
                                     () -> reading.query(Sql.of(ENDLESS + selected), NUMBER, row -> limit.check())))
@@ -51,14 +51,14 @@ class TimeLimitTest {
     void aLimitThatPassesBetweenQueriesStopsTheNextAndNoneOnceClosed(Database.Kind kind) {
         try (Database database = kind.create();
                 Source source = Source.open(database.url(), Path.of(""))) {
-            try (Reading reading = source.read(List.of());
+            try (SnapshotRead reading = source.read(List.of());
                     TimeLimit limit = new TimeLimit(reading, Duration.ZERO)) {
                 Waits.sleep(Duration.ofMillis(100));
                 assertThatThrownBy(() ->
                                 limit.run(() -> reading.query(Sql.of(ENDLESS + "count(*) FROM n"), NUMBER, row -> {})))
                         .hasMessageContaining("has not answered this query within");
             }
-            try (Reading reading = source.read(List.of())) {
+            try (SnapshotRead reading = source.read(List.of())) {
                 List<Long> counts = new ArrayList<>();
                 Sql slow = Sql.of(ENDLESS + "count(*) FROM (SELECT i FROM n LIMIT 50000) some_rows");
                 for (int i = 0; i < 20; i++) {

@@ -3,7 +3,7 @@ package dev.readshape.tests.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;
@@ -56,7 +56,7 @@ class InvisibleCommitTest {
                 fixture.start();
             }
 
-            Documents sellers = fixture.engine().documents("sellers");
+            DocumentShape sellers = fixture.engine().documents("sellers");
             CompletableFuture<Optional<byte[]>> queried =
                     sellers.fetch(sellers.key(List.of("1")).orElseThrow(), null);
             CompletableFuture<EngineFixture.Answer> rebuilt =

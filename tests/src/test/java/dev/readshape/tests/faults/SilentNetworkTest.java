@@ -7,7 +7,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.ColumnType;
@@ -49,7 +49,7 @@ class SilentNetworkTest {
     @Test
     void aQueryUnderWayFailsAndTheEngineRecovers() throws IOException {
         try (EngineFixture fixture = new EngineFixture(url, Parcels.MODEL).serve()) {
-            Reading reading = fixture.source().read(List.of());
+            SnapshotRead reading = fixture.source().read(List.of());
             relay.fallSilent();
             CompletableFuture<Long> answer = CompletableFuture.supplyAsync(() -> {
                 try (reading) {
@@ -73,7 +73,7 @@ class SilentNetworkTest {
     @Test
     void aReadingOutlastsTheLossOfOtherConnections() {
         try (EngineFixture fixture = new EngineFixture(url, Parcels.MODEL).serve();
-                Reading reading = fixture.source().read(List.of())) {
+                SnapshotRead reading = fixture.source().read(List.of())) {
             long own = number(reading, "SELECT pg_backend_pid()");
             for (int i = 0; i < 3; i++) {
                 database.rows(
@@ -103,14 +103,14 @@ class SilentNetworkTest {
                 JdbcSource.limitSilence(connection, Duration.ofMillis(100));
                 return pid;
             });
-            try (Reading reading = source.read(List.of())) {
+            try (SnapshotRead reading = source.read(List.of())) {
                 assertThat(number(reading, "SELECT pg_backend_pid() FROM pg_sleep(0.3)"))
                         .isEqualTo(backend);
             }
         }
     }
 
-    private static long number(Reading reading, String sql) {
+    private static long number(SnapshotRead reading, String sql) {
         List<Long> values = new ArrayList<>();
         reading.query(
                 Sql.of(sql),

@@ -4,7 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.plan.source.Jdbc;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
@@ -58,7 +58,7 @@ class SqliteFileTest {
     void aBackupThatArrivesWhileTheFileIsStillHeldIsSparedTheOldWal() throws IOException {
         try (Scene scene = Scene.serving(Database.Kind.SQLITE)) {
             scene.database().execute("backup to " + beside(scene, ".backup"));
-            try (Reading reading = scene.fixture().source().read(List.of())) {
+            try (SnapshotRead reading = scene.fixture().source().read(List.of())) {
                 reading.query(Sql.of("SELECT 1 FROM seller"), List.of(), row -> {});
                 scene.database().execute(MISTAKE);
                 scene.fixture().assertHeldEqualsSql();

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.readshape.engine.follow.Standing;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.engine.memory.Moment;
+import dev.readshape.engine.memory.PartitionSnapshot;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.testkit.Database;
@@ -75,9 +75,9 @@ class CatchingUpTest {
 
     @Test
     void aLongReadKeepsItsMomentUntilAGroupThatItNeedsChanges() {
-        HeldShape shape = ((Standing.Held) fixture.engine().list("billing").standing()).shape();
+        HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
         Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
-        Moment moment = new Moment(shape, seller);
+        PartitionSnapshot moment = new PartitionSnapshot(shape, seller);
         Supplier<List<String>> rates = () -> {
             List<String> found = new ArrayList<>();
             assertThat(shape.layout()
@@ -96,22 +96,24 @@ class CatchingUpTest {
         checkAfter("DELETE FROM parcel WHERE weight < 300; INSERT INTO band VALUES ('rail', 1)");
         assertThat(rates.get()).containsExactlyInAnyOrderElementsOf(before);
         checkAfter("UPDATE band SET rate = 9 WHERE tariff = 'air'");
-        assertThatThrownBy(rates::get).isInstanceOf(Moment.Passed.class);
+        assertThatThrownBy(rates::get).isInstanceOf(PartitionSnapshot.Passed.class);
     }
 
     @Test
     void thereIsNoMomentBetweenThePartsOfATransaction() {
-        HeldShape shape = ((Standing.Held) fixture.engine().list("billing").standing()).shape();
+        HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
         Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
         List<Boolean> refusedBetweenParts = new CopyOnWriteArrayList<>();
         // The applier calls this after each part that leaves groups to rebuild.
         shape.memory()
                 .onWork(() -> refusedBetweenParts.add(
-                        catchThrowable(() -> new Moment(shape, seller)) instanceof Moment.Passed));
+                        catchThrowable(() -> new PartitionSnapshot(shape, seller))
+                                instanceof PartitionSnapshot.Passed));
         checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
         assertThat(refusedBetweenParts).contains(true);
         fixture.sync();
-        assertThat(new Moment(shape, seller).stamp()).isEqualTo(shape.stamps().now());
+        assertThat(new PartitionSnapshot(shape, seller).stamp())
+                .isEqualTo(shape.stamps().now());
     }
 
     @Test

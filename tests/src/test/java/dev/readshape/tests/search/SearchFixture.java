@@ -1,10 +1,10 @@
 package dev.readshape.tests.search;
 
-import dev.readshape.engine.search.Hit;
-import dev.readshape.engine.search.Hits;
-import dev.readshape.engine.search.SearchQuery;
-import dev.readshape.engine.search.Searches;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.search.SearchHit;
+import dev.readshape.search.SearchHits;
+import dev.readshape.search.SearchQuery;
+import dev.readshape.search.Searches;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ final class SearchFixture implements AutoCloseable {
         return keys(search(text, 0, 1000, filters));
     }
 
-    Hits search(String text, int offset, int limit, String... filters) {
+    SearchHits search(String text, int offset, int limit, String... filters) {
         Map<String, List<String>> parameters = new LinkedHashMap<>();
         for (String filter : filters) {
             String[] parts = filter.split("=", 2);
@@ -75,9 +75,9 @@ final class SearchFixture implements AutoCloseable {
                 .find(new SearchQuery(text, parameters, offset, limit)));
     }
 
-    static List<Integer> keys(Hits hits) {
+    static List<Integer> keys(SearchHits hits) {
         return hits.hits().stream()
-                .map(Hit::key)
+                .map(SearchHit::key)
                 .map(key -> (int) key.values().get(0).asLong())
                 .toList();
     }

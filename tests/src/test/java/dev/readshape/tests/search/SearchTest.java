@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.search.Searches;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.search.Searches;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Database.Kind;
 import dev.readshape.testkit.Http;

@@ -2,7 +2,7 @@ package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.server.Json;
+import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.testkit.Http;
 import java.io.IOException;
@@ -119,7 +119,7 @@ class HttpDocumentsTest {
     void explainsWhatIsWrong(String method, String path, String body, int status, String code, String hint)
             throws IOException {
         Http.Response response = shop.http.send(method, path, body);
-        Exchange.Failure failure = Json.read(Exchange.Failure.class, response.body());
+        Exchange.Failure failure = JsonBodies.read(Exchange.Failure.class, response.body());
         assertThat(response.status()).isEqualTo(status);
         assertThat(response.header("Allow")).isEqualTo(status == 405 ? hint : "");
         assertThat(failure.code()).isEqualTo(code);

@@ -2,9 +2,9 @@ package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.server.Access;
 import dev.readshape.server.Limits;
+import dev.readshape.writes.counter.Counters;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.readshape.plan.work.Waits;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;
-import dev.readshape.server.http.Chunks;
+import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.HttpConnection;
 import dev.readshape.testkit.Await;
@@ -153,7 +153,7 @@ class StreamingTest {
     }
 
     private int serve(IntFunction<@Nullable String> pieces) {
-        return listen(exchange -> exchange.stream(HttpResponseStatus.OK, new Chunks() {
+        return listen(exchange -> exchange.stream(HttpResponseStatus.OK, new BodyChunks() {
             @Override
             public CompletableFuture<Optional<byte[]>> next() {
                 int piece = asked.getAndIncrement();

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.value.Buffer;
@@ -159,7 +159,7 @@ class ConcurrencyTest {
 
     /** Documents that are read together come from one moment. */
     private void readBank(EngineFixture fixture, int bank) {
-        Documents documents = fixture.engine().documents("accounts");
+        DocumentShape documents = fixture.engine().documents("accounts");
         int[] accounts =
                 IntStream.range(0, ACCOUNTS).filter(id -> id % BANKS == bank).toArray();
         long[] floors = Arrays.stream(accounts).mapToLong(seen::get).toArray();

@@ -11,7 +11,7 @@ import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
-import dev.readshape.plan.source.Reading;
+import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.sql.Expression;
@@ -75,7 +75,7 @@ class FormulaTest {
             select.append(", ").append(source.dialect().selectable(input.sql(), input.type()));
         }
         Map<Long, Value> results = new TreeMap<>();
-        try (Reading reading = source.read(List.of())) {
+        try (SnapshotRead reading = source.read(List.of())) {
             reading.query(Sql.of(select + " FROM sample"), types, row -> {
                 try {
                     results.put(row.get(0).asLong(), formula.evaluate(input -> row.get(input + 1)));

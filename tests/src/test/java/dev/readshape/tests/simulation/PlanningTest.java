@@ -3,7 +3,7 @@ package dev.readshape.tests.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.planner.Planner;
-import dev.readshape.planner.cost.Plan;
+import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.Measurement;
 import dev.readshape.planner.measure.Measurer;
@@ -34,7 +34,7 @@ class PlanningTest {
             application.fill();
             Evidence evidence = new Evidence(fixture.source(), Planner.DEFAULT_TIME_LIMIT);
 
-            assertThat(Plan.of(fixture.model(), evidence, 1).notes())
+            assertThat(CostPlan.of(fixture.model(), evidence, 1).notes())
                     .as(model)
                     .noneMatch(note -> note.contains("could not be sampled"));
             assertThat(Measurer.measure(fixture.model(), evidence).patterns())

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.testkit.Database;
@@ -86,7 +86,7 @@ class ScaleTest {
                                     .count()
                             == hot.size());
 
-            Documents pages = fixture.engine().documents("pages");
+            DocumentShape pages = fixture.engine().documents("pages");
             long readings = fixture.readings();
             IntStream.rangeClosed(1, rows)
                     .mapToObj(Integer::toString)

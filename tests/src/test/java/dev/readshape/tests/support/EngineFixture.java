@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.CheckedModel;
-import dev.readshape.engine.Documents;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
@@ -206,7 +206,7 @@ public final class EngineFixture implements AutoCloseable {
     }
 
     public Answer read(String shape, List<String> parts, Layout.@Nullable Page page) {
-        Documents documents = engine().documents(shape);
+        DocumentShape documents = engine().documents(shape);
         Key key = documents.key(parts).orElseThrow(() -> new AssertionError(parts + " is no key of " + shape));
         Buffer out = new Buffer();
         return switch (documents.read(key, page, out)) {

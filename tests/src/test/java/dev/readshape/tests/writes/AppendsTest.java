@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.readshape.engine.append.Append;
-import dev.readshape.engine.append.Appends;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
@@ -15,6 +13,8 @@ import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.writes.append.Append;
+import dev.readshape.writes.append.Appends;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

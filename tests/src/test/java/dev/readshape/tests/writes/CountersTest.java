@@ -3,13 +3,13 @@ package dev.readshape.tests.writes;
 import static dev.readshape.tests.writes.Counting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.counter.Counter;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.MovingClock;
+import dev.readshape.writes.counter.DurableCounter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -46,7 +46,7 @@ class CountersTest {
             assertThat(List.of(views.read(1), views.stored(1), views.stored(4))).containsExactly(1004L, 1004L, 2L);
             assertThat(views.figure("rowWrites")).isEqualTo(2);
             views.fixture.settle();
-            assertThat(Waits.result(views.counter().read(views.key(1)))).contains(new Counter.Count(1004, true));
+            assertThat(Waits.result(views.counter().read(views.key(1)))).contains(new DurableCounter.Count(1004, true));
 
             assertThat(failureOf(views.counter().increment(views.key(99), 1)).code())
                     .isEqualTo(ErrorCode.NOT_FOUND);

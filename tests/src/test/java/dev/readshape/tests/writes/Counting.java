@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.readshape.engine.Installation;
-import dev.readshape.engine.counter.Counter;
-import dev.readshape.engine.counter.Counters;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -73,7 +73,7 @@ final class Counting implements AutoCloseable {
                 new Installation.TeardownOptions(false, discard));
     }
 
-    Counter counter() {
+    DurableCounter counter() {
         return fixture.engine().feature(Counters.class).get("views");
     }
 

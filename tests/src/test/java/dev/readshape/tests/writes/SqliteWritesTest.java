@@ -3,11 +3,11 @@ package dev.readshape.tests.writes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.append.Append;
-import dev.readshape.engine.append.Appends;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.writes.append.Append;
+import dev.readshape.writes.append.Appends;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,0 +1,228 @@
+package dev.readshape.engine;
+
+import dev.readshape.engine.feed.ChangeSubscription;
+import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.fetch.KeyScan;
+import dev.readshape.engine.fetch.TableRanges;
+import dev.readshape.engine.follow.ShapeState;
+import dev.readshape.engine.layout.KeyParser;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.engine.layout.RootRows;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.MemoryReader;
+import dev.readshape.model.Shape;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.error.Suggestions;
+import dev.readshape.model.query.Columns;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
+import dev.readshape.plan.SqlPrinter;
+import dev.readshape.plan.source.SnapshotRead;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.work.Waits;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One document shape, for readers on any thread. A read tries memory first, which never waits for the source, and
+ * after {@link Outcome#NOT_HELD} turns to the matching {@code fetch}.
+ */
+public final class DocumentShape {
+    /** The {@link #version} while memory cannot answer. */
+    public static final long NO_VERSION = 0;
+
+    private static final int MOST_KEYS = 10_000;
+
+    private final String name;
+    private final Core core;
+    private final KeyScans scans = new KeyScans();
+    private final LongAdder hitCount = new LongAdder();
+    private final LongAdder missCount = new LongAdder();
+
+    DocumentShape(String name, Core core) {
+        this.name = name;
+        this.core = core;
+    }
+
+    /** Refuses more keys than one read may name. */
+    public static void checkKeyCount(int count) {
+        if (count > MOST_KEYS) {
+            throw new ReadshapeException(
+                    ErrorCode.TOO_LARGE, "one read may name at most %d keys".formatted(MOST_KEYS), "split it");
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The shape as it is bound now. Like every method here, it throws if a migration has broken the shape. */
+    public Shape shape() {
+        return shapeState().layoutOrThrow().shape();
+    }
+
+    /** The key with these parts, one for each key column; empty where no document could have it. */
+    public Optional<Key> key(List<String> parts) {
+        Layout layout = shapeState().layoutOrThrow();
+        if (parts.size() != layout.shape().key().size()) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a key of %s has %d part(s), not %d"
+                            .formatted(name, layout.shape().key().size(), parts.size()),
+                    "give a value for each of " + layout.shape().key());
+        }
+        return layout.keyParser().parse(parts);
+    }
+
+    public KeyParser keyParser() {
+        return shapeState().layoutOrThrow().keyParser();
+    }
+
+    /** While this stays the same, a document that {@link #read} gave after this call is still current. */
+    public long version() {
+        return shapeState() instanceof ShapeState.Held held && !held.shape().isRetired()
+                ? held.shape().version()
+                : NO_VERSION;
+    }
+
+    /** Checks a request for some of a {@code many} field's rows. */
+    public Layout.Page page(String field, int offset, int limit) {
+        List<String> pageable = shapeState().layoutOrThrow().pageableFields();
+        if (!pageable.contains(field)) {
+            throw new ReadshapeException(
+                    ErrorCode.NOT_FOUND,
+                    "%s has no `many` field %s".formatted(name, field),
+                    "if it is part of the key, write / as %2F"
+                            + (pageable.isEmpty() ? "" : "; else " + Suggestions.hint(field, pageable)));
+        }
+        return new Layout.Page(field, offset, limit);
+    }
+
+    /** Appends a document, or a page of it, if memory has all that it takes. */
+    public Outcome read(Key key, Layout.@Nullable Page page, Buffer out) {
+        if (!(shapeState() instanceof ShapeState.Held held)) {
+            return count(Outcome.NOT_HELD);
+        }
+        if (page == null) {
+            return count(MemoryReader.readDocument(held.shape(), key, out));
+        }
+        Layout layout = held.shape().layout();
+        return count(
+                MemoryReader.read(held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out)));
+    }
+
+    /** As {@link MemoryReader#readRun}, for up to a few hundred keys, whose waits for memory overlap. */
+    public void readRun(List<Key> keys, Buffer json, Predicate<Outcome> taker) {
+        if (shapeState() instanceof ShapeState.Held held) {
+            hitCount.add(MemoryReader.readRun(held.shape(), keys, json, taker));
+        }
+    }
+
+    /** Throws if the keys are too many. */
+    public DocumentBatch batch(List<Optional<Key>> keys) {
+        return new DocumentBatch(this, keys);
+    }
+
+    /** What {@link #read} would give, by way of the source; empty where there is no such document. */
+    public CompletableFuture<Optional<byte[]>> fetch(Key key, Layout.@Nullable Page page) {
+        return core.misses.fetch(name, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
+    }
+
+    /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
+    public CompletableFuture<Map<Key, byte[]>> fetchExisting(List<Key> keys) {
+        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(name, keys, null);
+    }
+
+    /** The given keys whose documents pass a filter, according to the source. It blocks. */
+    public Set<Key> matchingInSource(List<Key> keys, Columns columns, Expr filter) {
+        Layout layout = shapeState().layoutOrThrow();
+        Plan.Project plan = columns.keysPassing(filter);
+        Set<Key> matching = new HashSet<>();
+        try (SnapshotRead reading = core.fetcher.readings().open(layout)) {
+            for (List<Key> batch : Fetcher.batches(keys)) {
+                reading.query(
+                        new SqlPrinter(layout.root().dialect(), batch).query(plan),
+                        plan.types(),
+                        row -> matching.add(layout.root().keyOf(row)));
+            }
+        }
+        matching.retainAll(new HashSet<>(keys));
+        return matching;
+    }
+
+    /** Whether a document exists and passes a filter; empty where that takes {@link #matchingInSource}. */
+    public Optional<Boolean> matches(Key key, Expr filter) {
+        if (!(shapeState() instanceof ShapeState.Held held)) {
+            return Optional.empty();
+        }
+        RootRows rows = held.shape().layout().rows();
+        try {
+            Outcome outcome = MemoryReader.read(held.shape(), new Buffer(), (cursor, groups) -> {
+                List<Boolean> passed = new ArrayList<>();
+                boolean whole = rows.forEach(cursor, groups, key, row -> passed.add(filter.accepts(row::get)));
+                return !whole ? Outcome.NOT_HELD : passed.contains(true) ? Outcome.FOUND : Outcome.ABSENT;
+            });
+            return outcome == Outcome.NOT_HELD ? Optional.empty() : Optional.of(outcome == Outcome.FOUND);
+        } catch (Undecided | TooLargeException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** One step of a walk over every key, which starts from cursor 0. The count is a hint. */
+    public CompletableFuture<KeyScans.Page> scanKeys(long cursor, int count) {
+        return core.tasks.submit(() -> {
+            ShapeState shapeState = shapeState();
+            Layout layout = shapeState.layoutOrThrow();
+            HeldShape held = shapeState instanceof ShapeState.Held inMemory ? inMemory.shape() : null;
+            KeyScan scan = cursor == 0
+                    ? KeyScan.start(core.fetcher.readings(), layout, held, TableRanges.all(layout.root()))
+                    : scans.resume(cursor);
+            KeyScan.Step step = scan.step(Math.min(Math.max(1, count), MOST_KEYS / 2));
+            List<Key> keys = new ArrayList<>(step.keys());
+            step.doubtful().stream()
+                    .filter(Waits.result(fetchExisting(step.doubtful()))::containsKey)
+                    .forEach(keys::add);
+            return new KeyScans.Page(scans.remember(cursor, step.next()), keys);
+        });
+    }
+
+    /** Tells the listener of every change that is applied after this returns, until the subscription is closed. */
+    public ChangeSubscription subscribe(ChangeSubscription.Listener listener) {
+        return new ChangeSubscription(this::shapeState, core.memory, core.fetcher.readings(), core.threads, listener);
+    }
+
+    public Status.ShapeStatus status() {
+        return StatusReport.shape(name, "document", shapeState(), hitCount.sum(), missCount.sum(), Map.of());
+    }
+
+    ShapeState shapeState() {
+        return core.supervisor.shapeState(name);
+    }
+
+    /** As {@link MemoryReader#readDocuments}. */
+    Outcome readTogether(List<Key> keys, Buffer out, Function<Function<Key, Outcome>, Outcome> read) {
+        return count(
+                shapeState() instanceof ShapeState.Held held
+                        ? MemoryReader.readDocuments(held.shape(), keys, out, read)
+                        : Outcome.NOT_HELD);
+    }
+
+    private Outcome count(Outcome outcome) {
+        (outcome == Outcome.NOT_HELD ? missCount : hitCount).increment();
+        return outcome;
+    }
+}

@@ -1,5 +1,0 @@
-/** Counters: many increments in memory, few writes to the table. */
-@NullMarked
-package dev.readshape.engine.counter;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.engine.archive.Archive;
+import dev.readshape.engine.memory.ChangeRouter;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.ViewChanges;
+import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Transaction;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Takes transactions from the stream into the journal and into memory. */
+public final class ChangeApplier {
+    private final Memory memory;
+    private final Archive archive;
+    private final SnapshotReads readings;
+    private final LongAdder changes = new LongAdder();
+    private final LongAdder transactions = new LongAdder();
+
+    public ChangeApplier(Memory memory, Archive archive, SnapshotReads readings) {
+        this.memory = memory;
+        this.archive = archive;
+        this.readings = readings;
+    }
+
+    /** How many changed rows have been applied. */
+    public long changeCount() {
+        return changes.sum();
+    }
+
+    public long transactionCount() {
+        return transactions.sum();
+    }
+
+    /** Readers see all of the batch or none. Returns the last position in it. */
+    @Nullable
+    Position apply(List<Transaction> batch, ChangeRouter router) {
+        Position last = null;
+        for (Transaction transaction : batch) {
+            router.add(transaction);
+            readings.noteApplied(transaction.id());
+            changes.add(transaction.changes().size());
+            last = transaction.end() == null ? last : transaction.end();
+        }
+        transactions.add(batch.size());
+        Position end = last;
+        boolean betweenParts = !batch.get(batch.size() - 1).whole();
+        memory.runLocked(() -> {
+            List<ViewChanges> routed = router.drain();
+            // The source still has these, so they may be served before the journal is synced.
+            archive.record(routed, end);
+            if (!routed.isEmpty() || betweenParts != memory.isBetweenParts()) {
+                memory.write(() -> {
+                    routed.forEach(changed -> changed.held().apply(changed));
+                    memory.setBetweenParts(betweenParts);
+                });
+            }
+        });
+        return end;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Inspection;
+
+/** How a shape is being answered just now. */
+public sealed interface ShapeState {
+    /** From memory, and from the source for whatever that lacks. */
+    record Held(HeldShape shape) implements ShapeState {}
+
+    /** From the source alone, because capture cannot be trusted. */
+    record ReadThrough(Layout layout, Inspection.Fault fault) implements ShapeState {}
+
+    /** Not at all, because it no longer fits the schema. */
+    record Broken(ReadshapeException reason) implements ShapeState {}
+
+    /** Why a shape that is not held cannot be followed. */
+    default ReadshapeException unavailable() {
+        return this instanceof ReadThrough through
+                ? new ReadshapeException(
+                        ErrorCode.SOURCE_NOT_READY,
+                        through.fault().reason(),
+                        through.fault().hint())
+                : ((Broken) this).reason();
+    }
+
+    /** The layout to answer with. A broken shape throws its reason. */
+    default Layout layoutOrThrow() {
+        if (this instanceof Broken broken) {
+            throw broken.reason();
+        }
+        return this instanceof Held held ? held.shape().layout() : ((ReadThrough) this).layout();
+    }
+}

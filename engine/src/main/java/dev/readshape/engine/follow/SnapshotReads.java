@@ -1,0 +1,125 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.SnapshotRead;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Waits;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Opens readings that see every transaction applied so far. A commit can be in the stream before any snapshot shows
+ * it, as while it waits for a synchronous standby, and an answer from such a snapshot would go back in time.
+ */
+public final class SnapshotReads {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final long LONGEST_PAUSE_MILLIS = 100;
+
+    private final Source source;
+    private final CommitFence commitFence;
+    private final LongAdder opened = new LongAdder();
+    /** The applied transactions that no snapshot is yet known to see. */
+    private long[] unseen = new long[64];
+
+    private int unseenCount;
+    /** How many ids have left the front of the list. */
+    private long forgotten;
+
+    /** Whether the stream has delivered again what an earlier run applied, which no snapshot may see yet either. */
+    private volatile boolean primed;
+
+    public SnapshotReads(Source source, CommitFence commitFence) {
+        this.source = source;
+        this.commitFence = commitFence;
+    }
+
+    public Dialect dialect() {
+        return source.dialect();
+    }
+
+    /** How many have been opened to read rows. */
+    public long count() {
+        return opened.sum();
+    }
+
+    public SnapshotRead open(Layout layout) {
+        return open(layout.watches().stream().map(Watch::table).toList());
+    }
+
+    public SnapshotRead open(Collection<Table> tables) {
+        if (!primed) {
+            Waits.result(commitFence.pass());
+            primed = true;
+        }
+        opened.increment();
+        long deadline = Waits.deadline(PATIENCE);
+        for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            Optional<SnapshotRead> reading = tryOpen(tables);
+            if (reading.isPresent()) {
+                return reading.get();
+            }
+            Waits.sleep(Duration.ofMillis(pause));
+        }
+        throw new ReadshapeException(
+                ErrorCode.SOURCE_UNAVAILABLE,
+                "a transaction has committed in the source, but queries do not see it yet",
+                "check the source's synchronous standbys");
+    }
+
+    /** Whether every transaction applied before this call is visible. */
+    boolean areAllSeen() {
+        synchronized (this) {
+            if (unseenCount == 0) {
+                return true;
+            }
+        }
+        Optional<SnapshotRead> reading = tryOpen(List.of());
+        reading.ifPresent(SnapshotRead::close);
+        return reading.isPresent();
+    }
+
+    /** Call before the transaction's changes can be read. */
+    synchronized void noteApplied(long transactionId) {
+        if (unseenCount == unseen.length) {
+            unseen = Arrays.copyOf(unseen, unseenCount * 2);
+        }
+        unseen[unseenCount++] = transactionId;
+    }
+
+    /** For when the source's history is no longer the one that was applied. */
+    synchronized void forgetAll() {
+        forgetUpTo(forgotten + unseenCount);
+    }
+
+    private Optional<SnapshotRead> tryOpen(Collection<Table> tables) {
+        long[] applied;
+        long end;
+        synchronized (this) {
+            applied = Arrays.copyOf(unseen, unseenCount);
+            end = forgotten + unseenCount;
+        }
+        SnapshotRead reading = source.read(tables);
+        if (!Arrays.stream(applied).allMatch(reading.snapshot()::sees)) {
+            reading.close();
+            return Optional.empty();
+        }
+        forgetUpTo(end);
+        return Optional.of(reading);
+    }
+
+    private synchronized void forgetUpTo(long end) {
+        int count = (int) Math.max(0, end - forgotten);
+        unseenCount -= count;
+        forgotten += count;
+        System.arraycopy(unseen, count, unseen, 0, unseenCount);
+    }
+}

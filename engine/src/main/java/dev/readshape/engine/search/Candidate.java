@@ -1,6 +1,0 @@
-package dev.readshape.engine.search;
-
-import dev.readshape.plan.value.Key;
-
-/** An entry that matched. Its document may have changed since it was indexed. */
-record Candidate(Key key, float score, long fingerprint) {}

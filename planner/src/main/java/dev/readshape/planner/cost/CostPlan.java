@@ -1,0 +1,150 @@
+package dev.readshape.planner.cost;
+
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.planner.evidence.Evidence;
+import dev.readshape.planner.figure.FigureSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model's costs in both layouts, with advice.
+ *
+ * @param source where measured figures come from; null where there are none
+ * @param summary the conclusions, in sentences
+ * @param notes what the reader should know about the figures
+ * @param capacity the database engines that each layout needs
+ */
+public record CostPlan(
+        @Nullable String source,
+        double scale,
+        List<String> summary,
+        List<String> notes,
+        Both layouts,
+        FigureSet factors,
+        Both capacity,
+        FigureSet limits,
+        Map<String, FigureSet> tables,
+        Map<String, FigureSet> shapes,
+        List<Load> patterns,
+        List<Topic> streams,
+        List<Sink> sinks,
+        List<Stored> growth) {
+    /** The same figures for the tables alone, and for the tables with the shapes. */
+    public record Both(FigureSet single, FigureSet split) {
+        /** A new map, with the single layout first. */
+        public Map<String, FigureSet> byLayout() {
+            Map<String, FigureSet> sheets = new LinkedHashMap<>();
+            sheets.put("single", single);
+            sheets.put("split", split);
+            return sheets;
+        }
+
+        Map<String, Object> toJson() {
+            return sheetsToJson(byLayout());
+        }
+    }
+
+    /** One access pattern. */
+    public record Load(String name, String description, Both layouts, Advice advice) {}
+
+    /** One stream of a written topology. */
+    public record Topic(String name, List<String> inputs, FigureSet figures) {}
+
+    /**
+     * One of the model's sinks.
+     *
+     * @param copiesPerChange the documents pushed for one changed row, by table
+     */
+    public record Sink(String name, String kind, FigureSet figures, FigureSet copiesPerChange) {}
+
+    /** What is stored on one day. */
+    public record Stored(double day, double tableBytes, double shapeBytes) {}
+
+    /** Throws a {@link ModelException} for a missing or senseless figure. */
+    public static CostPlan of(ModelSpec model, Evidence evidence, double scale) {
+        return new Costing(new Facts(model, evidence, "", scale))
+                .plan(evidence.source().description());
+    }
+
+    /** Plans from the workload alone. The reason ends the sentence "the size is not known, and ...". */
+    public static CostPlan withoutSource(ModelSpec model, String reason, double scale) {
+        Facts facts = new Facts(model, null, reason, scale);
+        if (!facts.outlines.isEmpty()) {
+            facts.notes.add(
+                    0,
+                    "Nothing is measured, because %s. Memory rests on an assumed size for each value."
+                            .formatted(reason));
+        }
+        return new Costing(facts).plan(null);
+    }
+
+    /** Maps, lists, text and numbers. Their names are a contract with users. */
+    public Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        Optional.ofNullable(source).ifPresent(description -> json.put("source", description));
+        json.put("scale", scale);
+        json.put("summary", summary);
+        json.put("notes", notes);
+        json.put("layouts", layouts.toJson());
+        json.put("factors", factors.toJson());
+        json.put("capacity", capacity.toJson());
+        json.put("limits", limits.toJson());
+        json.put("tables", sheetsToJson(tables));
+        json.put("shapes", sheetsToJson(shapes));
+        json.put("patterns", byName(patterns, Load::name, load -> load.layouts().toJson()));
+        json.put(
+                "advice",
+                byName(
+                        patterns,
+                        Load::name,
+                        load -> new TreeMap<>(Map.of(
+                                "family",
+                                Advice.id(load.advice().family()),
+                                "verdict",
+                                Advice.id(load.advice().verdict()),
+                                "reasons",
+                                load.advice().reasons(),
+                                "statements",
+                                load.advice().statements()))));
+        json.put(
+                "streams",
+                byName(streams, Topic::name, stream -> with(stream.figures(), Map.of("from", stream.inputs()))));
+        json.put(
+                "sinks",
+                byName(
+                        sinks,
+                        Sink::name,
+                        sink -> with(
+                                sink.figures(),
+                                Map.of(
+                                        "kind",
+                                        sink.kind(),
+                                        "copies_per_change",
+                                        sink.copiesPerChange().toNumbers()))));
+        return json;
+    }
+
+    private static Map<String, Object> sheetsToJson(Map<String, FigureSet> sheets) {
+        return byName(
+                sheets.entrySet(), Map.Entry::getKey, sheet -> sheet.getValue().toJson());
+    }
+
+    private static Map<String, Object> with(FigureSet sheet, Map<String, Object> more) {
+        Map<String, Object> json = new LinkedHashMap<>(new TreeMap<>(more));
+        json.putAll(sheet.toJson());
+        return json;
+    }
+
+    private static <T> Map<String, Object> byName(
+            Collection<T> items, Function<T, String> name, Function<T, Object> json) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        items.forEach(item -> map.put(name.apply(item), json.apply(item)));
+        return map;
+    }
+}

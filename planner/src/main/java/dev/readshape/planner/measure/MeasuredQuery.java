@@ -1,0 +1,111 @@
+package dev.readshape.planner.measure;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.sql.Token;
+import dev.readshape.planner.probe.Call;
+import dev.readshape.planner.probe.Probe;
+import dev.readshape.planner.workload.QueryText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A read, and the query that counts the records that it processes.
+ *
+ * @param processed its last column is the count
+ */
+record MeasuredQuery(Template read, Template processed) {
+    private static final Set<String> ENDS_OF_JOIN = Set.of(
+            "group", "having", "window", "order", "limit", "offset", "fetch", "for", "union", "intersect", "except");
+
+    /** SQL in which each {@code ?} stands for the argument with the given index. */
+    record Template(String sql, List<Integer> parameters) {
+        /** The first arguments, in order. */
+        static Template inOrder(String sql, int count) {
+            return new Template(sql, IntStream.range(0, count).boxed().toList());
+        }
+
+        static Template of(List<Token.Plain> tokens, Dialect dialect) {
+            return new Template(
+                    tokens.stream()
+                            .map(token -> QueryText.parameterOf(token) > 0 ? "?" : dialect.escape(token.text()))
+                            .collect(joining()),
+                    tokens.stream()
+                            .map(token -> QueryText.parameterOf(token) - 1)
+                            .filter(index -> index >= 0)
+                            .toList());
+        }
+
+        Call with(List<? extends @Nullable Object> arguments) {
+            List<@Nullable Object> values = new ArrayList<>();
+            parameters.forEach(index -> values.add(arguments.get(index)));
+            return new Call(sql, values);
+        }
+    }
+
+    static MeasuredQuery of(QueryText text, Dialect dialect) {
+        return new MeasuredQuery(
+                Template.of(text.tokens(), dialect), Template.of(countOfJoins(text.tokens()), dialect));
+    }
+
+    /** Keeps the {@code WITH}, and of each outermost {@code SELECT} only {@code FROM} and {@code WHERE}. */
+    private static List<Token.Plain> countOfJoins(List<Token.Plain> tokens) {
+        List<Token.Plain> count = new ArrayList<>();
+        boolean selected = false;
+        int joins = 0;
+        boolean inJoin = false;
+        int depth = 0;
+        Token previous = text("");
+        for (Token.Plain token : tokens) {
+            boolean keyword = depth == 0 && token.is(Token.Kind.WORD) && !previous.is(".");
+            if (keyword && inJoin && ENDS_OF_JOIN.contains(token.text().toLowerCase(Locale.ROOT))) {
+                count.add(text(")"));
+                inJoin = false;
+            } else if (keyword && !inJoin && token.is("from") && !previous.is("distinct")) {
+                count.add(text((joins++ == 0 ? "SELECT" : " +") + " (SELECT count(*) "));
+                inJoin = true;
+            }
+            selected |= keyword && token.is("select");
+            if (inJoin || !selected) {
+                count.add(token);
+            }
+            depth += token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
+            previous = token.is(Token.Kind.SPACE) ? previous : token;
+        }
+        if (joins == 0) {
+            count = new ArrayList<>(tokens);
+            count.add(0, text("SELECT count(*) FROM ("));
+        }
+        count.add(text(joins == 0 ? ") whole" : inJoin ? ")" : ""));
+        return count;
+    }
+
+    private static Token.Plain text(String sql) {
+        return new Token.Plain(Token.Kind.OTHER_LITERAL, sql);
+    }
+
+    /** Counts with each set of arguments, which also warms the cache, and then times. */
+    Measurement.Run run(Probe probe, List<? extends List<? extends @Nullable Object>> arguments) {
+        RunStatistics tally = new RunStatistics();
+        int tried = RunStatistics.repeat(arguments.size(), i -> {
+            long returned = probe.execute(read.with(arguments.get(i))).rows();
+            tally.count(
+                    probe.list(
+                                    processed.with(arguments.get(i)),
+                                    row -> row.getDouble(row.getMetaData().getColumnCount()))
+                            .get(0),
+                    returned);
+        });
+        RunStatistics.repeat(
+                RunStatistics.MOST_RUNS,
+                i -> tally.time(
+                        probe.execute(read.with(arguments.get(i % tried))).nanos()));
+        Call first = read.with(arguments.get(0));
+        return tally.toRun(probe.tables(first), probe.steps(first));
+    }
+}

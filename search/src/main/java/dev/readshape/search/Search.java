@@ -1,0 +1,143 @@
+package dev.readshape.search;
+
+import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.follow.ShapeState;
+import dev.readshape.model.Shape;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.query.Columns;
+import dev.readshape.model.spec.ShapeSpec;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.value.Digest;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.work.Waits;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Search over one document shape. Any thread may call it. */
+public final class Search {
+    private static final String SUFFIX = ".search";
+
+    private final String name;
+    private final DocumentShape documents;
+    private final Tasks tasks;
+    private final Index index;
+    private final Mirroring mirroring;
+    private final IndexFreshness currency;
+    private final LongAdder fromMemory = new LongAdder();
+    private final LongAdder fromSource = new LongAdder();
+    private volatile @Nullable Columns lastColumns;
+
+    Search(Engine engine, ShapeSpec spec, Path folder, Tasks tasks) {
+        this.tasks = tasks;
+        name = spec.name().value();
+        documents = engine.documents(name);
+        String recipe = Digest.of(
+                Entries.FORMAT + " " + spec.search().stream().map(Text::value).toList());
+        CompletableFuture<Mirroring> started = new CompletableFuture<>();
+        index = new Index(folder, recipe, documents::shape, () -> started.join().resync());
+        mirroring = engine.mirror("search %s %s".formatted(recipe, index.firstId()), name, index);
+        started.complete(mirroring);
+        currency = new IndexFreshness(engine, mirroring, index);
+    }
+
+    /** The name of the document shape. */
+    public String name() {
+        return name;
+    }
+
+    /** It never blocks, and throws at once where it can tell that the search fails. */
+    public CompletableFuture<SearchHits> find(SearchQuery query) {
+        SearchRun quick = new SearchRun(index, documents, columns(), query);
+        CompletableFuture<Boolean> current = currency.await();
+        Optional<SearchHits> found =
+                current.isDone() && !current.isCompletedExceptionally() ? quick.runAtOnce() : Optional.empty();
+        return found.isPresent()
+                ? CompletableFuture.completedFuture(count(found.get()))
+                : current.thenCompose(
+                        now -> tasks.submit(() -> count(new SearchRun(index, documents, columns(), query).run())));
+    }
+
+    /** As {@link #find}, on the caller's thread. */
+    public SearchHits findBlocking(SearchQuery query) {
+        SearchRun finder = new SearchRun(index, documents, columns(), query);
+        Waits.result(currency.await());
+        return count(finder.run());
+    }
+
+    void sync() {
+        var unused = currency.owe();
+    }
+
+    /** An index that cannot be filled does not keep the documents from being served. */
+    boolean isReady() {
+        return mirroring.isInStep() || mirroring.problem().isPresent();
+    }
+
+    Status.ShapeStatus status() {
+        boolean inStep = mirroring.isInStep();
+        String problem = mirroring.problem().orElse(null);
+        return new Status.ShapeStatus(
+                name + SUFFIX,
+                "search",
+                inStep ? "serving" : problem == null ? "loading" : "broken",
+                problem,
+                null,
+                false,
+                inStep,
+                index.size(),
+                0,
+                0,
+                fromMemory.sum(),
+                fromSource.sum(),
+                Map.of("backlog", mirroring.backlog()));
+    }
+
+    synchronized Verification verify(boolean repair) {
+        ShapeState shapeState = mirroring.shapeState();
+        if (!(shapeState instanceof ShapeState.Held held)) {
+            return Verification.ofUnheld(name + SUFFIX, shapeState);
+        }
+        Supplier<Verification> comparison = () ->
+                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring).run(name + SUFFIX);
+        try {
+            Verification found = comparison.get();
+            if (!repair || found.different() == 0) {
+                return found;
+            }
+            mirroring.resync();
+            return found.withRepaired(
+                    Math.max(0, found.different() - comparison.get().different()));
+        } catch (ReadshapeException e) {
+            return Verification.ofFailure(name + SUFFIX, false, e);
+        }
+    }
+
+    void close() {
+        mirroring.close();
+        index.close();
+    }
+
+    private Columns columns() {
+        Shape shape = documents.shape();
+        Columns columns = lastColumns;
+        if (columns == null || !columns.isOf(shape)) {
+            columns = new Columns(shape);
+            lastColumns = columns;
+        }
+        return columns;
+    }
+
+    private SearchHits count(SearchHits hits) {
+        (hits.fromMemory() ? fromMemory : fromSource).increment();
+        return hits;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.readshape.sinks.delivery;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.readshape.model.Field;
+import dev.readshape.model.Shape;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The names of a document's own fields. All documents of a shape have the same, which tells them from other data. */
+public record FieldNames(List<String> sorted) {
+    /** Of whatever is not a JSON object. */
+    public static final FieldNames NONE = new FieldNames(List.of());
+
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    public static FieldNames of(Shape shape) {
+        return of(shape.fields().stream().map(Field::name).toList());
+    }
+
+    public static FieldNames of(String json) {
+        Set<String> names = new HashSet<>();
+        try (JsonParser parser = JSON.createParser(json)) {
+            if (parser.nextToken() == JsonToken.START_OBJECT) {
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                    names.add(name);
+                    parser.nextToken();
+                    parser.skipChildren();
+                }
+            }
+            return of(names);
+        } catch (IOException e) {
+            return NONE;
+        }
+    }
+
+    /** MongoDB adds {@code _id}, so it counts only where it is the one field. */
+    public static FieldNames of(Collection<String> names) {
+        return new FieldNames(names.stream()
+                .filter(name -> names.size() == 1 || !name.equals("_id"))
+                .sorted()
+                .toList());
+    }
+}

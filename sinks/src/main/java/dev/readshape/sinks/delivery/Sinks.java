@@ -1,0 +1,147 @@
+package dev.readshape.sinks.delivery;
+
+import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.Feature;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.fetch.Verification;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** A model's sinks. Each shape in each sink has threads of its own, so none waits for another. */
+public final class Sinks implements Feature {
+    private final List<Delivery<?>> deliveries = new ArrayList<>();
+
+    /** Adds it to every engine. */
+    public static final class Provider implements Feature.Provider {
+        public Provider() {}
+
+        @Override
+        public String section() {
+            return "sinks";
+        }
+
+        @Override
+        public Feature open(Engine engine) {
+            return Sinks.open(engine);
+        }
+
+        /** Creates the tables of the sinks that live in the source itself. */
+        @Override
+        public Capture.Report setup(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return changeSchema(
+                    model,
+                    (provider, spec) -> provider.setup(spec.address().value(), schema(spec, source, instance, dryRun)));
+        }
+
+        /** Drops what {@link #setup} created for this instance. */
+        @Override
+        public Capture.Report teardown(ModelSpec model, Source source, String instance, boolean dryRun) {
+            return changeSchema(
+                    model,
+                    (provider, spec) ->
+                            provider.teardown(spec.address().value(), schema(spec, source, instance, dryRun)));
+        }
+    }
+
+    private Sinks() {}
+
+    /** Throws for a malformed address. A store that is away only shows in the status. */
+    private static Sinks open(Engine engine) {
+        List<Target<?>> targets = new ArrayList<>();
+        Set<String> places = new HashSet<>();
+        for (ModelSpec.SinkSpec spec : engine.model().sinks()) {
+            for (Text shape : spec.documents()) {
+                DocumentShape documents = engine.documents(shape.value());
+                Sink<?> sink = withProvider(
+                        spec, provider -> provider.open(spec.address().value(), documents, engine.source()));
+                if (!places.add(shape.value() + " " + sink.description())) {
+                    throw shape.problem(
+                            "%s is pushed to %s twice".formatted(shape, sink.description()), "remove one of the two");
+                }
+                targets.add(new Target<>(
+                        spec.name() + "." + shape,
+                        shape.value(),
+                        sink,
+                        new Secrets(spec.address().value())));
+            }
+        }
+        Sinks sinks = new Sinks();
+        try {
+            targets.forEach(target -> sinks.deliveries.add(new Delivery<>(engine, target)));
+        } catch (RuntimeException e) {
+            sinks.close();
+            throw e;
+        }
+        return sinks;
+    }
+
+    /** Returns once every sink has all that the engine served before this call. It throws if one of them fails. */
+    public void awaitDelivered() {
+        deliveries.forEach(Delivery::awaitDelivered);
+    }
+
+    @Override
+    public List<Status.ShapeStatus> status() {
+        return deliveries.stream().map(Delivery::status).toList();
+    }
+
+    @Override
+    public List<Verification> verify(boolean repair) {
+        return deliveries.stream().map(delivery -> delivery.verify(repair)).toList();
+    }
+
+    @Override
+    public void close() {
+        deliveries.forEach(Delivery::close);
+    }
+
+    private static Sink.Schema schema(ModelSpec.SinkSpec spec, Source source, String instance, boolean dryRun) {
+        return new Sink.Schema(
+                source, instance, spec.documents().stream().map(Text::value).toList(), dryRun);
+    }
+
+    /** A sink that is away must not stand in the way of capture, so its failure is only a note. */
+    private static Capture.Report changeSchema(
+            ModelSpec model, BiFunction<Sink.Provider, ModelSpec.SinkSpec, List<String>> change) {
+        List<String> statements = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        for (ModelSpec.SinkSpec spec : model.sinks()) {
+            try {
+                statements.addAll(withProvider(spec, provider -> change.apply(provider, spec)));
+            } catch (ModelException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                notes.add("The sink %s was left as it is: %s"
+                        .formatted(spec.name(), new Secrets(spec.address().value()).describe(e)));
+            }
+        }
+        return new Capture.Report(statements, notes);
+    }
+
+    private static <T> T withProvider(ModelSpec.SinkSpec spec, Function<Sink.Provider, T> work) {
+        Sink.Provider provider = ServiceLoader.load(Sink.Provider.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .filter(candidate -> candidate.kind().equals(spec.kind()))
+                .findFirst()
+                .orElseThrow();
+        try {
+            return work.apply(provider);
+        } catch (IllegalArgumentException e) {
+            throw spec.address()
+                    .problem(
+                            "the address of the sink %s is malformed".formatted(spec.name()),
+                            String.valueOf(e.getMessage()));
+        }
+    }
+}

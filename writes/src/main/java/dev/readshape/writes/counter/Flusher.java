@@ -1,0 +1,291 @@
+package dev.readshape.writes.counter;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.Engine;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.source.WriteRefusal;
+import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when one counter's keys are flushed, and sets apart those that the database rejects. */
+final class Flusher {
+    private static final System.Logger LOG = System.getLogger(Flusher.class.getName());
+    private static final int KEYS_PER_TRANSACTION = 1000;
+    private static final int CROWDED_KEYS = CounterState.MOST_KEYS / 4;
+    private static final int RETRIED_KEYS_AT_ONCE = 100;
+    private static final int NAMED_KEYS = 10;
+    /** Leaves the application room between transactions, however quickly keys fill their batches. */
+    private static final Duration REST = Duration.ofMillis(10);
+
+    private static final Duration LONGEST_NAP = Duration.ofMillis(100);
+    private static final Duration IDLE_PERIOD = Duration.ofSeconds(10);
+    /** Outlasts the transaction of a server that has vanished. */
+    private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(15);
+
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+    /** Long, since the journal keeps the increments meanwhile. */
+    private static final Duration LONGEST_WAIT_FOR_QUIET = Duration.ofSeconds(5);
+    /** For the flushes that a start or a stop waits for. */
+    private static final Duration SHORT_WAIT_FOR_QUIET = Duration.ofMillis(500);
+
+    private final Engine engine;
+    private final ModelSpec.CounterSpec spec;
+    private final CounterJournal journal;
+    private final FlushTransaction transaction;
+    private final Worker worker;
+    private final Duration nap;
+    private final Set<Key> ripe = ConcurrentHashMap.newKeySet();
+    /** The database's message for each, the one that was tried longest ago first. */
+    private final Map<Key, String> rejected = Collections.synchronizedMap(new LinkedHashMap<>());
+
+    private final LongAdder flushes = new LongAdder();
+    private final LongAdder rowWrites = new LongAdder();
+    private final LongAdder lockedSkips = new LongAdder();
+    private final LongAdder droppedKeys = new LongAdder();
+    private final AtomicLong servedSequence = new AtomicLong();
+    private volatile @Nullable ReadshapeException failure;
+    private volatile boolean idle;
+    private volatile boolean closing;
+    private long retiredSequence;
+    private long nextFlushNanos;
+
+    Flusher(Engine engine, ModelSpec.CounterSpec spec, DocumentShape documents, CounterJournal journal) {
+        this.engine = engine;
+        this.spec = spec;
+        this.journal = journal;
+        transaction = new FlushTransaction(
+                new FlushTable(engine.source(), engine.options().instance()), documents, journal);
+        nap = Collections.min(List.of(spec.flush().dividedBy(4).plusMillis(1), LONGEST_NAP));
+        worker = new Worker("flush-" + spec.name(), IDLE_PERIOD, this::step);
+    }
+
+    /** Call before any read. Reads wait for the stream after a start, so they include every flush so far. */
+    void recover() {
+        WriteTransaction.awaitQuiet(engine.source(), SHORT_WAIT_FOR_QUIET);
+        for (long deadline = Waits.deadline(RECOVERY_PATIENCE); ; ) {
+            try {
+                transaction.run(List.of(), true);
+                journal.recordAndSync(new JournalRecord.Retire(spec.name().value(), Long.MAX_VALUE));
+                return;
+            } catch (WriteRefusal refusal) {
+                if (refusal.reason() != WriteRefusal.Reason.LOCKED || Waits.hasPassed(deadline)) {
+                    throw unavailable(refusal);
+                }
+            }
+        }
+    }
+
+    void start() {
+        nextFlushNanos = Waits.deadline(spec.flush());
+        worker.start();
+    }
+
+    /** Call after each round of increments. Keys that have filled their batch are flushed soon. */
+    void hurry(List<Key> keys) {
+        if (ripe.addAll(keys) || idle) {
+            worker.wake();
+        }
+    }
+
+    /** Forgets the flushes that every read includes. The counters' worker's thread only. */
+    void retireServed() {
+        long served = servedSequence.get();
+        if (served > retiredSequence) {
+            retiredSequence = served;
+            var unused = journal.record(new JournalRecord.Retire(spec.name().value(), served));
+        }
+    }
+
+    synchronized void flushAll() {
+        List<Key> keys = transaction.look(CounterState::unflushedKeys);
+        rejected.keySet().retainAll(new HashSet<>(keys));
+        List<Key> retried = List.copyOf(rejected.keySet());
+        flush(keys);
+        // Carries on only while retries succeed, so that keys which stay rejected cost little.
+        for (int from = 0; from < retried.size(); from += RETRIED_KEYS_AT_ONCE) {
+            List<Key> some = retried.subList(from, Math.min(retried.size(), from + RETRIED_KEYS_AT_ONCE));
+            attempt(some);
+            if (some.stream().allMatch(rejected::containsKey)) {
+                break;
+            }
+        }
+    }
+
+    /** Flushes one last time, waiting briefly for locked rows. */
+    void close() {
+        WriteTransaction.awaitQuiet(engine.source(), SHORT_WAIT_FOR_QUIET);
+        closing = true;
+        worker.close();
+        try {
+            flushAll();
+            for (long deadline = Waits.deadline(STOP_PATIENCE);
+                    transaction.look(CounterState::owedKeyCount) > rejected.size() && !Waits.hasPassed(deadline); ) {
+                Waits.sleep(LONGEST_NAP);
+                flushAll();
+            }
+            if (transaction.look(CounterState::isFlushed)) {
+                transaction.finish();
+            }
+        } catch (ReadshapeException | WriteRefusal e) {
+            LOG.log(Level.WARNING, "the last flush of %s failed: %s".formatted(spec.name(), e.getMessage()));
+        }
+        if (!transaction.look(CounterState::isFlushed)) {
+            LOG.log(
+                    Level.WARNING,
+                    "increments of %s stay in the data folder until the next start".formatted(spec.name()));
+        }
+    }
+
+    Map<String, Long> figures() {
+        Map<String, Long> figures = new LinkedHashMap<>();
+        figures.put("unflushedKeys", (long) transaction.look(CounterState::owedKeyCount));
+        figures.put("rejectedKeys", (long) rejected.size());
+        figures.put("flushes", flushes.sum());
+        figures.put("rowWrites", rowWrites.sum());
+        figures.put("lockedSkips", lockedSkips.sum());
+        figures.put("droppedKeys", droppedKeys.sum());
+        return figures;
+    }
+
+    /** Why increments are not reaching the table, if some are not. */
+    Optional<Inspection.Fault> fault() {
+        ReadshapeException last = failure;
+        if (last != null) {
+            return Optional.of(new Inspection.Fault("the last flush failed: " + last.getMessage(), last.hint()));
+        }
+        synchronized (rejected) {
+            if (rejected.isEmpty()) {
+                return Optional.empty();
+            }
+            String named = rejected.entrySet().stream()
+                    .limit(NAMED_KEYS)
+                    .map(key -> key.getKey() + ": " + key.getValue())
+                    .collect(joining("; "));
+            return Optional.of(new Inspection.Fault(
+                    "the source rejects the increments of %d key(s): %s".formatted(rejected.size(), named),
+                    "they are kept and tried again; correct the row or the constraint, or take the increments back"));
+        }
+    }
+
+    private boolean step() {
+        boolean wasIdle = idle;
+        // Set before looking, so that no increment goes unnoticed.
+        idle = true;
+        if (failure == null && rejected.isEmpty() && transaction.look(CounterState::isFlushed)) {
+            return false;
+        }
+        idle = false;
+        if (wasIdle) {
+            nextFlushNanos = Waits.deadline(spec.flush());
+        }
+        if (Waits.hasPassed(nextFlushNanos) || !ripe.isEmpty()) {
+            WriteTransaction.awaitQuiet(engine.source(), LONGEST_WAIT_FOR_QUIET, () -> closing || isCrowded());
+        } else if (!isCrowded()) {
+            LockSupport.parkNanos(nap.toNanos());
+            return true;
+        }
+        if (Waits.hasPassed(nextFlushNanos) || isCrowded()) {
+            long next = Waits.deadline(spec.flush());
+            ripe.clear();
+            flushAll();
+            nextFlushNanos = next;
+        } else {
+            List<Key> keys = new ArrayList<>(ripe);
+            keys.forEach(ripe::remove);
+            // A busy key is marked again while its last batch is still being written.
+            flush(transaction.look(counterState -> keys.stream()
+                    .filter(key -> counterState.increments(key) >= spec.batch())
+                    .toList()));
+        }
+        Waits.sleep(REST);
+        return true;
+    }
+
+    private boolean isCrowded() {
+        return transaction.look(CounterState::owedKeyCount) - rejected.size() >= CROWDED_KEYS;
+    }
+
+    private synchronized void flush(List<Key> wanted) {
+        List<Key> keys =
+                wanted.stream().filter(key -> !rejected.containsKey(key)).toList();
+        for (int from = 0; from < keys.size(); from += KEYS_PER_TRANSACTION) {
+            if (from > 0) {
+                Waits.sleep(REST);
+            }
+            attempt(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_TRANSACTION)));
+        }
+        failure = null;
+    }
+
+    /** Halves a refused transaction until the keys at fault stand alone. */
+    private void attempt(List<Key> keys) {
+        try {
+            note(transaction.run(keys, false));
+            keys.forEach(rejected::remove);
+        } catch (WriteRefusal refusal) {
+            if (refusal.reason() == WriteRefusal.Reason.LOCKED) {
+                throw fail(unavailable(refusal));
+            }
+            reject(keys, refusal.getMessage());
+        } catch (ReadshapeException e) {
+            if (e.code() != ErrorCode.QUERY_FAILED) {
+                throw fail(e);
+            }
+            reject(keys, e.getMessage());
+        }
+    }
+
+    private void reject(List<Key> keys, String reason) {
+        if (keys.size() == 1) {
+            rejected.remove(keys.get(0));
+            rejected.put(keys.get(0), reason);
+        } else {
+            attempt(keys.subList(0, keys.size() / 2));
+            attempt(keys.subList(keys.size() / 2, keys.size()));
+        }
+    }
+
+    private void note(FlushTransaction.Outcome outcome) {
+        flushes.increment();
+        rowWrites.add(outcome.written());
+        lockedSkips.add(outcome.skipped().locked().size());
+        droppedKeys.add(outcome.skipped().missing().size());
+        var unused = engine.awaitStream()
+                .thenRun(() -> servedSequence.accumulateAndGet(outcome.mark().sequence(), Math::max));
+    }
+
+    private ReadshapeException fail(ReadshapeException reason) {
+        failure = reason;
+        return reason;
+    }
+
+    private ReadshapeException unavailable(WriteRefusal refusal) {
+        return new ReadshapeException(
+                ErrorCode.SOURCE_UNAVAILABLE,
+                "%s cannot be flushed: %s".formatted(spec.name(), refusal.getMessage()),
+                "end the transaction that is in the way",
+                refusal);
+    }
+}
