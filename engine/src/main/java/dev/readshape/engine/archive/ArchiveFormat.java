@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Writes the journal's records and the checkpoints, which a {@link ArchiveReader} reads back.
  *
  * <pre>
- * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, view ids | count, shape ids |
+ * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, view ids | has shapes: bool, count, shape ids |
  * record      | heading | count | view id: long, {@link ViewChanges} as bytes | ...
  * checkpoint  | heading | budget: long | for each view id: signature, {@link HeldView} | for each shape id: signature, warm: bool, outboxes |
  * </pre>
@@ -29,7 +29,8 @@ final class ArchiveFormat {
     private ArchiveFormat() {}
 
     static byte[] record(long serial, @Nullable Position position, Memory memory, List<ViewChanges> batch) {
-        Output out = heading(serial, position, memory);
+        // Shapes come and go only in a record of their own, or with their views.
+        Output out = heading(serial, position, memory, batch.isEmpty());
         out.writeInt(batch.size());
         for (ViewChanges changes : batch) {
             Output content = new Output();
@@ -43,7 +44,7 @@ final class ArchiveFormat {
     /** A checkpoint's content, in parts. It needs the writers' lock, and the caller releases the images it adds. */
     static List<Checkpoint.Content> checkpoint(
             long serial, @Nullable Position position, Memory memory, List<HeldView.Image> images) {
-        Output start = heading(serial, position, memory);
+        Output start = heading(serial, position, memory, true);
         start.writeLong(memory.budgetBytes());
         List<Checkpoint.Content> parts = new ArrayList<>(List.of(out -> out.write(start.toByteArray())));
         for (HeldView view : liveViews(memory)) {
@@ -73,7 +74,7 @@ final class ArchiveFormat {
         return shape + views;
     }
 
-    private static Output heading(long serial, @Nullable Position position, Memory memory) {
+    private static Output heading(long serial, @Nullable Position position, Memory memory, boolean withShapes) {
         Output out = new Output();
         out.write(VERSION);
         out.writeLong(serial);
@@ -85,9 +86,12 @@ final class ArchiveFormat {
         List<HeldView> views = liveViews(memory);
         out.writeInt(views.size());
         views.forEach(view -> out.writeLong(view.id()));
-        List<HeldShape> shapes = liveShapes(memory);
-        out.writeInt(shapes.size());
-        shapes.forEach(shape -> out.writeLong(shape.id()));
+        out.writeBoolean(withShapes);
+        if (withShapes) {
+            List<HeldShape> shapes = liveShapes(memory);
+            out.writeInt(shapes.size());
+            shapes.forEach(shape -> out.writeLong(shape.id()));
+        }
         return out;
     }
 

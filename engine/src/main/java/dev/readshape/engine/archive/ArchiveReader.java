@@ -168,7 +168,7 @@ final class ArchiveReader implements Ledger.Recovery {
         }
         serial = in.readLong();
         position = in.readBoolean() ? new Position(in.readLong(), in.readLong()) : null;
-        return new Heading(readIds(in), readIds(in));
+        return new Heading(readIds(in), in.readBoolean() ? readIds(in) : List.copyOf(shapes.keySet()));
     }
 
     private static List<Long> readIds(Input in) throws IOException {

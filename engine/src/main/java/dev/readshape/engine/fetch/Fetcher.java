@@ -1,6 +1,5 @@
 package dev.readshape.engine.fetch;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.follow.CommitFence;
@@ -125,29 +124,21 @@ public final class Fetcher {
     private Documents fetchInRounds(Layout layout, Collection<Key> keys, Layout.@Nullable Page page) {
         try (SnapshotRead reading = readings.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(reading.snapshot());
-            RowsView paged = page != null && layout.pagedView(page).isSubset() ? layout.pagedView(page) : null;
+            FetchedGroups pages = new FetchedGroups(reading.snapshot());
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
-                GroupTrace trace = new GroupTrace(
-                        paged == null
-                                ? fetched
-                                : skipping(fetched, paged, requireNonNull(page).offset()));
-                pending = render(layout, trace, pending, page, json);
+                GroupTrace trace = new GroupTrace(fetched);
+                boolean cut = page != null && layout.pagedView(page).isSubset();
+                pending = render(
+                        layout,
+                        cut ? paging(trace, layout.pagedView(page), page, reading, pages) : trace,
+                        pending,
+                        page,
+                        json);
                 if (!pending.isEmpty() && trace.missing().isEmpty()) {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
                 }
-                trace.missing().forEach((view, missing) -> {
-                    if (page != null && paged != null && view.equals(paged)) {
-                        missing.forEach(key -> paged.fetchPage(
-                                reading,
-                                key,
-                                page.offset(),
-                                page.limit(),
-                                (same, group) -> fetched.put(view, key, group)));
-                    } else {
-                        fetch(reading, view, List.copyOf(missing), fetched);
-                    }
-                });
+                trace.missing().forEach((view, missing) -> fetch(reading, view, List.copyOf(missing), fetched));
             }
             return new Documents(layout, fetched, json);
         }
@@ -232,7 +223,9 @@ public final class Fetcher {
         }
     }
 
-    private static Groups skipping(Groups groups, View paged, int offset) {
+    /** Has the source cut the pages of one view, since they may lie past the rows that its groups hold. */
+    private static Groups paging(
+            Groups groups, RowsView paged, Layout.Page page, SnapshotRead reading, FetchedGroups pages) {
         return new Groups() {
             @Override
             public int copy(View view, Buffer buffer, int keyFrom) {
@@ -240,8 +233,18 @@ public final class Fetcher {
             }
 
             @Override
+            public int copyPage(View view, Buffer buffer, int keyFrom) {
+                Key key = new Key(buffer.toArray(keyFrom));
+                if (view.equals(paged) && !pages.of(paged).containsKey(key)) {
+                    paged.fetchPage(
+                            reading, key, page.offset(), page.limit(), (same, group) -> pages.put(paged, key, group));
+                }
+                return (view.equals(paged) ? pages : groups).copy(view, buffer, keyFrom);
+            }
+
+            @Override
             public int skippedRows(View view) {
-                return view.equals(paged) ? offset : 0;
+                return view.equals(paged) ? page.offset() : 0;
             }
         };
     }

@@ -67,7 +67,7 @@ public final class Loader implements AutoCloseable {
             workers.add(new Worker("load-" + i, Duration.ofSeconds(1), this::step));
         }
         memory.onWork(() -> {
-            if (memory.shapes().stream().anyMatch(HeldShape::isLoading)) {
+            if (memory.views().stream().anyMatch(view -> view.mode() == HeldView.Mode.LOADING)) {
                 workers.forEach(Worker::wake);
             }
         });

@@ -3,6 +3,7 @@ package dev.readshape.engine.fetch;
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.engine.memory.Residency;
@@ -14,8 +15,10 @@ import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 
@@ -55,9 +58,13 @@ public final class Rebuilder implements AutoCloseable {
     private boolean step() {
         boolean worked = false;
         ReadshapeException failure = null;
+        Set<HeldView> visited = new HashSet<>();
         for (HeldShape shape : memory.shapes()) {
             try {
-                worked |= !shape.isRetired() && work(shape);
+                if (!shape.isRetired()) {
+                    worked |= visited.addAll(shape.views()) && rebuild(shape);
+                    worked |= shape.residency().hasUpkeep() && keepUp(shape);
+                }
             } catch (ReadshapeException e) {
                 failure = e;
             }
@@ -68,10 +75,9 @@ public final class Rebuilder implements AutoCloseable {
         return worked;
     }
 
-    private boolean work(HeldShape shape) {
-        boolean rebuiltAny = rebuild(shape);
+    private boolean keepUp(HeldShape shape) {
         boolean warmedAny = warm(shape);
-        return expire(shape) || rebuiltAny || warmedAny;
+        return expire(shape) || warmedAny;
     }
 
     private boolean rebuild(HeldShape shape) {

@@ -42,8 +42,16 @@ public final class Cursor {
 
     /** Loads the group of the key that ends the buffer. Returns where it starts, or {@link Groups#MISSING}. */
     int open(View view, int keyFrom) {
+        return opened(groups.copy(view, bytes, keyFrom));
+    }
+
+    /** As {@link #open}, for the group that a page is cut from. */
+    int openPage(View view, int keyFrom) {
+        return opened(groups.copyPage(view, bytes, keyFrom));
+    }
+
+    private int opened(int group) {
         forget();
-        int group = groups.copy(view, bytes, keyFrom);
         if (group == Groups.MISSING) {
             misses++;
         } else if (bytes.array()[group] == Group.TOO_LARGE) {

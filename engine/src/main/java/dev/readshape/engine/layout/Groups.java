@@ -15,7 +15,12 @@ public interface Groups {
      */
     int copy(View view, Buffer buffer, int keyFrom);
 
-    /** How many leading rows this view's groups leave out, as a fetched page does. */
+    /** The same for the group that a page is cut from. The view may also be read further down, as usual. */
+    default int copyPage(View view, Buffer buffer, int keyFrom) {
+        return copy(view, buffer, keyFrom);
+    }
+
+    /** How many leading rows {@link #copyPage} leaves out. */
     default int skippedRows(View view) {
         return 0;
     }

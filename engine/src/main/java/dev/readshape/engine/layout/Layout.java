@@ -237,7 +237,7 @@ public final class Layout {
         if (page == null) {
             fields.encode(cursor, row, true, json, out);
         } else {
-            paged(page).write(cursor, row, page.offset(), page.limit(), out);
+            paged(page).write(cursor, row, page, out);
         }
         if (cursor.misses > 0) {
             out.truncate(start);

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a plan into views, and compiles its expressions into the parts that read them. */
 final class LayoutCompiler {
+    /** Rows with no cell would take no bytes, and so could not be told from none. */
+    private static final Expr ANY_CELL = new Expr.Fragment(
+            List.of("1"), List.of(), List.of(), ColumnType.INTEGER, new Expr.Literal(Value.of(1), ColumnType.INTEGER));
+
     /** By {@linkplain View#identity identity}. */
     final Map<String, View> views = new LinkedHashMap<>();
 
@@ -53,7 +57,12 @@ final class LayoutCompiler {
     }
 
     Part[] parts(Node row, Plan.Project plan) {
-        return plan.outputs().stream().map(output -> part(row, output.value())).toArray(Part[]::new);
+        Part[] parts =
+                plan.outputs().stream().map(output -> part(row, output.value())).toArray(Part[]::new);
+        if (row.view().width() == 0) {
+            hold(row, ANY_CELL);
+        }
+        return parts;
     }
 
     private Part part(Node row, Expr value) {

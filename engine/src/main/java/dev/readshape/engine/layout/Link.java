@@ -29,15 +29,27 @@ final class Link {
         if (reopened != Groups.MISSING) {
             return reopened;
         }
+        int keyFrom = cursor.bytes.length();
+        return writeKey(cursor, row) ? cursor.openFrom(row, view, keyCells, keyFrom) : cursor.bytes.length() - 1;
+    }
+
+    /** The same for the group that a page is cut from. */
+    int openPage(Cursor cursor, int row) {
+        int keyFrom = cursor.bytes.length();
+        return writeKey(cursor, row) ? cursor.openPage(view, keyFrom) : cursor.bytes.length() - 1;
+    }
+
+    /** On meeting a NULL join value, it writes an empty group instead and returns false. */
+    private boolean writeKey(Cursor cursor, int row) {
         Buffer bytes = cursor.bytes;
-        int keyFrom = bytes.length();
         for (int i = 0; i < keyCells.length; i++) {
             int at = cursor.offset(row, keyCells[i]);
             if (i < forms.length && Cells.isNull(bytes.array(), at)) {
-                return bytes.put(Group.WHOLE).length() - 1;
+                bytes.put(Group.WHOLE);
+                return false;
             }
             (i < forms.length ? forms[i] : KeyForm.VERBATIM).write(bytes.array(), at, bytes);
         }
-        return cursor.openFrom(row, view, keyCells, keyFrom);
+        return true;
     }
 }

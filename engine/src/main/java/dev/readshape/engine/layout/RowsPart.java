@@ -37,7 +37,7 @@ record RowsPart(
     public Value value(Cursor cursor, int row) {
         if (json != null) {
             Buffer out = new Buffer();
-            write(cursor, row, 0, limit, out);
+            write(cursor, row, null, out);
             return Value.ofJson(out);
         }
         int width = link.view().width();
@@ -69,7 +69,7 @@ record RowsPart(
             return;
         }
         int begun = encoder.beginJson(column, out);
-        write(cursor, row, 0, limit, out);
+        write(cursor, row, null, out);
         encoder.endJson(begun, out);
     }
 
@@ -78,8 +78,9 @@ record RowsPart(
         return (RowsView) requireNonNullElse(otherwise, this).link.view();
     }
 
-    /** Writes some rows as JSON. It counts as a miss if the group is cut before they end. */
-    void write(Cursor cursor, int row, int offset, int count, Buffer out) {
+    /** Writes the rows, or a page of them, as JSON. It counts as a miss if the group is cut before they end. */
+    void write(Cursor cursor, int row, Layout.@Nullable Page page, Buffer out) {
+        int count = page == null ? limit : page.limit();
         JsonEncoder encoder = requireNonNull(json);
         int width = link.view().width();
         int mark = cursor.bytes.length();
@@ -87,10 +88,10 @@ record RowsPart(
         int start = out.length();
         int written = 0;
         try {
-            int group = link.open(cursor, row);
+            int group = page == null ? link.open(cursor, row) : link.openPage(cursor, row);
             if (group != Groups.MISSING) {
                 int end = cursor.bytes.length();
-                int toSkip = offset == 0 ? 0 : offset - cursor.groups.skippedRows(link.view());
+                int toSkip = page == null ? 0 : page.offset() - cursor.groups.skippedRows(link.view());
                 for (int at = group + Group.FIRST_ROW; at < end && written < count; ) {
                     at = cursor.seek(related, width, at);
                     if (accepts(cursor, related, row) && toSkip-- <= 0) {
@@ -104,7 +105,7 @@ record RowsPart(
         } catch (Undecided | TooLargeException e) {
             cursor.pop(related, mark);
             out.truncate(start);
-            otherwiseOr(e).write(cursor, row, offset, count, out);
+            otherwiseOr(e).write(cursor, row, page, out);
         }
         cursor.pop(related, mark);
     }

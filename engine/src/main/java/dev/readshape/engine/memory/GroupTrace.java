@@ -54,9 +54,4 @@ public final class GroupTrace implements Groups {
                 .add(key);
         return group;
     }
-
-    @Override
-    public int skippedRows(View view) {
-        return groups.skippedRows(view);
-    }
 }

@@ -193,15 +193,6 @@ public final class HeldShape {
                 : group;
     }
 
-    boolean hasWork() {
-        for (HeldView view : views) {
-            if (view.mode() == Mode.LOADING || view.staleCount() > 0) {
-                return !retired;
-            }
-        }
-        return residency.hasWork();
-    }
-
     /** It answers nothing from then on. */
     void retire() {
         retired = true;

@@ -69,6 +69,9 @@ public final class HeldView {
     /** Of the users whose root it is. */
     private List<Residency> residencies = List.of();
 
+    /** Those of them that fetch what a changed document lacks. */
+    private List<Residency> warming = List.of();
+
     private boolean freed;
 
     /**
@@ -279,6 +282,11 @@ public final class HeldView {
         return equals(other) || other.equals(links) || equals(other.links);
     }
 
+    boolean hasWork() {
+        return !freed
+                && (mode == Mode.LOADING || staleCount() > 0 || warming.stream().anyMatch(Residency::hasWork));
+    }
+
     HeldView links() {
         return requireNonNull(links);
     }
@@ -289,6 +297,7 @@ public final class HeldView {
                 .filter(shape -> shape.root().equals(this))
                 .map(HeldShape::residency)
                 .toList();
+        warming = residencies.stream().filter(Residency::warms).toList();
     }
 
     /** Puts a group in, if it still belongs in memory. It is {@code changed} unless a reader fetched it. */
@@ -303,8 +312,8 @@ public final class HeldView {
             expire(key);
         } else {
             put(key, group);
-            for (int i = 0; changed && Group.hasRows(group[0]) && i < residencies.size(); i++) {
-                residencies.get(i).warm(key);
+            for (int i = 0; changed && Group.hasRows(group[0]) && i < warming.size(); i++) {
+                warming.get(i).warm(key);
             }
         }
     }

@@ -167,7 +167,7 @@ public final class Memory {
             } finally {
                 version.unlockWrite(stamp);
             }
-            if (shapes.stream().anyMatch(HeldShape::hasWork)) {
+            if (views.stream().anyMatch(HeldView::hasWork)) {
                 workListeners.forEach(Runnable::run);
             }
         });

@@ -65,6 +65,11 @@ public final class Residency {
         warmAll();
     }
 
+    /** Whether it ever warms or expires anything. Any thread. */
+    public boolean hasUpkeep() {
+        return warms || retention != null;
+    }
+
     /** Whether a key that a reader has missed deserves a place. */
     public boolean admitsMissed(Key key) {
         return !memory.isTight() || root.missAgain(key);
@@ -158,8 +163,12 @@ public final class Residency {
         return !toWarm.isEmpty() || warmCursor < PackedMap.SCANNED;
     }
 
+    boolean warms() {
+        return warms;
+    }
+
     void warm(Key key) {
-        if (warms && toWarm.size() < MOST_QUEUED) {
+        if (toWarm.size() < MOST_QUEUED) {
             toWarm.add(key);
         }
     }

@@ -163,9 +163,9 @@ public final class RowsView extends TableView {
         for (RowsView view : views) {
             union.holdAtLeast(view.limit);
             union.takesNewKeys |= view.takesNewKeys;
-            if (view.isLoadedWhole()) {
-                union.loadWhole();
-            }
+        }
+        if (isLoadedWhole()) {
+            union.loadWhole();
         }
         return union;
     }

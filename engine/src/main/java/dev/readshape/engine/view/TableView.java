@@ -113,10 +113,10 @@ public abstract class TableView extends View {
                 .toString();
     }
 
-    /** A cell that only the source can work out would cost the other readers their deltas. */
+    /** A cell that only the source can work out would cost the others their deltas, and one wanted on demand their memory. */
     @Override
     String sharingKey() {
-        return identity() + isIncremental();
+        return identity() + isIncremental() + loadedWhole;
     }
 
     @Override

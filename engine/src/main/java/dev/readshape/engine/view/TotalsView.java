@@ -87,7 +87,7 @@ public final class TotalsView extends TableView {
                                 .map(Measure::call),
                         call -> sql(call).toString())
                 .forEach(union::hold);
-        if (alike.stream().anyMatch(View::isLoadedWhole)) {
+        if (isLoadedWhole()) {
             union.loadWhole();
         }
         return union;

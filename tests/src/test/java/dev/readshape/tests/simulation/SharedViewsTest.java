@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.Status;
+import dev.readshape.engine.layout.Layout;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
@@ -73,6 +74,37 @@ class SharedViewsTest {
 
             assertThat(fixture.serve().read("trips", "1").json()).isEqualTo("{\"a\":\"Oslo\",\"b\":\"Bergen\"}");
             assertThat(fixture.engine().status().views()).hasSize(2);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPageDoesNotCutTheSameViewFurtherDown(Database.Kind kind) {
+        String replies = "{many: post, join: {parent: id}, limit: 1, %s}";
+        String model = "documents: {posts: {from: post, fields: [{replies: %s}]}}"
+                .formatted(replies.formatted("fields: [id, {replies: %s}]".formatted(replies.formatted("value: id"))));
+        try (Database database = kind.create();
+                EngineFixture fixture = new EngineFixture(database, model)) {
+            database.execute(
+                    "CREATE TABLE post(id int PRIMARY KEY, parent int); INSERT INTO post VALUES (1, NULL), (2, 1), (3, 1), (4, 3), (5, 3)");
+
+            assertThat(fixture.serve()
+                            .read("posts", List.of("1"), new Layout.Page("replies", 1, 5))
+                            .json())
+                    .isEqualTo("[{\"id\":3,\"replies\":[4]}]");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rowsOfConstantsAreStillRows(Database.Kind kind) {
+        String model =
+                "documents: {flags: {from: seller, fields: [{one: {sql: '1'}}]}, parcels: {from: parcel, fields: [{seen: {many: event, value: {sql: '1'}}}]}}";
+        try (Database database = Parcels.fill(kind.create());
+                EngineFixture fixture = new EngineFixture(database, model).serve()) {
+            fixture.assertHeldEqualsSql();
+            Parcels.change(database);
+            fixture.assertHeldEqualsSql();
         }
     }
 
