@@ -50,14 +50,13 @@ public final class Starter {
                         && YamlText.isWritable(table.toString()))
                 .toList();
         Map<TableName, Table> joinable = new LinkedHashMap<>();
-        tables.stream()
-                .filter(table -> !catalog.hasRowSecurity(table)
-                        && (named.contains(table) || Sensitivity.of(table).isEmpty()))
-                .forEach(table -> joinable.put(table.name(), table));
-        List<Table> withheld = tables.stream()
-                .filter(table -> !joinable.containsKey(table.name()))
-                .toList();
-
+        Map<Table, String> withheld = new LinkedHashMap<>();
+        for (Table table : tables) {
+            Optional<String> reason = catalog.hasRowSecurity(table)
+                    ? Optional.of("it has row security")
+                    : Sensitivity.of(table).filter(any -> !named.contains(table));
+            reason.ifPresentOrElse(why -> withheld.put(table, why), () -> joinable.put(table.name(), table));
+        }
         List<String> lines = new ArrayList<>(List.of(
                 "# A starting point. Keep the documents and fields that your application reads: all that is named here is served.",
                 "# Next: readshape plan, readshape setup, readshape serve.",
@@ -67,9 +66,8 @@ public final class Starter {
         Map<Table, String> documents = new HashMap<>();
         Set<String> names = new HashSet<>();
         for (Table table : named.isEmpty() ? tables : named) {
-            Optional<String> objection = catalog.hasRowSecurity(table)
-                    ? Optional.of("it has row security")
-                    : named.isEmpty() ? objection(table, sensitivity) : Optional.empty();
+            Optional<String> objection = Optional.ofNullable(withheld.get(table))
+                    .or(() -> named.isEmpty() ? objection(table, sensitivity) : Optional.empty());
             if (objection.isPresent()) {
                 lines.add("  " + YamlText.comment("%s is left out: %s.".formatted(table, objection.get())));
             } else {
@@ -118,10 +116,6 @@ public final class Starter {
     }
 
     private static Optional<String> objection(Table table, Sensitivity sensitivity) {
-        Optional<String> sensitive = Sensitivity.of(table);
-        if (sensitive.isPresent()) {
-            return sensitive;
-        }
         if (StarterDocument.isLink(table)) {
             return Optional.of("it only links two tables");
         }

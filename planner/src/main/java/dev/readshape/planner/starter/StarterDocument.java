@@ -28,14 +28,14 @@ final class StarterDocument {
 
     private final Table table;
     private final Map<TableName, Table> others;
-    private final List<Table> withheld;
+    private final Map<Table, String> withheld;
     private final Sensitivity sensitivity;
     private final Set<String> names = new HashSet<>();
     private final Set<String> noted = new HashSet<>();
     private final List<String> lines = new ArrayList<>();
 
-    /** The other tables are those that it may join, and the withheld ones those that it must not. */
-    StarterDocument(Table table, Map<TableName, Table> others, List<Table> withheld, Sensitivity sensitivity) {
+    /** The other tables are those that it may join, and the withheld ones those that it must not, with the reasons. */
+    StarterDocument(Table table, Map<TableName, Table> others, Map<Table, String> withheld, Sensitivity sensitivity) {
         this.withheld = withheld;
         this.sensitivity = sensitivity;
         this.table = table;
@@ -83,10 +83,9 @@ final class StarterDocument {
                         .distinct()
                         .filter(inward -> inward.target().equals(table.name()) && isWritable(inward))
                         .forEach(inward -> addChildren(child, inward)));
-        withheld.stream()
+        withheld.keySet().stream()
                 .filter(other -> keysBetween(table, other) > 0)
-                .forEach(other ->
-                        noteLeftOut("The table " + other, Sensitivity.of(other).orElseThrow()));
+                .forEach(other -> noteLeftOut("The table " + other, requireNonNull(withheld.get(other))));
         return lines;
     }
 
