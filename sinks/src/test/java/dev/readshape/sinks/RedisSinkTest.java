@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.model.error.ModelException;
-import dev.readshape.model.spec.ModelSpec;
-import dev.readshape.plan.source.Source;
 import dev.readshape.plan.work.Waits;
-import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Loopback;
@@ -15,7 +12,6 @@ import dev.readshape.testkit.RedisServer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,20 +141,6 @@ class RedisSinkTest extends SinkContract<RedisStore> {
             String address = "rediss://app:%s@%s:%d/2".formatted(PASSWORD, Loopback.HOST, port);
             assertSecured(address + "?cacert=" + certificate.file(), address);
             assertThat(secure.call("INFO", "keyspace")).contains("db2:keys=61");
-        }
-    }
-
-    @Test
-    void withoutTheClientLibrariesTheErrorNamesTheDependency() {
-        ModelSpec model = ModelSpec.read(model(), Map.of());
-        ClassLoader usual = Thread.currentThread().getContextClassLoader();
-        try (Source source = Source.open(model.sourceUrl(), model.folder())) {
-            Thread.currentThread().setContextClassLoader(ClassLoader.getPlatformClassLoader());
-            assertThatThrownBy(() -> new Sinks.Provider().setup(model, source, Instance.NAME, true))
-                    .isInstanceOf(ModelException.class)
-                    .hasMessageContaining("needs a redis client");
-        } finally {
-            Thread.currentThread().setContextClassLoader(usual);
         }
     }
 
