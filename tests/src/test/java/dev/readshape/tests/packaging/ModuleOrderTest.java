@@ -1,13 +1,20 @@
 package dev.readshape.tests.packaging;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,38 +32,62 @@ class ModuleOrderTest {
                     !location.contains("/dev/readshape/testkit/") && !location.contains("/dev/readshape/examples/"))
             .importPackages("dev.readshape");
 
+    /** Each module, then those that it may use. They must stand on earlier lines, so there can be no cycle. */
+    private static final String ORDER = """
+            prevalence
+            plan
+            model       plan
+            postgres    plan
+            sqlite      plan
+            engine      plan model prevalence
+            search      plan model engine
+            writes      plan model engine prevalence
+            planner     plan model engine
+            sinks       plan model engine postgres
+            embedded    plan model engine search writes
+            server      plan model engine search writes planner
+            cli         plan model engine planner server
+            """;
+
     @Test
     void modulesUseOnlyThoseBelowThem() {
-        var modules = layeredArchitecture()
-                .consideringOnlyDependenciesInLayers()
-                .ensureAllClassesAreContainedInArchitecture();
-        for (String module :
-                List.of("cli", "server", "planner", "sinks", "postgres", "sqlite", "engine", "model", "prevalence")) {
-            modules = modules.layer(module).definedBy("dev.readshape.%s..".formatted(module));
+        Map<String, List<String>> allowed = new LinkedHashMap<>();
+        for (String line : ORDER.lines().toList()) {
+            List<String> modules = List.of(line.split(" +"));
+            allowed.put(modules.get(0), modules);
+            assertThat(allowed.keySet()).containsAll(modules);
         }
-        modules.layer("embedded")
-                .definedBy("dev.readshape")
-                .whereLayer("cli")
-                .mayOnlyAccessLayers("server", "planner", "engine", "model")
-                .whereLayer("server")
-                .mayOnlyAccessLayers("planner", "engine", "model")
-                .whereLayer("embedded")
-                .mayOnlyAccessLayers("engine", "model")
-                .whereLayer("planner")
-                .mayOnlyAccessLayers("engine", "model")
-                .whereLayer("sinks")
-                .mayOnlyAccessLayers("postgres", "engine", "model")
-                .whereLayer("postgres")
-                .mayOnlyAccessLayers("engine", "model")
-                .whereLayer("sqlite")
-                .mayOnlyAccessLayers("engine", "model")
-                .whereLayer("engine")
-                .mayOnlyAccessLayers("model", "prevalence")
-                .whereLayer("model")
-                .mayNotAccessAnyLayer()
-                .whereLayer("prevalence")
-                .mayNotAccessAnyLayer()
-                .check(PRODUCT);
+        assertThat(PRODUCT.stream().map(ModuleOrderTest::moduleOf).distinct())
+                .containsExactlyInAnyOrderElementsOf(allowed.keySet());
+
+        List<String> forbidden = new ArrayList<>();
+        for (JavaClass user : PRODUCT) {
+            for (Dependency use : user.getDirectDependenciesFromSelf()) {
+                JavaClass used = use.getTargetClass().getBaseComponentType();
+                if (PRODUCT.contain(used.getName())
+                        && !allowed.get(moduleOf(user)).contains(moduleOf(used))) {
+                    forbidden.add(use.getDescription());
+                }
+            }
+        }
+        assertThat(forbidden).isEmpty();
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    /** A nested class is known by its outer class's name as well. */
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                        .collect(groupingBy(JavaClass::getSimpleName))
+                        .values())
+                .filteredOn(namesakes -> namesakes.size() > 1)
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -65,8 +96,10 @@ class ModuleOrderTest {
         "io.netty, server",
         "org.apache.kafka, sinks",
         "com.mongodb, sinks",
-        "org.apache.lucene, engine.search",
-        "org.snakeyaml, model"
+        "org.apache.lucene, search",
+        "org.snakeyaml, model",
+        "org.sqlite, sqlite",
+        "org.postgresql, postgres"
     })
     void aLibraryStaysInItsPlace(String library, String place) {
         noClasses()
@@ -76,5 +109,14 @@ class ModuleOrderTest {
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")
                 .check(PRODUCT);
+    }
+
+    /** The names of two packages are fixed by the programs that import them. */
+    private static String moduleOf(JavaClass type) {
+        return switch (type.getPackageName()) {
+            case "dev.readshape" -> "embedded";
+            case "dev.readshape.model.error" -> "plan";
+            default -> type.getPackageName().split("\\.")[2];
+        };
     }
 }
