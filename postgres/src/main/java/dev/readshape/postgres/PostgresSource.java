@@ -253,6 +253,8 @@ final class PostgresSource extends JdbcSource {
     protected CellReader readerOf(ResultSet result, int index, ColumnType type) throws SQLException {
         boolean binary = ((PGResultSetMetaData) result.getMetaData()).getFormat(index) == Field.BINARY_FORMAT;
         ColumnType selected = type.kind() == ValueKind.OPAQUE ? PostgresTypes.JSONB : type;
+        boolean mayHoldText =
+                !binary && !type.kind().isInteger() && !type.kind().isTime();
         return (row, column, out) -> {
             byte[] value = row.getBytes(column);
             if (value == null) {
@@ -262,7 +264,7 @@ final class PostgresSource extends JdbcSource {
             if (MessageInput.isOmitted(value, 0, value.length)) {
                 throw new OversizedValueException();
             }
-            if (!binary && !Utf8.isValid(value, 0, value.length)) {
+            if (mayHoldText && !Utf8.isValid(value, 0, value.length)) {
                 throw new SQLException("a value is not valid UTF-8", "22021");
             }
             try {

@@ -27,7 +27,7 @@ final class RowLimit extends InputStream implements MessageInput {
 
     private final VisibleBufferedInputStream in;
     private ByteBuffer shortened = ByteBuffer.allocate(0);
-    /** What is left of a message that passes unchanged. */
+    /** What is left of the messages that pass unchanged. */
     private int passingBytes;
 
     private long batchBytes;
@@ -59,7 +59,7 @@ final class RowLimit extends InputStream implements MessageInput {
             if (!in.ensureBytes(HEADER_BYTES)) {
                 return -1;
             }
-            startMessage();
+            inspect();
         }
         if (passingBytes == 0) {
             int count = Math.min(most, shortened.remaining());
@@ -92,17 +92,27 @@ final class RowLimit extends InputStream implements MessageInput {
         return MessageInput.take(in, count);
     }
 
-    private void startMessage() throws IOException {
-        byte type = in.getBuffer()[in.getIndex()];
-        int length = ByteConverter.int4(in.getBuffer(), in.getIndex() + 1);
-        boolean tooLarge = type == 'D'
-                ? enabled && (length > MOST_ROW_BYTES || batchBytes + length > MOST_BATCH_BYTES)
-                : (type == 'E' || type == 'N') && length > 2 * MOST_KEPT_BYTES;
-        if (!tooLarge) {
-            passingBytes = 1 + length;
+    /** Lets all the messages pass whose headers have arrived, up to one that is too large. */
+    private void inspect() throws IOException {
+        byte[] buffer = in.getBuffer();
+        for (int buffered = in.available(); passingBytes <= buffered - HEADER_BYTES; ) {
+            byte type = buffer[in.getIndex() + passingBytes];
+            int length = ByteConverter.int4(buffer, in.getIndex() + passingBytes + 1);
+            boolean tooLarge = type == 'D'
+                    ? enabled && (length > MOST_ROW_BYTES || batchBytes + length > MOST_BATCH_BYTES)
+                    : (type == 'E' || type == 'N') && length > 2 * MOST_KEPT_BYTES;
+            if (tooLarge) {
+                if (passingBytes == 0) {
+                    shorten(type, length);
+                }
+                return;
+            }
+            passingBytes += 1 + length;
             batchBytes = type == 'Z' ? 0 : batchBytes + length;
-            return;
         }
+    }
+
+    private void shorten(byte type, int length) throws IOException {
         Buffer message = new Buffer();
         copy(HEADER_BYTES, message);
         if (type == 'D') {
