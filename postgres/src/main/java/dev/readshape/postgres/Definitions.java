@@ -9,7 +9,7 @@ final class Definitions {
     /** The settings that functions such as {@code to_char} read, and that no connection fixes. */
     private static final String SETTINGS = """
             current_setting('lc_monetary'), current_setting('lc_numeric'), current_setting('lc_time'),
-            current_setting('default_text_search_config')""";
+            current_setting('default_text_search_config'), current_setting('search_path')""";
 
     /** Which dictionaries each text search configuration uses, and how they are set. */
     private static final String TEXT_SEARCH = """

@@ -64,6 +64,14 @@ final class SinkConnection implements AutoCloseable {
         return run(open -> Jdbc.strings(open, sql, parameters));
     }
 
+    /** Starts a transaction that holds a lock on a name. A session's lock would stay behind in a pooler's connection. */
+    void beginExclusively(String name) {
+        run(open -> {
+            open.setAutoCommit(false);
+            return Jdbc.strings(open, "SELECT pg_advisory_xact_lock(hashtext(?))", name);
+        });
+    }
+
     /** Names the database, and changes whenever its server restarts or another takes its place. */
     String identity() {
         return strings(IDENTITY).get(0);

@@ -37,7 +37,7 @@ record TableSink(PostgresUrl url, DocumentShape documents, Source source) implem
         try {
             SinkTables tables = new SinkTables(session);
             // Each shape has a session of its own, and they would all create the schema at once.
-            session.strings("SELECT pg_advisory_lock(hashtext(?))", SinkTables.SCHEMA);
+            session.beginExclusively(SinkTables.SCHEMA);
             List<String> missing = tables.toCreate(List.of(documents.name()), "");
             if (!missing.isEmpty() && session.isOn(source)) {
                 throw new ReadshapeException(
@@ -46,7 +46,6 @@ record TableSink(PostgresUrl url, DocumentShape documents, Source source) implem
                         "run readshape setup");
             }
             tables.run(missing);
-            session.strings("SELECT pg_advisory_unlock(hashtext(?))", SinkTables.SCHEMA);
             return new TableWriter(session, documents.name());
         } catch (RuntimeException e) {
             session.close();

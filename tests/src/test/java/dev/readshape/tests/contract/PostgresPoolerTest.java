@@ -9,6 +9,7 @@ import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.WriteTransaction;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
+import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PgBouncerServer;
 import dev.readshape.testkit.PostgresServer;
@@ -77,6 +78,33 @@ class PostgresPoolerTest {
                 readshape.run(command.split(" ", -1)).orThrow();
                 assertSessionsAreAsBefore();
             }
+        }
+    }
+
+    @Test
+    void aTableSinkLeavesNothingEither() throws SQLException {
+        String model = """
+                source: ${DATABASE_URL}
+                documents:
+                  shelves: {from: shelf, fields: [name]}
+                sinks:
+                  copy: {postgres: "%s", documents: [shelves]}
+                """.formatted(pooled.url());
+        try (Database source = Database.Kind.POSTGRES.create();
+                ReadshapeProcess readshape = new ReadshapeProcess().model(model).source(source)) {
+            source.execute("CREATE TABLE shelf(id integer PRIMARY KEY, name text)");
+            readshape.run("setup").orThrow();
+            readshape.serve();
+            Await.until(
+                    "the table is made", () -> direct.number("SELECT count(to_regnamespace('readshape_sink'))") == 1);
+            for (int i = 1; i <= 7; i++) {
+                int rows = i;
+                source.execute("INSERT INTO shelf VALUES (%s, 'top')".formatted(rows));
+                Await.until(
+                        "it is written", () -> direct.number("SELECT count(*) FROM readshape_sink.shelves") == rows);
+            }
+            readshape.stop();
+            assertSessionsAreAsBefore();
         }
     }
 

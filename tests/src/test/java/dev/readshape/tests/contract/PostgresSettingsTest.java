@@ -139,6 +139,20 @@ class PostgresSettingsTest {
         }
     }
 
+    @Test
+    void namesArePrintedByTheLatestSearchPath() {
+        try (Database database = Database.Kind.POSTGRES.create();
+                EngineFixture fixture = new EngineFixture(database, "documents: {items: {from: item, fields: [c]}}")) {
+            database.execute("""
+                    CREATE SCHEMA other; CREATE TABLE other.far();
+                    CREATE TABLE item(id int PRIMARY KEY, c regclass); INSERT INTO item VALUES (1, 'other.far')""");
+            assertThat(fixture.serve().read("items", "1").json()).isEqualTo("{\"c\":\"other.far\"}");
+            database.execute("ALTER DATABASE " + database.name() + " SET search_path = public, other");
+            fixture.sync();
+            assertThat(fixture.read("items", "1").json()).isEqualTo("{\"c\":\"far\"}");
+        }
+    }
+
     /** {@code streamed} has no column that the stream cannot give, so its new row never comes from a query. */
     private static String model() {
         return """
