@@ -193,9 +193,13 @@ public final class DocumentShape {
                     : scans.resume(cursor);
             KeyScan.Step step = scan.step(Math.min(Math.max(1, count), MOST_KEYS / 2));
             List<Key> keys = new ArrayList<>(step.keys());
-            step.doubtful().stream()
-                    .filter(Waits.result(fetchExisting(step.doubtful()))::containsKey)
-                    .forEach(keys::add);
+            // A document that cannot be computed is still there.
+            Fetcher.isolate(
+                    step.doubtful(),
+                    some -> some.stream()
+                            .filter(Waits.result(fetchExisting(some))::containsKey)
+                            .forEach(keys::add),
+                    (key, failure) -> keys.add(key));
             return new KeyScans.Page(scans.remember(cursor, step.next()), keys);
         });
     }

@@ -113,10 +113,19 @@ public abstract class TableView extends View {
                 .toString();
     }
 
-    /** A cell that only the source can work out would cost the others their deltas, and one wanted on demand their memory. */
+    /**
+     * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
+     * the source knows can be slow, fail or be redefined, so it stays with those who wrote it.
+     */
     @Override
     String sharingKey() {
-        return identity() + isIncremental() + loadedWhole;
+        List<String> opaque = deltaCells().stream()
+                .filter(cell -> cell instanceof Expr.Fragment fragment && fragment.equivalent() == null)
+                .map(selection::sql)
+                .distinct()
+                .sorted()
+                .toList();
+        return List.of(identity(), isIncremental(), loadedWhole, opaque).toString();
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.readshape.testkit.PostgresServer;
 import dev.readshape.testkit.ReadshapeProcess;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.EngineFixture.Answer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -99,9 +100,11 @@ class UnreadableValuesTest {
             }
             assertThat(fixture.read("lazy", "4").json()).isEqualTo(A);
             assertThat(fixture.read("places", "3").json()).isEqualTo("{\"shelf\":3}");
-            assertThat(Waits.result(fixture.engine().documents("lazy").scanKeys(0, 10))
-                            .keys())
-                    .hasSize(5);
+            for (String shape : List.of("boxes", "lazy")) {
+                assertThat(Waits.result(fixture.engine().documents(shape).scanKeys(0, 1000))
+                                .keys())
+                        .hasSize(5);
+            }
 
             database.execute("UPDATE box SET label = 'a'");
             fixture.assertHeldEqualsSql();

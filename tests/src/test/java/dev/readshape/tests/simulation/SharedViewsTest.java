@@ -109,20 +109,20 @@ class SharedViewsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"body", "{parsed: {sql: json(note)}}"})
+    @ValueSource(strings = {"body", "{parsed: {sql: abs(least)}}"})
     void aCellThatFailsOneShapeFailsNoOther(String field) {
         String model =
                 "documents: {light: {from: page, fields: [note]}, heavy: {from: page, fields: [%s]}}".formatted(field);
         try (Database database = Database.sqlite();
                 EngineFixture fixture = new EngineFixture(database, model)) {
             database.execute(
-                    "CREATE TABLE page(id int PRIMARY KEY, note text, body text); INSERT INTO page VALUES (1, 'no JSON', hex(zeroblob(9000000)))");
+                    "CREATE TABLE page(id int PRIMARY KEY, note text, least int, body text); INSERT INTO page VALUES (1, 'fine', -9223372036854775808, hex(zeroblob(9000000)))");
             fixture.serve();
 
             assertThat(fixture.engine().status().views()).hasSize(1);
             for (int time = 0; time < 2; time++) {
                 assertThatThrownBy(() -> fixture.read("heavy", "1")).isInstanceOf(ReadshapeException.class);
-                assertThat(fixture.read("light", "1").json()).isEqualTo("{\"note\":\"no JSON\"}");
+                assertThat(fixture.read("light", "1").json()).isEqualTo("{\"note\":\"fine\"}");
             }
         }
     }
