@@ -194,6 +194,10 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- Tests are compiled and run on the class path, as the launcher is. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -220,6 +224,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <readshape.root>${maven.multiModuleProjectDirectory}</readshape.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
@@ -264,7 +269,8 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial,-path,-classfile</arg>
+                <!-- Qualified exports name modules that are built later, and their types appear in public methods. -->
+                <arg>-Xlint:all,-processing,-serial,-path,-classfile,-module,-exports,-requires-automatic</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

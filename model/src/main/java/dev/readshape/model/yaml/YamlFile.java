@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
@@ -29,6 +28,8 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Builds {@link Yaml} nodes from the parser's events, within fixed limits of size and depth. */
 public final class YamlFile {
@@ -50,8 +51,8 @@ public final class YamlFile {
 
     private YamlFile(String file, String text) {
         this.file = file;
-        this.events =
-                new Parse(LoadSettings.builder().build()).parseString(text).iterator();
+        LoadSettings settings = LoadSettings.builder().build();
+        this.events = new ParserImpl(settings, new StreamReader(settings, text));
     }
 
     public static Mapping read(Path file) {

@@ -35,22 +35,30 @@ class EmbeddedExampleTest {
     void printsWhatItsReadmeShows() throws IOException {
         Path example = folder.resolve("example");
         Folders.copy(ROOT.resolve("examples/embedded"), example);
-        for (String leftOver : List.of("target", ".readshape", "library.db", "library.db-wal", "library.db-shm")) {
-            Folders.delete(example.resolve(leftOver));
-        }
+        Folders.delete(example.resolve("target"));
         Files.writeString(folder.resolve("settings.xml"), SETTINGS);
 
         // The classes are those under test, so they are not compiled again.
         maven(ROOT, "install -pl embedded -am -Dmaven.main.skip -Dmaven.resources.skip -Dmaven.test.skip");
         maven(example, "compile dependency:copy-dependencies");
-        Outcome run = Child.run(
-                new ProcessBuilder("java", "-cp", "target/classes:target/dependency/*", "com.example.library.Main")
-                        .directory(example.toFile()));
 
-        assertThat(Files.readString(example.resolve("README.md"))).contains("library.Main\n" + run.orThrow() + "```");
+        assertThat(Files.readString(example.resolve("README.md")))
+                .contains(run(example, "-cp target/classes:target/dependency/*"))
+                .contains(run(example, "-cp target/classes -p target/dependency --add-modules dev.readshape.embedded"));
         assertThat(example.resolve("target/dependency").toFile().list())
                 .anyMatch(jar -> jar.startsWith("readshape-postgres"))
                 .noneMatch(jar -> jar.matches(".*(netty|kafka|mongo|bson).*"));
+    }
+
+    /** A first run, as the README would show it. */
+    private static String run(Path example, String options) throws IOException {
+        for (String leftOver : List.of(".readshape", "library.db", "library.db-wal", "library.db-shm")) {
+            Folders.delete(example.resolve(leftOver));
+        }
+        String[] command = "java %s com.example.library.Main".formatted(options).split(" ", -1);
+        return "library.Main\n"
+                + Child.run(new ProcessBuilder(command).directory(example.toFile()))
+                        .orThrow() + "```";
     }
 
     private void maven(Path project, String arguments) {

@@ -2,7 +2,9 @@ package dev.readshape.tests.packaging;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
@@ -11,13 +13,25 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleDescriptor.Exports;
+import java.lang.module.ModuleDescriptor.Provides;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Dependencies point one way, and each library stays inside the module whose job it does. */
 class ModuleOrderTest {
@@ -25,6 +39,8 @@ class ModuleOrderTest {
         // The libraries' own classes need only be named.
         ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     }
+
+    private static final Path ROOT = Path.of(System.getProperty("readshape.root"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -53,7 +69,7 @@ class ModuleOrderTest {
     void modulesUseOnlyThoseBelowThem() {
         Map<String, List<String>> allowed = new LinkedHashMap<>();
         for (String line : ORDER.lines().toList()) {
-            List<String> modules = List.of(line.split(" +"));
+            List<String> modules = List.of(line.split(" +", -1));
             allowed.put(modules.get(0), modules);
             assertThat(allowed.keySet()).containsAll(modules);
         }
@@ -91,6 +107,32 @@ class ModuleOrderTest {
     }
 
     @ParameterizedTest
+    @MethodSource("modules")
+    void aModuleOffersTheSameServicesOnTheModulePathAsOnTheClassPath(String module) throws IOException {
+        Map<String, List<String>> listed = new HashMap<>();
+        Path services = ROOT.resolve(module).resolve("src/main/resources/META-INF/services");
+        for (String service : requireNonNullElse(services.toFile().list(), new String[0])) {
+            listed.put(service, Files.readAllLines(services.resolve(service)));
+        }
+        assertThat(descriptor(module).provides().stream().collect(toMap(Provides::service, Provides::providers)))
+                .isEqualTo(listed);
+    }
+
+    @ParameterizedTest
+    @MethodSource("modules")
+    void aModuleExportsOnlyWhatOthersUse(String module) throws IOException {
+        Set<String> used = new HashSet<>(List.of("dev.readshape", "dev.readshape.prevalence"));
+        PRODUCT.stream()
+                .filter(type -> !moduleOf(type).equals(module))
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .forEach(use -> used.add(use.getTargetClass().getPackageName()));
+        assertThat(used)
+                .containsAll(descriptor(module).exports().stream()
+                        .map(Exports::source)
+                        .toList());
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "picocli, cli",
         "io.netty, server",
@@ -111,12 +153,21 @@ class ModuleOrderTest {
                 .check(PRODUCT);
     }
 
+    static Stream<String> modules() {
+        return ORDER.lines().map(line -> line.split(" ", -1)[0]);
+    }
+
+    private static ModuleDescriptor descriptor(String module) throws IOException {
+        return ModuleDescriptor.read(
+                ByteBuffer.wrap(Files.readAllBytes(ROOT.resolve(module).resolve("target/classes/module-info.class"))));
+    }
+
     /** The names of two packages are fixed by the programs that import them. */
     private static String moduleOf(JavaClass type) {
         return switch (type.getPackageName()) {
             case "dev.readshape" -> "embedded";
             case "dev.readshape.model.error" -> "plan";
-            default -> type.getPackageName().split("\\.")[2];
+            default -> type.getPackageName().split("\\.", -1)[2];
         };
     }
 }

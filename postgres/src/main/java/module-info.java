@@ -1,0 +1,14 @@
+/** PostgreSQL as a source, through logical replication. */
+module dev.readshape.postgres {
+    requires dev.readshape.plan;
+    requires org.postgresql.jdbc;
+    requires static org.checkerframework.checker.qual;
+
+    // The driver makes the socket factory by reflection.
+    exports dev.readshape.postgres to
+            dev.readshape.sinks,
+            org.postgresql.jdbc;
+
+    provides dev.readshape.plan.source.Source.Provider with
+            dev.readshape.postgres.PostgresProvider;
+}
