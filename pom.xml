@@ -195,6 +195,10 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
+            <!-- Qualified exports name modules that are built later. -->
+            <compilerArgs>
+              <arg>-Xlint:-module</arg>
+            </compilerArgs>
             <!-- Tests are compiled and run on the class path, as the launcher is. -->
             <useModulePath>false</useModulePath>
           </configuration>
@@ -269,7 +273,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs>
-                <!-- Qualified exports name modules that are built later, and their types appear in public methods. -->
+                <!-- Public methods use the types of qualified exports, and some libraries have no descriptor. -->
                 <arg>-Xlint:all,-processing,-serial,-path,-classfile,-module,-exports,-requires-automatic</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
