@@ -12,6 +12,7 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.OversizedValueException;
+import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.SqlWork;
@@ -33,10 +34,13 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
 import org.postgresql.PGResultSetMetaData;
 import org.postgresql.core.Field;
@@ -52,6 +56,7 @@ final class PostgresSource extends JdbcSource {
 
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
+    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
@@ -128,6 +133,11 @@ final class PostgresSource extends JdbcSource {
     }
 
     @Override
+    public Optional<String> portableUrl(String written) {
+        return PASSWORD.matcher(written).matches() ? Optional.empty() : Optional.of(written);
+    }
+
+    @Override
     public Dialect dialect() {
         return dialect;
     }
@@ -146,6 +156,11 @@ final class PostgresSource extends JdbcSource {
             reconnect();
         }
         return withConnection(connection -> new PostgresCatalog(this, connection));
+    }
+
+    @Override
+    public <T> T probe(Probe.Access access, Duration limit, Function<Probe, T> work) {
+        return withConnection(connection -> new PostgresProbe(this, connection, limit).run(access, work));
     }
 
     @Override

@@ -293,7 +293,7 @@ final class SqliteFile implements ConnectionPool {
         }
     }
 
-    private static void interrupt(Connection connection) {
+    static void interrupt(Connection connection) {
         try {
             ((SQLiteConnection) connection).getDatabase().interrupt();
         } catch (SQLException e) {

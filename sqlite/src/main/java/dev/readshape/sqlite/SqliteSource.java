@@ -8,6 +8,7 @@ import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.WriteDialect;
 import dev.readshape.plan.value.Buffer;
@@ -18,8 +19,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.sqlite.SQLiteErrorCode;
@@ -94,6 +97,11 @@ final class SqliteSource extends JdbcSource {
                             .filter(table -> !SqliteTables.isOwn(table.name().name()))
                             .toList());
         });
+    }
+
+    @Override
+    public <T> T probe(Probe.Access access, Duration limit, Function<Probe, T> work) {
+        return withConnection(connection -> new SqliteProbe(this, connection, limit).run(access, work));
     }
 
     @Override

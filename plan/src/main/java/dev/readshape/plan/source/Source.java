@@ -4,8 +4,11 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 
 /**
  * A database that holds the rows. Any thread may call it. Failures are {@link ReadshapeException}s: the source is
@@ -36,6 +39,11 @@ public interface Source extends AutoCloseable {
     /** Names the database for people, with no secret. */
     String description();
 
+    /** The URL that it was opened by, in a form that works from any folder. Empty if that would hold a secret. */
+    default Optional<String> portableUrl(String written) {
+        return Optional.of(description());
+    }
+
     Dialect dialect();
 
     WriteDialect writes();
@@ -48,6 +56,9 @@ public interface Source extends AutoCloseable {
 
     /** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
     <T> T withConnection(SqlWork<T> work);
+
+    /** Runs work that estimates and measures. No statement of it runs for longer than the limit. */
+    <T> T probe(Probe.Access access, Duration limit, Function<Probe, T> work);
 
     /** The change capture of the instance with this name. */
     Capture capture(String instance);

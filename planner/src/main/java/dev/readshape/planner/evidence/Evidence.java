@@ -11,9 +11,9 @@ import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Source;
 import dev.readshape.planner.outline.Outline;
-import dev.readshape.planner.probe.Probe;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -71,6 +71,6 @@ public final class Evidence {
     }
 
     public <T> T probe(Probe.Access access, Function<Probe, T> work) {
-        return Probe.with(source, access, limit, work);
+        return source.probe(access, limit, work);
     }
 }

@@ -17,6 +17,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
@@ -25,8 +26,6 @@ import dev.readshape.plan.value.Row;
 import dev.readshape.planner.outline.Branch;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;
-import dev.readshape.planner.probe.Call;
-import dev.readshape.planner.probe.Probe;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,7 +85,7 @@ final class ShapeSampler {
                 shareOf(kept),
                 documents.stream().mapToInt(this::jsonBytes).average().orElse(0),
                 probe.list(
-                                Call.of(joins.records()),
+                                Sql.of(joins.records()),
                                 row -> Math.max(1, row.getDouble(2) / Math.max(1, row.getDouble(1))))
                         .get(0),
                 partitions,
@@ -260,7 +259,7 @@ final class ShapeSampler {
         Map<String, Double> most = new HashMap<>();
         for (List<Branch> path : outline.paths()) {
             if (isShared(path)) {
-                double sharers = probe.number(Call.of(joins.mostSharers(path)));
+                double sharers = probe.number(Sql.of(joins.mostSharers(path)));
                 if (sampledRows >= tableRows || sharers >= LEAST_TELLING_SHARERS) {
                     String table = requireNonNull(path.get(path.size() - 1).relation())
                             .table()

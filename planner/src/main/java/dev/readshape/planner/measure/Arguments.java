@@ -6,11 +6,12 @@ import dev.readshape.model.Shape;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.outline.JoinSql;
-import dev.readshape.planner.probe.Call;
-import dev.readshape.planner.probe.Probe;
 import dev.readshape.planner.workload.QueryText;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,24 +19,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the values to run a pattern with. */
 record Arguments(Evidence evidence) {
     private static final int SAMPLED_ROWS = 2000;
 
-    /** A bare whole number is one, as {@code LIMIT ?} needs. Anything else is text, for the database to convert. */
-    static List<List<@Nullable Object>> given(List<List<Text>> sets) {
+    static List<List<Value>> given(List<List<Text>> sets) {
         return sets.stream()
-                .map(set -> {
-                    List<@Nullable Object> values = new ArrayList<>();
-                    set.forEach(text -> values.add(
-                            !text.quoted() && text.value().matches("0|-?[1-9]\\d{0,17}")
-                                    ? Long.valueOf(text.value())
-                                    : text.value()));
-                    return values;
-                })
+                .map(set -> set.stream().map(Arguments::value).toList())
                 .toList();
+    }
+
+    /** A bare whole number is one, as {@code LIMIT ?} needs. Anything else is text, for the database to convert. */
+    private static Value value(Text text) {
+        return !text.quoted() && text.value().matches("0|-?[1-9]\\d{0,17}")
+                ? Value.of(Long.parseLong(text.value()))
+                : Value.of(text.value());
     }
 
     /** The column of the table that each parameter is compared with, beyond those already known. */
@@ -56,20 +55,20 @@ record Arguments(Evidence evidence) {
         return columns;
     }
 
-    List<List<@Nullable Object>> keysOf(Shape shape, List<Column> columns) {
+    List<List<Value>> keysOf(Shape shape, List<Column> columns) {
         return sampled(
                 shape.table(), columns, JoinSql.filter(shape, evidence.source().dialect()));
     }
 
     /** Values of the columns from real rows, in a shuffled order. */
-    List<List<@Nullable Object>> sampled(Table table, List<Column> columns, String condition) {
+    List<List<Value>> sampled(Table table, List<Column> columns, String condition) {
         if (columns.isEmpty()) {
             return List.of(List.of());
         }
         double rows = evidence.statistics(table).rows();
-        List<List<@Nullable Object>> values = new ArrayList<>(evidence.probe(
+        List<List<Value>> values = new ArrayList<>(evidence.probe(
                 Probe.Access.READ_ONLY,
-                probe -> probe.values(Call.of("SELECT DISTINCT %s FROM %s t WHERE %s AND %s"
+                probe -> probe.values(Sql.of("SELECT DISTINCT %s FROM %s t WHERE %s AND %s"
                         .formatted(
                                 columns.stream().map(Column::sql).collect(joining(", ")),
                                 probe.sample(table, rows, SAMPLED_ROWS),

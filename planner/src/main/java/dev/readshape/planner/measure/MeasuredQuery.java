@@ -3,16 +3,16 @@ package dev.readshape.planner.measure;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.sql.Token;
-import dev.readshape.planner.probe.Call;
-import dev.readshape.planner.probe.Probe;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.workload.QueryText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A read, and the query that counts the records that it processes.
@@ -41,10 +41,8 @@ record MeasuredQuery(Template read, Template processed) {
                             .toList());
         }
 
-        Call with(List<? extends @Nullable Object> arguments) {
-            List<@Nullable Object> values = new ArrayList<>();
-            parameters.forEach(index -> values.add(arguments.get(index)));
-            return new Call(sql, values);
+        Sql with(List<Value> arguments) {
+            return new Sql(sql, parameters.stream().map(arguments::get).toList());
         }
     }
 
@@ -90,7 +88,7 @@ record MeasuredQuery(Template read, Template processed) {
     }
 
     /** Counts with each set of arguments, which also warms the cache, and then times. */
-    Measurement.Run run(Probe probe, List<? extends List<? extends @Nullable Object>> arguments) {
+    Measurement.Run run(Probe probe, List<List<Value>> arguments) {
         RunStatistics tally = new RunStatistics();
         int tried = RunStatistics.repeat(arguments.size(), i -> {
             long returned = probe.execute(read.with(arguments.get(i))).rows();
@@ -105,7 +103,7 @@ record MeasuredQuery(Template read, Template processed) {
                 RunStatistics.MOST_RUNS,
                 i -> tally.time(
                         probe.execute(read.with(arguments.get(i % tried))).nanos()));
-        Call first = read.with(arguments.get(0));
+        Sql first = read.with(arguments.get(0));
         return tally.toRun(probe.tables(first), probe.steps(first));
     }
 }

@@ -12,10 +12,11 @@ import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.measure.Measurement.Run;
-import dev.readshape.planner.probe.Probe;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.QueryText;
 import dev.readshape.planner.workload.Workload;
@@ -94,14 +95,14 @@ public final class Measurer {
                 ? pattern.trial().instead()
                 : pattern.trial().today();
         if (shape != null && split && pattern.trial().instead() == null) {
-            List<List<@Nullable Object>> keys = arguments(pattern, null, table, shape);
+            List<List<Value>> keys = arguments(pattern, null, table, shape);
             return evidence.probe(
                     Probe.Access.SCRATCH, probe -> shape.fromCopy().run(probe, shape.create(probe, keys)));
         }
         MeasuredQuery query = text != null
                 ? MeasuredQuery.of(text, dialect)
                 : shape != null ? shape.fromTables() : byPrimaryKey(pattern, table);
-        List<List<@Nullable Object>> arguments = arguments(pattern, text, table, shape);
+        List<List<Value>> arguments = arguments(pattern, text, table, shape);
         try {
             return evidence.probe(Probe.Access.READ_ONLY, probe -> query.run(probe, arguments));
         } catch (ReadshapeException e) {
@@ -130,7 +131,7 @@ public final class Measurer {
     }
 
     /** A shape's key comes first among the arguments. */
-    private List<List<@Nullable Object>> arguments(
+    private List<List<Value>> arguments(
             AccessPattern pattern, @Nullable QueryText text, Table table, @Nullable StoredShape shape) {
         List<Column> key = shape != null ? shape.shape().key() : text == null ? table.primaryKey() : List.of();
         List<List<Text>> given = pattern.trial().arguments();

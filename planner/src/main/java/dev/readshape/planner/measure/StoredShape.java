@@ -6,16 +6,16 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;
-import dev.readshape.planner.probe.Call;
-import dev.readshape.planner.probe.Probe;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A shape as a table of finished documents, which is how the split layout looks to a database. */
 record StoredShape(Outline outline, Dialect dialect, String table) {
@@ -43,15 +43,15 @@ record StoredShape(Outline outline, Dialect dialect, String table) {
     }
 
     /** Makes the table, with the documents of as many of the keys as there is time for. Returns those keys. */
-    List<List<@Nullable Object>> create(Probe probe, List<List<@Nullable Object>> keys) {
+    List<List<Value>> create(Probe probe, List<List<Value>> keys) {
         probe.execute(
-                Call.of("CREATE TEMP TABLE %s AS %sSELECT * FROM readshape_shape LIMIT 0".formatted(table, with())));
+                Sql.of("CREATE TEMP TABLE %s AS %sSELECT * FROM readshape_shape LIMIT 0".formatted(table, with())));
         if (keySize() > 0) {
-            probe.execute(Call.of("CREATE %sINDEX %2$s_key ON %2$s (%3$s)"
+            probe.execute(Sql.of("CREATE %sINDEX %2$s_key ON %2$s (%3$s)"
                     .formatted(
                             outline.isList() ? "" : "UNIQUE ", table, keyNames().collect(joining(", ")))));
         }
-        List<List<@Nullable Object>> distinct =
+        List<List<Value>> distinct =
                 keys.stream().map(key -> key.subList(0, keySize())).distinct().toList();
         Template insert = Template.inOrder(
                 "INSERT INTO %s %sSELECT * FROM readshape_shape WHERE %s".formatted(table, with(), byKey()), keySize());

@@ -4,10 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Value;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.measure.MeasuredQuery.Template;
-import dev.readshape.planner.probe.Call;
-import dev.readshape.planner.probe.Probe;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,14 +27,14 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
     private static final int DOCUMENTS = 10;
 
     /** A statement, and the arguments that it takes in turn. */
-    private record Write(Template statement, List<List<@Nullable Object>> arguments) {
-        Call call(int turn) {
+    private record Write(Template statement, List<List<Value>> arguments) {
+        Sql call(int turn) {
             return statement.with(arguments.get(turn % arguments.size()));
         }
     }
 
     Measurement.Run run(List<StoredShape> fed) {
-        List<List<List<@Nullable Object>>> keys = fed.stream()
+        List<List<List<Value>>> keys = fed.stream()
                 .map(stored -> new Arguments(evidence)
                         .keysOf(stored.shape(), stored.shape().key()))
                 .toList();
@@ -72,7 +73,7 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
     private Write onCopy(Probe probe) {
         String columns = table.columns().stream().map(Column::sql).collect(joining(", "));
         probe.createCopy(table, COPY);
-        if (probe.execute(Call.of("INSERT INTO %s (%s) SELECT %2$s FROM %s LIMIT %s"
+        if (probe.execute(Sql.of("INSERT INTO %s (%s) SELECT %2$s FROM %s LIMIT %s"
                                 .formatted(COPY, columns, table.sql(), COPIED_ROWS)))
                         .rows()
                 == 0) {
@@ -85,7 +86,7 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                             "UPDATE %1$s SET %2$s = %2$s + 1 WHERE %3$s = ?"
                                     .formatted(COPY, counted.sql(), probe.rowAddress()),
                             1),
-                    probe.values(Call.of(some)));
+                    probe.values(Sql.of(some)));
         }
         int width = table.columns().size();
         return new Write(
@@ -93,7 +94,7 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                         "INSERT INTO %s (%s) VALUES (%s)"
                                 .formatted(COPY, columns, String.join(", ", Collections.nCopies(width, "?"))),
                         width),
-                probe.values(Call.of("DELETE FROM %s WHERE %s IN (%s) RETURNING %s"
+                probe.values(Sql.of("DELETE FROM %s WHERE %s IN (%s) RETURNING %s"
                         .formatted(COPY, probe.rowAddress(), some, columns))));
     }
 }

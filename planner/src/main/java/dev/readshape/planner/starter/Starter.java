@@ -12,9 +12,8 @@ import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
-import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Probe;
 import dev.readshape.planner.evidence.Evidence;
-import dev.readshape.planner.probe.Probe;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,14 +22,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Writes a model that works as it stands, for the user to cut down. */
 public final class Starter {
     private static final int MOST_PATTERNS = 10;
     private static final int QUERIES_CONSIDERED = 100;
     private static final int LONGEST_NAME = 56;
-    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
     private Starter() {}
 
@@ -60,7 +57,11 @@ public final class Starter {
         List<String> lines = new ArrayList<>(List.of(
                 "# A starting point. Keep the documents and fields that your application reads: all that is named here is served.",
                 "# Next: readshape plan, readshape setup, readshape serve.",
-                sourceLine(evidence.source(), url),
+                "source: "
+                        + evidence.source()
+                                .portableUrl(url)
+                                .map(YamlText::scalar)
+                                .orElse("${DATABASE_URL}  # The URL holds a password, so export it under this name."),
                 "",
                 "documents:"));
         Map<Table, String> documents = new HashMap<>();
@@ -122,16 +123,6 @@ public final class Starter {
         return StarterDocument.key(table, sensitivity).isEmpty()
                 ? Optional.of("it has no unique key that is fit to serve")
                 : Optional.empty();
-    }
-
-    /** A file's path is written in full, since nobody knows where the model will be saved. */
-    private static String sourceLine(Source source, String url) {
-        if (source.description().startsWith("sqlite:")) {
-            return "source: " + YamlText.scalar(source.description());
-        }
-        return PASSWORD.matcher(url).matches()
-                ? "source: ${DATABASE_URL}  # The URL holds a password, so export it under this name."
-                : "source: " + YamlText.scalar(url);
     }
 
     private static String documentName(Table table) {

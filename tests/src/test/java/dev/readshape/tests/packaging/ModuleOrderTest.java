@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,6 +152,22 @@ class ModuleOrderTest {
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")
                 .check(PRODUCT);
+    }
+
+    /** What is particular to a database belongs behind the source interface. */
+    @ParameterizedTest
+    @MethodSource("modules")
+    void nothingOutsideSqliteAsksWhetherItIsSqlite(String module) throws IOException {
+        Pattern asks = Pattern.compile(
+                "(?i)getDatabaseProductName|getDriverName|(equals\\w*|With|contains|matches|compile|case)\\W+\"[^\"]*sqlite|sqlite[^\"]*\"\\.equals");
+        try (Stream<Path> files = Files.walk(ROOT.resolve(module).resolve("src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                assertThat(module.equals("sqlite")
+                                || !asks.matcher(Files.readString(file)).find())
+                        .as("%s does not ask for SQLite", file)
+                        .isTrue();
+            }
+        }
     }
 
     static Stream<String> modules() {

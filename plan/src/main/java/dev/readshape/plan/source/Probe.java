@@ -1,19 +1,11 @@
-package dev.readshape.planner.probe;
+package dev.readshape.plan.source;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
-import dev.readshape.plan.source.CurrentRow;
-import dev.readshape.plan.source.Dialect;
-import dev.readshape.plan.source.Jdbc;
-import dev.readshape.plan.source.JdbcSource;
-import dev.readshape.plan.source.Snapshot;
-import dev.readshape.plan.source.SnapshotRead;
-import dev.readshape.plan.source.Source;
-import dev.readshape.plan.source.Sql;
-import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Value;
 import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -60,28 +52,24 @@ public abstract class Probe {
     /** How many rows a statement gave or changed, and how long that took. */
     public record Outcome(long rows, long nanos) {}
 
-    final JdbcSource source;
-    final Connection connection;
-    final Duration limit;
+    protected final JdbcSource source;
+    protected final Connection connection;
+    protected final Duration limit;
 
-    Probe(JdbcSource source, Connection connection, Duration limit) {
+    protected Probe(JdbcSource source, Connection connection, Duration limit) {
         this.source = source;
         this.connection = connection;
         this.limit = limit;
     }
 
-    public static <T> T with(Source source, Access access, Duration limit, Function<Probe, T> work) {
-        return source.withConnection(connection -> {
-            Probe probe = connection.getMetaData().getDatabaseProductName().equals("SQLite")
-                    ? new SqliteProbe((JdbcSource) source, connection, limit)
-                    : new PostgresProbe((JdbcSource) source, connection, limit);
-            probe.begin(access);
-            try {
-                return work.apply(probe);
-            } finally {
-                probe.end();
-            }
-        });
+    /** Runs the work, and then undoes whatever it has left behind. */
+    public <T> T run(Access access, Function<Probe, T> work) throws SQLException {
+        begin(access);
+        try {
+            return work.apply(this);
+        } finally {
+            end();
+        }
     }
 
     public abstract Statistics statistics(Table table);
@@ -92,10 +80,10 @@ public abstract class Probe {
     }
 
     /** The database's plan for a statement, as lines. A query may be run for it, and a write is not. */
-    public abstract List<String> steps(Call call);
+    public abstract List<String> steps(Sql sql);
 
     /** The tables that the database's plan for a statement opens. Partitions count as their table. */
-    public abstract Set<String> tables(Call call);
+    public abstract Set<String> tables(Sql sql);
 
     /** Makes an empty temporary table with the columns and indexes of another, and with no trigger or foreign key. */
     public abstract void createCopy(Table table, String name);
@@ -109,25 +97,28 @@ public abstract class Probe {
     /** The tables that are parts of others. */
     public abstract Set<TableName> partitions();
 
-    abstract String sampleQuery(Table table, double share, int wanted);
+    protected abstract String sampleQuery(Table table, double share, int wanted);
 
-    abstract void begin(Access access) throws SQLException;
+    protected abstract void begin(Access access) throws SQLException;
 
-    abstract void end() throws SQLException;
+    protected abstract void end() throws SQLException;
 
     /** Runs one statement, stopping it at the limit. */
-    abstract <T> T withinLimit(SqlWork<T> work) throws SQLException;
+    protected abstract <T> T withinLimit(SqlWork<T> work) throws SQLException;
 
-    abstract void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException;
+    /** Binds a value to a bare {@code ?}, for the database to convert. */
+    protected void bind(PreparedStatement statement, int index, Value value) throws SQLException {
+        source.bind(statement, index, value);
+    }
 
-    abstract @Nullable Object read(ResultSet row, int column) throws SQLException;
+    protected abstract Value read(ResultSet row, int column) throws SQLException;
 
     public Dialect dialect() {
         return source.dialect();
     }
 
-    public <T> List<T> list(Call call, Jdbc.RowMapper<T> mapper) {
-        return run(call, statement -> {
+    public <T> List<T> list(Sql sql, Jdbc.RowMapper<T> mapper) {
+        return prepared(sql, statement -> {
             List<T> rows = new ArrayList<>();
             try (ResultSet result = statement.executeQuery()) {
                 while (result.next()) {
@@ -139,9 +130,9 @@ public abstract class Probe {
     }
 
     /** A query's rows, in a form that can be a statement's arguments. */
-    public List<List<@Nullable Object>> values(Call call) {
-        return list(call, row -> {
-            List<@Nullable Object> values = new ArrayList<>();
+    public List<List<Value>> values(Sql sql) {
+        return list(sql, row -> {
+            List<Value> values = new ArrayList<>();
             for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
                 values.add(read(row, column));
             }
@@ -150,13 +141,13 @@ public abstract class Probe {
     }
 
     /** The only value of a query. */
-    public double number(Call call) {
-        return list(call, row -> row.getDouble(1)).get(0);
+    public double number(Sql sql) {
+        return list(sql, row -> row.getDouble(1)).get(0);
     }
 
     /** Runs a statement to its end. */
-    public Outcome execute(Call call) {
-        return run(call, statement -> {
+    public Outcome execute(Sql sql) {
+        return prepared(sql, statement -> {
             long start = System.nanoTime();
             long rows = 0;
             if (statement.execute()) {
@@ -197,12 +188,12 @@ public abstract class Probe {
         T run(PreparedStatement statement) throws SQLException;
     }
 
-    private <T> T run(Call call, Execution<T> execution) {
+    private <T> T prepared(Sql sql, Execution<T> execution) {
         return guarded(same -> {
-            try (PreparedStatement statement = connection.prepareStatement(call.sql())) {
+            try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
                 statement.setFetchSize(FETCH_ROWS);
-                for (int i = 0; i < call.arguments().size(); i++) {
-                    bind(statement, i + 1, call.arguments().get(i));
+                for (int i = 0; i < sql.parameters().size(); i++) {
+                    bind(statement, i + 1, sql.parameters().get(i));
                 }
                 return execution.run(statement);
             }
@@ -232,5 +223,5 @@ public abstract class Probe {
         }
     }
 
-    abstract boolean isRefusedWrite(SQLException failure);
+    protected abstract boolean isRefusedWrite(SQLException failure);
 }

@@ -1,10 +1,13 @@
-package dev.readshape.planner.probe;
+package dev.readshape.postgres;
 
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
+import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.SqlWork;
+import dev.readshape.plan.value.Value;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,7 +16,6 @@ import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Runs in one transaction, which is rolled back. Values travel as text of no type, for the server to convert. */
 final class PostgresProbe extends Probe {
@@ -62,12 +64,12 @@ final class PostgresProbe extends Probe {
 
     @Override
     public Statistics statistics(Table table) {
-        return list(Call.of(STATISTICS, table.sql()), row -> {
+        return list(Sql.of(STATISTICS, Value.of(table.sql())), row -> {
                     double seconds = row.getDouble(6);
                     boolean counts = row.getDouble(2) <= MOST_COUNTED_BYTES || row.getDouble(1) == 0;
                     return new Statistics(
                             counts
-                                    ? number(Call.of("SELECT count(*) FROM " + table.sql()))
+                                    ? number(Sql.of("SELECT count(*) FROM " + table.sql()))
                                     : Math.rint(row.getDouble(1)),
                             row.getDouble(3),
                             seconds < LEAST_WATCHED_SECONDS
@@ -78,23 +80,23 @@ final class PostgresProbe extends Probe {
     }
 
     @Override
-    public List<String> steps(Call call) {
-        boolean writes = call.sql().startsWith("INSERT") || call.sql().startsWith("UPDATE");
+    public List<String> steps(Sql sql) {
+        boolean writes = sql.text().startsWith("INSERT") || sql.text().startsWith("UPDATE");
         return list(
-                call.after("EXPLAIN (ANALYZE %b, COSTS off, TIMING off, SUMMARY off) ".formatted(!writes)),
+                sql.within("EXPLAIN (ANALYZE %b, COSTS off, TIMING off, SUMMARY off) ".formatted(!writes), ""),
                 row -> row.getString(1));
     }
 
     @Override
-    public Set<String> tables(Call call) {
-        String plan = list(call.after("EXPLAIN (VERBOSE, FORMAT json) "), row -> row.getString(1))
+    public Set<String> tables(Sql sql) {
+        String plan = list(sql.within("EXPLAIN (VERBOSE, FORMAT json) ", ""), row -> row.getString(1))
                 .get(0);
-        return Set.copyOf(list(Call.of(PLANNED_TABLES, plan), row -> row.getString(1)));
+        return Set.copyOf(list(Sql.of(PLANNED_TABLES, Value.of(plan)), row -> row.getString(1)));
     }
 
     @Override
     public void createCopy(Table table, String name) {
-        execute(Call.of("CREATE TEMP TABLE %s (LIKE %s INCLUDING INDEXES)".formatted(name, table.sql())));
+        execute(Sql.of("CREATE TEMP TABLE %s (LIKE %s INCLUDING INDEXES)".formatted(name, table.sql())));
     }
 
     @Override
@@ -104,9 +106,9 @@ final class PostgresProbe extends Probe {
 
     @Override
     public List<HeavyRead> heaviestReads(int most) {
-        return list(Call.of(STATEMENTS_SCHEMA), row -> row.getString(1)).stream()
+        return list(Sql.of(STATEMENTS_SCHEMA), row -> row.getString(1)).stream()
                 .flatMap(schema -> list(
-                        Call.of(HEAVIEST_READS.formatted(schema, most)),
+                        Sql.of(HEAVIEST_READS.formatted(schema, most)),
                         row -> new HeavyRead(row.getString(1), row.getDouble(2), row.getDouble(3), row.getDouble(4)))
                         .stream())
                 .toList();
@@ -115,19 +117,19 @@ final class PostgresProbe extends Probe {
     @Override
     public Set<TableName> partitions() {
         return Set.copyOf(list(
-                Call.of(
+                Sql.of(
                         "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relispartition"),
                 row -> new TableName(row.getString(1), row.getString(2))));
     }
 
     @Override
-    String sampleQuery(Table table, double share, int wanted) {
+    protected String sampleQuery(Table table, double share, int wanted) {
         return "SELECT * FROM " + table.sql() + " TABLESAMPLE SYSTEM (" + Math.min(100, 100 * share * OVERSAMPLING)
                 + ") REPEATABLE (1) ORDER BY hashtid(ctid) # hashoid(tableoid) LIMIT " + wanted;
     }
 
     @Override
-    void begin(Access access) throws SQLException {
+    protected void begin(Access access) throws SQLException {
         JdbcSource.limitSilence(connection, limit.plusMillis(connection.getNetworkTimeout()));
         connection.setAutoCommit(false);
         Jdbc.execute(
@@ -137,28 +139,28 @@ final class PostgresProbe extends Probe {
     }
 
     @Override
-    void end() throws SQLException {
+    protected void end() throws SQLException {
         connection.rollback();
     }
 
     @Override
-    <T> T withinLimit(SqlWork<T> work) throws SQLException {
+    protected <T> T withinLimit(SqlWork<T> work) throws SQLException {
         return work.run(connection);
     }
 
     @Override
-    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
-        statement.setObject(index, value == null ? null : value.toString(), Types.OTHER);
+    protected void bind(PreparedStatement statement, int index, Value value) throws SQLException {
+        statement.setObject(index, value.isNull() ? null : value.plain(), Types.OTHER);
     }
 
     @Override
-    @Nullable
-    Object read(ResultSet row, int column) throws SQLException {
-        return row.getString(column);
+    protected Value read(ResultSet row, int column) throws SQLException {
+        String text = row.getString(column);
+        return text == null ? Value.NULL : Value.of(text);
     }
 
     @Override
-    boolean isRefusedWrite(SQLException failure) {
+    protected boolean isRefusedWrite(SQLException failure) {
         return "25006".equals(failure.getSQLState());
     }
 }
