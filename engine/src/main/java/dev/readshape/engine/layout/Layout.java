@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.engine.view.RowsView;
@@ -26,8 +27,10 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,6 +67,7 @@ public final class Layout {
     private final List<Node> nodes;
     private final boolean needsWarming;
     private final List<Watch> watches;
+    private final Map<View, Predicate<Delta>> concerns = new HashMap<>();
 
     private Layout(
             Shape shape,
@@ -95,6 +99,8 @@ public final class Layout {
                 .toArray(View[]::new);
         watches = Watch.merge(
                 views().stream().flatMap(view -> view.watches().stream()).toList());
+        nodes.forEach(node ->
+                concerns.put(node.view(), node.view().concerns((TableView) unshared.views[indexOf(node.view())])));
     }
 
     /** A layout with views of its own. Throws a {@link ModelException} for a {@code default} that is no plain constant. */
@@ -172,6 +178,11 @@ public final class Layout {
     /** Whether the view's rows appear in documents, rather than only helping to maintain those that do. */
     public boolean isShown(View view) {
         return nodes.stream().anyMatch(node -> node.view().equals(view));
+    }
+
+    /** Whether some deltas of a view that is shown can change what this shape shows of it. */
+    public boolean isConcernedBy(View view, List<Delta> deltas) {
+        return deltas.stream().anyMatch(requireNonNull(concerns.get(view)));
     }
 
     public boolean sharesRootKey(View view) {

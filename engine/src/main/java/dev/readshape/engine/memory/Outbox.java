@@ -135,7 +135,12 @@ public final class Outbox {
         if (changes.reset) {
             waiting.addEverything();
         }
-        waiting.add(layout.indexOf(view), changes.groups.keySet());
+        waiting.add(
+                layout.indexOf(view),
+                changes.groups.entrySet().stream()
+                        .filter(group -> layout.isConcernedBy(view, group.getValue()))
+                        .map(Map.Entry::getKey)
+                        .toList());
         if (!changes.untraced.isEmpty()) {
             waiting.add(layout.indexOf(((TableView) view).links()), changes.untraced);
         }

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,6 +66,22 @@ public abstract class TableView extends View {
     @Override
     public boolean isLoadedWhole() {
         return loadedWhole;
+    }
+
+    /** Tells whether a delta concerns a view that it was shared with, rather than only the cells that others need. */
+    public Predicate<Delta> concerns(TableView own) {
+        List<String> cells = deltaCells().stream().map(selection::sql).toList();
+        int[] used = own.deltaCells().stream()
+                .map(selection::sql)
+                .mapToInt(cells::indexOf)
+                .distinct()
+                .toArray();
+        return used.length == cells.size()
+                ? delta -> true
+                : delta -> delta.removed() == null
+                        || delta.added() == null
+                        || !new Row(delta.removed(), 0, cells.size())
+                                .agrees(new Row(delta.added(), 0, cells.size()), used);
     }
 
     /** Whether it has {@link #links}. */

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.Status;
+import dev.readshape.engine.feed.ChangeSubscription;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +65,35 @@ class SharedViewsTest {
                     .satisfies(view -> assertThat(view.users()).containsExactly("tracking", "sellers"));
             assertThat(fixture.assertEqualsSql()).isZero();
             assertThat(fixture.readings()).isZero();
+        }
+    }
+
+    @Test
+    void aListenerHearsNothingOfColumnsThatOnlyOtherShapesShow() {
+        String model = "documents: {notes: {from: parcel, fields: [note]}, secrets: {from: parcel, fields: [secret]}}";
+        Set<Key> heard = ConcurrentHashMap.newKeySet();
+        ChangeSubscription.Listener listener = new ChangeSubscription.Listener() {
+            @Override
+            public void changed(Set<Key> keys) {
+                heard.addAll(keys);
+            }
+
+            @Override
+            public void changedAll() {
+                heard.add(Key.EMPTY);
+            }
+        };
+        try (Database database = Parcels.fill(Database.Kind.POSTGRES.create());
+                EngineFixture fixture = new EngineFixture(database, model).serve()) {
+            assertThat(fixture.engine().status().views()).hasSize(1);
+            ChangeSubscription subscription =
+                    fixture.engine().documents("notes").subscribe(listener);
+            database.execute(
+                    "UPDATE parcel SET secret = 'new' WHERE id = 1; UPDATE parcel SET note = 'new' WHERE id = 2");
+            fixture.await("the change is told", () -> !heard.isEmpty());
+            subscription.close();
+
+            assertThat(heard).containsExactly(Key.of(Value.of(2)));
         }
     }
 
