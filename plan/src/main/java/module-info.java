@@ -3,7 +3,6 @@ module dev.readshape.plan {
     requires transitive com.fasterxml.jackson.core;
     requires transitive java.sql;
     requires static transitive org.jspecify;
-    requires com.zaxxer.hikari;
 
     exports dev.readshape.model.error;
     exports dev.readshape.plan;

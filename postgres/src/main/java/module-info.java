@@ -1,5 +1,6 @@
 /** PostgreSQL as a source, through logical replication. */
 module dev.readshape.postgres {
+    requires com.zaxxer.hikari;
     requires dev.readshape.plan;
     requires org.postgresql.jdbc;
     requires static org.checkerframework.checker.qual;

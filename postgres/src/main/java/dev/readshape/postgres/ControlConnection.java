@@ -57,7 +57,7 @@ final class ControlConnection implements AutoCloseable {
                 source.abortReadings();
             }
             disconnect();
-            source.reconnect(); // Whatever cut this connection has probably cut the pool's too.
+            source.pool.evict(); // Whatever cut this connection has probably cut the pool's too.
             throw source.translate(e);
         }
     }

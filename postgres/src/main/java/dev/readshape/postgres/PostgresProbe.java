@@ -6,7 +6,6 @@ import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Sql;
-import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.value.Value;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -141,11 +140,6 @@ final class PostgresProbe extends Probe {
     @Override
     protected void end() throws SQLException {
         connection.rollback();
-    }
-
-    @Override
-    protected <T> T withinLimit(SqlWork<T> work) throws SQLException {
-        return work.run(connection);
     }
 
     @Override

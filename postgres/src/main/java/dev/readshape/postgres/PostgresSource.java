@@ -58,6 +58,7 @@ final class PostgresSource extends JdbcSource {
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
     private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
+    final ServerPool pool;
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
 
@@ -70,8 +71,9 @@ final class PostgresSource extends JdbcSource {
     private final Map<PGConnection, Prepared> prepared = Collections.synchronizedMap(new WeakHashMap<>());
     private final AtomicReference<String> defaultsStamp;
 
-    private PostgresSource(PostgresUrl url, Properties properties, int version, String defaultsStamp) {
-        super(url.jdbcUrl(), properties, "");
+    private PostgresSource(PostgresUrl url, ServerPool pool, int version, String defaultsStamp) {
+        super(pool);
+        this.pool = pool;
         this.url = url;
         this.version = version;
         this.defaultsStamp = new AtomicReference<>(defaultsStamp);
@@ -90,7 +92,8 @@ final class PostgresSource extends JdbcSource {
                         "%s runs PostgreSQL %d".formatted(url, version),
                         "upgrade it to %d or later".formatted(OLDEST_VERSION));
             }
-            return new PostgresSource(url, properties, version, readDefaultsStamp(connection));
+            String defaultsStamp = readDefaultsStamp(connection);
+            return new PostgresSource(url, new ServerPool(url.jdbcUrl(), properties), version, defaultsStamp);
         } catch (SQLException e) {
             throw unavailable(url, e);
         }
@@ -153,7 +156,7 @@ final class PostgresSource extends JdbcSource {
         String stamp = withConnection(PostgresSource::readDefaultsStamp);
         if (!stamp.equals(defaultsStamp.getAndSet(stamp))) {
             inspections.disconnect();
-            reconnect();
+            pool.evict();
         }
         return withConnection(connection -> new PostgresCatalog(this, connection));
     }

@@ -158,12 +158,6 @@ final class SqliteFile implements ConnectionPool {
     }
 
     @Override
-    public synchronized void evict() {
-        draining = isOpen();
-        releaseIfDue();
-    }
-
-    @Override
     public void close() {
         watcher.stop();
         synchronized (this) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.catalog.Table;
-import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.Probe;
@@ -92,16 +91,6 @@ final class SqliteProbe extends Probe {
     @Override
     public String rowAddress() {
         return "_rowid_";
-    }
-
-    @Override
-    public List<HeavyRead> heaviestReads(int most) {
-        return List.of();
-    }
-
-    @Override
-    public Set<TableName> partitions() {
-        return Set.of();
     }
 
     @Override

@@ -146,10 +146,9 @@ final class SqliteWrites implements WriteDialect {
             throws SQLException {
         // In a column with no type, a key that looks like a number may be stored as text.
         String match = IntStream.range(0, key.size())
-                .mapToObj(i -> (key.get(i).type().kind() == ValueKind.ANY
-                                ? "%1$s IN (?%2$s, +CAST(?%2$s AS TEXT))"
-                                : "%1$s = ?%2$s")
-                        .formatted(key.get(i).sql(), i + 2))
+                .mapToObj(i -> key.get(i).type().kind() == ValueKind.ANY
+                        ? source.dialect().joinUntyped(key.get(i).sql(), "?" + (i + 2))
+                        : key.get(i).sql() + " = ?" + (i + 2))
                 .collect(joining(" AND "));
         Set<Key> missing = new HashSet<>();
         try (PreparedStatement statement =

@@ -15,9 +15,6 @@ public interface ConnectionPool extends AutoCloseable {
 
     Lease borrow() throws SQLException;
 
-    /** Replaces every connection, those that are lent out once they come back. */
-    void evict();
-
     @Override
     void close();
 }

@@ -13,7 +13,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -35,10 +34,6 @@ public abstract class JdbcSource implements Source {
     /** These have no time-out, since a load's query may take minutes to give its first row. */
     private final Set<Connection> readers = ConcurrentHashMap.newKeySet();
 
-    protected JdbcSource(String jdbcUrl, Properties properties, String sessionSql) {
-        this(new ServerPool(jdbcUrl, properties, sessionSql));
-    }
-
     protected JdbcSource(ConnectionPool pool) {
         this.pool = pool;
     }
@@ -57,11 +52,6 @@ public abstract class JdbcSource implements Source {
     /** Stops a query that another thread is running or fetching rows from. */
     protected void cancel(Statement query) throws SQLException {
         query.cancel();
-    }
-
-    /** Replaces every pooled connection. */
-    public void reconnect() {
-        pool.evict();
     }
 
     /** Fails every open reading. For when the database is out of reach, and they would wait for it without end. */
@@ -114,8 +104,7 @@ public abstract class JdbcSource implements Source {
     }
 
     /** Runs a statement that returns rows, on a connection that the caller holds. */
-    public void scan(Connection connection, Sql sql, List<ColumnType> columns, Consumer<CurrentRow> rows)
-            throws SQLException {
+    void scan(Connection connection, Sql sql, List<ColumnType> columns, Consumer<CurrentRow> rows) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
             scan(statement, sql, columns, rows);
         }

@@ -92,10 +92,14 @@ public abstract class Probe {
     public abstract String rowAddress();
 
     /** The queries that have taken the most time; none where the database does not keep count. */
-    public abstract List<HeavyRead> heaviestReads(int most);
+    public List<HeavyRead> heaviestReads(int most) {
+        return List.of();
+    }
 
     /** The tables that are parts of others. */
-    public abstract Set<TableName> partitions();
+    public Set<TableName> partitions() {
+        return Set.of();
+    }
 
     protected abstract String sampleQuery(Table table, double share, int wanted);
 
@@ -103,8 +107,10 @@ public abstract class Probe {
 
     protected abstract void end() throws SQLException;
 
-    /** Runs one statement, stopping it at the limit. */
-    protected abstract <T> T withinLimit(SqlWork<T> work) throws SQLException;
+    /** Runs one statement. A database that cannot stop it at the limit by itself is stopped from here. */
+    protected <T> T withinLimit(SqlWork<T> work) throws SQLException {
+        return work.run(connection);
+    }
 
     /** Binds a value to a bare {@code ?}, for the database to convert. */
     protected void bind(PreparedStatement statement, int index, Value value) throws SQLException {

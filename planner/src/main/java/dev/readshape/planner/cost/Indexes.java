@@ -46,15 +46,11 @@ final class Indexes {
                     shape.key().stream().map(Column::name).toList(),
                     List.of()));
         }
-        for (List<Branch> path : outline.paths()) {
-            Branch branch = path.get(path.size() - 1);
+        for (Branch branch : outline.allBranches()) {
             Relation relation = branch.relation();
             if (!branch.lookUp() && (relation != null || !branch.needsAllRows())) {
-                Table table = relation == null
-                        ? null
-                        : relation.through() == null
-                                ? relation.table()
-                                : relation.through().table();
+                Table table =
+                        relation == null ? null : relation.tables().findFirst().orElseThrow();
                 wanted.add(index(
                         requireNonNullElse(branch.through(), branch.table()),
                         table,

@@ -257,13 +257,11 @@ final class ShapeSampler {
 
     private Map<String, Double> mostSharers(JoinSql joins) {
         Map<String, Double> most = new HashMap<>();
-        for (List<Branch> path : outline.paths()) {
-            if (isShared(path)) {
-                double sharers = probe.number(Sql.of(joins.mostSharers(path)));
+        for (Branch branch : outline.allBranches()) {
+            if (isShared(branch.path())) {
+                double sharers = probe.number(Sql.of(joins.mostSharers(branch.path())));
                 if (sampledRows >= tableRows || sharers >= LEAST_TELLING_SHARERS) {
-                    String table = requireNonNull(path.get(path.size() - 1).relation())
-                            .table()
-                            .toString();
+                    String table = requireNonNull(branch.relation()).table().toString();
                     most.merge(table, sharers * tableRows / Math.max(1, sampledRows), Math::max);
                 }
             }
@@ -271,10 +269,9 @@ final class ShapeSampler {
         return most;
     }
 
-    private boolean isShared(List<Branch> path) {
+    private boolean isShared(List<Relation> path) {
         Table parent = shape.table();
-        for (Branch branch : path) {
-            Relation relation = requireNonNull(branch.relation());
+        for (Relation relation : path) {
             if (relation.through() != null || !parent.isUnique(relation.ours())) {
                 return true;
             }

@@ -8,7 +8,6 @@ import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Sql;
-import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.Value;
 import dev.readshape.planner.evidence.Evidence;
 import dev.readshape.planner.outline.JoinSql;
@@ -18,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.IntStream;
 
 /** Finds the values to run a pattern with. */
 record Arguments(Evidence evidence) {
@@ -39,14 +37,11 @@ record Arguments(Evidence evidence) {
 
     /** The column of the table that each parameter is compared with, beyond those already known. */
     static List<Column> columnsOf(QueryText query, Table table, List<Column> known) {
-        List<Token.Plain> words = query.words();
         List<Column> columns = new ArrayList<>(known);
         while (columns.size() < query.parameterCount()) {
             int parameter = columns.size() + 1;
-            columns.add(IntStream.range(2, words.size())
-                    .filter(i -> QueryText.parameterOf(words.get(i)) == parameter
-                            && words.get(i - 1).text().matches("[=<>]=?"))
-                    .mapToObj(i -> table.findColumn(words.get(i - 2).content()))
+            columns.add(query.comparedWith(parameter, "[=<>]=?")
+                    .map(table::findColumn)
                     .flatMap(Optional::stream)
                     .findFirst()
                     .orElseThrow(() -> new Untriable("parameter %d is compared with no column of %s, so give `with`"
@@ -70,7 +65,7 @@ record Arguments(Evidence evidence) {
                 Probe.Access.READ_ONLY,
                 probe -> probe.values(Sql.of("SELECT DISTINCT %s FROM %s t WHERE %s AND %s"
                         .formatted(
-                                columns.stream().map(Column::sql).collect(joining(", ")),
+                                Sql.columns("t", columns),
                                 probe.sample(table, rows, SAMPLED_ROWS),
                                 columns.stream()
                                         .map(column -> column.sql() + " IS NOT NULL")

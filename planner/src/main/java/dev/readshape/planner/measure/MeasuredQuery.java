@@ -51,6 +51,19 @@ record MeasuredQuery(Template read, Template processed) {
                 Template.of(text.tokens(), dialect), Template.of(countOfJoins(text.tokens()), dialect));
     }
 
+    /** Some values of the rows whose key columns equal the first arguments. */
+    static MeasuredQuery byKey(String values, String table, List<String> key) {
+        String from = " FROM %s WHERE %s".formatted(table, matching(key));
+        return new MeasuredQuery(
+                Template.inOrder("SELECT " + values + from, key.size()),
+                Template.inOrder("SELECT count(*)" + from, key.size()));
+    }
+
+    /** The condition that each column equals a parameter. */
+    static String matching(List<String> columns) {
+        return columns.isEmpty() ? "1 = 1" : String.join(" = ? AND ", columns) + " = ?";
+    }
+
     /** Keeps the {@code WITH}, and of each outermost {@code SELECT} only {@code FROM} and {@code WHERE}. */
     private static List<Token.Plain> countOfJoins(List<Token.Plain> tokens) {
         List<Token.Plain> count = new ArrayList<>();

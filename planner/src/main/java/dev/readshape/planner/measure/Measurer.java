@@ -1,7 +1,5 @@
 package dev.readshape.planner.measure;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
@@ -15,7 +13,6 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.value.Value;
 import dev.readshape.planner.evidence.Evidence;
-import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.measure.Measurement.Run;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.QueryText;
@@ -122,12 +119,8 @@ public final class Measurer {
         if (pattern.verb() != AccessPattern.Verb.READ || table.primaryKey().isEmpty()) {
             throw new Untriable("give its query as `today`");
         }
-        String from = table.primaryKey().stream()
-                .map(column -> column.sql() + " = ?")
-                .collect(joining(" AND ", " FROM " + table.sql() + " WHERE ", ""));
-        return new MeasuredQuery(
-                Template.inOrder("SELECT *" + from, table.primaryKey().size()),
-                Template.inOrder("SELECT count(*)" + from, table.primaryKey().size()));
+        return MeasuredQuery.byKey(
+                "*", table.sql(), table.primaryKey().stream().map(Column::sql).toList());
     }
 
     /** A shape's key comes first among the arguments. */

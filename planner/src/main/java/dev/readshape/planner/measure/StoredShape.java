@@ -13,7 +13,6 @@ import dev.readshape.planner.measure.MeasuredQuery.Template;
 import dev.readshape.planner.outline.JoinSql;
 import dev.readshape.planner.outline.Outline;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,17 +20,15 @@ import java.util.stream.Stream;
 record StoredShape(Outline outline, Dialect dialect, String table) {
     /** The shape's own SQL, for one key. */
     MeasuredQuery fromTables() {
-        String ofKey = byKey(i -> "t." + shape().key().get(i).sql());
+        String ofKey = MeasuredQuery.matching(
+                shape().key().stream().map(column -> "t." + column.sql()).toList());
         return new MeasuredQuery(
                 Template.inOrder(with() + "SELECT document FROM readshape_shape WHERE " + byKey(), keySize()),
                 Template.inOrder(new JoinSql(outline, dialect, shape().table().sql(), ofKey).records(), keySize()));
     }
 
     MeasuredQuery fromCopy() {
-        String from = " FROM %s WHERE %s".formatted(table, byKey());
-        return new MeasuredQuery(
-                Template.inOrder("SELECT document" + from, keySize()),
-                Template.inOrder("SELECT count(*)" + from, keySize()));
+        return MeasuredQuery.byKey("document", table, keyNames());
     }
 
     /** Writes one document of a key again. */
@@ -48,8 +45,7 @@ record StoredShape(Outline outline, Dialect dialect, String table) {
                 Sql.of("CREATE TEMP TABLE %s AS %sSELECT * FROM readshape_shape LIMIT 0".formatted(table, with())));
         if (keySize() > 0) {
             probe.execute(Sql.of("CREATE %sINDEX %2$s_key ON %2$s (%3$s)"
-                    .formatted(
-                            outline.isList() ? "" : "UNIQUE ", table, keyNames().collect(joining(", ")))));
+                    .formatted(outline.isList() ? "" : "UNIQUE ", table, String.join(", ", keyNames()))));
         }
         List<List<Value>> distinct =
                 keys.stream().map(key -> key.subList(0, keySize())).distinct().toList();
@@ -67,26 +63,19 @@ record StoredShape(Outline outline, Dialect dialect, String table) {
         return shape().key().size();
     }
 
-    private Stream<String> keyNames() {
-        return IntStream.range(0, keySize()).mapToObj(i -> "k" + i);
+    private List<String> keyNames() {
+        return IntStream.range(0, keySize()).mapToObj(i -> "k" + i).toList();
     }
 
     private String with() {
         return "WITH readshape_shape(%s) AS (%s) "
                 .formatted(
-                        Stream.concat(keyNames(), Stream.of("document")).collect(joining(", ")),
+                        Stream.concat(keyNames().stream(), Stream.of("document"))
+                                .collect(joining(", ")),
                         dialect.escape(ShapeSql.of(shape(), dialect)));
     }
 
     private String byKey() {
-        return byKey(i -> "k" + i);
-    }
-
-    private String byKey(IntFunction<String> column) {
-        return keySize() == 0
-                ? "1 = 1"
-                : IntStream.range(0, keySize())
-                        .mapToObj(i -> column.apply(i) + " = ?")
-                        .collect(joining(" AND "));
+        return MeasuredQuery.matching(keyNames());
     }
 }

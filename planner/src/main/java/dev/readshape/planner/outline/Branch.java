@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param shownRows the most rows that a field shows; zero for totals
  * @param needsAllRows whether no index could spare reading every row
  * @param cells how many values a shown row has
- * @param relation null without a source
+ * @param path the joins from the shape's table down to this one; empty without a source
  */
 public record Branch(
         Text table,
@@ -27,7 +27,13 @@ public record Branch(
         boolean needsAllRows,
         int cells,
         List<Branch> branches,
-        @Nullable Relation relation) {
+        List<Relation> path) {
+
+    /** Null without a source. */
+    public @Nullable Relation relation() {
+        return path.isEmpty() ? null : path.get(path.size() - 1);
+    }
+
     /** Whether a row can join several, here or further down. */
     public boolean multiplies() {
         return !lookUp || branches.stream().anyMatch(Branch::multiplies);

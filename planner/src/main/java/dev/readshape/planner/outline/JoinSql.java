@@ -23,10 +23,9 @@ public record JoinSql(Outline outline, Dialect dialect, String from, String cond
      * record, joins side by side add up, and a row that joins nothing still counts as one.
      */
     public String records() {
-        String joined = outline.paths().stream()
-                .filter(path ->
-                        !last(path).lookUp() && last(path).branches().stream().noneMatch(Branch::multiplies))
-                .map(path -> "SELECT t0.readshape_row" + joins(path))
+        String joined = outline.allBranches().stream()
+                .filter(branch -> !branch.lookUp() && branch.branches().stream().noneMatch(Branch::multiplies))
+                .map(branch -> "SELECT t0.readshape_row" + joins(branch.path()))
                 .collect(joining(" UNION ALL "));
         return roots()
                 + (joined.isEmpty()
@@ -36,9 +35,8 @@ public record JoinSql(Outline outline, Dialect dialect, String from, String cond
     }
 
     /** The most rows started from that lead to the same rows at the end of a path. */
-    public String mostSharers(List<Branch> path) {
-        String key = Sql.columns(
-                "t" + path.size(), requireNonNull(last(path).relation()).theirs());
+    public String mostSharers(List<Relation> path) {
+        String key = Sql.columns("t" + path.size(), path.get(path.size() - 1).theirs());
         return roots()
                 + "SELECT coalesce(max(n), 0) FROM (SELECT count(DISTINCT t0.readshape_row) AS n%s GROUP BY %s) sharers"
                         .formatted(joins(path), key);
@@ -54,10 +52,10 @@ public record JoinSql(Outline outline, Dialect dialect, String from, String cond
                 .formatted(from, filter(requireNonNull(outline.bound()), dialect), condition);
     }
 
-    private String joins(List<Branch> path) {
+    private String joins(List<Relation> path) {
         StringBuilder sql = new StringBuilder(" FROM readshape_roots t0");
         for (int depth = 1; depth <= path.size(); depth++) {
-            Relation relation = requireNonNull(path.get(depth - 1).relation());
+            Relation relation = path.get(depth - 1);
             Relation.Through through = relation.through();
             String parent = "t" + (depth - 1);
             String row = "t" + depth;
@@ -76,9 +74,5 @@ public record JoinSql(Outline outline, Dialect dialect, String from, String cond
 
     private String join(Table table, String their, List<Column> theirs, String our, List<Column> ours) {
         return " JOIN %s %s ON %s".formatted(table.sql(), their, dialect.joinAll(their, theirs, our, ours));
-    }
-
-    private static Branch last(List<Branch> path) {
-        return path.get(path.size() - 1);
     }
 }

@@ -60,7 +60,9 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
                 ? spec.key().stream().map(Text::value).toList()
                 : List.of();
         return new Outline(
-                spec, bound, branches(pair(spec.fields(), bound == null ? null : bound.fields()), spec.table(), key));
+                spec,
+                bound,
+                branches(pair(spec.fields(), bound == null ? null : bound.fields()), spec.table(), key, List.of()));
     }
 
     public String name() {
@@ -71,30 +73,23 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
         return spec.kind() == ShapeKind.LIST;
     }
 
-    /** Each branch with those that lead to it, parents first. */
-    public List<List<Branch>> paths() {
-        List<List<Branch>> paths = new ArrayList<>();
-        addPaths(List.of(), branches, paths);
-        return paths;
+    /** The branches at every depth, parents first. */
+    public List<Branch> allBranches() {
+        return flatten(branches).toList();
     }
 
     /** Every mention of a table, the shape's own first. */
     public List<Text> tables() {
         List<Text> tables = new ArrayList<>(List.of(spec.table()));
-        for (List<Branch> path : paths()) {
-            Branch branch = path.get(path.size() - 1);
+        for (Branch branch : allBranches()) {
             Optional.ofNullable(branch.through()).ifPresent(tables::add);
             tables.add(branch.table());
         }
         return tables;
     }
 
-    private static void addPaths(List<Branch> above, List<Branch> level, List<List<Branch>> paths) {
-        for (Branch branch : level) {
-            List<Branch> path = Stream.concat(above.stream(), Stream.of(branch)).toList();
-            paths.add(path);
-            addPaths(path, branch.branches(), paths);
-        }
+    private static Stream<Branch> flatten(List<Branch> level) {
+        return level.stream().flatMap(branch -> Stream.concat(Stream.of(branch), flatten(branch.branches())));
     }
 
     private static List<Member> pair(List<FieldSpec> specs, @Nullable List<Field> fields) {
@@ -103,18 +98,19 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
                 .toList();
     }
 
-    private static List<Branch> branches(List<Member> members, Text parent, List<String> parentKey) {
+    private static List<Branch> branches(
+            List<Member> members, Text parent, List<String> parentKey, List<Relation> above) {
         Map<Object, List<Member>> sharing = new LinkedHashMap<>();
         members.stream()
                 .filter(member -> member.written() != null)
                 .forEach(member -> sharing.computeIfAbsent(member.rows(), rows -> new ArrayList<>())
                         .add(member));
         return sharing.values().stream()
-                .map(sharers -> branch(sharers, parent, parentKey))
+                .map(sharers -> branch(sharers, parent, parentKey, above))
                 .toList();
     }
 
-    private static Branch branch(List<Member> sharers, Text parent, List<String> parentKey) {
+    private static Branch branch(List<Member> sharers, Text parent, List<String> parentKey, List<Relation> above) {
         FieldSpec.RelationSpec written = requireNonNull(sharers.get(0).written());
         Relation relation = sharers.get(0).relation();
         List<FieldSpec.Nested> shown = sharers.stream()
@@ -135,6 +131,8 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
         int shownRows = shown.stream().mapToInt(FieldSpec.Nested::limit).max().orElse(0);
         List<Member> members =
                 sharers.stream().flatMap(member -> member.members().stream()).toList();
+        List<Relation> path =
+                Stream.concat(above.stream(), Stream.ofNullable(relation)).toList();
         return new Branch(
                 written.table(),
                 written.through(),
@@ -146,8 +144,8 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
                 shownRows,
                 totals || !oneOrder || shownRows == Field.Nested.UNLIMITED || written.through() != null,
                 members.size() + sharers.size() - shown.size(),
-                branches(members, written.table(), List.of()),
-                relation);
+                branches(members, written.table(), List.of(), path),
+                path);
     }
 
     private static List<String> guessJoin(FieldSpec.RelationSpec written, Text parent, List<String> parentKey) {

@@ -53,9 +53,8 @@ record StarterWorkload(Map<Table, String> documents, Collection<Table> tables, S
         } catch (ModelException e) {
             return List.of();
         }
-        List<Token.Plain> words = query.words();
         String sql = query.tokens().stream().map(Token::text).collect(joining());
-        Table table = firstTable(words).orElse(null);
+        Table table = firstTable(query.words()).orElse(null);
         if (table == null || !YamlText.isWritable(sql)) {
             return List.of();
         }
@@ -67,7 +66,7 @@ record StarterWorkload(Map<Table, String> documents, Collection<Table> tables, S
         String document = documents.get(table);
         return document != null
                         && isByKey(
-                                words, StarterDocument.key(table, sensitivity).orElseThrow())
+                                query, StarterDocument.key(table, sensitivity).orElseThrow())
                 ? List.of("read: " + YamlText.scalar(document), rate, today)
                 : List.of(
                         "scan: " + YamlText.scalar(table.toString()),
@@ -91,14 +90,10 @@ record StarterWorkload(Map<Table, String> documents, Collection<Table> tables, S
     }
 
     /** Whether the first parameters are the key's columns, in order. */
-    private static boolean isByKey(List<Token.Plain> words, List<Column> key) {
+    private static boolean isByKey(QueryText query, List<Column> key) {
         return IntStream.range(0, key.size())
-                .allMatch(part -> IntStream.range(2, words.size())
-                        .anyMatch(i -> QueryText.parameterOf(words.get(i)) == part + 1
-                                && words.get(i - 1).is("=")
-                                && words.get(i - 2)
-                                        .content()
-                                        .equalsIgnoreCase(key.get(part).name())));
+                .allMatch(part ->
+                        query.comparedWith(part + 1, "=").anyMatch(key.get(part).name()::equalsIgnoreCase));
     }
 
     private static String number(double value) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A query that the user wrote: one {@code SELECT}, whose parameters are {@code ?} or {@code $1}, {@code $2} and so on.
@@ -64,6 +65,15 @@ public record QueryText(Text written, List<Token.Plain> tokens) {
 
     public int parameterCount() {
         return tokens.stream().mapToInt(QueryText::parameterOf).max().orElse(0);
+    }
+
+    /** The names that stand before the parameter with this number, with an operator of the pattern between. */
+    public Stream<String> comparedWith(int parameter, String operators) {
+        List<Token.Plain> words = words();
+        return IntStream.range(2, words.size())
+                .filter(i -> parameterOf(words.get(i)) == parameter
+                        && words.get(i - 1).text().matches(operators))
+                .mapToObj(i -> words.get(i - 2).content());
     }
 
     private static boolean isNumberedAt(List<Token.Plain> tokens, int i) {

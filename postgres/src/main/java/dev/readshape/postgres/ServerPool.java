@@ -1,7 +1,8 @@
-package dev.readshape.plan.source;
+package dev.readshape.postgres;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.readshape.plan.source.ConnectionPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,12 +22,11 @@ final class ServerPool implements ConnectionPool {
 
     private final HikariDataSource pool;
 
-    ServerPool(String jdbcUrl, Properties properties, String sessionSql) {
+    ServerPool(String jdbcUrl, Properties properties) {
         HikariConfig config = new HikariConfig();
         config.setPoolName("readshape");
         config.setJdbcUrl(jdbcUrl);
         config.setDataSourceProperties(properties);
-        config.setConnectionInitSql(sessionSql);
         config.setMinimumIdle(0);
         config.setMaximumPoolSize(MOST_CONNECTIONS);
         config.setConnectionTimeout(CONNECTION_WAIT.toMillis());
@@ -40,8 +40,8 @@ final class ServerPool implements ConnectionPool {
         return new Pooled(pool.getConnection());
     }
 
-    @Override
-    public void evict() {
+    /** Replaces every connection, those that are lent out once they come back. */
+    void evict() {
         pool.getHikariPoolMXBean().softEvictConnections();
     }
 
