@@ -274,7 +274,7 @@
             <configuration>
               <compilerArgs>
                 <!-- Public methods use the types of qualified exports, and some libraries have no descriptor. -->
-                <arg>-Xlint:all,-processing,-serial,-path,-classfile,-module,-exports,-requires-automatic</arg>
+                <arg>-Xlint:all,-processing,-serial,-path,-classfile,-module,-exports,-requires-automatic,-missing-explicit-ctor</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -20,8 +20,6 @@ public final class KeyScans {
     private final Map<Long, KeyScan> places = new LinkedHashMap<>();
     private long lastCursor = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
 
-    KeyScans() {}
-
     synchronized KeyScan resume(long cursor) {
         KeyScan scan = places.get(cursor);
         if (scan == null) {
