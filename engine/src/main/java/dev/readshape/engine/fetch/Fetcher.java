@@ -70,7 +70,9 @@ public final class Fetcher {
     public FetchedGroups groups(Layout layout, Map<View, List<Key>> keys) {
         try (SnapshotRead reading = readings.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(reading.snapshot());
-            keys.forEach((view, ofView) -> fetch(reading, view, ofView, fetched));
+            // A key that is asked for twice would get each of its rows twice.
+            keys.forEach((view, ofView) ->
+                    fetch(reading, view, ofView.stream().distinct().toList(), fetched));
             return fetched;
         }
     }
