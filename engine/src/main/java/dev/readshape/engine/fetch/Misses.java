@@ -47,6 +47,7 @@ public final class Misses implements AutoCloseable {
     private final List<Worker> workers = new ArrayList<>();
     private final Deque<Request> waiting = new ArrayDeque<>();
     private int waitingKeys;
+    private volatile boolean closed;
 
     public Misses(Fetcher fetcher, Supervisor supervisor, Memory memory) {
         this.fetcher = fetcher;
@@ -84,6 +85,7 @@ public final class Misses implements AutoCloseable {
 
     @Override
     public void close() {
+        closed = true;
         workers.forEach(Worker::stop);
         synchronized (this) {
             waiting.forEach(request -> request.answer().completeExceptionally(overloaded("the server is stopping")));
@@ -137,7 +139,8 @@ public final class Misses implements AutoCloseable {
     /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
     private boolean recovers() {
         Waits.sleep(RETRY_PAUSE);
-        return supervisor.health().outage().isEmpty()
+        return !closed
+                && supervisor.health().outage().isEmpty()
                 && supervisor.check().exceptionally(failure -> false).join();
     }
 
