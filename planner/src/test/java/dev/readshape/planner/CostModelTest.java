@@ -14,11 +14,13 @@ import dev.readshape.planner.cost.CostPlan;
 import dev.readshape.planner.workload.Setting;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every expected figure is worked out by hand from the model beside it. */
+@Tag("quick")
 class CostModelTest {
     static final String TICKETS = """
             documents:

@@ -7,8 +7,10 @@ import dev.readshape.planner.cost.Variant;
 import dev.readshape.planner.report.Report;
 import dev.readshape.planner.workload.Setting;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("quick")
 class ReportTest {
     @Test
     void theTerminalShowsFiguresWithTheirBasisAndOnRequestTheirFormulas() {

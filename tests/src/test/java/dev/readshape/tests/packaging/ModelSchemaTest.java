@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The JSON Schema that editors use must say what the parser says. */
+@Tag("quick")
 class ModelSchemaTest {
     private static final Path ROOT = Path.of(System.getProperty("readshape.root"));
     private static final Path FILE = ROOT.resolve("packaging/readshape.schema.json");

@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The soak's judge accepts what the guarantees allow, and nothing else. */
+@Tag("quick")
 class HistoryTest {
     private final History history = new History();
 

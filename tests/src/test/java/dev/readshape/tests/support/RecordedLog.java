@@ -10,7 +10,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** What Readshape logs in this process while it is open. It takes the place of the console. */
-final class RecordedLog extends Handler {
+public final class RecordedLog extends Handler {
     /** Held, because the log manager forgets a logger that nothing refers to. */
     private static final Logger OWN = Logger.getLogger("dev.readshape");
 
@@ -18,14 +18,14 @@ final class RecordedLog extends Handler {
 
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
-    RecordedLog() {
+    public RecordedLog() {
         POOL.setLevel(Level.OFF);
         OWN.setUseParentHandlers(false);
         OWN.addHandler(this);
     }
 
     /** Each starts with its level. */
-    List<String> lines() {
+    public List<String> lines() {
         return List.copyOf(lines);
     }
 
