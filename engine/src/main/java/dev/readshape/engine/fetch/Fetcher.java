@@ -130,13 +130,10 @@ public final class Fetcher {
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
                 GroupTrace trace = new GroupTrace(fetched);
-                boolean cut = page != null && layout.pagedView(page).isSubset();
-                pending = render(
-                        layout,
-                        cut ? paging(trace, layout.pagedView(page), page, reading, pages) : trace,
-                        pending,
-                        page,
-                        json);
+                Groups groups = page != null && layout.pagedView(page).isSubset()
+                        ? paging(trace, layout.pagedView(page), page, reading, pages)
+                        : trace;
+                pending = render(layout, groups, pending, page, json);
                 if (!pending.isEmpty() && trace.missing().isEmpty()) {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
                 }
