@@ -391,6 +391,7 @@ final class Script implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
     private void tell(String format, Object... values) {
         story.add(format.formatted(values));
     }

@@ -102,7 +102,7 @@ final class Shapes {
 
     Shape document(String name) {
         String table = dice.pick("parcel", "parcel", "parcel", "seller", "seller", "tag");
-        return shape(name, table, null, "", (first, second) -> 0, fields(table, 0));
+        return shape(name, table, null, "", Comparator.comparing(row -> (int) row.get("id")), fields(table, 0));
     }
 
     Shape list(String name) {
