@@ -70,7 +70,9 @@ public final class Fetcher {
     public FetchedGroups groups(Layout layout, Map<View, List<Key>> keys) {
         try (SnapshotRead reading = readings.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(reading.snapshot());
-            keys.forEach((view, ofView) -> fetch(reading, view, ofView, fetched));
+            // A key that is asked for twice would get each of its rows twice.
+            keys.forEach((view, ofView) ->
+                    fetch(reading, view, ofView.stream().distinct().toList(), fetched));
             return fetched;
         }
     }
@@ -128,13 +130,10 @@ public final class Fetcher {
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
                 GroupTrace trace = new GroupTrace(fetched);
-                boolean cut = page != null && layout.pagedView(page).isSubset();
-                pending = render(
-                        layout,
-                        cut ? paging(trace, layout.pagedView(page), page, reading, pages) : trace,
-                        pending,
-                        page,
-                        json);
+                Groups groups = page != null && layout.pagedView(page).isSubset()
+                        ? paging(trace, layout.pagedView(page), page, reading, pages)
+                        : trace;
+                pending = render(layout, groups, pending, page, json);
                 if (!pending.isEmpty() && trace.missing().isEmpty()) {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
                 }
