@@ -17,7 +17,7 @@ public final class Changes {
         this.keyOf = keyOf;
     }
 
-    /** Whether any document may have changed: after a reload or a very large change, and while capture is down. */
+    /** Whether any document may have changed: after its shape has changed or been loaded again, after a very large change, and while capture is down. */
     public boolean isEverything() {
         return keys == null;
     }

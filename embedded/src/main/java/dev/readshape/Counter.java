@@ -1,6 +1,8 @@
 package dev.readshape;
 
 import dev.readshape.plan.work.Waits;
+import dev.readshape.writes.counter.Counters;
+import dev.readshape.writes.counter.DurableCounter;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -8,16 +10,19 @@ import java.util.function.Function;
 /** A counter: exact here, while its column in the source follows at intervals. Keys are as in {@link Documents}. */
 public final class Counter {
     private final Readshape owner;
-    private final dev.readshape.writes.counter.DurableCounter counter;
+    private final Counters counters;
+    private final String name;
 
-    Counter(Readshape owner, dev.readshape.writes.counter.DurableCounter counter) {
+    Counter(Readshape owner, Counters counters, String name) {
         this.owner = owner;
-        this.counter = counter;
+        this.counters = counters;
+        this.name = name;
     }
 
     /** The value, if a row has this key. */
     public OptionalLong get(Object... key) {
         owner.requireOpen();
+        DurableCounter counter = counters.get(name);
         return counter.key(Spelling.key(key)).flatMap(found -> Waits.result(counter.read(found))).stream()
                 .mapToLong(count -> count.value())
                 .findAny();
@@ -44,6 +49,7 @@ public final class Counter {
 
     private CompletableFuture<Long> submit(long amount, Object[] key) {
         owner.requireOpen();
+        DurableCounter counter = counters.get(name);
         return counter.increment(counter.requireKey(Spelling.key(key)), amount);
     }
 }

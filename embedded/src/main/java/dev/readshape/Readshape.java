@@ -1,6 +1,7 @@
 package dev.readshape;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.ModelChanges;
 import dev.readshape.engine.Status;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.writes.append.Appends;
@@ -62,7 +63,8 @@ public final class Readshape implements AutoCloseable {
     }
 
     public Counter counter(String name) {
-        return new Counter(this, engine().feature(Counters.class).get(name));
+        Counters counters = engine().feature(Counters.class);
+        return new Counter(this, counters, counters.get(name).name());
     }
 
     /**
@@ -74,6 +76,14 @@ public final class Readshape implements AutoCloseable {
     public int append(String name, Object rows) {
         return Waits.result(engine().feature(Appends.class).get(name).insert(json.write(rows)))
                 .inserted();
+    }
+
+    /**
+     * Reads the model's file again, and returns once that is being served. What this has handed out follows the new model, and
+     * fails with {@code NOT_FOUND} while that lacks its shape. After a failure the old model carries on.
+     */
+    public ModelChanges reload() {
+        return Waits.result(engine().reload((model, problems) -> {}));
     }
 
     /** Returns once every commit that finished before this call shows in every read. */

@@ -3,6 +3,10 @@ package dev.readshape.cli;
 import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CountDownLatch;
@@ -27,6 +31,25 @@ final class Lifetime implements AutoCloseable {
             } catch (IOException e) {
                 LOG.log(Level.DEBUG, "there is no temporary folder, so nothing can be left in it", e);
             }
+        }
+    }
+
+    /** Runs the action on each SIGHUP. The compiler warns of {@code sun.misc.Signal} with no way to silence it, hence the reflection. */
+    static void onHangUp(Runnable action) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("HUP"),
+                            MethodHandleProxies.asInterfaceInstance(
+                                    handler, MethodHandles.dropArguments(run, 0, signal)));
+        } catch (ReflectiveOperationException e) {
+            LOG.log(Level.WARNING, "this JVM does not pass on SIGHUP; use `readshape reload`");
         }
     }
 

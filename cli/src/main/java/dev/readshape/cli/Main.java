@@ -33,6 +33,7 @@ import picocli.CommandLine.ScopeType;
             SetupCommand.class,
             TeardownCommand.class,
             ServeCommand.class,
+            ReloadCommand.class,
             VerifyCommand.class,
             StatusCommand.class,
             picocli.AutoComplete.GenerateCompletion.class

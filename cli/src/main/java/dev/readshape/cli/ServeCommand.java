@@ -5,6 +5,7 @@ import dev.readshape.engine.EngineOptions;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
+import dev.readshape.planner.workload.Workload;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Limits;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -78,6 +80,12 @@ final class ServeCommand implements Callable<Integer> {
         Limits limits = Limits.DEFAULT.withConnections(connections);
         long memoryBytes =
                 memory == null ? EngineOptions.defaultMemoryBytes() : Flags.parse("--memory", memory, Units::bytes);
+        // A signal that comes during the start must neither end the process nor be lost.
+        CompletableFuture<Engine> started = new CompletableFuture<>();
+        Lifetime.onHangUp(() -> {
+            var unused = started.thenCompose(engine -> engine.reload(Workload::parse)); // It logs its outcome.
+        });
+
         try (Lifetime lifetime = new Lifetime()) {
             ModelOptions.Opened opened = lifetime.own(model.open());
             Path folder = EngineOptions.dataFolder(data, opened.spec(), instance.name());
@@ -85,6 +93,7 @@ final class ServeCommand implements Callable<Integer> {
                     opened.spec(),
                     opened.source(),
                     new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC())));
+            started.complete(engine);
             Network network = lifetime.own(new Network(access, limits, tls));
             String secure = tls == null ? "" : "s";
             String redisUrl = redis.map(

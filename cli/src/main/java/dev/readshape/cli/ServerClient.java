@@ -52,7 +52,11 @@ record ServerClient(HttpOption http) {
                     return JsonBodies.read(answer, body);
                 }
                 Exchange.Failure failure = JsonBodies.read(Exchange.Failure.class, body);
-                throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, failure.message(), failure.hint());
+                boolean wrongModel = failure.code().equals(ErrorCode.INVALID_MODEL.id());
+                throw new ReadshapeException(
+                        wrongModel ? ErrorCode.INVALID_MODEL : ErrorCode.SOURCE_UNAVAILABLE,
+                        failure.message(),
+                        failure.hint());
             }
         } catch (IOException e) {
             throw new ReadshapeException(

@@ -31,7 +31,7 @@ final class StatusCommand implements Callable<Integer> {
         Status status = new ServerClient(http).call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + "\n" + problems(status)
+                () -> summary(status) + "\n" + shapes(status) + "\n" + views(status) + problems(status)
                         + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
@@ -42,7 +42,10 @@ final class StatusCommand implements Callable<Integer> {
                 ? Units.formatBytes((double) source.backlog())
                 : Printer.number(source.backlog()) + " " + source.backlogUnit();
         return Printer.table(List.of(
-                List.of("server", status.instance() + ", " + (status.ready() ? "ready" : "not ready")),
+                List.of(
+                        "server",
+                        status.instance() + ", " + (status.ready() ? "ready" : "not ready")
+                                + (status.reloading() ? ", reloading" : "")),
                 List.of("source", source.description() + ", " + source.state().replace('_', ' ')),
                 List.of("lag", source.lagMillis() + " ms"),
                 List.of("backlog", backlog + " kept by the source"),
@@ -68,6 +71,19 @@ final class StatusCommand implements Callable<Integer> {
                     figures(shape)));
         }
         return Printer.table(rows);
+    }
+
+    private static String views(Status status) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("view", "state", "keys", "memory", "used by")));
+        for (Status.ViewStatus view : status.views()) {
+            rows.add(List.of(
+                    view.description(),
+                    view.state(),
+                    Printer.number(view.keys()),
+                    Units.formatBytes((double) view.memoryBytes()),
+                    String.join(", ", view.users())));
+        }
+        return status.views().isEmpty() ? "" : Printer.table(rows) + "\n";
     }
 
     /** What only this kind of shape counts. A name such as {@code lagMillis} is shown as "lag 3 ms". */

@@ -10,6 +10,7 @@ import dev.readshape.engine.follow.ChangeApplier;
 import dev.readshape.engine.follow.CommitFence;
 import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.list.TableCache;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Problems;
@@ -35,6 +36,7 @@ final class Core implements AutoCloseable {
 
     final ThreadMonitor threads = ThreadMonitor.current();
     final Memory memory;
+    final TableCache tables;
     final Archive archive;
     final CommitFence commitFence = new CommitFence();
     final ChangeApplier applier;
@@ -44,35 +46,28 @@ final class Core implements AutoCloseable {
     final Rebuilder rebuilder;
     final Tasks tasks = new Tasks("query", QUERY_THREADS);
 
+    private final DataFolder folder;
     private final Loader loader;
     private final Worker confirmer;
     private final Worker checkpointer;
 
     /** Checks the model and the source, and restores what the data folder holds. */
-    Core(ModelSpec model, Source source, EngineOptions options) {
+    Core(ModelSpec model, Binding.Shapes shapes, Source source, EngineOptions options) {
         Features.requireSinks(model);
-        DataFolder folder = new DataFolder(options.dataFolder());
+        folder = new DataFolder(options.dataFolder());
         Catalog catalog = source.catalog();
         if (!folder.hasServed(model)) {
             CheckedModel.of(model, new Problems(), source, catalog);
         }
-        Binding binding = new Binding(
-                Features.shapes(model, options.instance(), source.dialect()),
-                catalog,
-                source.dialect(),
-                options.clock(),
-                List.of());
+        Binding binding = new Binding(shapes, catalog, source.dialect(), options.clock(), List.of());
         Capture capture = source.capture(options.instance());
         Inspection inspection = requireSetUp(capture.inspect(binding.watches()));
 
         folder.create();
         memory = new Memory(options.memoryBytes(), options.clock());
         archive = Archive.open(folder.shapes(), memory, binding.trusted(inspection));
-        try {
-            folder.noteServed(model);
-        } catch (IOException e) {
-            LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
-        }
+        tables = new TableCache(memory);
+        noteServed(model);
 
         SnapshotReads readings = new SnapshotReads(source, commitFence);
         applier = new ChangeApplier(memory, archive, readings);
@@ -91,7 +86,18 @@ final class Core implements AutoCloseable {
         loader = new Loader(fetcher, memory, archive);
         rebuilder = new Rebuilder(fetcher, memory, archive);
         confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
-        checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, archive::checkpointIfDue);
+        checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, () -> {
+            tables.dropRetired();
+            return archive.checkpointIfDue();
+        });
+    }
+
+    void noteServed(ModelSpec model) {
+        try {
+            folder.noteServed(model);
+        } catch (IOException e) {
+            LOG.log(Level.WARNING, "cannot write to the data folder: " + e);
+        }
     }
 
     void start() {

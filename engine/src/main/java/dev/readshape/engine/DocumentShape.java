@@ -1,9 +1,12 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.feed.ChangeSubscription;
+import dev.readshape.engine.feed.Mirror;
+import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.TableRanges;
+import dev.readshape.engine.follow.Binding;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.engine.layout.Layout;
@@ -17,6 +20,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.query.Columns;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.SqlPrinter;
@@ -35,6 +39,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,13 +54,29 @@ public final class DocumentShape {
 
     private final String name;
     private final Core core;
+    private final @Nullable ShapeKind kind;
+    private final Supplier<ShapeState> state;
     private final KeyScans scans = new KeyScans();
-    private final LongAdder hitCount = new LongAdder();
-    private final LongAdder missCount = new LongAdder();
+    private final LongAdder hitCount;
+    private final LongAdder missCount;
 
-    DocumentShape(String name, Core core) {
+    /** The kind is null for a shape that a feature adds. */
+    DocumentShape(String name, @Nullable ShapeKind kind, Core core) {
         this.name = name;
+        this.kind = kind;
         this.core = core;
+        state = core.supervisor.stateOf(kind, name, null);
+        hitCount = new LongAdder();
+        missCount = new LongAdder();
+    }
+
+    private DocumentShape(DocumentShape served, Binding.Shapes shapes) {
+        name = served.name;
+        kind = served.kind;
+        core = served.core;
+        state = core.supervisor.stateOf(kind, name, shapes);
+        hitCount = served.hitCount;
+        missCount = served.missCount;
     }
 
     /** Refuses more keys than one read may name. */
@@ -117,12 +138,12 @@ public final class DocumentShape {
         if (!(shapeState() instanceof ShapeState.Held held)) {
             return count(Outcome.NOT_HELD);
         }
-        if (page == null) {
-            return count(MemoryReader.readDocument(held.shape(), key, out));
-        }
         Layout layout = held.shape().layout();
-        return count(
-                MemoryReader.read(held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out)));
+        Outcome outcome = page == null
+                ? MemoryReader.readDocument(held.shape(), key, out)
+                : MemoryReader.read(
+                        held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out));
+        return hasMoved(held, outcome) ? read(key, page, out) : count(outcome);
     }
 
     /** As {@link MemoryReader#readRun}, for up to a few hundred keys, whose waits for memory overlap. */
@@ -139,12 +160,12 @@ public final class DocumentShape {
 
     /** What {@link #read} would give, by way of the source; empty where there is no such document. */
     public CompletableFuture<Optional<byte[]>> fetch(Key key, Layout.@Nullable Page page) {
-        return core.misses.fetch(name, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
+        return core.misses.fetch(state, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
     }
 
     /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
     public CompletableFuture<Map<Key, byte[]>> fetchExisting(List<Key> keys) {
-        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(name, keys, null);
+        return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(state, keys, null);
     }
 
     /** The given keys whose documents pass a filter, according to the source. It blocks. */
@@ -209,20 +230,38 @@ public final class DocumentShape {
         return new ChangeSubscription(this::shapeState, core.memory, core.fetcher.readings(), core.threads, listener);
     }
 
+    /** Starts keeping a mirror equal to the documents. Under the same name, it carries on after a restart. */
+    public Mirroring mirror(String mirrorName, Mirror mirror) {
+        return new Mirroring(
+                mirrorName, mirror, new Mirroring.Parts(name, state, core.memory, core.fetcher, core.archive));
+    }
+
     public Status.ShapeStatus status() {
         return StatusReport.shape(name, "document", shapeState(), hitCount.sum(), missCount.sum(), Map.of());
     }
 
     ShapeState shapeState() {
-        return core.supervisor.shapeState(name);
+        return state.get();
+    }
+
+    /** The same shape, as {@link NextModel} hands it out. */
+    DocumentShape in(Binding.Shapes shapes) {
+        return new DocumentShape(this, shapes);
     }
 
     /** As {@link MemoryReader#readDocuments}. */
     Outcome readTogether(List<Key> keys, Buffer out, Function<Function<Key, Outcome>, Outcome> read) {
-        return count(
-                shapeState() instanceof ShapeState.Held held
-                        ? MemoryReader.readDocuments(held.shape(), keys, out, read)
-                        : Outcome.NOT_HELD);
+        if (!(shapeState() instanceof ShapeState.Held held)) {
+            return count(Outcome.NOT_HELD);
+        }
+        Outcome outcome = MemoryReader.readDocuments(held.shape(), keys, out, read);
+        return hasMoved(held, outcome) ? readTogether(keys, out, read) : count(outcome);
+    }
+
+    /** Whether a read missed only because a reload took the shape to other views just then. */
+    private boolean hasMoved(ShapeState.Held held, Outcome outcome) {
+        return outcome == Outcome.NOT_HELD
+                && shapeState().successorOf(held.shape()).isPresent();
     }
 
     private Outcome count(Outcome outcome) {

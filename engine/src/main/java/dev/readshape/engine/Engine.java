@@ -7,12 +7,10 @@ import dev.readshape.engine.fetch.Verifier;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
-import dev.readshape.engine.list.TableCache;
 import dev.readshape.engine.list.TableVerifier;
 import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
@@ -21,9 +19,7 @@ import dev.readshape.plan.source.Source;
 import dev.readshape.plan.work.ThreadMonitor;
 import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,47 +29,44 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Keeps a model's shapes current, and answers reads from them. Any thread may call it. */
 public final class Engine implements AutoCloseable {
-    private final ModelSpec model;
     private final Source source;
     private final EngineOptions options;
     private final Core core;
-    private final TableCache tables;
-    private final Map<String, DocumentShape> documents = new LinkedHashMap<>();
-    private final Map<String, ListShape> lists = new LinkedHashMap<>();
+    private final Reloader reloader;
+    private final ListShape.Parts listParts;
+    private final NamedParts<DocumentShape> documents = new NamedParts<>("document shape");
+    private final NamedParts<ListShape> lists = new NamedParts<>("list");
     private final List<Feature> features = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile ModelSpec model;
     private volatile boolean loadedOnce;
 
     private Engine(ModelSpec model, Source source, EngineOptions options) {
         this.model = model;
         this.source = source;
         this.options = options;
-        core = new Core(model, source, options);
-        tables = new TableCache(core.memory);
-        ListShape.Parts listParts = new ListShape.Parts(
+        NextModel first = next(model);
+        core = new Core(model, first.shapes, source, options);
+        reloader = new Reloader(this, core);
+        listParts = new ListShape.Parts(
                 core.supervisor,
                 core.fetcher,
                 core.rebuilder,
-                tables,
+                core.tables,
                 core.tasks,
                 new SpillFolder(options.dataFolder()));
-        for (ShapeSpec shape : model.shapes()) {
-            if (shape.kind() == ShapeKind.DOCUMENT) {
-                documents.put(
-                        shape.name().value(), new DocumentShape(shape.name().value(), core));
-            } else {
-                lists.put(shape.name().value(), new ListShape(shape.name().value(), listParts));
-            }
-        }
         try {
             core.start();
             Features.PROVIDERS.forEach(provider -> features.add(provider.open(this)));
-            core.memory.runLocked(
-                    () -> core.memory.shapes().forEach(shape -> shape.outboxes().dropUnclaimed()));
+            prepare(first);
+            commit(first);
+            release();
+            reloader.start();
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -98,6 +91,16 @@ public final class Engine implements AutoCloseable {
         return model;
     }
 
+    /**
+     * Reads the model's file again. It completes once that, or a later state of the file, is being served. After a failure the
+     * old model carries on.
+     *
+     * @param check adds the problems of the parts that the engine gives no meaning to
+     */
+    public CompletableFuture<ModelChanges> reload(BiConsumer<ModelSpec, Problems> check) {
+        return reloader.reload(check);
+    }
+
     public Source source() {
         return source;
     }
@@ -117,7 +120,7 @@ public final class Engine implements AutoCloseable {
 
     /** The documents of a shape that a feature has {@linkplain Feature.Provider#shapes added}. */
     public DocumentShape addedDocuments(String name) {
-        return new DocumentShape(name, core);
+        return new DocumentShape(name, null, core);
     }
 
     /** Completes once every commit that finished before this call is being served. It looks for no migration. */
@@ -135,15 +138,16 @@ public final class Engine implements AutoCloseable {
 
     /** The document shape of this name. */
     public DocumentShape documents(String name) {
-        return named(documents, "document shape", name);
+        return documents.get(name);
     }
 
     public ListShape list(String name) {
-        return named(lists, "list", name);
+        return lists.get(name);
     }
 
-    public Collection<DocumentShape> allDocuments() {
-        return Collections.unmodifiableCollection(documents.values());
+    /** As {@link NamedParts#all}. */
+    public List<DocumentShape> allDocuments() {
+        return documents.all();
     }
 
     /** Completes once every commit that finished before this call is being served, migrations included. */
@@ -161,12 +165,9 @@ public final class Engine implements AutoCloseable {
         return core.supervisor.check().thenCompose(checked -> passed);
     }
 
-    /** Starts keeping a mirror equal to a document shape. Under the same name, it carries on after a restart. */
+    /** As {@link DocumentShape#mirror}. */
     public Mirroring mirror(String name, String shape, Mirror mirror) {
-        return new Mirroring(
-                name,
-                mirror,
-                new Mirroring.Parts(shape, documents(shape)::shapeState, core.memory, core.fetcher, core.archive));
+        return documents(shape).mirror(name, mirror);
     }
 
     /** Whether the first load is done, the source is being followed closely, and some shape can answer. */
@@ -206,7 +207,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Status status() {
-        return new StatusReport(core, source).of(isReady(), options.instance(), shapeStatus());
+        return new StatusReport(core, source, reloader).of(isReady(), options.instance(), shapeStatus());
     }
 
     /**
@@ -225,9 +226,58 @@ public final class Engine implements AutoCloseable {
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
+            reloader.close();
             features.forEach(Feature::close);
             core.close();
         }
+    }
+
+    NextModel next(ModelSpec spec) {
+        return new NextModel(spec, Features.shapes(spec, options.instance(), source.dialect()), this);
+    }
+
+    DocumentShape stageDocuments(String name) {
+        return documents.stage(name, () -> new DocumentShape(name, ShapeKind.DOCUMENT, core));
+    }
+
+    /** This and the next three are the steps of {@link Feature#prepare}, for the shapes and all features. */
+    void prepare(NextModel next) {
+        for (ShapeSpec shape : next.spec().shapes()) {
+            String name = shape.name().value();
+            if (shape.kind() == ShapeKind.DOCUMENT) {
+                stageDocuments(name);
+            } else {
+                lists.stage(name, () -> new ListShape(name, listParts));
+            }
+        }
+        features.forEach(feature -> feature.prepare(next));
+    }
+
+    boolean isPrepared() {
+        return features.stream().allMatch(Feature::isPrepared);
+    }
+
+    void commit(NextModel next) {
+        Runnable swap = () -> {
+            core.supervisor.switchTo(next.shapes);
+            documents.commit();
+            lists.commit();
+            model = next.spec();
+        };
+        for (Feature feature : features) {
+            Runnable inner = swap;
+            swap = () -> feature.commit(inner);
+        }
+        swap.run();
+        core.noteServed(model);
+    }
+
+    void release() {
+        documents.release();
+        lists.release();
+        features.forEach(Feature::release);
+        core.memory.runLocked(
+                () -> core.memory.shapes().forEach(shape -> shape.outboxes().dropUnclaimed()));
     }
 
     private List<Verification> verifyAll(boolean repair) {
@@ -237,8 +287,8 @@ public final class Engine implements AutoCloseable {
         for (HeldShape shape : core.memory.shapes().stream()
                 .filter(held -> shapeStates.containsValue(new ShapeState.Held(held)))
                 .toList()) {
-            ListShape list = lists.get(shape.layout().shape().name());
-            TableVerifier ofList = list == null ? null : new TableVerifier(list, tables, shape);
+            ListShape list = lists.find(shape.layout().shape().name()).orElse(null);
+            TableVerifier ofList = list == null ? null : new TableVerifier(list, core.tables, shape);
             results.add(new Verifier(core.fetcher, shape, ofList, repair).run());
         }
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
@@ -254,9 +304,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private boolean hasLoaded() {
-        if (!loadedOnce
-                && core.memory.locked(() -> core.memory.shapes().stream().noneMatch(HeldShape::isLoading))
-                && features.stream().allMatch(Feature::isReady)) {
+        if (!loadedOnce && core.supervisor.hasLoaded(null) && features.stream().allMatch(Feature::isReady)) {
             loadedOnce = true;
         }
         return loadedOnce;
@@ -264,22 +312,11 @@ public final class Engine implements AutoCloseable {
 
     private List<Status.ShapeStatus> shapeStatus() {
         List<Status.ShapeStatus> shapes = new ArrayList<>();
-        documents.values().forEach(shape -> shapes.add(shape.status()));
-        lists.values()
+        documents.all().forEach(shape -> shapes.add(shape.status()));
+        lists.all()
                 .forEach(list -> shapes.add(StatusReport.shape(
                         list.name(), "list", list.shapeState(), list.hitCount(), list.missCount(), list.figures())));
         features.forEach(feature -> shapes.addAll(feature.status()));
         return shapes;
-    }
-
-    private static <S> S named(Map<String, S> shapes, String kind, String name) {
-        S found = shapes.get(name);
-        if (found == null) {
-            throw new ReadshapeException(
-                    ErrorCode.NOT_FOUND,
-                    "there is no %s %s".formatted(kind, name),
-                    Suggestions.hint(name, shapes.keySet()));
-        }
-        return found;
     }
 }

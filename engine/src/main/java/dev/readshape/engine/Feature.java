@@ -23,6 +23,7 @@ public interface Feature extends AutoCloseable {
         /** The word for it in a model. */
         String section();
 
+        /** It serves nothing until it is {@linkplain #prepare given a model}. */
         Feature open(Engine engine);
 
         /** The shapes that the engine must hold for it, by name. */
@@ -48,6 +49,23 @@ public interface Feature extends AutoCloseable {
             return Capture.Report.NOTHING;
         }
     }
+
+    /**
+     * Gets ready for a model, the first included, while it goes on serving the one before. It may throw to refuse. Then comes
+     * {@link #commit}, unless the model is given up, and in any case {@link #release} or {@link #close}. No two of them overlap.
+     */
+    void prepare(NextModel next);
+
+    /** Whether what it has prepared can answer at once. */
+    default boolean isPrepared() {
+        return true;
+    }
+
+    /** Runs {@code swap}, which switches the shapes, and then serves what it has prepared. It may throw only before that. */
+    void commit(Runnable swap);
+
+    /** Lets go of all that the served model does not use. */
+    void release();
 
     /** For each shape that it answers without the engine's views, whether that is broken. It never blocks. */
     default List<Boolean> brokenShapes() {

@@ -5,10 +5,13 @@ import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.ModelBinder;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Source;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +43,13 @@ final class Features {
     /** All the shapes that the engine must hold for a model: its own, and those that features need. */
     static Binding.Shapes shapes(ModelSpec model, String instance, Dialect dialect) {
         Map<String, Function<Catalog, Shape>> shapes = new LinkedHashMap<>();
-        model.shapes()
-                .forEach(spec -> shapes.put(spec.name().value(), catalog -> new ModelBinder(catalog).shape(spec)));
+        Map<String, ShapeKind> kinds = new HashMap<>();
+        for (ShapeSpec spec : model.shapes()) {
+            shapes.put(spec.name().value(), catalog -> new ModelBinder(catalog).shape(spec));
+            kinds.put(spec.name().value(), spec.kind());
+        }
         shapes.putAll(addedShapes(model, instance, dialect));
-        return new Binding.Shapes(shapes);
+        return new Binding.Shapes(shapes, kinds);
     }
 
     static Map<String, Function<Catalog, Shape>> addedShapes(ModelSpec model, String instance, Dialect dialect) {

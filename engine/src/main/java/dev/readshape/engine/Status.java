@@ -9,12 +9,16 @@ import org.jspecify.annotations.Nullable;
  * An engine's state at one moment. Its JSON form is a contract with users.
  *
  * @param problems all that is wrong; empty where nothing is
+ * @param reloads how often the model has been reloaded since the start
+ * @param reloading whether a reload is under way
  * @param diskProblem why the data folder is not being kept up to date; null while it is
  */
 public record Status(
         boolean ready,
         List<Problem> problems,
         String instance,
+        long reloads,
+        boolean reloading,
         SourceStatus source,
         long memoryBytes,
         long memoryBudgetBytes,

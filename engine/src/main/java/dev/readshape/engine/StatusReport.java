@@ -15,13 +15,15 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
-record StatusReport(Core core, Source source) {
+record StatusReport(Core core, Source source, Reloader reloader) {
     Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes) {
         Memory memory = core.memory;
         return new Status(
                 ready,
                 new Diagnosis(core).all(shapes),
                 instance,
+                reloader.count(),
+                reloader.isReloading(),
                 sourceStatus(),
                 memory.usedBytes(),
                 memory.budgetBytes(),

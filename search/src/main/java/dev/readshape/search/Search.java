@@ -26,9 +26,12 @@ import org.jspecify.annotations.Nullable;
 public final class Search {
     private static final String SUFFIX = ".search";
 
+    final Path folder;
+
     private final String name;
     private final DocumentShape documents;
     private final Tasks tasks;
+    private final Supplier<Search> served;
     private final Index index;
     private final Mirroring mirroring;
     private final IndexFreshness currency;
@@ -36,15 +39,19 @@ public final class Search {
     private final LongAdder fromSource = new LongAdder();
     private volatile @Nullable Columns lastColumns;
 
-    Search(Engine engine, ShapeSpec spec, Path folder, Tasks tasks) {
+    /** {@code served} gives whichever search has its name now. */
+    Search(Engine engine, DocumentShape documents, ShapeSpec spec, Path folder, Tasks tasks, Supplier<Search> served) {
+        this.documents = documents;
+        this.folder = folder;
+        this.served = served;
         this.tasks = tasks;
         name = spec.name().value();
-        documents = engine.documents(name);
+
         String recipe = Digest.of(
                 Entries.FORMAT + " " + spec.search().stream().map(Text::value).toList());
         CompletableFuture<Mirroring> started = new CompletableFuture<>();
         index = new Index(folder, recipe, documents::shape, () -> started.join().resync());
-        mirroring = engine.mirror("search %s %s".formatted(recipe, index.firstId()), name, index);
+        mirroring = documents.mirror("search %s %s".formatted(recipe, index.firstId()), index);
         started.complete(mirroring);
         currency = new IndexFreshness(engine, mirroring, index);
     }
@@ -56,21 +63,24 @@ public final class Search {
 
     /** It never blocks, and throws at once where it can tell that the search fails. */
     public CompletableFuture<SearchHits> find(SearchQuery query) {
-        SearchRun quick = new SearchRun(index, documents, columns(), query);
-        CompletableFuture<Boolean> current = currency.await();
-        Optional<SearchHits> found =
-                current.isDone() && !current.isCompletedExceptionally() ? quick.runAtOnce() : Optional.empty();
-        return found.isPresent()
-                ? CompletableFuture.completedFuture(count(found.get()))
-                : current.thenCompose(
-                        now -> tasks.submit(() -> count(new SearchRun(index, documents, columns(), query).run())));
+        try {
+            return findHere(query)
+                    .exceptionallyCompose(
+                            failure -> successor(ReadshapeException.of(failure)).find(query));
+        } catch (ReadshapeException e) {
+            return successor(e).find(query);
+        }
     }
 
     /** As {@link #find}, on the caller's thread. */
     public SearchHits findBlocking(SearchQuery query) {
-        SearchRun finder = new SearchRun(index, documents, columns(), query);
-        Waits.result(currency.await());
-        return count(finder.run());
+        try {
+            SearchRun finder = new SearchRun(index, documents, columns(), query);
+            Waits.result(currency.await());
+            return count(finder.run());
+        } catch (ReadshapeException e) {
+            return successor(e).findBlocking(query);
+        }
     }
 
     void sync() {
@@ -124,6 +134,31 @@ public final class Search {
     void close() {
         mirroring.close();
         index.close();
+    }
+
+    void discard() {
+        mirroring.discard();
+        index.close();
+    }
+
+    private CompletableFuture<SearchHits> findHere(SearchQuery query) {
+        SearchRun quick = new SearchRun(index, documents, columns(), query);
+        CompletableFuture<Boolean> current = currency.await();
+        Optional<SearchHits> found =
+                current.isDone() && !current.isCompletedExceptionally() ? quick.runAtOnce() : Optional.empty();
+        return found.isPresent()
+                ? CompletableFuture.completedFuture(count(found.get()))
+                : current.thenCompose(
+                        now -> tasks.submit(() -> count(new SearchRun(index, documents, columns(), query).run())));
+    }
+
+    /** A search that a reload has cut short is run again on the new index. Any other failure stands. */
+    private Search successor(ReadshapeException failure) {
+        Search current = served.get();
+        if (current.equals(this)) {
+            throw failure;
+        }
+        return current;
     }
 
     private Columns columns() {

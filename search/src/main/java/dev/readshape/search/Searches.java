@@ -2,11 +2,12 @@ package dev.readshape.search;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
+import dev.readshape.engine.NamedParts;
+import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.work.Tasks;
@@ -14,11 +15,7 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.lucene.util.IOUtils;
@@ -32,7 +29,9 @@ public final class Searches implements Feature {
 
     private final Tasks tasks =
             new Tasks("search", Math.max(FEWEST_THREADS, Runtime.getRuntime().availableProcessors()));
-    private final Map<String, Search> byName = new LinkedHashMap<>();
+    private final NamedParts<Search> searches = new NamedParts<>("search over");
+    private final Engine engine;
+    private final Path root;
 
     /** Adds it to every engine. */
     public static final class Provider implements Feature.Provider {
@@ -45,14 +44,13 @@ public final class Searches implements Feature {
 
         @Override
         public Feature open(Engine engine) {
-            return Searches.open(engine);
+            return new Searches(engine);
         }
     }
 
-    private Searches() {}
-
-    private static Searches open(Engine engine) {
-        Path root = engine.options().dataFolder().resolve("search");
+    private Searches(Engine engine) {
+        this.engine = engine;
+        root = engine.options().dataFolder().resolve("search");
         try {
             IndexFolders.requireOnlyIndexes(root);
         } catch (IOException e) {
@@ -62,68 +60,80 @@ public final class Searches implements Feature {
                     "name a writable folder with --data",
                     e);
         }
-        Searches searches = new Searches();
-        Set<Path> used = new HashSet<>();
-        try {
-            for (ShapeSpec shape : engine.model().shapes()) {
-                if (!shape.search().isEmpty()) {
-                    // Names can differ in case alone, and hold letters that the file system cannot spell.
-                    Path folder = root.resolve(Digest.of(shape.name().value()));
-                    used.add(folder);
-                    searches.byName.put(shape.name().value(), new Search(engine, shape, folder, searches.tasks));
-                }
-            }
-        } catch (RuntimeException e) {
-            searches.close();
-            throw e;
-        }
-        removeOthers(root, used);
-        return searches;
     }
 
     /** The search of the document shape with this name. */
     public Search search(String name) {
-        Search found = byName.get(name);
-        if (found == null) {
+        if (searches.all().isEmpty()) {
             throw new ReadshapeException(
                     ErrorCode.NOT_FOUND,
                     "there is no search over " + name,
-                    byName.isEmpty()
-                            ? "add `search: [field, ...]` to a document in the model"
-                            : Suggestions.hint(name, byName.keySet()));
+                    "add `search: [field, ...]` to a document in the model");
         }
-        return found;
+        return searches.get(name);
+    }
+
+    /** Each form of a shape has a folder of its own, so that a changed one is indexed beside the one being served. */
+    @Override
+    public void prepare(NextModel next) {
+        for (ShapeSpec shape : next.spec().shapes()) {
+            if (!shape.search().isEmpty()) {
+                String name = shape.name().value();
+                Path folder = root.resolve(Digest.of(shape.toString()));
+                searches.stage(
+                        name,
+                        served -> served.folder.equals(folder),
+                        () -> new Search(engine, next.documents(name), shape, folder, tasks, () -> search(name)));
+            }
+        }
+    }
+
+    @Override
+    public boolean isPrepared() {
+        return searches.open().stream().allMatch(search -> searches.all().contains(search) || search.isReady());
+    }
+
+    @Override
+    public void commit(Runnable swap) {
+        swap.run();
+        searches.commit();
+    }
+
+    @Override
+    public void release() {
+        searches.release().forEach(Search::discard);
+        removeOthers(root, searches.all().stream().map(search -> search.folder).toList());
     }
 
     @Override
     public CompletableFuture<Boolean> sync() {
-        byName.values().forEach(Search::sync);
+        searches.all().forEach(Search::sync);
         return CompletableFuture.completedFuture(true);
     }
 
     @Override
     public boolean isReady() {
-        return byName.values().stream().allMatch(Search::isReady);
+        return searches.all().stream().allMatch(Search::isReady);
     }
 
     @Override
     public List<Status.ShapeStatus> status() {
-        return byName.values().stream().map(Search::status).toList();
+        return searches.all().stream().map(Search::status).toList();
     }
 
     @Override
     public List<Verification> verify(boolean repair) {
-        return byName.values().stream().map(search -> search.verify(repair)).toList();
+        return searches.all().stream().map(search -> search.verify(repair)).toList();
     }
 
     @Override
     public void close() {
         tasks.close();
-        byName.values().forEach(Search::close);
+        searches.open().forEach(Search::close);
     }
 
     /** An index that the model has dropped still holds the user's words. */
-    private static void removeOthers(Path root, Set<Path> used) {
+    private static void removeOthers(Path root, List<Path> used) {
         if (!Files.isDirectory(root)) {
             return;
         }

@@ -72,10 +72,14 @@ public final class ChangeSubscription implements AutoCloseable {
     /** Returns whether changes may have been missed. */
     private boolean attach() {
         HeldShape current = shapeState.get() instanceof ShapeState.Held held && !closed ? held.shape() : null;
-        if (current != null && current.equals(shape)) {
+        HeldShape earlier = shape;
+        shape = current;
+        if (earlier != null && current != null && current.outboxes().equals(earlier.outboxes())) {
             return false;
         }
-        shape = current;
+        if (earlier != null) {
+            earlier.outboxes().close(requireNonNull(outbox));
+        }
         outbox = current == null ? null : current.outboxes().open();
         if (outbox != null) {
             outbox.listen(worker::wake);

@@ -56,6 +56,7 @@ public final class Mirroring implements AutoCloseable {
     private volatile @Nullable Outbox outbox;
     private volatile boolean inStep;
     private volatile boolean closed;
+    private volatile boolean stopped;
     private volatile int writing;
     private volatile @Nullable String problem;
     private long nextFlush = System.nanoTime();
@@ -83,13 +84,20 @@ public final class Mirroring implements AutoCloseable {
     public CompletableFuture<Boolean> caughtUp() {
         CompletableFuture<Boolean> caughtUp = rounds.join();
         worker.wake();
+        if (stopped) {
+            failWaiters();
+        }
         return caughtUp;
     }
 
     /** Whether the mirror has been filled, and lacks only the latest changes. */
     public boolean isInStep() {
         HeldShape current = shape;
-        return inStep && current != null && !current.isRetired();
+        return inStep
+                && current != null
+                && shapeState() instanceof ShapeState.Held held
+                && !held.shape().isRetired()
+                && held.shape().outboxes().equals(current.outboxes());
     }
 
     /** How its shape is being answered just now. */
@@ -120,18 +128,31 @@ public final class Mirroring implements AutoCloseable {
                 .completeOnTimeout(false, FLUSH_PERIOD.toMillis(), TimeUnit.MILLISECONDS)
                 .exceptionally(failure -> false)
                 .join();
-        worker.close();
+        stop();
     }
 
     /** Stops at once, and forgets what the mirror has been sent. */
     public void discard() {
         closed = true;
-        worker.close();
+        stop();
         HeldShape held = shape;
         Outbox current = outbox;
         if (held != null && current != null) {
             memory.runLocked(() -> held.outboxes().close(current));
         }
+    }
+
+    private void stop() {
+        worker.close();
+        stopped = true;
+        failWaiters();
+        Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(() -> current.listen(null)));
+    }
+
+    private void failWaiters() {
+        rounds.run(() -> {
+            throw new Superseded();
+        });
     }
 
     private boolean step() {
@@ -188,12 +209,13 @@ public final class Mirroring implements AutoCloseable {
     private Outbox attach(HeldShape held) {
         return memory.locked(() -> {
             Outbox current = held.outboxes().named(name);
-            if (!held.equals(shape)) {
+            if (!current.equals(outbox)) {
                 current.listen(worker::wake);
+                current.giveBack(); // An earlier mirroring of this name may not have flushed all that it took.
                 inStep = false;
                 outbox = current;
-                shape = held;
             }
+            shape = held;
             return current;
         });
     }
@@ -260,7 +282,8 @@ public final class Mirroring implements AutoCloseable {
     }
 
     private void requireCurrent(HeldShape held) {
-        if (closed || held.isRetired()) {
+        // One that has only moved to other views is read from the source for the rest of the copy.
+        if (closed || (held.isRetired() && shapeState().successorOf(held).isEmpty())) {
             throw new Superseded();
         }
     }

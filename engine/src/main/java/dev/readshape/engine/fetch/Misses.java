@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,10 @@ public final class Misses implements AutoCloseable {
     private static final int MOST_ATTEMPTS = 3;
 
     private record Request(
-            String shape, List<Key> keys, Layout.@Nullable Page page, CompletableFuture<Map<Key, byte[]>> answer) {}
+            Supplier<ShapeState> shape,
+            List<Key> keys,
+            Layout.@Nullable Page page,
+            CompletableFuture<Map<Key, byte[]>> answer) {}
 
     private final Fetcher fetcher;
     private final Supervisor supervisor;
@@ -63,7 +67,8 @@ public final class Misses implements AutoCloseable {
     }
 
     /** The JSON of each key that has a document, from one snapshot that is taken after this call. */
-    public CompletableFuture<Map<Key, byte[]>> fetch(String shape, List<Key> keys, Layout.@Nullable Page page) {
+    public CompletableFuture<Map<Key, byte[]>> fetch(
+            Supplier<ShapeState> shape, List<Key> keys, Layout.@Nullable Page page) {
         Request request = new Request(shape, keys, page, new CompletableFuture<>());
         synchronized (this) {
             if (waitingKeys + keys.size() > MOST_WAITING_KEYS) {
@@ -146,7 +151,7 @@ public final class Misses implements AutoCloseable {
 
     private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
         Request first = batch.get(0);
-        ShapeState shapeState = supervisor.shapeState(first.shape());
+        ShapeState shapeState = first.shape().get();
         Layout layout = shapeState.layoutOrThrow();
         Set<Key> keys = new LinkedHashSet<>();
         batch.forEach(request -> keys.addAll(request.keys()));

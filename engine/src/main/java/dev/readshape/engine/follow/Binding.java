@@ -13,6 +13,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Inspection;
@@ -28,8 +29,22 @@ import java.util.function.Function;
 
 /** A model's shapes, compiled against one state of the catalog, over the views that they share. */
 public final class Binding {
-    /** How to bind each of a model's shapes, by name. One that does not fit the catalog throws a {@link ModelException}. */
-    public record Shapes(Map<String, Function<Catalog, Shape>> byName) {}
+    /** One model's shapes. Each reading of a model makes another, which equals no other. */
+    public static final class Shapes {
+        final Map<String, Function<Catalog, Shape>> byName;
+        final Map<String, ShapeKind> kinds;
+
+        /**
+         * Takes the shapes by name.
+         *
+         * @param byName how to bind each; one that does not fit the catalog throws a {@link ModelException}
+         * @param kinds those of the model's own, as against the ones that features add
+         */
+        public Shapes(Map<String, Function<Catalog, Shape>> byName, Map<String, ShapeKind> kinds) {
+            this.byName = byName;
+            this.kinds = kinds;
+        }
+    }
 
     private final Shapes shapes;
     private final List<Layout> layouts;
@@ -44,7 +59,7 @@ public final class Binding {
     public Binding(Shapes shapes, Catalog catalog, Dialect dialect, Clock clock, List<Layout> inUse) {
         this.shapes = shapes;
         List<Layout> own = new ArrayList<>();
-        shapes.byName().forEach((name, binder) -> {
+        shapes.byName.forEach((name, binder) -> {
             try {
                 own.add(Layout.of(binder.apply(catalog), dialect, clock));
             } catch (ModelException e) {

@@ -5,6 +5,7 @@ import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Inspection;
+import java.util.Optional;
 
 /** How a shape is being answered just now. */
 public sealed interface ShapeState {
@@ -25,6 +26,15 @@ public sealed interface ShapeState {
                         through.fault().reason(),
                         through.fault().hint())
                 : ((Broken) this).reason();
+    }
+
+    /** The same shape over other views, if this is where it has moved to. */
+    default Optional<HeldShape> successorOf(HeldShape earlier) {
+        return this instanceof Held held
+                        && !held.shape().equals(earlier)
+                        && held.shape().outboxes().equals(earlier.outboxes())
+                ? Optional.of(held.shape())
+                : Optional.empty();
     }
 
     /** The layout to answer with. A broken shape throws its reason. */

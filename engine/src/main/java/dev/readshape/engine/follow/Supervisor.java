@@ -10,6 +10,7 @@ import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.GapException;
@@ -23,11 +24,14 @@ import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,20 +56,29 @@ public final class Supervisor implements AutoCloseable {
             ChangeApplier applier,
             CommitFence commitFence) {}
 
+    /** How each of one model's shapes is answered, by name and by {@link #id}. */
+    private record States(Binding.Shapes shapes, Map<String, ShapeState> byName, Map<String, ShapeState> byId) {
+        static States of(Binding.Shapes shapes, Map<String, ShapeState> byName) {
+            Map<String, ShapeState> byId = new HashMap<>();
+            byName.forEach((name, state) -> byId.put(id(shapes.kinds.get(name), name), state));
+            return new States(shapes, byName, byId);
+        }
+    }
+
     private final Parts parts;
     private final SharedRun checks = new SharedRun();
     private final Worker worker = new Worker("supervisor", PERIOD, this::step);
     private final Health health;
     private final CaptureRepair repair;
 
-    /** The shapes that are served, and then any that are being loaded to take their place. */
+    /** The shapes that are served, and then any that are being loaded to take their place. It changes under the writers' lock. */
     private volatile List<Binding.Shapes> wanted;
 
     /** One for each of those. */
     private List<Binding> bindings;
 
-    /** The same, as they are held; empty where that has to be worked out again. */
-    private volatile List<List<HeldShape>> held = List.of();
+    /** Whether memory holds what those and the inspection call for. */
+    private boolean placed;
 
     private List<Watch> watches;
     private String boundStamp = "";
@@ -73,12 +86,14 @@ public final class Supervisor implements AutoCloseable {
     private @Nullable Position position;
     private volatile Inspection inspection;
     private volatile @Nullable StreamFollower follower;
-    private volatile Map<String, ShapeState> shapeStates = Map.of();
+    private volatile States served;
+    private volatile @Nullable States next;
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
         wanted = List.of(binding.shapes());
         bindings = List.of(binding);
+        served = States.of(binding.shapes(), Map.of());
         this.inspection = inspection;
         watches = binding.watches();
         position = parts.archive().position();
@@ -93,16 +108,25 @@ public final class Supervisor implements AutoCloseable {
     }
 
     public Map<String, ShapeState> shapeStates() {
-        return shapeStates;
+        return served.byName();
     }
 
-    /** A shape that the model has dropped counts as broken, for those who still have a hold of it. */
-    public ShapeState shapeState(String shape) {
-        ShapeState shapeState = shapeStates.get(shape);
-        return shapeState != null
-                ? shapeState
-                : new ShapeState.Broken(new ReadshapeException(
-                        ErrorCode.NOT_FOUND, "the model no longer has " + shape, "put it back, and reload the model"));
+    /** The same for shapes that are {@linkplain #holdBeside held beside} the served ones. */
+    public Map<String, ShapeState> shapeStates(Binding.Shapes shapes) {
+        return statesOf(shapes).byName();
+    }
+
+    /**
+     * Follows one shape through migrations and reloads. While the model has none of this name and kind, it counts as broken.
+     *
+     * @param kind null for one that a feature adds
+     * @param shapes the set to look in for as long as that is held beside the served one
+     */
+    public Supplier<ShapeState> stateOf(@Nullable ShapeKind kind, String name, Binding.@Nullable Shapes shapes) {
+        String id = id(kind, name);
+        ShapeState gone = new ShapeState.Broken(new ReadshapeException(
+                ErrorCode.NOT_FOUND, "the model no longer has " + id, "put it back, and reload the model"));
+        return () -> statesOf(shapes).byId().getOrDefault(id, gone);
     }
 
     public Inspection inspection() {
@@ -121,20 +145,33 @@ public final class Supervisor implements AutoCloseable {
     }
 
     /**
-     * Serves the first of some sets of shapes, and holds the second beside it. Views that they have in common are held once.
-     * It completes as {@link #check} does.
+     * Holds some shapes beside the served ones, in place of any that were. Views that the two have in common are held once. It
+     * completes as {@link #check} does.
      */
-    public CompletableFuture<Boolean> serve(List<Binding.Shapes> shapes) {
-        wanted = shapes;
-        return check();
+    public CompletableFuture<Boolean> holdBeside(Binding.Shapes shapes) {
+        return want(List.of(served.shapes(), shapes));
     }
 
-    /** Whether memory has all that it will hold of the last set of shapes to be {@linkplain #serve asked for}. */
-    public boolean hasLoaded() {
-        List<List<HeldShape>> sets = held;
-        return !sets.isEmpty()
-                && parts.memory()
-                        .locked(() -> sets.get(sets.size() - 1).stream().noneMatch(HeldShape::isLoading));
+    /** Frees all that the served shapes do not use. It completes as {@link #check} does. */
+    public CompletableFuture<Boolean> holdServedAlone() {
+        return want(List.of(served.shapes()));
+    }
+
+    /** Whether memory has all that it will hold of these shapes, or for null of the served ones. */
+    public boolean hasLoaded(Binding.@Nullable Shapes shapes) {
+        return parts.memory()
+                .locked(() -> statesOf(shapes).byName().values().stream()
+                        .noneMatch(state -> state instanceof ShapeState.Held held
+                                && (held.shape().isRetired() || held.shape().isLoading())));
+    }
+
+    /** Serves from now on the shapes that were held beside the served ones. It asks nothing of the source, and so cannot fail. */
+    public void switchTo(Binding.Shapes shapes) {
+        parts.memory().runLocked(() -> {
+            serve(statesOf(shapes));
+            wanted = List.of(shapes);
+            next = null;
+        });
     }
 
     /** Lets the source discard what is safely on disk here. Any thread. */
@@ -158,6 +195,35 @@ public final class Supervisor implements AutoCloseable {
         stopFollowing();
         checks.run(() -> {
             throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again");
+        });
+    }
+
+    private static String id(@Nullable ShapeKind kind, String name) {
+        return kind == null ? name : "the %s %s".formatted(kind.name().toLowerCase(Locale.ROOT), name);
+    }
+
+    private States statesOf(Binding.@Nullable Shapes shapes) {
+        States beside = next;
+        return beside != null && beside.shapes().equals(shapes) ? beside : served;
+    }
+
+    private CompletableFuture<Boolean> want(List<Binding.Shapes> shapes) {
+        parts.memory().runLocked(() -> {
+            wanted = shapes;
+            next = null;
+        });
+        return check();
+    }
+
+    private void serve(States states) {
+        Map<String, ShapeState> before = served.byName();
+        served = states;
+        states.byName().forEach((name, state) -> announce(name, before.get(name), state));
+        before.forEach((name, state) -> {
+            if (state instanceof ShapeState.Held held
+                    && !state.equals(states.byName().get(name))) {
+                held.shape().outboxes().wakeListeners();
+            }
         });
     }
 
@@ -226,19 +292,19 @@ public final class Supervisor implements AutoCloseable {
             latest = parts.capture().inspect(watches);
         }
         if (!latest.tables().equals(inspection.tables()) || !Objects.equals(latest.fault(), inspection.fault())) {
-            held = List.of();
+            placed = false;
         }
         inspection = latest;
     }
 
     private void bind(List<Binding.Shapes> shapes, boolean afresh) {
         Catalog catalog = parts.source().catalog();
-        List<Binding> next = new ArrayList<>();
+        List<Binding> bound = new ArrayList<>();
         for (Binding.Shapes set : shapes) {
-            List<Layout> inUse = Stream.concat(bindings.stream(), next.stream())
+            List<Layout> inUse = Stream.concat(bindings.stream(), bound.stream())
                     .flatMap(binding -> binding.layouts().stream())
                     .toList();
-            next.add(bindings.stream()
+            bound.add(bindings.stream()
                     .filter(binding -> !afresh && binding.shapes().equals(set))
                     .findFirst()
                     .orElseGet(() -> new Binding(
@@ -248,8 +314,8 @@ public final class Supervisor implements AutoCloseable {
                             parts.memory().clock(),
                             inUse)));
         }
-        bindings = List.copyOf(next);
-        held = List.of();
+        bindings = List.copyOf(bound);
+        placed = false;
         nextRebind = Waits.deadline(REBIND_PERIOD);
         watches = Watch.merge(
                 bindings.stream().flatMap(binding -> binding.watches().stream()).toList());
@@ -281,13 +347,13 @@ public final class Supervisor implements AutoCloseable {
         parts.readings().forgetAll();
         if (!parts.memory().views().isEmpty() || parts.archive().syncPosition() != null) {
             parts.memory().runLocked(() -> hold(List.of()));
-            held = List.of();
+            placed = false;
         }
     }
 
     private void replaceShapes() {
         Memory memory = parts.memory();
-        if (!held.isEmpty() && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
+        if (placed && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
             return;
         }
         ShapePool pool = new ShapePool(memory);
@@ -302,16 +368,22 @@ public final class Supervisor implements AutoCloseable {
                 .equals(Set.copyOf(memory.views()))) {
             stopFollowing();
         }
-        Map<String, ShapeState> before = shapeStates;
         // Together, so that whoever listens to a shape finds its successor as soon as it retires.
         memory.runLocked(() -> {
-            shapeStates = bindings.get(0).shapeStates(sets.get(0), inspection);
+            for (int i = 0; i < sets.size(); i++) {
+                Binding binding = bindings.get(i);
+                States states = States.of(binding.shapes(), binding.shapeStates(sets.get(i), inspection));
+                if (wanted.indexOf(binding.shapes()) == 0) {
+                    serve(states);
+                } else if (wanted.contains(binding.shapes())) {
+                    next = states;
+                }
+            }
             if (!shapes.equals(memory.shapes()) || follower == null) {
                 hold(shapes);
             }
         });
-        held = sets;
-        shapeStates.forEach((name, shapeState) -> announce(name, before.get(name), shapeState));
+        placed = true;
     }
 
     private void hold(List<HeldShape> shapes) {
@@ -325,11 +397,11 @@ public final class Supervisor implements AutoCloseable {
         List<Watch> followed = Watch.merge(
                 views.stream().flatMap(held -> held.view().watches().stream()).toList());
         ChangeRouter router = new ChangeRouter(views, followed);
-        StreamFollower next =
+        StreamFollower opened =
                 new StreamFollower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
-        follower = next;
-        next.start();
-        parts.commitFence().follow(next);
+        follower = opened;
+        opened.start();
+        parts.commitFence().follow(opened);
         health.resume();
     }
 

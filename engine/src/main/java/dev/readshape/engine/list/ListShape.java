@@ -11,6 +11,7 @@ import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.query.Columns;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.SnapshotRead;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,7 @@ public final class ListShape {
 
     private final String name;
     private final Parts parts;
+    private final Supplier<ShapeState> state;
     private final ListTables tables;
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
@@ -64,6 +67,7 @@ public final class ListShape {
     public ListShape(String name, Parts parts) {
         this.name = name;
         this.parts = parts;
+        state = parts.supervisor().stateOf(ShapeKind.LIST, name, null);
         tables = new ListTables(name, parts.cache(), parts.rebuilder());
     }
 
@@ -115,7 +119,7 @@ public final class ListShape {
     }
 
     public ShapeState shapeState() {
-        return parts.supervisor().shapeState(name);
+        return state.get();
     }
 
     public Map<String, Long> figures() {
@@ -176,8 +180,11 @@ public final class ListShape {
 
     private Optional<Answer> answerPatiently(HeldShape held, Request request) {
         ListTables.Built built = tables.build(request.from(held)).orElse(null);
+        if (built == null) {
+            return shapeState().successorOf(held).flatMap(moved -> answerPatiently(moved, request));
+        }
         // The window has moved while the table was being built.
-        if (built == null || !isKept(request)) {
+        if (!isKept(request)) {
             return Optional.empty();
         }
         for (boolean fromMemory = !built.fetched(); ; fromMemory = false) {

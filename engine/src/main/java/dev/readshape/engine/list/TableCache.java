@@ -1,5 +1,6 @@
 package dev.readshape.engine.list;
 
+import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.plan.value.Key;
 import java.util.Iterator;
@@ -38,10 +39,21 @@ public final class TableCache {
     private final Set<Integer> refused = new LinkedHashSet<>();
 
     private long bytes;
+    private List<HeldShape> lastShapes = List.of();
 
     public TableCache(Memory memory) {
         this.memory = memory;
         memory.onOverBudget(this::shrink);
+    }
+
+    /** Frees the tables of shapes that are no longer held. It costs nothing unless the shapes have changed. */
+    public synchronized void dropRetired() {
+        List<HeldShape> shapes = memory.shapes();
+        if (!shapes.equals(lastShapes)) {
+            lastShapes = shapes;
+            leastRecentFirst.entrySet().removeIf(entry -> entry.getValue().shape.isRetired() && release(entry));
+            memory.setDerivedBytes(bytes);
+        }
     }
 
     synchronized @Nullable ListTable get(Name name) {
@@ -59,7 +71,7 @@ public final class TableCache {
 
     /** The table always displaces its previous version. */
     synchronized void offer(Name name, ListTable table) {
-        if (!leastRecentFirst.containsKey(name) && !admits(name)) {
+        if (table.shape.isRetired() || (!leastRecentFirst.containsKey(name) && !admits(name))) {
             table.release();
             return;
         }
@@ -95,11 +107,15 @@ public final class TableCache {
         Iterator<Map.Entry<Name, ListTable>> tables =
                 leastRecentFirst.entrySet().iterator();
         for (; bytes > roomBytes; tables.remove()) {
-            Map.Entry<Name, ListTable> evicted = tables.next();
-            evicted.getValue().release();
-            bytes -= evicted.getKey().bytes() + evicted.getValue().bytes();
+            release(tables.next());
         }
         memory.setDerivedBytes(bytes);
+    }
+
+    private boolean release(Map.Entry<Name, ListTable> entry) {
+        entry.getValue().release();
+        bytes -= entry.getKey().bytes() + entry.getValue().bytes();
+        return true;
     }
 
     private long roomBytes() {

@@ -77,8 +77,8 @@ public final class Outbox {
 
     Outbox() {}
 
-    /** The listener must not block. */
-    public void listen(Runnable onChange) {
+    /** The listener must not block. Null says that it has gone. */
+    public void listen(@Nullable Runnable onChange) {
         listener = onChange;
     }
 
@@ -144,6 +144,10 @@ public final class Outbox {
         if (!changes.untraced.isEmpty()) {
             waiting.add(layout.indexOf(((TableView) view).links()), changes.untraced);
         }
+        wakeListener();
+    }
+
+    void wakeListener() {
         if (listener != null) {
             listener.run();
         }

@@ -36,7 +36,12 @@ public final class Outboxes {
         named.values().remove(outbox);
     }
 
-    /** Drops those that were restored for listeners that the model no longer has. */
+    public void wakeListeners() {
+        named.values().forEach(Outbox::wakeListener);
+        passing.forEach(Outbox::wakeListener);
+    }
+
+    /** Drops those of listeners that the model no longer has. */
     public void dropUnclaimed() {
         named.values().removeIf(outbox -> !outbox.isListenedTo());
     }

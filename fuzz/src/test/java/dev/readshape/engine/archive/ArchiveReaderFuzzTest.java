@@ -85,7 +85,7 @@ class ArchiveReaderFuzzTest {
         SAMPLE.serve(MODEL).close();
         Shape shape = SAMPLE.check(MODEL).model().shapes().get(0);
         Binding binding = new Binding(
-                new Binding.Shapes(Map.of("only", catalog -> shape)),
+                new Binding.Shapes(Map.of("only", catalog -> shape), Map.of()),
                 SAMPLE.source().catalog(),
                 SAMPLE.source().dialect(),
                 Clock.systemUTC(),

@@ -65,6 +65,18 @@ public record ModelSpec(
         return new ModelParser(new Variables(environment), problems).model(file, root);
     }
 
+    /** As {@link #parse}, for what its file holds now. What is open cannot move, so another {@code source} is a problem. */
+    public ModelSpec readAgain(Problems problems) {
+        ModelSpec next = parse(file, YamlFile.read(file), variables.environment(), problems);
+        if (!new Problems().attempt(this::sourceUrl).equals(new Problems().attempt(next::sourceUrl))) {
+            problems.add(
+                    next.source == null ? new Location(file.toString(), 1) : next.source.at(),
+                    "`source` has changed, which a reload cannot follow",
+                    "put it back, or restart the server");
+        }
+        return next;
+    }
+
     /** The folder that relative paths start from. */
     public Path folder() {
         return requireNonNull(file.toAbsolutePath().getParent());

@@ -63,7 +63,7 @@ final class DocumentRoute implements Api.Route {
         }
         Key key = documents.key(parts).orElse(null);
         if (key != null && !paged && request.headers().lists("Accept", LiveDocument.MEDIA_TYPE)) {
-            LiveDocument.stream(engine, watchers, documents, key, exchange);
+            LiveDocument.stream(engine, watchers, documents, parts, key, exchange);
             return;
         }
         Buffer json = Reads.body();

@@ -16,6 +16,7 @@ import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.security.SecureRandom;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -47,6 +48,7 @@ final class LiveDocument implements BodyChunks {
     private final Engine engine;
     private final Watchers watchers;
     private final DocumentShape documents;
+    private final List<String> parts;
     private final Key key;
     private final Exchange exchange;
     private final Runnable watcher = this::wake;
@@ -69,16 +71,19 @@ final class LiveDocument implements BodyChunks {
 
     private boolean ending;
 
-    private LiveDocument(Engine engine, Watchers watchers, DocumentShape documents, Key key, Exchange exchange) {
+    private LiveDocument(
+            Engine engine, Watchers watchers, DocumentShape documents, List<String> parts, Key key, Exchange exchange) {
         this.engine = engine;
         this.watchers = watchers;
         this.documents = documents;
+        this.parts = parts;
         this.key = key;
         this.exchange = exchange;
         this.watching = watchers.add(documents, key, watcher);
     }
 
-    static void stream(Engine engine, Watchers watchers, DocumentShape documents, Key key, Exchange exchange) {
+    static void stream(
+            Engine engine, Watchers watchers, DocumentShape documents, List<String> parts, Key key, Exchange exchange) {
         Traffic traffic = exchange.traffic();
         if (!traffic.eventReaders().take(1)) {
             throw new ReadshapeException(
@@ -87,7 +92,7 @@ final class LiveDocument implements BodyChunks {
                     "try again shortly, or poll with If-None-Match");
         }
         exchange.headers().put(HEADERS);
-        exchange.stream(HttpResponseStatus.OK, new LiveDocument(engine, watchers, documents, key, exchange));
+        exchange.stream(HttpResponseStatus.OK, new LiveDocument(engine, watchers, documents, parts, key, exchange));
     }
 
     @Override
@@ -143,6 +148,13 @@ final class LiveDocument implements BodyChunks {
 
     private CompletableFuture<Optional<byte[]>> read() {
         try {
+            if (!documents.key(parts).equals(Optional.of(key))) {
+                ending = true;
+                throw new ReadshapeException(
+                        ErrorCode.CONFLICT,
+                        "the key of %s has another type now".formatted(documents.name()),
+                        "open the stream again");
+            }
             Buffer json = Scratch.buffer();
             return switch (documents.read(key, null, json)) {
                 case FOUND -> CompletableFuture.completedFuture(Optional.of(json.toArray()));

@@ -10,6 +10,7 @@ import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.work.Tasks;
+import dev.readshape.planner.workload.Workload;
 import dev.readshape.server.Access;
 import dev.readshape.server.describe.Metrics;
 import dev.readshape.server.describe.OpenApi;
@@ -56,6 +57,11 @@ final class Operations {
 
     void sync(Exchange exchange) {
         exchange.after(engine.sync(), synced -> exchange.respondJson(HttpResponseStatus.OK, Map.of("synced", synced)));
+    }
+
+    void reload(Exchange exchange) {
+        exchange.request().allowParameters();
+        exchange.after(engine.reload(Workload::parse), changes -> exchange.respondJson(HttpResponseStatus.OK, changes));
     }
 
     void status(Exchange exchange) {

@@ -75,7 +75,7 @@ final class Watchers {
                     key, (same, watchers) -> watchers.remove(watcher) && watchers.isEmpty() ? null : watchers);
             if (audience.byKey.isEmpty() && audience.subscription != null) {
                 audience.subscription.close();
-                audience.subscription = null;
+                audiences.remove(documents);
             }
         });
     }

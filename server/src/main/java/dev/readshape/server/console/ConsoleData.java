@@ -3,6 +3,7 @@ package dev.readshape.server.console;
 import dev.readshape.engine.Engine;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.value.Value;
 import dev.readshape.planner.Planner;
 import dev.readshape.planner.workload.Workload;
@@ -25,6 +26,7 @@ public final class ConsoleData {
 
     private final Engine engine;
     private @Nullable CompletableFuture<Prediction> prediction;
+    private @Nullable ModelSpec predicted;
 
     public ConsoleData(Engine engine) {
         this.engine = engine;
@@ -54,10 +56,12 @@ public final class ConsoleData {
         throw new ReadshapeException(ErrorCode.NOT_FOUND, "there is no such path", "the console is at /");
     }
 
-    /** Planning samples the source, so it is done once, unless it fails. */
+    /** Planning samples the source, so it is done once for each model, unless it fails. */
     private synchronized CompletableFuture<Prediction> prediction() {
-        if (prediction == null || prediction.isCompletedExceptionally()) {
-            prediction = CompletableFuture.supplyAsync(this::predict, task -> {
+        ModelSpec model = engine.model();
+        if (prediction == null || prediction.isCompletedExceptionally() || !model.equals(predicted)) {
+            predicted = model;
+            prediction = CompletableFuture.supplyAsync(() -> predict(model), task -> {
                 Thread thread = new Thread(task, "readshape-plan");
                 thread.setDaemon(true);
                 thread.start();
@@ -66,10 +70,10 @@ public final class ConsoleData {
         return prediction;
     }
 
-    private Prediction predict() {
+    private Prediction predict(ModelSpec model) {
         return new Prediction(
-                Planner.plan(engine.model(), engine.source()),
-                Workload.of(engine.model()).patterns().stream()
+                Planner.plan(model, engine.source()),
+                Workload.of(model).patterns().stream()
                         .map(each -> new Access(
                                 each.name().value(),
                                 each.verb().id(),

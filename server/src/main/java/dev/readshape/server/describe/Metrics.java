@@ -104,7 +104,10 @@ public final class Metrics {
         gauge("shape_complete", "Whether all of it is in memory.", each(shapes, shape -> bit(shape.complete())));
         gauge("shape_needs_setup", "Whether setup must run again.", each(shapes, shape -> bit(shape.needsSetup())));
         gauge("shape_keys", "Keys in memory.", each(shapes, Status.ShapeStatus::keys));
-        gauge("shape_memory_bytes", "What the shape takes.", each(shapes, Status.ShapeStatus::memoryBytes));
+        gauge(
+                "shape_memory_bytes",
+                "What the shape's views take. A shared view counts for each of its users.",
+                each(shapes, Status.ShapeStatus::memoryBytes));
         gauge(
                 "shape_awaiting_rebuild",
                 "Groups that await a rebuild.",

@@ -208,6 +208,32 @@ public final class OpenApi {
     private void addOperations() {
         String tag = "server";
         Map<String, Object> any = object("type", "object");
+        Map<String, Object> view = whole(object(
+                "description",
+                TEXT,
+                "state",
+                object("type", "string", "enum", List.of("loading", "complete", "partial")),
+                "keys",
+                INTEGER,
+                "memoryBytes",
+                INTEGER,
+                "users",
+                array(TEXT)));
+        Map<String, Object> status = whole(object(
+                "ready",
+                BOOLEAN,
+                "problems",
+                array(any),
+                "reloads",
+                INTEGER,
+                "reloading",
+                BOOLEAN,
+                "memoryBytes",
+                INTEGER,
+                "shapes",
+                array(any),
+                "views",
+                array(view)));
         add(
                 "/v1/sync",
                 "post",
@@ -216,7 +242,19 @@ public final class OpenApi {
         add(
                 "/v1/status",
                 "get",
-                new Operation("status", tag, "Problems, lag, memory and counts").responds("200", "The status", any));
+                new Operation("status", tag, "Problems, lag, memory and counts")
+                        .responds(
+                                "200",
+                                "The status. A view counts in each of its users' memory, and once in the total.",
+                                status));
+        add(
+                "/v1/reload",
+                "post",
+                new Operation("reload", tag, "Reads the model again")
+                        .responds(
+                                "200",
+                                "The new model is being served",
+                                whole(object("added", array(TEXT), "changed", array(TEXT), "removed", array(TEXT)))));
         add(
                 "/v1/verify",
                 "post",

@@ -168,14 +168,14 @@ public final class Exchange {
 
     private static HttpResponseStatus statusOf(ErrorCode code) {
         return switch (code) {
-            case INVALID_ARGUMENT -> HttpResponseStatus.BAD_REQUEST;
+            case INVALID_ARGUMENT, INVALID_MODEL -> HttpResponseStatus.BAD_REQUEST;
             case UNAUTHORIZED -> HttpResponseStatus.UNAUTHORIZED;
             case FORBIDDEN -> HttpResponseStatus.FORBIDDEN;
             case NOT_FOUND -> HttpResponseStatus.NOT_FOUND;
             case METHOD_NOT_ALLOWED -> HttpResponseStatus.METHOD_NOT_ALLOWED;
             case CONFLICT -> HttpResponseStatus.CONFLICT;
             case TOO_LARGE -> HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE;
-            case INVALID_MODEL, QUERY_FAILED, INTERNAL -> HttpResponseStatus.INTERNAL_SERVER_ERROR;
+            case QUERY_FAILED, INTERNAL -> HttpResponseStatus.INTERNAL_SERVER_ERROR;
             case SHAPE_BROKEN, SOURCE_NOT_READY, SOURCE_UNAVAILABLE, OVERLOADED, STORAGE_FAILED ->
                 HttpResponseStatus.SERVICE_UNAVAILABLE;
         };

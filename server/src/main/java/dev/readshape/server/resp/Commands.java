@@ -34,7 +34,7 @@ public final class Commands {
         keyspace = new Keyspace(engine);
         ReadCommands reads = new ReadCommands(keyspace);
         increments = new IncrementRun.Reader(engine.feature(Counters.class));
-        ScanCommand scan = new ScanCommand(List.copyOf(engine.allDocuments()));
+        ScanCommand scan = new ScanCommand(engine);
         ClientCommands clients = new ClientCommands(engine, network);
         add("GET", 2, Kind.PLAIN, 1, reads::get);
         add("MGET", -2, Kind.PLAIN, -1, reads::getMany);

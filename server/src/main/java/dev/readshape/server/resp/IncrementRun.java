@@ -86,7 +86,7 @@ final class IncrementRun {
     /** Reads the runs of an engine's counters. Any thread. */
     static final class Reader {
         private final Counters counters;
-        private final Map<DurableCounter, CounterKeys> keys = new ConcurrentHashMap<>();
+        private final Map<String, CounterKeys> keys = new ConcurrentHashMap<>();
 
         Reader(Counters counters) {
             this.counters = counters;
@@ -108,10 +108,10 @@ final class IncrementRun {
 
         private Optional<CounterKeys> keysOf(DurableCounter counter) {
             try {
-                CounterKeys known = keys.get(counter);
-                if (known == null || !known.isCurrent()) {
+                CounterKeys known = keys.get(counter.name());
+                if (known == null || !known.counter.equals(counter) || !known.isCurrent()) {
                     known = new CounterKeys(counter);
-                    keys.put(counter, known);
+                    keys.put(counter.name(), known);
                 }
                 return Optional.of(known);
             } catch (ReadshapeException broken) {

@@ -10,18 +10,20 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.writes.counter.Counters;
 import dev.readshape.writes.counter.DurableCounter;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Documents and counters under their Redis names. A name that no shape could have is a key that does not exist. */
 final class Keyspace {
+    private record Shapes(List<DocumentShape> documents, List<NamedShape> named) {}
+
     private final Engine engine;
-    private final NamedShape[] shapes;
+    private volatile Shapes shapes = new Shapes(List.of(), List.of());
 
     Keyspace(Engine engine) {
         this.engine = engine;
-        this.shapes = engine.allDocuments().stream().map(NamedShape::new).toArray(NamedShape[]::new);
     }
 
     static Refusal readOnly() {
@@ -38,7 +40,7 @@ final class Keyspace {
     /** The document shape that the name belongs to. */
     @Nullable
     NamedShape find(byte[] name, int from, int to) {
-        for (NamedShape shape : shapes) {
+        for (NamedShape shape : shapes()) {
             if (shape.owns(name, from, to)) {
                 return shape;
             }
@@ -74,6 +76,18 @@ final class Keyspace {
                 .find(KeyNames.shape(name))
                 .flatMap(counter -> key(counter, name).map(counter::read))
                 .orElse(CompletableFuture.completedFuture(Optional.empty()));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The list is the same one until a reload, and every command comes by here.
+    private List<NamedShape> shapes() {
+        List<DocumentShape> documents = engine.allDocuments();
+        Shapes known = shapes;
+        if (known.documents() != documents) {
+            known = new Shapes(
+                    documents, documents.stream().map(NamedShape::new).toList());
+            shapes = known;
+        }
+        return known.named();
     }
 
     private static Optional<Key> key(DurableCounter counter, String name) {

@@ -3,6 +3,8 @@ package dev.readshape.sinks.delivery;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
+import dev.readshape.engine.NamedParts;
+import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.model.error.ModelException;
@@ -11,8 +13,11 @@ import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Source;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -20,7 +25,10 @@ import java.util.function.Function;
 
 /** A model's sinks. Each shape in each sink has threads of its own, so none waits for another. */
 public final class Sinks implements Feature {
-    private final List<Delivery<?>> deliveries = new ArrayList<>();
+    private final Engine engine;
+    private final NamedParts<Target<?>> targets = new NamedParts<>("sink");
+    private final Map<Target<?>, Delivery<?>> started = new HashMap<>();
+    private volatile List<Delivery<?>> deliveries = List.of();
 
     /** Adds it to every engine. */
     public static final class Provider implements Feature.Provider {
@@ -33,7 +41,7 @@ public final class Sinks implements Feature {
 
         @Override
         public Feature open(Engine engine) {
-            return Sinks.open(engine);
+            return new Sinks(engine);
         }
 
         /** Creates the tables of the sinks that live in the source itself. */
@@ -54,36 +62,43 @@ public final class Sinks implements Feature {
         }
     }
 
-    private Sinks() {}
+    private Sinks(Engine engine) {
+        this.engine = engine;
+    }
 
     /** Throws for a malformed address. A store that is away only shows in the status. */
-    private static Sinks open(Engine engine) {
-        List<Target<?>> targets = new ArrayList<>();
+    @Override
+    public void prepare(NextModel next) {
         Set<String> places = new HashSet<>();
-        for (ModelSpec.SinkSpec spec : engine.model().sinks()) {
+        for (ModelSpec.SinkSpec spec : next.spec().sinks()) {
+            String address = spec.address().value();
             for (Text shape : spec.documents()) {
-                DocumentShape documents = engine.documents(shape.value());
-                Sink<?> sink = withProvider(
-                        spec, provider -> provider.open(spec.address().value(), documents, engine.source()));
+                DocumentShape documents = next.documents(shape.value());
+                Sink<?> sink = withProvider(spec, provider -> provider.open(address, documents, engine.source()));
                 if (!places.add(shape.value() + " " + sink.description())) {
                     throw shape.problem(
                             "%s is pushed to %s twice".formatted(shape, sink.description()), "remove one of the two");
                 }
-                targets.add(new Target<>(
-                        spec.name() + "." + shape,
-                        shape.value(),
-                        sink,
-                        new Secrets(spec.address().value())));
+                String name = spec.name() + "." + shape;
+                targets.stage(
+                        name + " " + address, () -> new Target<>(name, shape.value(), sink, new Secrets(address)));
             }
         }
-        Sinks sinks = new Sinks();
-        try {
-            targets.forEach(target -> sinks.deliveries.add(new Delivery<>(engine, target)));
-        } catch (RuntimeException e) {
-            sinks.close();
-            throw e;
-        }
-        return sinks;
+    }
+
+    @Override
+    public void commit(Runnable swap) {
+        swap.run();
+        targets.commit();
+    }
+
+    /** New deliveries start only here, after the old ones have stopped, since two may write to one place. */
+    @Override
+    public void release() {
+        targets.release().stream().map(started::remove).filter(Objects::nonNull).forEach(Delivery::close);
+        deliveries = targets.all().stream()
+                .<Delivery<?>>map(target -> started.computeIfAbsent(target, absent -> new Delivery<>(engine, target)))
+                .toList();
     }
 
     /** Returns once every sink has all that the engine served before this call. It throws if one of them fails. */
@@ -103,7 +118,7 @@ public final class Sinks implements Feature {
 
     @Override
     public void close() {
-        deliveries.forEach(Delivery::close);
+        started.values().forEach(Delivery::close);
     }
 
     private static Sink.Schema schema(ModelSpec.SinkSpec spec, Source source, String instance, boolean dryRun) {

@@ -123,7 +123,7 @@ class StoredFormatTest {
     private static SignedLayout bind(EngineFixture fixture) {
         Shape shape = fixture.check().model().shapes().get(0);
         Binding binding = new Binding(
-                new Binding.Shapes(Map.of("only", catalog -> shape)),
+                new Binding.Shapes(Map.of("only", catalog -> shape), Map.of()),
                 fixture.source().catalog(),
                 fixture.source().dialect(),
                 Clock.systemUTC(),

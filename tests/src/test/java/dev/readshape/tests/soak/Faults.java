@@ -117,6 +117,11 @@ final class Faults {
         });
         add(
                 site,
+                "a reload with a changed model",
+                site::changeModel,
+                () -> process.http().post("/v1/reload", "").orThrow());
+        add(
+                site,
                 "the server is frozen",
                 () -> process.server().signal("STOP"),
                 () -> process.server().signal("CONT"));

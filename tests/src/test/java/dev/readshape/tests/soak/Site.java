@@ -103,7 +103,7 @@ final class Site {
         });
     }
 
-    /** Adds a shape or takes it away again, and runs setup. It counts from the server's next start. */
+    /** Adds a shape or takes it away again, and runs setup. It counts from the server's next start or reload. */
     void changeModel() {
         hasOptionalShape = !hasOptionalShape;
         server.process.model("source: ${DATABASE_URL}\n" + drawn.model() + Bank.DOCUMENTS + Appender.DOCUMENTS

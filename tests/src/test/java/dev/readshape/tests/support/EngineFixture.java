@@ -10,6 +10,7 @@ import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
+import dev.readshape.engine.ModelChanges;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.model.error.Problems;
@@ -81,6 +82,11 @@ public final class EngineFixture implements AutoCloseable {
         model = parse(yaml);
         knownKeys.clear();
         return this;
+    }
+
+    /** Replaces the model's file alone, with what may be wrong. */
+    public Path write(String yaml) {
+        return folder.write("readshape.yaml", yaml);
     }
 
     public EngineFixture instance(String name) {
@@ -161,6 +167,11 @@ public final class EngineFixture implements AutoCloseable {
             engine.close();
             engine = null;
         }
+    }
+
+    /** Has the running engine take over the last {@linkplain #model(String) model} that was written. */
+    public ModelChanges reload() {
+        return Waits.result(engine().reload((spec, problems) -> {}));
     }
 
     /** Stops cleanly if running, starts, and returns once ready. */
@@ -296,6 +307,6 @@ public final class EngineFixture implements AutoCloseable {
     }
 
     private ModelSpec parse(String yaml) {
-        return ModelSpec.read(folder.write("readshape.yaml", yaml), Map.of("DATABASE_URL", url));
+        return ModelSpec.read(write(yaml), Map.of("DATABASE_URL", url));
     }
 }

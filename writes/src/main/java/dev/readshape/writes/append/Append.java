@@ -42,7 +42,7 @@ public final class Append {
     public record Result(int inserted, int repeated) {}
 
     private final Engine engine;
-    private final ModelSpec.AppendSpec spec;
+
     private final Inbox<Submission> inbox;
     private final GroupWriter writer;
     private final Worker worker;
@@ -50,6 +50,8 @@ public final class Append {
     private final LongAdder insertedRows = new LongAdder();
     private final LongAdder repeatedRows = new LongAdder();
     private final LongAdder failedRequests = new LongAdder();
+
+    private volatile ModelSpec.AppendSpec spec;
 
     /** Throws while a migration has broken the append. */
     private volatile Supplier<RowParser> parser;
@@ -97,8 +99,14 @@ public final class Append {
         }
     }
 
-    void start() {
+    Append start() {
         worker.start();
+        return this;
+    }
+
+    synchronized void change(ModelSpec.AppendSpec changed, Catalog catalog) {
+        spec = changed;
+        parser = bind(catalog);
     }
 
     Status.ShapeStatus status() {
@@ -135,7 +143,10 @@ public final class Append {
         List<Submission> group = inbox.take(GROUP_BYTES);
         writer.write(group);
         if (breakage != null) {
-            parser = bind(engine.source().catalog());
+            Catalog catalog = engine.source().catalog();
+            synchronized (this) {
+                parser = bind(catalog);
+            }
         }
         return !group.isEmpty();
     }
@@ -150,7 +161,7 @@ public final class Append {
             ReadshapeException broken = new ReadshapeException(
                     ErrorCode.SHAPE_BROKEN,
                     "%s no longer fits the source: %s".formatted(name(), first.message()),
-                    "undo the migration, or change line %d of the model and restart"
+                    "undo the migration, or change line %d of the model and reload it"
                             .formatted(first.at().line()));
             breakage = broken;
             return () -> {

@@ -2,23 +2,21 @@ package dev.readshape.writes.append;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
+import dev.readshape.engine.NamedParts;
+import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Source;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** A model's appends. */
 public final class Appends implements Feature {
-    private final Map<String, Append> byName = new LinkedHashMap<>();
+    private final Engine engine;
+    private final NamedParts<Append> appends = new NamedParts<>("append");
+    private final List<Runnable> onCommit = new ArrayList<>();
 
     /** Adds it to every engine. */
     public static final class Provider implements Feature.Provider {
@@ -31,7 +29,7 @@ public final class Appends implements Feature {
 
         @Override
         public Feature open(Engine engine) {
-            return Appends.open(engine);
+            return new Appends(engine);
         }
 
         @Override
@@ -42,37 +40,44 @@ public final class Appends implements Feature {
         }
     }
 
-    private Appends() {}
-
-    private static Appends open(Engine engine) {
-        Appends appends = new Appends();
-        if (!engine.model().appends().isEmpty()) {
-            Catalog catalog = engine.source().catalog();
-            engine.model()
-                    .appends()
-                    .forEach(spec -> appends.byName.put(spec.name().value(), new Append(engine, spec, catalog)));
-            appends.byName.values().forEach(Append::start);
-        }
-        return appends;
+    private Appends(Engine engine) {
+        this.engine = engine;
     }
 
     /** The append of this name. */
     public Append get(String name) {
-        Append found = byName.get(name);
-        if (found == null) {
-            throw new ReadshapeException(
-                    ErrorCode.NOT_FOUND, "there is no append " + name, Suggestions.hint(name, byName.keySet()));
-        }
-        return found;
+        return appends.get(name);
     }
 
-    public Collection<Append> all() {
-        return Collections.unmodifiableCollection(byName.values());
+    /** A changed append keeps its queue, where each request is already bound to its table and columns. */
+    @Override
+    public void prepare(NextModel next) {
+        if (next.spec().appends().isEmpty()) {
+            return;
+        }
+        Catalog catalog = engine.source().catalog();
+        for (ModelSpec.AppendSpec spec : next.spec().appends()) {
+            Append append = appends.stage(spec.name().value(), () -> new Append(engine, spec, catalog).start());
+            onCommit.add(() -> append.change(spec, catalog));
+        }
+    }
+
+    @Override
+    public void commit(Runnable swap) {
+        swap.run();
+        onCommit.forEach(Runnable::run);
+        appends.commit();
+    }
+
+    @Override
+    public void release() {
+        onCommit.clear();
+        appends.release().forEach(Append::close);
     }
 
     @Override
     public List<Status.ShapeStatus> status() {
-        return byName.values().stream().map(Append::status).toList();
+        return appends.all().stream().map(Append::status).toList();
     }
 
     @Override
@@ -83,6 +88,6 @@ public final class Appends implements Feature {
     /** Lets the requests that have been accepted finish. */
     @Override
     public void close() {
-        byName.values().forEach(Append::close);
+        appends.open().forEach(Append::close);
     }
 }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -18,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class CounterRequest<T> {
     final DurableCounter counter;
     final CompletableFuture<T> future = new CompletableFuture<>();
+    private final List<ColumnType> keyTypes;
     private @Nullable CounterBatch counterBatch;
     private @Nullable T result;
     private @Nullable ReadshapeException refusal;
 
     private CounterRequest(DurableCounter counter) {
         this.counter = counter;
+        keyTypes = counter.keyTypes();
     }
 
     int weight() {
@@ -40,7 +44,14 @@ abstract sealed class CounterRequest<T> {
 
     final void enter(CounterBatch on) {
         counterBatch = on;
-        on.enter(this);
+        if (keyTypes.equals(counter.keyTypes())) {
+            on.enter(this);
+        } else {
+            refusal = new ReadshapeException(
+                    ErrorCode.OVERLOADED,
+                    "a reload has just changed the key of " + counter.name(),
+                    "nothing was changed; try again");
+        }
     }
 
     final void decide(CounterBatch on) {

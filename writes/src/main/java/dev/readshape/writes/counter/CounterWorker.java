@@ -6,12 +6,14 @@ import dev.readshape.plan.work.Inbox;
 import dev.readshape.plan.work.Worker;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 /**
  * The one thread that answers for all counters. It takes the calls that have gathered, reads each of their keys once,
@@ -24,14 +26,15 @@ final class CounterWorker {
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
     private final CounterJournal journal;
-    private final Collection<DurableCounter> counters;
+    private final Supplier<List<DurableCounter>> counters;
     private final Clock clock;
     private final Inbox<CounterRequest<?>> inbox = new Inbox<>(
             "increments", MOST_WAITING_KEYS, CounterRequest::weight, request -> request.future, CounterRequest::fail);
-    private final Worker worker = new Worker("counters", UPKEEP_PERIOD, this::step);
+    private final Worker worker = new Worker("counters", UPKEEP_PERIOD, () -> betweenRounds(this::step));
+    private final Lock rounds = new ReentrantLock(true);
     private CompletableFuture<?> lastRound = CompletableFuture.completedFuture(true);
 
-    CounterWorker(CounterJournal journal, Collection<DurableCounter> counters, Clock clock) {
+    CounterWorker(CounterJournal journal, Supplier<List<DurableCounter>> counters, Clock clock) {
         this.journal = journal;
         this.counters = counters;
         this.clock = clock;
@@ -56,6 +59,16 @@ final class CounterWorker {
         return request.future;
     }
 
+    /** Runs the action while no round does. Calls queue up meanwhile. */
+    <T> T betweenRounds(Supplier<T> action) {
+        rounds.lock();
+        try {
+            return action.get();
+        } finally {
+            rounds.unlock();
+        }
+    }
+
     void close() {
         ReadshapeException stopping = new ReadshapeException(
                 ErrorCode.OVERLOADED, "the server is stopping", "nothing was changed; try again");
@@ -65,17 +78,17 @@ final class CounterWorker {
 
     private boolean step() {
         // Only between rounds, since a value that has been read may predate the flushes that this forgets.
-        counters.forEach(counter -> counter.flusher().retireServed());
+        counters.get().forEach(counter -> counter.flusher().retireServed());
         List<CounterRequest<?>> requests = inbox.take(ROUND_KEYS);
         if (requests.isEmpty()) {
             return false;
         }
-        Map<DurableCounter, CounterBatch> counterBatchs = new HashMap<>(4);
+        Map<DurableCounter, CounterBatch> batches = new HashMap<>(4);
         for (CounterRequest<?> request : requests) {
-            request.enter(counterBatchs.computeIfAbsent(request.counter, CounterBatch::new));
+            request.enter(batches.computeIfAbsent(request.counter, CounterBatch::new));
         }
         CompletableFuture<?> ready = lastRound;
-        for (CounterBatch counterBatch : counterBatchs.values()) {
+        for (CounterBatch counterBatch : batches.values()) {
             ready = CompletableFuture.allOf(ready, counterBatch.process(journal, clock.millis()));
         }
         lastRound = ready.whenComplete((done, failure) -> {

@@ -3,11 +3,13 @@ package dev.readshape.writes.counter;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
+import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Inspection;
+import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,20 +44,27 @@ public final class DurableCounter {
     final KeySpellings spellings;
 
     private final Engine engine;
-    private final ModelSpec.CounterSpec spec;
+
     private final DocumentShape documents;
     private final CounterJournal journal;
     private final CounterWorker counterWorker;
     private final Flusher flusher;
     private final LongAdder increments = new LongAdder();
+    private volatile ModelSpec.CounterSpec spec;
+    private volatile List<ColumnType> keyTypes = List.of();
 
-    DurableCounter(Engine engine, ModelSpec.CounterSpec spec, CounterJournal journal, CounterWorker counterWorker) {
+    DurableCounter(
+            Engine engine,
+            ModelSpec.CounterSpec spec,
+            DocumentShape documents,
+            CounterJournal journal,
+            CounterWorker counterWorker) {
         this.engine = engine;
         this.spec = spec;
         this.journal = journal;
         this.counterWorker = counterWorker;
         spellings = new KeySpellings(engine.source());
-        documents = engine.addedDocuments(spec.name().value());
+        this.documents = documents;
         flusher = new Flusher(engine, spec, documents, journal);
     }
 
@@ -134,6 +143,19 @@ public final class DurableCounter {
                 ErrorCode.NOT_FOUND,
                 "%s has no row with the key %s".formatted(spec.table(), key),
                 "a counter counts on rows that exist; insert the row first");
+    }
+
+    /** Takes the form that a model gives it. Only between the counters' worker's rounds. */
+    void change(ModelSpec.CounterSpec changed, Shape shape) {
+        spec = changed;
+        keyTypes = shape.key().stream().map(Column::type).toList();
+        keyCounts.forget();
+        flusher.change(changed);
+    }
+
+    /** Those that the last reload gave its keys. */
+    List<ColumnType> keyTypes() {
+        return keyTypes;
     }
 
     ModelSpec.CounterSpec spec() {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -51,11 +52,11 @@ final class Flusher {
     private static final Duration SHORT_WAIT_FOR_QUIET = Duration.ofMillis(500);
 
     private final Engine engine;
-    private final ModelSpec.CounterSpec spec;
+
     private final CounterJournal journal;
     private final FlushTransaction transaction;
     private final Worker worker;
-    private final Duration nap;
+
     private final Set<Key> ripe = ConcurrentHashMap.newKeySet();
     /** The database's message for each, the one that was tried longest ago first. */
     private final Map<Key, String> rejected = Collections.synchronizedMap(new LinkedHashMap<>());
@@ -66,6 +67,7 @@ final class Flusher {
     private final LongAdder droppedKeys = new LongAdder();
     private final AtomicLong servedSequence = new AtomicLong();
     private volatile @Nullable ReadshapeException failure;
+    private volatile ModelSpec.CounterSpec spec;
     private volatile boolean idle;
     private volatile boolean closing;
     private long retiredSequence;
@@ -77,7 +79,7 @@ final class Flusher {
         this.journal = journal;
         transaction = new FlushTransaction(
                 new FlushTable(engine.source(), engine.options().instance()), documents, journal);
-        nap = Collections.min(List.of(spec.flush().dividedBy(4).plusMillis(1), LONGEST_NAP));
+
         worker = new Worker("flush-" + spec.name(), IDLE_PERIOD, this::step);
     }
 
@@ -100,6 +102,10 @@ final class Flusher {
     void start() {
         nextFlushNanos = Waits.deadline(spec.flush());
         worker.start();
+    }
+
+    void change(ModelSpec.CounterSpec changed) {
+        spec = changed;
     }
 
     /** Call after each round of increments. Keys that have filled their batch are flushed soon. */
@@ -130,6 +136,27 @@ final class Flusher {
             if (some.stream().allMatch(rejected::containsKey)) {
                 break;
             }
+        }
+    }
+
+    /** Throws unless the table has every increment and memory shows them, so that no read has anything left to add. */
+    void drain() {
+        flushAll();
+        if (!transaction.look(CounterState::isFlushed)) {
+            throw new ReadshapeException(
+                    ErrorCode.CONFLICT,
+                    "the new model moves or drops %s, whose increments cannot all be flushed: %s"
+                            .formatted(
+                                    spec.name(),
+                                    fault().map(Inspection.Fault::reason).orElse("rows are locked")),
+                    "correct that, or take the increments back, and reload again");
+        }
+        if (!Waits.result(
+                engine.awaitStream().completeOnTimeout(false, STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS))) {
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    "the change stream is too far behind to change " + spec.name(),
+                    "reload again once it has caught up");
         }
     }
 
@@ -197,13 +224,15 @@ final class Flusher {
             return false;
         }
         idle = false;
-        if (wasIdle) {
+        // A reload may have shortened the period.
+        if (wasIdle || nextFlushNanos - Waits.deadline(spec.flush()) > 0) {
             nextFlushNanos = Waits.deadline(spec.flush());
         }
         if (Waits.hasPassed(nextFlushNanos) || !ripe.isEmpty()) {
             WriteTransaction.awaitQuiet(engine.source(), LONGEST_WAIT_FOR_QUIET, () -> closing || isCrowded());
         } else if (!isCrowded()) {
-            LockSupport.parkNanos(nap.toNanos());
+            LockSupport.parkNanos(
+                    Math.min(spec.flush().dividedBy(4).plusMillis(1).toNanos(), LONGEST_NAP.toNanos()));
             return true;
         }
         if (Waits.hasPassed(nextFlushNanos) || isCrowded()) {

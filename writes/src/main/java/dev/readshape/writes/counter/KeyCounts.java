@@ -46,7 +46,7 @@ final class KeyCounts {
         return keyCount;
     }
 
-    private void forget() {
+    void forget() {
         byKey = new HashMap<>();
         bytes = 0;
     }

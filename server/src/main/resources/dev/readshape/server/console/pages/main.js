@@ -14,6 +14,7 @@ const POLL_MILLIS = 1000;
 const history = new History();
 const menu = document.querySelector('.bar nav');
 let pages = null;
+let reloads = null;
 
 async function loadPages() {
   const model = await json(path('console', 'model'));
@@ -48,8 +49,10 @@ function showStatus({ ready, source, problems }) {
 menu.append(...links.map(({ title, page }) => html('a', { href: page }, title)));
 for (;;) {
   try {
-    if (pages === null) await loadPages();
-    history.add(await json(path('status')), performance.now());
+    const status = await json(path('status'));
+    if (status.reloads !== reloads) await loadPages();
+    reloads = status.reloads;
+    history.add(status, performance.now());
     showStatus(history.latest.status);
     Object.values(pages).forEach((page) => page.show?.(history));
   } catch (failure) {
