@@ -279,7 +279,7 @@ final class Script implements AutoCloseable {
                 shapes.stream()
                         .filter(shape -> !own.oneIn(4) || shape.equals(shapes.get(0)))
                         .toList(),
-                own.oneIn(3) ? own.between(1500, 6000) : AMPLE_BYTES);
+                own.oneIn(3) ? own.between(500, 3000) : AMPLE_BYTES);
     }
 
     private void serve(List<Shape> some, long budgetBytes) {
