@@ -62,7 +62,8 @@ public final class Rebuilder implements AutoCloseable {
         for (HeldShape shape : memory.shapes()) {
             try {
                 if (!shape.isRetired()) {
-                    worked |= visited.addAll(shape.views()) && rebuild(shape);
+                    worked |= !visited.containsAll(shape.views()) && rebuild(shape);
+                    visited.addAll(shape.views());
                     worked |= shape.residency().hasUpkeep() && keepUp(shape);
                 }
             } catch (ReadshapeException e) {

@@ -30,9 +30,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +61,7 @@ public final class Layout {
     private final JsonEncoder json;
     private final RootRows rows;
     private final KeyParser keyParser;
-    private final Map<String, View> viewsByIdentity;
+    private final Map<String, View> viewsByPath;
     private final View[] views;
     private final List<Node> nodes;
     private final boolean needsWarming;
@@ -74,7 +73,7 @@ public final class Layout {
             Dialect dialect,
             @Nullable KeepWindow window,
             @Nullable Layout own,
-            UnaryOperator<View> choice) {
+            BiFunction<String, View, View> choice) {
         this.shape = shape;
         unshared = requireNonNullElse(own, this);
         Plan.Project plan = ShapePlanner.plan(shape);
@@ -88,19 +87,23 @@ public final class Layout {
         keyParser = new KeyParser(shape.key(), root.selection().forms());
         nodes = List.copyOf(compiler.nodes);
         needsWarming = compiler.needsWarming;
-        viewsByIdentity = compiler.views;
+        viewsByPath = compiler.views;
         if (own == null) {
             askForLoads();
         }
         views = compiler.views.values().stream()
+                .distinct()
                 .flatMap(view -> view instanceof TableView table && table.needsLinks()
                         ? Stream.of(view, table.links())
                         : Stream.of(view))
                 .toArray(View[]::new);
         watches = Watch.merge(
                 views().stream().flatMap(view -> view.watches().stream()).toList());
-        nodes.forEach(node ->
-                concerns.put(node.view(), node.view().concerns((TableView) unshared.views[indexOf(node.view())])));
+        viewsByPath.forEach((path, view) -> {
+            if (view instanceof TableView table) {
+                concerns.merge(view, table.concerns((TableView) unshared.viewAt(path)), Predicate::or);
+            }
+        });
     }
 
     /** A layout with views of its own. Throws a {@link ModelException} for a {@code default} that is no plain constant. */
@@ -111,7 +114,7 @@ public final class Layout {
                 : new KeepWindow(
                         keep.column(),
                         new Retention(keep.window(), clock, keep.column().type().rules()));
-        return new Layout(shape, dialect, window, null, UnaryOperator.identity());
+        return new Layout(shape, dialect, window, null, (path, empty) -> empty);
     }
 
     /** The same shapes, in the same order, over views that they share with each other and, where those fit, with the layouts in use. */
@@ -123,7 +126,7 @@ public final class Layout {
                         own.root.dialect(),
                         own.root.window(),
                         own,
-                        empty -> shared.of(requireNonNull(own.viewsByIdentity.get(empty.identity())))))
+                        (path, empty) -> shared.of(own.viewAt(path))))
                 .toList();
     }
 
@@ -142,14 +145,14 @@ public final class Layout {
 
     /** Whether one of its views holds more than it needs. */
     public boolean isWidened() {
-        return IntStream.range(0, views.length).anyMatch(i -> views[i].holdsMoreThan(unshared.views[i]));
+        return viewsByPath.keySet().stream().anyMatch(path -> viewAt(path).holdsMoreThan(unshared.viewAt(path)));
     }
 
     public RowsView root() {
         return root;
     }
 
-    /** Each view once. The root is first, and the order is the same however they are shared. */
+    /** Each view once. The root is first, and the order does not depend on the other shapes. */
     public List<View> views() {
         return Collections.unmodifiableList(Arrays.asList(views));
     }
@@ -275,8 +278,12 @@ public final class Layout {
 
     private static List<View> chosenViews(List<Layout> layouts) {
         return layouts.stream()
-                .flatMap(layout -> layout.viewsByIdentity.values().stream())
+                .flatMap(layout -> layout.viewsByPath.values().stream())
                 .toList();
+    }
+
+    private View viewAt(String path) {
+        return requireNonNull(viewsByPath.get(path));
     }
 
     private RowsPart paged(Page page) {
@@ -286,6 +293,9 @@ public final class Layout {
 
     /** Under {@code keep}, the rows that belong to one document come and go with it. */
     private void askForLoads() {
+        nodes.stream()
+                .filter(node -> shape.keep() != null && node.owned())
+                .forEach(node -> node.view().expireWith(root));
         if (shape.onDemand()) {
             return;
         }

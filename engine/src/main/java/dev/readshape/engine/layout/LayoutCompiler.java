@@ -15,6 +15,7 @@ import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.value.Aggregation;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.value.Value;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class LayoutCompiler {
     private static final Expr ANY_CELL = new Expr.Fragment(
             List.of("1"), List.of(), List.of(), ColumnType.INTEGER, new Expr.Literal(Value.of(1), ColumnType.INTEGER));
 
-    /** By {@linkplain View#identity identity}. */
+    /** By the path that leads to each. Fields of one row that want the same rows have one view. */
     final Map<String, View> views = new LinkedHashMap<>();
 
     /** Each comes after its parent. */
@@ -42,16 +43,19 @@ final class LayoutCompiler {
     boolean needsWarming;
 
     private final Dialect dialect;
-    private final UnaryOperator<View> choice;
+    private final BiFunction<String, View, View> choice;
 
-    /** The choice gives the view to read for some rows: the empty one that it is offered, or one that has all that is needed. */
-    LayoutCompiler(Dialect dialect, UnaryOperator<View> choice) {
+    /** The path to the rows whose fields are being compiled. */
+    private String path = "";
+
+    /** The choice gives the view to read at a path: the empty one that it is offered, or one that has all that is needed. */
+    LayoutCompiler(Dialect dialect, BiFunction<String, View, View> choice) {
         this.dialect = dialect;
         this.choice = choice;
     }
 
     Node root(Plan rows, RowsView.Use use, @Nullable KeepWindow window) {
-        RowsView view = choose(new RowsView(new Selection(rows, dialect), List.of(), use, window));
+        RowsView view = choose(path, new RowsView(new Selection(rows, dialect), List.of(), use, window));
         view.holdAtLeast(use == RowsView.Use.PARTITION ? Plan.UNLIMITED : 1);
         return add(new Node(view, null, List.of(), true));
     }
@@ -94,7 +98,8 @@ final class LayoutCompiler {
 
     private Part totalled(Node row, Plan.Aggregate totals) {
         Selection selection = new Selection(totals.input(), dialect);
-        TotalsView view = choose(new TotalsView(selection));
+        TotalsView empty = new TotalsView(selection);
+        TotalsView view = choose(pathTo(empty), empty);
         add(child(row, selection, view));
         needsWarming |= !view.isEnumerable();
         Plan.Call call = totals.calls().get(0);
@@ -117,10 +122,11 @@ final class LayoutCompiler {
             return new Part.Cell(hold(row, fragment));
         }
         needsWarming |= formula == null;
+        MemoView memo = new MemoView(fragment, dialect);
         return new ComputedPart(
                 arguments.stream().map(argument -> part(row, asKey(argument))).toList(),
                 formula,
-                choose(new MemoView(fragment, dialect)));
+                choose(memo.identity(), memo));
     }
 
     private RowsPart rows(Node row, Plan.Project plan, @Nullable JsonEncoder json) {
@@ -146,16 +152,21 @@ final class LayoutCompiler {
             @Nullable JsonEncoder json) {
         Plan.TopN top = (Plan.TopN) plan.input();
         Selection selection = new Selection(held, dialect);
-        RowsView view = choose(new RowsView(selection, top.order(), RowsView.Use.LOOKUP, null));
+        RowsView empty = new RowsView(selection, top.order(), RowsView.Use.LOOKUP, null);
+        RowsView view = choose(pathTo(empty), empty);
         Node related = add(child(row, selection, view));
         needsWarming |= !view.isEnumerable();
         view.holdAtLeast(condition == null ? top.limit() : Plan.UNLIMITED);
+        String above = path;
+        path = pathTo(empty);
+        Projection body = new Projection(parts(related, plan));
+        path = above;
         return new RowsPart(
                 link(row, selection, view),
                 top.limit(),
                 condition == null ? null : filter(related, condition),
                 otherwise,
-                new Projection(parts(related, plan)),
+                body,
                 json);
     }
 
@@ -208,8 +219,12 @@ final class LayoutCompiler {
         return node;
     }
 
-    @SuppressWarnings("unchecked") // Views of one identity are of one class.
-    private <V extends View> V choose(V empty) {
-        return (V) views.computeIfAbsent(empty.identity(), identity -> choice.apply(empty));
+    private String pathTo(TableView view) {
+        return Digest.of(path + view.identity() + view.selection().keyColumns());
+    }
+
+    @SuppressWarnings("unchecked") // The views at one path are of one class.
+    private <V extends View> V choose(String at, V empty) {
+        return (V) views.computeIfAbsent(at, absent -> choice.apply(at, empty));
     }
 }

@@ -127,6 +127,10 @@ public final class Memory {
         write(() -> {
             shapes.stream().filter(shape -> !next.contains(shape)).forEach(HeldShape::retire);
             views.stream().filter(view -> !nextViews.contains(view)).forEach(HeldView::free);
+            // A write may have failed since they were put together.
+            next.stream()
+                    .filter(shape -> shape.views().stream().anyMatch(HeldView::isFreed))
+                    .forEach(HeldShape::retire);
             shapes = List.copyOf(next);
             views = List.copyOf(nextViews);
             views.forEach(view -> view.setUsers(
@@ -186,7 +190,7 @@ public final class Memory {
         return groupBytes + Math.min(derivedBytes, budgetBytes / 4) > budgetBytes * TIGHT_SHARE;
     }
 
-    /** Always from the largest view, so that small shared look-ups stay whole. */
+    /** Always from the largest view, so that small ones stay whole. */
     private void evictToBudget() {
         measure();
         renderingRoom.shrink();

@@ -148,7 +148,14 @@ public final class DeltaMaker {
     }
 
     private static Bound bind(Expr expression, TableView view, Watch watch) {
-        return new Bound(view.formula(expression), cells(expression.columns(), watch));
+        Expr formula = view.formula(expression);
+        // Two names for one column are two inputs.
+        List<Column> inputs = formula == null || expression.children().isEmpty()
+                ? expression.columns()
+                : expression.children().stream()
+                        .flatMap(input -> input.columns().stream())
+                        .toList();
+        return new Bound(formula, cells(inputs, watch));
     }
 
     private static int[] cells(List<Column> columns, Watch watch) {

@@ -136,6 +136,11 @@ public final class RowsView extends TableView {
     }
 
     @Override
+    public boolean holdsMoreThan(View own) {
+        return super.holdsMoreThan(own) || (isSubset() && limit > ((RowsView) own).limit);
+    }
+
+    @Override
     public String identity() {
         return Arrays.asList("rows", selection.identity(), orderBy(), use, window)
                 .toString();
@@ -164,10 +169,7 @@ public final class RowsView extends TableView {
             union.holdAtLeast(view.limit);
             union.takesNewKeys |= view.takesNewKeys;
         }
-        if (isLoadedWhole()) {
-            union.loadWhole();
-        }
-        return union;
+        return heldAlike(union);
     }
 
     @Override

@@ -31,6 +31,9 @@ public abstract class TableView extends View {
 
     private boolean loadedWhole;
 
+    /** The identity of the root whose expired rows take this view's groups with them; empty where there is none. */
+    private String expiresWith = "";
+
     TableView(Selection selection) {
         super(selection.dialect);
         this.selection = selection;
@@ -66,6 +69,18 @@ public abstract class TableView extends View {
     @Override
     public boolean isLoadedWhole() {
         return loadedWhole;
+    }
+
+    public void expireWith(RowsView root) {
+        expiresWith = root.identity();
+    }
+
+    /** Has a union come and go as this view does. */
+    <V extends TableView> V heldAlike(V union) {
+        TableView same = union;
+        same.loadedWhole = loadedWhole;
+        same.expiresWith = expiresWith;
+        return union;
     }
 
     /** Tells whether a delta concerns a view that it was shared with, rather than only the cells that others need. */
@@ -126,7 +141,8 @@ public abstract class TableView extends View {
                         super.definition(),
                         deltaCells().stream().map(selection::sql).toList(),
                         facts,
-                        loadedWhole)
+                        loadedWhole,
+                        expiresWith)
                 .toString();
     }
 
@@ -142,7 +158,8 @@ public abstract class TableView extends View {
                 .distinct()
                 .sorted()
                 .toList();
-        return List.of(identity(), isIncremental(), loadedWhole, opaque).toString();
+        return List.of(identity(), isIncremental(), loadedWhole, expiresWith, opaque)
+                .toString();
     }
 
     @Override
@@ -230,7 +247,7 @@ public abstract class TableView extends View {
                 .toList();
     }
 
-    /** An expression over its {@linkplain Expr#columns columns} as inputs; null unless the stream's rows are enough to work it out. */
+    /** A column as an input, or a fragment over its arguments; null unless the stream's rows are enough to work it out. */
     @Nullable
     Expr formula(Expr expression) {
         if (!dialect.streamsRows()

@@ -87,10 +87,7 @@ public final class TotalsView extends TableView {
                                 .map(Measure::call),
                         call -> sql(call).toString())
                 .forEach(union::hold);
-        if (isLoadedWhole()) {
-            union.loadWhole();
-        }
-        return union;
+        return heldAlike(union);
     }
 
     @Override

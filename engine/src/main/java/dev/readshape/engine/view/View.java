@@ -85,7 +85,7 @@ public abstract class View {
 
     /** Whether it holds cells or rows beyond those of a view that it was shared with. */
     public boolean holdsMoreThan(View own) {
-        return width() > own.width() || capacity() > own.capacity();
+        return width() > own.width();
     }
 
     /** Which rows it has, and in what order. It does not depend on the cells. */

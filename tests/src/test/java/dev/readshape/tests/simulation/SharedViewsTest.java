@@ -12,7 +12,10 @@ import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.MovingClock;
 import dev.readshape.tests.support.Parcels;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -94,6 +97,55 @@ class SharedViewsTest {
             subscription.close();
 
             assertThat(heard).containsExactly(Key.of(Value.of(2)));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"meta ->> 0", "abs(n)"})
+    void anExpressionIsWorkedOutOnlyForTheRowsThatItIsAskedOf(String sql) {
+        String model =
+                "documents: {staff: {from: person, fields: [id, {x: {one: person, join: {id: boss}, value: {sql: %s}}}]}}"
+                        .formatted(sql);
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(database, model)) {
+            database.execute(
+                    "CREATE TABLE person(id int PRIMARY KEY, boss int, meta text, n int); INSERT INTO person VALUES (1, NULL, '[7]', 7), (2, 1, 'oops', -9223372036854775808)");
+
+            assertThat(fixture.serve().read("staff", "2").json()).isEqualTo("{\"id\":2,\"x\":7}");
+        }
+    }
+
+    @Test
+    void aShortKeepTakesNothingFromALongOne() {
+        String shape = "{from: trip, keep: %s after at, fields: [{stops: {count: stop, join: {trip: id}}}]}";
+        MovingClock clock = new MovingClock(Instant.parse("2026-01-01T00:00:00Z"));
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(
+                                database,
+                                "documents: {recent: %s, history: %s}"
+                                        .formatted(shape.formatted("1d"), shape.formatted("30d")))
+                        .clock(clock)) {
+            database.execute(
+                    "CREATE TABLE trip(id int PRIMARY KEY, at text); CREATE TABLE stop(trip int); INSERT INTO trip VALUES (1, '2026-01-01T00:00:00Z'); INSERT INTO stop VALUES (1)");
+            fixture.serve().settle();
+            clock.advance(Duration.ofDays(2));
+            fixture.await("it has expired", () -> fixture.status("recent").keys() == 0);
+
+            assertThat(fixture.read("history", "1")).isEqualTo(new EngineFixture.Answer("{\"stops\":1}", true));
+        }
+    }
+
+    @Test
+    void aColumnUnderTwoNamesIsStillOneColumn() {
+        String model =
+                "documents: {lines: {from: line, fields: [{cost: price}, {due: {sql: CASE WHEN tags IS NULL THEN cost + price ELSE qty END}}]}}";
+        try (Database database = Database.Kind.POSTGRES.create();
+                EngineFixture fixture = new EngineFixture(database, model)) {
+            database.execute("CREATE TABLE line(id int PRIMARY KEY, tags int[], price int, qty int)");
+            fixture.serve();
+            database.execute("INSERT INTO line VALUES (1, NULL, 10, 3), (2, '{1}', 10, 3)");
+
+            fixture.assertHeldEqualsSql();
         }
     }
 
