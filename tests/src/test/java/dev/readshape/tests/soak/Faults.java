@@ -115,11 +115,10 @@ final class Faults {
             site.changeModel();
             start(site);
         });
-        add(
-                site,
-                "a reload with a changed model",
-                site::changeModel,
-                () -> process.http().post("/v1/reload", "").orThrow());
+        add(site, "a reload with a changed model", site::changeModel, () -> {
+            site.server.awaitRecovery(); // A kill -9 may have come on top.
+            process.http().post("/v1/reload", "").orThrow();
+        });
         add(
                 site,
                 "the server is frozen",
