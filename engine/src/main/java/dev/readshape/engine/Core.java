@@ -69,19 +69,19 @@ final class Core implements AutoCloseable {
         tables = new TableCache(memory);
         noteServed(model);
 
-        SnapshotReads readings = new SnapshotReads(source, commitFence);
-        applier = new ChangeApplier(memory, archive, readings);
+        SnapshotReads snapshotReads = new SnapshotReads(source, commitFence);
+        applier = new ChangeApplier(memory, archive, snapshotReads);
         Supervisor.Parts parts = new Supervisor.Parts(
                 source,
                 capture,
                 Features.tables(source, options.instance()),
                 memory,
                 archive,
-                readings,
+                snapshotReads,
                 applier,
                 commitFence);
         supervisor = new Supervisor(parts, binding, inspection);
-        fetcher = new Fetcher(readings, commitFence);
+        fetcher = new Fetcher(snapshotReads, commitFence);
         misses = new Misses(fetcher, supervisor, memory);
         loader = new Loader(fetcher, memory, archive);
         rebuilder = new Rebuilder(fetcher, memory, archive);

@@ -173,9 +173,9 @@ public final class DocumentShape {
         Layout layout = shapeState().layoutOrThrow();
         Plan.Project plan = columns.keysPassing(filter);
         Set<Key> matching = new HashSet<>();
-        try (SnapshotRead reading = core.fetcher.readings().open(layout)) {
+        try (SnapshotRead snapshot = core.fetcher.snapshotReads().open(layout)) {
             for (List<Key> batch : Fetcher.batches(keys)) {
-                reading.query(
+                snapshot.query(
                         new SqlPrinter(layout.root().dialect(), batch).query(plan),
                         plan.types(),
                         row -> matching.add(layout.root().keyOf(row)));
@@ -210,7 +210,7 @@ public final class DocumentShape {
             Layout layout = shapeState.layoutOrThrow();
             HeldShape held = shapeState instanceof ShapeState.Held inMemory ? inMemory.shape() : null;
             KeyScan scan = cursor == 0
-                    ? KeyScan.start(core.fetcher.readings(), layout, held, TableRanges.all(layout.root()))
+                    ? KeyScan.start(core.fetcher.snapshotReads(), layout, held, TableRanges.all(layout.root()))
                     : scans.resume(cursor);
             KeyScan.Step step = scan.step(Math.min(Math.max(1, count), MOST_KEYS / 2));
             List<Key> keys = new ArrayList<>(step.keys());
@@ -227,7 +227,8 @@ public final class DocumentShape {
 
     /** Tells the listener of every change that is applied after this returns, until the subscription is closed. */
     public ChangeSubscription subscribe(ChangeSubscription.Listener listener) {
-        return new ChangeSubscription(this::shapeState, core.memory, core.fetcher.readings(), core.threads, listener);
+        return new ChangeSubscription(
+                this::shapeState, core.memory, core.fetcher.snapshotReads(), core.threads, listener);
     }
 
     /** Starts keeping a mirror equal to the documents. Under the same name, it carries on after a restart. */

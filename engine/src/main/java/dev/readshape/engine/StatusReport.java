@@ -65,7 +65,7 @@ record StatusReport(Core core, Source source, Reloader reloader) {
                 inspection.backlog().unit(),
                 inspection.backlog().whileStopped(),
                 core.applier.changeCount(),
-                core.fetcher.readings().count(),
+                core.fetcher.snapshotReads().count(),
                 core.rebuilder.rebuiltCount());
     }
 

@@ -70,8 +70,8 @@ class ExpressionFuzzTest {
                 .map(column -> source.dialect().selectable(column.sql(), column.type()))
                 .collect(joining(", "));
         Map<Long, Value> decided = new TreeMap<>();
-        try (SnapshotRead reading = source.read(List.of())) {
-            reading.query(
+        try (SnapshotRead snapshot = source.read(List.of())) {
+            snapshot.query(
                     Sql.of("SELECT " + inputs + " FROM sample"),
                     columns.stream().map(Column::type).toList(),
                     row -> {
@@ -84,7 +84,7 @@ class ExpressionFuzzTest {
             String result =
                     source.dialect().selectable(source.dialect().escape(expression.sql("t", "")), expression.type());
             String ids = decided.keySet().stream().map(id -> ", " + id).collect(joining());
-            reading.query(
+            snapshot.query(
                     Sql.of("SELECT id, %s FROM sample t WHERE id IN (0%s)".formatted(result, ids)),
                     List.of(columns.get(0).type(), expression.type()),
                     row -> assertThat(decided.get(row.get(0).asLong()))

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Tells the folders and files of search indexes from anybody else's. */
-public final class IndexFolders {
+final class IndexFolders {
     private static final Pattern FOLDER = Pattern.compile("[0-9a-f]{32}");
     /** The names that Lucene writes, and deletes when it has no use for them. */
     private static final Pattern FILE = Pattern.compile("(pending_)?segments_[a-z0-9]+|_[a-z0-9]+(_.*)?\\.\\w+");
@@ -20,7 +20,7 @@ public final class IndexFolders {
     private IndexFolders() {}
 
     /** Throws unless all that is under the root belongs to an index, since whatever no index uses gets deleted. */
-    public static void requireOnlyIndexes(Path root) throws IOException {
+    static void requireOnlyIndexes(Path root) throws IOException {
         for (Path folder : list(root)) {
             require(isNamed(folder, FOLDER) && Files.isDirectory(folder, NOFOLLOW_LINKS), folder, root);
             for (Path file : list(folder)) {

@@ -46,7 +46,7 @@ final class IndexVerifier {
     Verification run(String name) {
         catchUp();
         index.listKeys(this::check);
-        KeyScan.start(fetcher.readings(), layout, null, TableRanges.kept(layout, layout.root()))
+        KeyScan.start(fetcher.snapshotReads(), layout, null, TableRanges.kept(layout, layout.root()))
                 .forEachStep(
                         Verification.KEYS_PER_CHECK,
                         step -> Fetcher.batches(step.keys()).forEach(keys -> {

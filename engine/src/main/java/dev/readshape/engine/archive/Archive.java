@@ -70,19 +70,19 @@ public final class Archive implements AutoCloseable {
 
     /** Locks the folder and restores into memory the views and the shapes that are still wanted. */
     public static Archive open(Path folder, Memory memory, List<SignedLayout> wanted) {
-        ArchiveReader restorer = new ArchiveReader(memory, wanted);
+        ArchiveReader reader = new ArchiveReader(memory, wanted);
         try {
             try {
-                Ledger ledger = Ledger.open(folder, OPTIONS, restorer);
-                if (restorer.position() == null) {
-                    restorer.discard(); // There is no telling which changes they have missed.
+                Ledger ledger = Ledger.open(folder, OPTIONS, reader);
+                if (reader.position() == null) {
+                    reader.discard(); // There is no telling which changes they have missed.
                 }
-                return new Archive(ledger, memory, restorer.serial(), restorer.position());
+                return new Archive(ledger, memory, reader.serial(), reader.position());
             } catch (DamagedFileException | ArchiveReader.UnusableException e) {
                 String cause =
                         e instanceof DamagedFileException damaged ? damaged.file() + " cannot be used" : e.getMessage();
                 LOG.log(Level.WARNING, cause + "; loading the shapes from the source again");
-                restorer.discard();
+                reader.discard();
                 return new Archive(Ledger.openAfresh(folder, OPTIONS), memory, 0, null);
             }
         } catch (IOException | UncheckedIOException e) {

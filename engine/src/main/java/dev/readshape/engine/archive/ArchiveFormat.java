@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the journal's records and the checkpoints, which a {@link ArchiveReader} reads back.
+ * Writes the journal's records and the checkpoints, which an {@link ArchiveReader} reads back.
  *
  * <pre>
  * heading     | version: byte | serial: long | has position: bool, offset: long, check: long | count, view ids | has shapes: bool, count, shape ids |

@@ -35,7 +35,7 @@ public final class ChangeSubscription implements AutoCloseable {
 
     private final Supplier<ShapeState> shapeState;
     private final Memory memory;
-    private final SnapshotReads readings;
+    private final SnapshotReads snapshotReads;
     private final Listener listener;
     private final Worker worker;
     private @Nullable HeldShape shape;
@@ -46,12 +46,12 @@ public final class ChangeSubscription implements AutoCloseable {
     public ChangeSubscription(
             Supplier<ShapeState> shapeState,
             Memory memory,
-            SnapshotReads readings,
+            SnapshotReads snapshotReads,
             ThreadMonitor threads,
             Listener listener) {
         this.shapeState = shapeState;
         this.memory = memory;
-        this.readings = readings;
+        this.snapshotReads = snapshotReads;
         this.listener = listener;
         worker = new Worker(threads, "subscription", PERIOD, this::step);
         memory.runLocked(this::attach);
@@ -98,7 +98,7 @@ public final class ChangeSubscription implements AutoCloseable {
             return current.take();
         });
         if (!changes.isEmpty()) {
-            ChangedDocuments.documents(requireNonNull(shape).layout(), readings, changes, listener.mostKeys())
+            ChangedDocuments.documents(requireNonNull(shape).layout(), snapshotReads, changes, listener.mostKeys())
                     .ifPresentOrElse(listener::changed, listener::changedAll);
             memory.runLocked(current::settle);
         }

@@ -23,13 +23,13 @@ final class ChangedDocuments implements AutoCloseable {
     static final int MOST_DOCUMENTS = 500_000;
 
     private final Layout layout;
-    private final SnapshotReads readings;
+    private final SnapshotReads snapshotReads;
     private final int mostKeys;
-    private @Nullable SnapshotRead reading;
+    private @Nullable SnapshotRead snapshot;
 
-    private ChangedDocuments(Layout layout, SnapshotReads readings, int mostKeys) {
+    private ChangedDocuments(Layout layout, SnapshotReads snapshotReads, int mostKeys) {
         this.layout = layout;
-        this.readings = readings;
+        this.snapshotReads = snapshotReads;
         this.mostKeys = mostKeys;
     }
 
@@ -37,19 +37,20 @@ final class ChangedDocuments implements AutoCloseable {
      * The keys of the documents that may have changed; empty where that could be more than {@code mostKeys}. The source is asked as it
      * is now, which is enough: a row that has moved since brings a change of its own.
      */
-    static Optional<Set<Key>> documents(Layout layout, SnapshotReads readings, Outbox.Changes changes, int mostKeys) {
+    static Optional<Set<Key>> documents(
+            Layout layout, SnapshotReads snapshotReads, Outbox.Changes changes, int mostKeys) {
         if (changes.isEverything()) {
             return Optional.empty();
         }
-        try (ChangedDocuments tracer = new ChangedDocuments(layout, readings, mostKeys)) {
-            return tracer.climb(changes.keys());
+        try (ChangedDocuments changed = new ChangedDocuments(layout, snapshotReads, mostKeys)) {
+            return changed.climb(changes.keys());
         }
     }
 
     @Override
     public void close() {
-        if (reading != null) {
-            reading.close();
+        if (snapshot != null) {
+            snapshot.close();
         }
     }
 
@@ -66,7 +67,7 @@ final class ChangedDocuments implements AutoCloseable {
                 keys = new LinkedHashSet<>(keys);
                 for (List<Key> batch :
                         Fetcher.batches(List.copyOf(union(changed.get(layout.indexOf(view.links())), below)))) {
-                    if (!view.collectLinkedKeys(reading(), batch, mostKeys, keys)) {
+                    if (!view.collectLinkedKeys(snapshot(), batch, mostKeys, keys)) {
                         return Optional.empty();
                     }
                 }
@@ -85,7 +86,7 @@ final class ChangedDocuments implements AutoCloseable {
         return node.parentPath()
                 .filter(parentPath -> Fetcher.batches(List.copyOf(keys)).stream()
                         .allMatch(batch ->
-                                parentPath.climb(this::reading, batch, mostKeys, above) && above.size() <= mostKeys))
+                                parentPath.climb(this::snapshot, batch, mostKeys, above) && above.size() <= mostKeys))
                 .isPresent();
     }
 
@@ -98,10 +99,10 @@ final class ChangedDocuments implements AutoCloseable {
         return both;
     }
 
-    private SnapshotRead reading() {
-        if (reading == null) {
-            reading = readings.open(layout);
+    private SnapshotRead snapshot() {
+        if (snapshot == null) {
+            snapshot = snapshotReads.open(layout);
         }
-        return reading;
+        return snapshot;
     }
 }

@@ -56,7 +56,6 @@ public final class Mirroring implements AutoCloseable {
     private volatile @Nullable Outbox outbox;
     private volatile boolean inStep;
     private volatile boolean closed;
-    private volatile boolean stopped;
     private volatile int writing;
     private volatile @Nullable String problem;
     private long nextFlush = System.nanoTime();
@@ -84,9 +83,6 @@ public final class Mirroring implements AutoCloseable {
     public CompletableFuture<Boolean> caughtUp() {
         CompletableFuture<Boolean> caughtUp = rounds.join();
         worker.wake();
-        if (stopped) {
-            failWaiters();
-        }
         return caughtUp;
     }
 
@@ -144,15 +140,8 @@ public final class Mirroring implements AutoCloseable {
 
     private void stop() {
         worker.close();
-        stopped = true;
-        failWaiters();
+        rounds.close(new Superseded());
         Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(() -> current.listen(null)));
-    }
-
-    private void failWaiters() {
-        rounds.run(() -> {
-            throw new Superseded();
-        });
     }
 
     private boolean step() {
@@ -180,14 +169,14 @@ public final class Mirroring implements AutoCloseable {
         Outbox current = attach(held.shape());
 
         problem = null;
-        MirrorReader copier =
+        MirrorReader reader =
                 new MirrorReader(held.shape(), parts.fetcher(), failure -> problem = failure.getMessage());
         addExpired(held.shape(), current);
-        boolean copied = !writeChanges(held.shape(), current, copier);
+        boolean copied = !writeChanges(held.shape(), current, reader);
         boolean owesAnother = false;
         if (copied) {
             inStep = false;
-            owesAnother = copyEverything(held.shape(), current, copier);
+            owesAnother = copyEverything(held.shape(), current, reader);
         }
         if (owesAnother) {
             // This copy began after the round did, so it covers all that the round was asked for.
@@ -221,7 +210,7 @@ public final class Mirroring implements AutoCloseable {
     }
 
     /** Returns false, having written nothing, where everything must be copied. */
-    private boolean writeChanges(HeldShape held, Outbox current, MirrorReader copier) {
+    private boolean writeChanges(HeldShape held, Outbox current, MirrorReader reader) {
         Outbox.Changes changes = memory.locked(() -> {
             if (resyncWanted.getAndSet(false)) {
                 current.addEverything();
@@ -229,31 +218,32 @@ public final class Mirroring implements AutoCloseable {
             return current.take();
         });
         Optional<Set<Key>> keys = ChangedDocuments.documents(
-                held.layout(), parts.fetcher().readings(), changes, ChangedDocuments.MOST_DOCUMENTS);
+                held.layout(), parts.fetcher().snapshotReads(), changes, ChangedDocuments.MOST_DOCUMENTS);
         keys.ifPresent(changed -> {
             writing = changed.size();
-            copier.read(changed, mirror::write);
+            reader.read(changed, mirror::write);
             writing = 0;
         });
         return keys.isPresent();
     }
 
     /** Changes are written along the way. Returns whether one of them calls for another full copy. */
-    private boolean copyEverything(HeldShape held, Outbox current, MirrorReader copier) {
+    private boolean copyEverything(HeldShape held, Outbox current, MirrorReader reader) {
         Layout layout = held.layout();
         boolean again = false;
-        KeyScan scan = KeyScan.start(parts.fetcher().readings(), layout, held, TableRanges.kept(layout, layout.root()));
+        KeyScan scan =
+                KeyScan.start(parts.fetcher().snapshotReads(), layout, held, TableRanges.kept(layout, layout.root()));
         while (scan != null) {
             requireCurrent(held);
             KeyScan.Step step = scan.step(COPY_STEP_KEYS);
-            copier.read(step.keys(), mirror::write);
-            copier.read(step.doubtful(), mirror::write);
-            again |= !writeChanges(held, current, copier);
+            reader.read(step.keys(), mirror::write);
+            reader.read(step.doubtful(), mirror::write);
+            again |= !writeChanges(held, current, reader);
             scan = step.next();
         }
         mirror.listKeys(listed -> {
             requireCurrent(held);
-            copier.read(listed, updates -> {
+            reader.read(listed, updates -> {
                 List<Mirror.Update> gone = updates.stream()
                         .filter(update -> update.json().isEmpty())
                         .toList();
@@ -275,7 +265,7 @@ public final class Mirroring implements AutoCloseable {
         }
         Instant to = retention.cutoff();
         if (!from.equals(Instant.EPOCH)) {
-            KeyScan.start(parts.fetcher().readings(), layout, null, TableRanges.expired(layout, from, to))
+            KeyScan.start(parts.fetcher().snapshotReads(), layout, null, TableRanges.expired(layout, from, to))
                     .forEachStep(COPY_STEP_KEYS, step -> memory.runLocked(() -> current.addExpired(step.keys(), from)));
         }
         memory.runLocked(() -> current.addExpired(List.of(), to));

@@ -46,16 +46,16 @@ public final class Fetcher {
      */
     public record Documents(Layout layout, FetchedGroups groups, Map<Key, byte[]> json) {}
 
-    private final SnapshotReads readings;
+    private final SnapshotReads snapshotReads;
     private final CommitFence commitFence;
 
-    public Fetcher(SnapshotReads readings, CommitFence commitFence) {
-        this.readings = readings;
+    public Fetcher(SnapshotReads snapshotReads, CommitFence commitFence) {
+        this.snapshotReads = snapshotReads;
         this.commitFence = commitFence;
     }
 
-    public SnapshotReads readings() {
-        return readings;
+    public SnapshotReads snapshotReads() {
+        return snapshotReads;
     }
 
     /**
@@ -68,11 +68,11 @@ public final class Fetcher {
 
     /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
     public FetchedGroups groups(Layout layout, Map<View, List<Key>> keys) {
-        try (SnapshotRead reading = readings.open(layout)) {
-            FetchedGroups fetched = new FetchedGroups(reading.snapshot());
+        try (SnapshotRead snapshot = snapshotReads.open(layout)) {
+            FetchedGroups fetched = new FetchedGroups(snapshot.snapshot());
             // A key that is asked for twice would get each of its rows twice.
             keys.forEach((view, ofView) ->
-                    fetch(reading, view, ofView.stream().distinct().toList(), fetched));
+                    fetch(snapshot, view, ofView.stream().distinct().toList(), fetched));
             return fetched;
         }
     }
@@ -110,9 +110,9 @@ public final class Fetcher {
                 .collect(joining("", " k WHERE 1 = 0", ""));
         List<Key> valid = new ArrayList<>();
         Consumer<List<Key>> admit = some -> {
-            try (SnapshotRead reading = readings.open(List.of())) {
-                reading.query(
-                        readings.dialect().keyTable(types, some).within("SELECT n FROM ", useEachPart),
+            try (SnapshotRead snapshot = snapshotReads.open(List.of())) {
+                snapshot.query(
+                        snapshotReads.dialect().keyTable(types, some).within("SELECT n FROM ", useEachPart),
                         List.of(),
                         row -> {});
             }
@@ -124,20 +124,20 @@ public final class Fetcher {
 
     /** Each round fetches whichever groups rendering finds missing: one round for each level. */
     private Documents fetchInRounds(Layout layout, Collection<Key> keys, Layout.@Nullable Page page) {
-        try (SnapshotRead reading = readings.open(layout)) {
-            FetchedGroups fetched = new FetchedGroups(reading.snapshot());
-            FetchedGroups pages = new FetchedGroups(reading.snapshot());
+        try (SnapshotRead snapshot = snapshotReads.open(layout)) {
+            FetchedGroups fetched = new FetchedGroups(snapshot.snapshot());
+            FetchedGroups pages = new FetchedGroups(snapshot.snapshot());
             Map<Key, byte[]> json = new HashMap<>();
             for (List<Key> pending = new ArrayList<>(keys); !pending.isEmpty(); ) {
                 GroupTrace trace = new GroupTrace(fetched);
                 Groups groups = page != null && layout.pagedView(page).isSubset()
-                        ? paging(trace, layout.pagedView(page), page, reading, pages)
+                        ? paging(trace, layout.pagedView(page), page, snapshot, pages)
                         : trace;
                 pending = render(layout, groups, pending, page, json);
                 if (!pending.isEmpty() && trace.missing().isEmpty()) {
                     throw new IllegalStateException("a document lacks nothing, yet cannot be rendered");
                 }
-                trace.missing().forEach((view, missing) -> fetch(reading, view, List.copyOf(missing), fetched));
+                trace.missing().forEach((view, missing) -> fetch(snapshot, view, List.copyOf(missing), fetched));
             }
             return new Documents(layout, fetched, json);
         }
@@ -193,9 +193,9 @@ public final class Fetcher {
         return pending;
     }
 
-    private static void fetch(SnapshotRead reading, View view, List<Key> keys, FetchedGroups into) {
+    private static void fetch(SnapshotRead snapshot, View view, List<Key> keys, FetchedGroups into) {
         for (List<Key> batch : batches(keys)) {
-            fetchBatch(reading, view, batch, (key, group) -> {
+            fetchBatch(snapshot, view, batch, (key, group) -> {
                 into.put(view, key, group);
                 requireRoom(into.bytes());
             });
@@ -203,15 +203,15 @@ public final class Fetcher {
     }
 
     /** Reads a group for each key, and some of them twice. One with an oversized value is marked as too large. */
-    static void fetchBatch(SnapshotRead reading, View view, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    static void fetchBatch(SnapshotRead snapshot, View view, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         try {
-            view.fetch(reading, keys, groups);
+            view.fetch(snapshot, keys, groups);
         } catch (OversizedValueException e) {
             if (keys.size() == 1) {
                 groups.accept(keys.get(0), Group.of(Group.TOO_LARGE));
             } else {
-                fetchBatch(reading, view, keys.subList(0, keys.size() / 2), groups);
-                fetchBatch(reading, view, keys.subList(keys.size() / 2, keys.size()), groups);
+                fetchBatch(snapshot, view, keys.subList(0, keys.size() / 2), groups);
+                fetchBatch(snapshot, view, keys.subList(keys.size() / 2, keys.size()), groups);
             }
         }
     }
@@ -224,7 +224,7 @@ public final class Fetcher {
 
     /** Has the source cut the pages of one view, since they may lie past the rows that its groups hold. */
     private static Groups paging(
-            Groups groups, RowsView paged, Layout.Page page, SnapshotRead reading, FetchedGroups pages) {
+            Groups groups, RowsView paged, Layout.Page page, SnapshotRead snapshot, FetchedGroups pages) {
         return new Groups() {
             @Override
             public int copy(View view, Buffer buffer, int keyFrom) {
@@ -236,7 +236,7 @@ public final class Fetcher {
                 Key key = new Key(buffer.toArray(keyFrom));
                 if (view.equals(paged) && !pages.of(paged).containsKey(key)) {
                     paged.fetchPage(
-                            reading, key, page.offset(), page.limit(), (same, group) -> pages.put(paged, key, group));
+                            snapshot, key, page.offset(), page.limit(), (same, group) -> pages.put(paged, key, group));
                 }
                 return (view.equals(paged) ? pages : groups).copy(view, buffer, keyFrom);
             }

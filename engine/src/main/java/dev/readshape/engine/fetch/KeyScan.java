@@ -29,7 +29,7 @@ public final class KeyScan {
     public record Step(
             List<Key> keys, List<Key> doubtful, @Nullable KeyScan next) {}
 
-    private final SnapshotReads readings;
+    private final SnapshotReads snapshotReads;
     private final Layout layout;
     private final TableRanges chunks;
     private final Value after;
@@ -40,14 +40,14 @@ public final class KeyScan {
     private final int cursor;
 
     private KeyScan(
-            SnapshotReads readings,
+            SnapshotReads snapshotReads,
             Layout layout,
             TableRanges chunks,
             Value after,
             @Nullable HeldShape shape,
             @Nullable LoadProgress load,
             int cursor) {
-        this.readings = readings;
+        this.snapshotReads = snapshotReads;
         this.layout = layout;
         this.chunks = chunks;
         this.after = after;
@@ -57,8 +57,9 @@ public final class KeyScan {
     }
 
     /** The chunks say which rows the walk covers where it goes through the source. */
-    public static KeyScan start(SnapshotReads readings, Layout layout, @Nullable HeldShape shape, TableRanges chunks) {
-        return new KeyScan(readings, layout, chunks, Value.NULL, shape, null, 0);
+    public static KeyScan start(
+            SnapshotReads snapshotReads, Layout layout, @Nullable HeldShape shape, TableRanges chunks) {
+        return new KeyScan(snapshotReads, layout, chunks, Value.NULL, shape, null, 0);
     }
 
     /** Gives about {@code count} keys from memory, or a chunk from the source. It blocks. */
@@ -94,16 +95,18 @@ public final class KeyScan {
                 doubtful,
                 next == PackedMap.SCANNED
                         ? null
-                        : new KeyScan(readings, layout, chunks, after, held, root.load(), next)));
+                        : new KeyScan(snapshotReads, layout, chunks, after, held, root.load(), next)));
     }
 
     private Step stepInSource() {
         List<Key> keys = new ArrayList<>();
-        try (SnapshotRead reading = readings.open(layout)) {
-            Value end = chunks.findEnd(reading, after);
-            keys.addAll(chunks.readKeys(reading, after, end, layout.shape().where()));
+        try (SnapshotRead snapshot = snapshotReads.open(layout)) {
+            Value end = chunks.findEnd(snapshot, after);
+            keys.addAll(chunks.readKeys(snapshot, after, end, layout.shape().where()));
             return new Step(
-                    keys, List.of(), end.isNull() ? null : new KeyScan(readings, layout, chunks, end, null, null, 0));
+                    keys,
+                    List.of(),
+                    end.isNull() ? null : new KeyScan(snapshotReads, layout, chunks, end, null, null, 0));
         }
     }
 }

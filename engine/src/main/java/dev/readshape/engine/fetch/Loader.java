@@ -130,12 +130,12 @@ public final class Loader implements AutoCloseable {
         try {
             Slice slice = new Slice(job);
             Value end = Value.NULL;
-            try (SnapshotRead reading = open(job)) {
-                Value found = chunks.findEnd(reading, start);
+            try (SnapshotRead snapshot = open(job)) {
+                Value found = chunks.findEnd(snapshot, start);
                 end = found;
                 chunk = memory.locked(() -> load.cut(start, found));
                 workers.forEach(Worker::wake);
-                chunks.readGroups(reading, start, end, slice::add);
+                chunks.readGroups(snapshot, start, end, slice::add);
             } catch (ReadshapeException e) {
                 if (chunk == null || !Fetcher.blamesKeys(e)) {
                     throw e;
@@ -164,12 +164,12 @@ public final class Loader implements AutoCloseable {
     /** For a chunk with a row that fails its query. That row's group is left for a reader to ask for. */
     private void loadByKeys(Job job, TableRanges chunks, Value start, Value end, Slice slice) {
         List<Key> keys;
-        try (SnapshotRead reading = open(job)) {
-            keys = List.copyOf(chunks.readKeys(reading, start, end, null));
+        try (SnapshotRead snapshot = open(job)) {
+            keys = List.copyOf(chunks.readKeys(snapshot, start, end, null));
         }
         Consumer<List<Key>> fetch = some -> {
-            try (SnapshotRead reading = open(job)) {
-                Fetcher.fetchBatch(reading, job.held().view(), some, (key, group) -> {
+            try (SnapshotRead snapshot = open(job)) {
+                Fetcher.fetchBatch(snapshot, job.held().view(), some, (key, group) -> {
                     if (!Group.isEmpty(group)) {
                         slice.add(key, group);
                     }
@@ -188,7 +188,7 @@ public final class Loader implements AutoCloseable {
     }
 
     private SnapshotRead open(Job job) {
-        return fetcher.readings().open(job.shape().layout());
+        return fetcher.snapshotReads().open(job.shape().layout());
     }
 
     private static void report(HeldShape shape, String stage) {

@@ -82,12 +82,12 @@ public final class TableRanges {
     }
 
     /** Reads the groups after one end, up to the next. NULL stands for the table's start, and for its end. */
-    public void readGroups(SnapshotRead reading, Value after, Value end, BiConsumer<Key, byte[]> groups) {
-        view.scan(reading, range(after, end), groups);
+    public void readGroups(SnapshotRead snapshot, Value after, Value end, BiConsumer<Key, byte[]> groups) {
+        view.scan(snapshot, range(after, end), groups);
     }
 
     /** The keys of the rows in the same range that meet a condition. No other value is read, so none can fail it. */
-    public Set<Key> readKeys(SnapshotRead reading, Value after, Value end, @Nullable Expression where) {
+    public Set<Key> readKeys(SnapshotRead snapshot, Value after, Value end, @Nullable Expression where) {
         List<Column> key = view.scannedKey();
         String selected = key.stream()
                 .map(part -> dialect.selectable("t." + part.sql(), part.type()) + ", ")
@@ -96,7 +96,7 @@ public final class TableRanges {
                 .map(part -> " AND t." + part.sql() + " IS NOT NULL")
                 .collect(joining("", "", where == null ? "" : " AND " + dialect.escape(where.sql("t", ""))));
         Set<Key> keys = new LinkedHashSet<>();
-        reading.query(
+        snapshot.query(
                 range(after, end)
                         .within(
                                 "SELECT %s1 FROM %s t WHERE "
@@ -108,7 +108,7 @@ public final class TableRanges {
     }
 
     /** The end of the range that follows another's end. */
-    public Value findEnd(SnapshotRead reading, Value after) {
+    public Value findEnd(SnapshotRead snapshot, Value after) {
         Column by = column;
         if (by == null) {
             return Value.NULL;
@@ -116,7 +116,7 @@ public final class TableRanges {
         String name = "t." + by.sql();
         Sql from = after.isNull() ? Sql.of(name + " IS NOT NULL") : compare(by, ">", after);
         List<Value> end = new ArrayList<>();
-        reading.query(
+        snapshot.query(
                 from.and(rowsByColumn)
                         .within(
                                 "SELECT %s AS boundary FROM %s t WHERE "

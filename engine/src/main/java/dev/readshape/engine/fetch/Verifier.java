@@ -110,11 +110,11 @@ public final class Verifier {
     }
 
     private boolean hasRows() {
-        Sql any = new SqlPrinter(fetcher.readings().dialect())
+        Sql any = new SqlPrinter(fetcher.snapshotReads().dialect())
                 .count(new Plan.TopN(ShapePlanner.plan(layout.shape()).input(), List.of(), 0, 1));
         List<Long> count = new ArrayList<>();
-        try (SnapshotRead reading = fetcher.readings().open(layout)) {
-            reading.query(
+        try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout)) {
+            snapshot.query(
                     any, List.of(ColumnType.BIGINT), row -> count.add(row.get(0).asLong()));
         }
         return count.get(0) > 0;
@@ -131,7 +131,7 @@ public final class Verifier {
 
     /** A complete view claims that a key which it lacks has no rows. */
     private void checkKeysNotHeld() {
-        KeyScan.start(fetcher.readings(), layout, null, TableRanges.all(layout.root()))
+        KeyScan.start(fetcher.snapshotReads(), layout, null, TableRanges.all(layout.root()))
                 .forEachStep(keysPerCheck, step -> {
                     List<Key> absent = step.keys().stream()
                             .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))

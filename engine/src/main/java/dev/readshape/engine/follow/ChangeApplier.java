@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeApplier {
     private final Memory memory;
     private final Archive archive;
-    private final SnapshotReads readings;
+    private final SnapshotReads snapshotReads;
     private final LongAdder changes = new LongAdder();
     private final LongAdder transactions = new LongAdder();
 
-    public ChangeApplier(Memory memory, Archive archive, SnapshotReads readings) {
+    public ChangeApplier(Memory memory, Archive archive, SnapshotReads snapshotReads) {
         this.memory = memory;
         this.archive = archive;
-        this.readings = readings;
+        this.snapshotReads = snapshotReads;
     }
 
     /** How many changed rows have been applied. */
@@ -39,7 +39,7 @@ public final class ChangeApplier {
         Position last = null;
         for (Transaction transaction : batch) {
             router.add(transaction);
-            readings.noteApplied(transaction.id());
+            snapshotReads.noteApplied(transaction.id());
             changes.add(transaction.changes().size());
             last = transaction.end() == null ? last : transaction.end();
         }

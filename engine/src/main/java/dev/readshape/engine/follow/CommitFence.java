@@ -82,15 +82,14 @@ public final class CommitFence implements AutoCloseable {
 
     @Override
     public void close() {
+        ReadshapeException stopping =
+                new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again");
         synchronized (this) {
             graceEnd = System.nanoTime();
-            set(
-                    null,
-                    false,
-                    new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
+            set(null, false, stopping);
         }
         worker.close();
-        rounds.run(this::await);
+        rounds.close(stopping);
     }
 
     private void set(@Nullable StreamFollower next, boolean idle, @Nullable ReadshapeException reason) {

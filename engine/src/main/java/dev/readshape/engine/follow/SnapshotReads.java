@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Opens readings that see every transaction applied so far. A commit can be in the stream before any snapshot shows
+ * Opens snapshots that see every transaction applied so far. A commit can be in the stream before any snapshot shows
  * it, as while it waits for a synchronous standby, and an answer from such a snapshot would go back in time.
  */
 public final class SnapshotReads {
@@ -63,9 +63,9 @@ public final class SnapshotReads {
         opened.increment();
         long deadline = Waits.deadline(PATIENCE);
         for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
-            Optional<SnapshotRead> reading = tryOpen(tables);
-            if (reading.isPresent()) {
-                return reading.get();
+            Optional<SnapshotRead> snapshot = tryOpen(tables);
+            if (snapshot.isPresent()) {
+                return snapshot.get();
             }
             Waits.sleep(Duration.ofMillis(pause));
         }
@@ -82,9 +82,9 @@ public final class SnapshotReads {
                 return true;
             }
         }
-        Optional<SnapshotRead> reading = tryOpen(List.of());
-        reading.ifPresent(SnapshotRead::close);
-        return reading.isPresent();
+        Optional<SnapshotRead> snapshot = tryOpen(List.of());
+        snapshot.ifPresent(SnapshotRead::close);
+        return snapshot.isPresent();
     }
 
     /** Call before the transaction's changes can be read. */
@@ -107,13 +107,13 @@ public final class SnapshotReads {
             applied = Arrays.copyOf(unseen, unseenCount);
             end = forgotten + unseenCount;
         }
-        SnapshotRead reading = source.read(tables);
-        if (!Arrays.stream(applied).allMatch(reading.snapshot()::sees)) {
-            reading.close();
+        SnapshotRead snapshot = source.read(tables);
+        if (!Arrays.stream(applied).allMatch(snapshot.snapshot()::sees)) {
+            snapshot.close();
             return Optional.empty();
         }
         forgetUpTo(end);
-        return Optional.of(reading);
+        return Optional.of(snapshot);
     }
 
     private synchronized void forgetUpTo(long end) {

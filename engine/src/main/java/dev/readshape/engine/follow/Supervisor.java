@@ -52,7 +52,7 @@ public final class Supervisor implements AutoCloseable {
             List<OwnTable> ownTables,
             Memory memory,
             Archive archive,
-            SnapshotReads readings,
+            SnapshotReads snapshotReads,
             ChangeApplier applier,
             CommitFence commitFence) {}
 
@@ -101,7 +101,7 @@ public final class Supervisor implements AutoCloseable {
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
     }
 
-    /** Every shape has a standing once this returns. */
+    /** Every shape has a state once this returns. */
     public void start() {
         replaceShapes();
         worker.start();
@@ -183,7 +183,7 @@ public final class Supervisor implements AutoCloseable {
                 && synced != null
                 && !current.hasEnded()
                 && parts.memory().isCaughtUp()
-                && parts.readings().areAllSeen()) {
+                && parts.snapshotReads().areAllSeen()) {
             current.stream().confirm(synced);
         }
         return false;
@@ -193,9 +193,7 @@ public final class Supervisor implements AutoCloseable {
     public void close() {
         worker.close();
         stopFollowing();
-        checks.run(() -> {
-            throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again");
-        });
+        checks.close(new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
     }
 
     private static String id(@Nullable ShapeKind kind, String name) {
@@ -344,7 +342,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void discardAll() {
         position = null;
-        parts.readings().forgetAll();
+        parts.snapshotReads().forgetAll();
         if (!parts.memory().views().isEmpty() || parts.archive().syncPosition() != null) {
             parts.memory().runLocked(() -> hold(List.of()));
             placed = false;

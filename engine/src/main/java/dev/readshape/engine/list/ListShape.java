@@ -215,13 +215,13 @@ public final class ListShape {
                 .mapToObj(entry -> Key.of(column.entries.get(entry)))
                 .toList();
         Sql sql = parts.fetcher()
-                .readings()
+                .snapshotReads()
                 .dialect()
                 .keyTable(List.of(column.type()), texts)
                 .within("SELECT n, dense_rank() OVER (ORDER BY k0) FROM ", " k");
         int[] ranks = new int[texts.size()];
-        try (SnapshotRead reading = parts.fetcher().readings().open(List.of())) {
-            reading.query(
+        try (SnapshotRead snapshot = parts.fetcher().snapshotReads().open(List.of())) {
+            snapshot.query(
                     sql,
                     List.of(ColumnType.INTEGER, ColumnType.INTEGER),
                     row -> ranks[(int) row.get(0).asLong()] = (int) row.get(1).asLong());
@@ -231,12 +231,12 @@ public final class ListShape {
 
     private Answer askSource(Request request) {
         SqlPrinter sql = new SqlPrinter(
-                parts.fetcher().readings().dialect(),
+                parts.fetcher().snapshotReads().dialect(),
                 request.partition() == null ? null : List.of(request.partition()));
         SourceAnswer answer = new SourceAnswer(parts.spillFolder());
         try {
-            try (SnapshotRead reading = parts.fetcher().readings().open(request.layout())) {
-                answer.read(reading, sql, request.query(), request.counted());
+            try (SnapshotRead snapshot = parts.fetcher().snapshotReads().open(request.layout())) {
+                answer.read(snapshot, sql, request.query(), request.counted());
             }
             parts.fetcher().awaitStream();
             return answer;

@@ -39,16 +39,16 @@ final class SourceAnswer implements Answer {
         this.spillFolder = spillFolder;
     }
 
-    void read(SnapshotRead reading, SqlPrinter sql, ListQuery query, boolean counted) {
-        try (TimeLimit limit = new TimeLimit(reading, MOST_TIME)) {
-            limit.run(() -> read(reading, limit, sql, query, counted));
+    void read(SnapshotRead snapshot, SqlPrinter sql, ListQuery query, boolean counted) {
+        try (TimeLimit limit = new TimeLimit(snapshot, MOST_TIME)) {
+            limit.run(() -> read(snapshot, limit, sql, query, counted));
         }
     }
 
-    private void read(SnapshotRead reading, TimeLimit limit, SqlPrinter sql, ListQuery query, boolean counted) {
+    private void read(SnapshotRead snapshot, TimeLimit limit, SqlPrinter sql, ListQuery query, boolean counted) {
         List<ColumnType> types = query.plan().types();
         RowEncoder encoder = query.encoder();
-        reading.query(sql.query(query.plan()), types, row -> {
+        snapshot.query(sql.query(query.plan()), types, row -> {
             limit.check();
             encoder.beginRow(rows++ == 0, tail);
             for (int output = 0; output < types.size(); output++) {
@@ -62,7 +62,7 @@ final class SourceAnswer implements Answer {
         encoder.end(rows == 0, tail);
         List<Long> total = new ArrayList<>();
         if (counted) {
-            reading.query(
+            snapshot.query(
                     sql.count(query.page().input()),
                     List.of(ColumnType.BIGINT),
                     row -> total.add(row.get(0).asLong()));

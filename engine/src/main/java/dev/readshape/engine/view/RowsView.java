@@ -183,8 +183,8 @@ public final class RowsView extends TableView {
     }
 
     /** Reads one key's rows from an offset on, as a group that is not fit to be held. */
-    public void fetchPage(SnapshotRead reading, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
-        fetch(reading, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
+    public void fetchPage(SnapshotRead snapshot, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
+        fetch(snapshot, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
     }
 
     /** The keys that some columns of a group's rows make. */
@@ -202,14 +202,14 @@ public final class RowsView extends TableView {
 
     /** Fetches some groups and adds {@linkplain #keysIn their keys}. Returns false if one was too large. */
     boolean collectKeys(
-            SnapshotRead reading,
+            SnapshotRead snapshot,
             List<Key> keys,
             List<Column> columns,
             List<KeyForm> forms,
             int mostRows,
             Set<Key> into) {
         List<Key> tooLarge = new ArrayList<>();
-        fetch(reading, keyedQuery(keys, 0, mostRows + 1L), mostRows, keys, (key, group) -> {
+        fetch(snapshot, keyedQuery(keys, 0, mostRows + 1L), mostRows, keys, (key, group) -> {
             into.addAll(keysIn(group, columns, forms));
             if (group[0] == Group.TOO_LARGE || group[0] == Group.CUT) {
                 tooLarge.add(key);

@@ -123,8 +123,8 @@ public abstract class TableView extends View {
     }
 
     /** Adds the keys of the groups that some far rows are in. Returns false where they are too many to list. */
-    public boolean collectLinkedKeys(SnapshotRead reading, List<Key> farKeys, int mostRows, Set<Key> into) {
-        return links().collectKeys(reading, farKeys, scannedKey(), selection.forms, mostRows, into);
+    public boolean collectLinkedKeys(SnapshotRead snapshot, List<Key> farKeys, int mostRows, Set<Key> into) {
+        return links().collectKeys(snapshot, farKeys, scannedKey(), selection.forms, mostRows, into);
     }
 
     @Override
@@ -217,7 +217,7 @@ public abstract class TableView extends View {
     }
 
     /** Reads every group that has rows within a condition over the scanned table, whose alias is {@code t}. */
-    public void scan(SnapshotRead reading, Sql range, BiConsumer<Key, byte[]> groups) {
+    public void scan(SnapshotRead snapshot, Sql range, BiConsumer<Key, byte[]> groups) {
         int[] cells = IntStream.range(0, scannedKey().size()).toArray();
         Buffer scratch = new Buffer();
         GroupCollector collector = new GroupCollector(
@@ -226,7 +226,7 @@ public abstract class TableView extends View {
                 capacity(),
                 key -> requireNonNull(DeltaMaker.key(key, cells, selection.forms, scratch)),
                 groups);
-        reading.scan(
+        snapshot.scan(
                 rangeQuery(range),
                 withCells(scannedKey().stream().map(Column::type).toList()),
                 collector::add);

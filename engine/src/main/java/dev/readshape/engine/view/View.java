@@ -58,9 +58,9 @@ public abstract class View {
     }
 
     /** Reads a group for each key. */
-    public void fetch(SnapshotRead reading, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    public void fetch(SnapshotRead snapshot, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         int capacity = capacity(); // Read first: it only grows, and the query must not stop short of it.
-        fetch(reading, keyedQuery(keys), capacity, keys, groups);
+        fetch(snapshot, keyedQuery(keys), capacity, keys, groups);
     }
 
     /** The tables and the columns that it reads. */
@@ -101,7 +101,7 @@ public abstract class View {
         return this;
     }
 
-    void fetch(SnapshotRead reading, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+    void fetch(SnapshotRead snapshot, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         Set<Key> unanswered = new HashSet<>(keys);
         GroupCollector collector = new GroupCollector(
                 1,
@@ -112,7 +112,7 @@ public abstract class View {
                     unanswered.remove(key);
                     groups.accept(key, group);
                 });
-        reading.scan(query, withCells(List.of(ColumnType.INTEGER)), collector::add);
+        snapshot.scan(query, withCells(List.of(ColumnType.INTEGER)), collector::add);
         collector.finish();
         unanswered.forEach(key -> groups.accept(key, Group.of(Group.WHOLE)));
     }

@@ -68,15 +68,15 @@ class ArchiveReaderFuzzTest {
     }
 
     private static int restore(List<byte[]> parts) throws IOException {
-        ArchiveReader restorer = new ArchiveReader(MEMORY, WANTED);
+        ArchiveReader reader = new ArchiveReader(MEMORY, WANTED);
         try {
-            restorer.restore(new Input(parts.get(0)));
+            reader.restore(new Input(parts.get(0)));
             for (int sequence = 1; sequence < parts.size(); sequence++) {
-                restorer.replay(sequence, new Input(parts.get(sequence)));
+                reader.replay(sequence, new Input(parts.get(sequence)));
             }
             return MEMORY.shapes().size();
         } finally {
-            restorer.discard();
+            reader.discard();
         }
     }
 

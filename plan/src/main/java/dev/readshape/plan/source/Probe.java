@@ -170,7 +170,7 @@ public abstract class Probe {
     }
 
     /** The probe as the engine's views read through it. */
-    public SnapshotRead reading() {
+    public SnapshotRead read() {
         return new SnapshotRead() {
             @Override
             public Snapshot snapshot() {

@@ -16,8 +16,8 @@ public final class TimeLimit implements AutoCloseable {
     private final CompletableFuture<Boolean> passed = new CompletableFuture<>();
     private final Worker stopper;
 
-    public TimeLimit(SnapshotRead reading, Duration limit) {
-        this(reading::cancel, limit);
+    public TimeLimit(SnapshotRead snapshot, Duration limit) {
+        this(snapshot::cancel, limit);
     }
 
     /** The stop runs on a thread of its own, since reaching the database can take seconds. */

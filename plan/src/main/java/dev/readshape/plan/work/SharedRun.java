@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 public final class SharedRun {
     private final ThreadMonitor monitor = ThreadMonitor.current();
     private @Nullable CompletableFuture<Boolean> next;
+    private @Nullable RuntimeException closedBy;
 
     /** Completes when the next run has, and fails once a thread of the engine has died. */
     public synchronized CompletableFuture<Boolean> join() {
+        if (closedBy != null) {
+            return CompletableFuture.failedFuture(closedBy);
+        }
         if (next == null) {
             next = monitor.guard(new CompletableFuture<>());
         }
@@ -22,6 +26,16 @@ public final class SharedRun {
 
     public synchronized boolean isAwaited() {
         return next != null;
+    }
+
+    /** Fails those who wait, and everyone who joins later. */
+    public void close(RuntimeException reason) {
+        synchronized (this) {
+            closedBy = reason;
+        }
+        run(() -> {
+            throw reason;
+        });
     }
 
     /** Runs the job and tells those who were waiting for it. Its failure goes to them, and is returned. */

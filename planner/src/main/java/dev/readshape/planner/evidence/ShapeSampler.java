@@ -68,7 +68,7 @@ final class ShapeSampler {
         census = new ViewCensus(probe, rowsOf);
         tableRows = rowsOf.applyAsDouble(shape.table());
         sample = probe.sample(shape.table(), tableRows, ViewCensus.SAMPLED_ROWS);
-        groups = new FetchedGroups(probe.reading().snapshot());
+        groups = new FetchedGroups(probe.read().snapshot());
     }
 
     ShapeSample sample() {
@@ -137,7 +137,7 @@ final class ShapeSampler {
                                 key, column -> probe.dialect().selectable("t." + column.sql(), column.type()), ", "),
                         ViewCensus.each(key, column -> "t." + column.sql() + " IS NOT NULL", " AND "),
                         JoinSql.filter(shape, probe.dialect()));
-        probe.reading()
+        probe.read()
                 .query(
                         recent.within(before, ") THEN 0 ELSE 1 END FROM " + sample + " t"),
                         ViewCensus.types(key, 2),
@@ -198,7 +198,7 @@ final class ShapeSampler {
         List<Row> rows = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
         root.scan(
-                probe.reading(),
+                probe.read(),
                 Sql.of("(%1$s) IN (SELECT %1$s FROM %2$s t)".formatted(key, sample)),
                 (partition, group) -> {
                     rows.addAll(Group.rows(group, root.width()));

@@ -80,7 +80,7 @@ record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
                                         Sql.columns("s", key));
         Map<Key, Double> weights = new LinkedHashMap<>();
         int width = key.size();
-        probe.reading()
+        probe.read()
                 .query(
                         Sql.of(sql),
                         types(key, 3),
@@ -94,7 +94,7 @@ record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
     }
 
     static void fetch(Probe probe, View view, Collection<Key> keys, BiConsumer<Key, byte[]> groups) {
-        Fetcher.batches(List.copyOf(keys)).forEach(batch -> view.fetch(probe.reading(), batch, groups));
+        Fetcher.batches(List.copyOf(keys)).forEach(batch -> view.fetch(probe.read(), batch, groups));
     }
 
     /** The key in a row's first cells. */

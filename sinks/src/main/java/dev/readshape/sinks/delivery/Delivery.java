@@ -24,7 +24,7 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
     private final Engine engine;
     private final Target<I> target;
     private final SendQueue<I> outgoing = new SendQueue<>();
-    private final SinkWriter<I> courier;
+    private final SinkWriter<I> writer;
     private final Leftovers<I> leftovers;
     private final Mirroring mirroring;
     /** Set while the store's keys are listed, when all that is written is the deletion of leftovers. */
@@ -34,7 +34,7 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
         this.engine = engine;
         this.target = target;
         Path folder = engine.options().dataFolder().resolve("sinks");
-        courier = new SinkWriter<>(target, outgoing, new DataLossCheck(folder.resolve(target.storedName())), this);
+        writer = new SinkWriter<>(target, outgoing, new DataLossCheck(folder.resolve(target.storedName())), this);
         leftovers = new Leftovers<>(target, folder);
         try {
             rememberFields();
@@ -42,7 +42,7 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
             // A shape that does not fit the source has no fields yet.
         }
         mirroring = engine.mirror(target.storedName(), target.shape(), this);
-        courier.start();
+        writer.start();
     }
 
     @Override
@@ -103,9 +103,9 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
     Status.ShapeStatus status() {
         Optional<ReadshapeException> failure = outgoing.failure();
         Optional<String> fault = failure.map(ReadshapeException::getMessage).or(mirroring::problem);
-        Optional<String> rejected = courier.rejections().summary();
+        Optional<String> rejected = writer.rejections().summary();
         boolean inStep = mirroring.isInStep();
-        Map<String, Long> figures = new TreeMap<>(courier.figures());
+        Map<String, Long> figures = new TreeMap<>(writer.figures());
         figures.put("backlog", mirroring.backlog() + outgoing.size());
         return new Status.ShapeStatus(
                 target.name(),
@@ -141,10 +141,10 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
             if (!repair || found.different() == 0) {
                 return found;
             }
-            courier.rejections().clear();
+            writer.rejections().clear();
             copyEverything();
             awaitDelivered();
-            long repaired = Math.max(0, found.different() - courier.rejections().count() - leftovers.foreign());
+            long repaired = Math.max(0, found.different() - writer.rejections().count() - leftovers.foreign());
             return new Verification(
                     found.shape(),
                     found.compared(),
@@ -163,7 +163,7 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
     @Override
     public void close() {
         mirroring.close();
-        courier.close();
+        writer.close();
     }
 
     private void rememberFields() {
@@ -172,6 +172,6 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
 
     private void enqueue(List<Sink.Entry<I>> entries) {
         outgoing.add(entries);
-        courier.wake();
+        writer.wake();
     }
 }

@@ -119,8 +119,8 @@ class PostgresPoolerTest {
                             return Jdbc.strings(connection, SHOWN);
                         })
                         .result());
-                try (SnapshotRead reading = source.read(List.of())) {
-                    reading.query(
+                try (SnapshotRead snapshot = source.read(List.of())) {
+                    snapshot.query(
                             Sql.of(SHOWN),
                             List.of(ColumnType.of("text", ValueKind.TEXT)),
                             row -> shown.add(row.get(0).plain()));

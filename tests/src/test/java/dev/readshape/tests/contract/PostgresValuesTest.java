@@ -228,13 +228,13 @@ class PostgresValuesTest {
     @Test
     void aLargeValueThatAnUpdateLeavesAloneStays() {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
-            long readings = scene.fixture().readings();
+            long snapshotReads = scene.fixture().snapshotReads();
             scene.database()
                     .execute(
                             "UPDATE parcel SET note = (SELECT string_agg(md5(n::text), E'\\n') FROM generate_series(1, 9000) n)");
             scene.database().execute("UPDATE parcel SET seller_id = 3 - seller_id");
             assertThat(scene.fixture().assertEqualsSql()).isZero();
-            assertThat(scene.fixture().readings()).isEqualTo(readings);
+            assertThat(scene.fixture().snapshotReads()).isEqualTo(snapshotReads);
         }
     }
 

@@ -207,13 +207,13 @@ class SourceContractTest {
         try (ChangeStream stream = capture.open(watches, null)) {
             Parcels.change(database);
             long earlier = Delivery.upToNow(stream).lastChangingId();
-            try (SnapshotRead reading = source.read(List.of(table("event")))) {
-                assertThat(number(reading, "SELECT count(*) FROM event")).isEqualTo(5);
+            try (SnapshotRead snapshot = source.read(List.of(table("event")))) {
+                assertThat(number(snapshot, "SELECT count(*) FROM event")).isEqualTo(5);
                 Parcels.change(database);
                 long later = Delivery.upToNow(stream).lastChangingId();
-                assertThat(number(reading, "SELECT count(*) FROM event")).isEqualTo(5);
-                assertThat(reading.snapshot().sees(earlier)).isTrue();
-                assertThat(reading.snapshot().sees(later)).isFalse();
+                assertThat(number(snapshot, "SELECT count(*) FROM event")).isEqualTo(5);
+                assertThat(snapshot.snapshot().sees(earlier)).isTrue();
+                assertThat(snapshot.snapshot().sees(later)).isFalse();
             }
         }
     }
@@ -251,8 +251,8 @@ class SourceContractTest {
                         "SELECT gone FROM parcel",
                         ErrorCode.SHAPE_BROKEN)
                 .forEach((sql, code) -> {
-                    try (SnapshotRead reading = source.read(List.of())) {
-                        assertThatThrownBy(() -> number(reading, sql))
+                    try (SnapshotRead snapshot = source.read(List.of())) {
+                        assertThatThrownBy(() -> number(snapshot, sql))
                                 .isInstanceOfSatisfying(
                                         ReadshapeException.class,
                                         e -> assertThat(e.code()).isEqualTo(code));
@@ -271,9 +271,10 @@ class SourceContractTest {
         assertThat(database.number("SELECT count(*) FROM event")).isEqualTo(5);
     }
 
-    private static long number(SnapshotRead reading, String sql) {
+    private static long number(SnapshotRead snapshot, String sql) {
         List<Long> numbers = new ArrayList<>();
-        reading.query(Sql.of(sql), List.of(COUNT), row -> numbers.add(row.get(0).asLong()));
+        snapshot.query(
+                Sql.of(sql), List.of(COUNT), row -> numbers.add(row.get(0).asLong()));
         return numbers.get(0);
     }
 

@@ -34,10 +34,10 @@ class TimeLimitTest {
         try (Database database = Parcels.fill(kind.create());
                 EngineFixture fixture = new EngineFixture(database, Parcels.MODEL)) {
             for (String selected : List.of("count(*) FROM n", "i FROM n", SOME_ROWS_THEN_NONE)) {
-                try (SnapshotRead reading = fixture.source().read(List.of());
-                        TimeLimit limit = new TimeLimit(reading, Duration.ofMillis(200))) {
+                try (SnapshotRead snapshot = fixture.source().read(List.of());
+                        TimeLimit limit = new TimeLimit(snapshot, Duration.ofMillis(200))) {
                     assertThatThrownBy(() -> limit.run(
-                                    () -> reading.query(Sql.of(ENDLESS + selected), NUMBER, row -> limit.check())))
+                                    () -> snapshot.query(Sql.of(ENDLESS + selected), NUMBER, row -> limit.check())))
                             .hasMessageContaining("has not answered this query within");
                 }
             }
@@ -51,21 +51,21 @@ class TimeLimitTest {
     void aLimitThatPassesBetweenQueriesStopsTheNextAndNoneOnceClosed(Database.Kind kind) {
         try (Database database = kind.create();
                 Source source = Source.open(database.url(), Path.of(""))) {
-            try (SnapshotRead reading = source.read(List.of());
-                    TimeLimit limit = new TimeLimit(reading, Duration.ZERO)) {
+            try (SnapshotRead snapshot = source.read(List.of());
+                    TimeLimit limit = new TimeLimit(snapshot, Duration.ZERO)) {
                 Waits.sleep(Duration.ofMillis(100));
                 assertThatThrownBy(() ->
-                                limit.run(() -> reading.query(Sql.of(ENDLESS + "count(*) FROM n"), NUMBER, row -> {})))
+                                limit.run(() -> snapshot.query(Sql.of(ENDLESS + "count(*) FROM n"), NUMBER, row -> {})))
                         .hasMessageContaining("has not answered this query within");
             }
-            try (SnapshotRead reading = source.read(List.of())) {
+            try (SnapshotRead snapshot = source.read(List.of())) {
                 List<Long> counts = new ArrayList<>();
                 Sql slow = Sql.of(ENDLESS + "count(*) FROM (SELECT i FROM n LIMIT 50000) some_rows");
                 for (int i = 0; i < 20; i++) {
-                    TimeLimit limit = new TimeLimit(reading, Duration.ZERO);
+                    TimeLimit limit = new TimeLimit(snapshot, Duration.ZERO);
                     Waits.sleep(Duration.ofNanos(i * 100_000L));
                     limit.close();
-                    reading.query(slow, NUMBER, row -> counts.add(row.get(0).asLong()));
+                    snapshot.query(slow, NUMBER, row -> counts.add(row.get(0).asLong()));
                 }
                 assertThat(counts).hasSize(20).containsOnly(50_000L);
             }

@@ -84,7 +84,7 @@ class DataFolderTest {
             scene.assertFollows();
             scene.fixture().restart();
             assertThat(scene.fixture().assertEqualsSql()).isZero();
-            assertThat(scene.fixture().readings()).isZero();
+            assertThat(scene.fixture().snapshotReads()).isZero();
         }
     }
 
@@ -97,7 +97,7 @@ class DataFolderTest {
             Parcels.change(scene.database());
             scene.fixture().restart();
             assertThat(scene.fixture().assertEqualsSql()).isZero();
-            assertThat(scene.fixture().readings()).isZero();
+            assertThat(scene.fixture().snapshotReads()).isZero();
         }
     }
 
@@ -133,7 +133,7 @@ class DataFolderTest {
             scene.assertFollows();
             fixture.restart();
             assertThat(fixture.assertEqualsSql()).isZero();
-            assertThat(fixture.readings())
+            assertThat(fixture.snapshotReads())
                     .as("readings once the folder has healed")
                     .isZero();
         }

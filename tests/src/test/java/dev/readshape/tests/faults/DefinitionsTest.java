@@ -47,11 +47,11 @@ class DefinitionsTest {
             database.execute(REPLACE.formatted("IMMUTABLE", 3));
             fixture.start().assertHeldEqualsSql();
 
-            long readings = fixture.readings();
+            long snapshotReads = fixture.snapshotReads();
             database.execute(REPLACE.formatted("IMMUTABLE", 3));
             database.execute("CREATE FUNCTION other() RETURNS integer RETURN 1; CREATE EXTENSION citext");
             fixture.assertHeldEqualsSql();
-            assertThat(fixture.readings()).isEqualTo(readings);
+            assertThat(fixture.snapshotReads()).isEqualTo(snapshotReads);
             assertThat(fixture.log())
                     .filteredOn(line -> line.contains("plain: loaded"))
                     .hasSize(1);

@@ -111,10 +111,10 @@ class MigrationTest {
             })
     void aMigrationThatNoShapeShowsLoadsNothing(String migration) {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
-            long readings = scene.fixture().readings();
+            long snapshotReads = scene.fixture().snapshotReads();
             scene.database().execute(migration);
             scene.assertFollows();
-            assertThat(scene.fixture().readings()).isEqualTo(readings);
+            assertThat(scene.fixture().snapshotReads()).isEqualTo(snapshotReads);
         }
     }
 

@@ -50,7 +50,7 @@ class OutageTest {
     void aRestartIsNotHeldUpAndCostsNoLoad(boolean cleanly) {
         try (Scene scene = Scene.serving(server.newDatabase())) {
             scene.assertFollows();
-            long readings = scene.fixture().readings();
+            long snapshotReads = scene.fixture().snapshotReads();
             // Log that the stream passes over, and so never confirms.
             scene.database().execute("CREATE TABLE noise AS SELECT 1");
             if (cleanly) {
@@ -62,7 +62,7 @@ class OutageTest {
             Parcels.change(scene.database());
             awaitFollowing(scene.fixture());
             assertThat(scene.fixture().assertEqualsSql()).isZero();
-            assertThat(scene.fixture().readings()).isEqualTo(readings);
+            assertThat(scene.fixture().snapshotReads()).isEqualTo(snapshotReads);
         }
     }
 

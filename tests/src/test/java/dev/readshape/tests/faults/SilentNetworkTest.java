@@ -49,11 +49,11 @@ class SilentNetworkTest {
     @Test
     void aQueryUnderWayFailsAndTheEngineRecovers() throws IOException {
         try (EngineFixture fixture = new EngineFixture(url, Parcels.MODEL).serve()) {
-            SnapshotRead reading = fixture.source().read(List.of());
+            SnapshotRead snapshot = fixture.source().read(List.of());
             relay.fallSilent();
             CompletableFuture<Long> answer = CompletableFuture.supplyAsync(() -> {
-                try (reading) {
-                    return number(reading, "SELECT 1");
+                try (snapshot) {
+                    return number(snapshot, "SELECT 1");
                 }
             });
 
@@ -73,8 +73,8 @@ class SilentNetworkTest {
     @Test
     void aReadingOutlastsTheLossOfOtherConnections() {
         try (EngineFixture fixture = new EngineFixture(url, Parcels.MODEL).serve();
-                SnapshotRead reading = fixture.source().read(List.of())) {
-            long own = number(reading, "SELECT pg_backend_pid()");
+                SnapshotRead snapshot = fixture.source().read(List.of())) {
+            long own = number(snapshot, "SELECT pg_backend_pid()");
             for (int i = 0; i < 3; i++) {
                 database.rows(
                         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
@@ -82,7 +82,7 @@ class SilentNetworkTest {
                         own);
                 OutageTest.awaitFollowing(fixture);
             }
-            assertThat(number(reading, "SELECT pg_backend_pid()")).isEqualTo(own);
+            assertThat(number(snapshot, "SELECT pg_backend_pid()")).isEqualTo(own);
         }
     }
 
@@ -103,16 +103,16 @@ class SilentNetworkTest {
                 JdbcSource.limitSilence(connection, Duration.ofMillis(100));
                 return pid;
             });
-            try (SnapshotRead reading = source.read(List.of())) {
-                assertThat(number(reading, "SELECT pg_backend_pid() FROM pg_sleep(0.3)"))
+            try (SnapshotRead snapshot = source.read(List.of())) {
+                assertThat(number(snapshot, "SELECT pg_backend_pid() FROM pg_sleep(0.3)"))
                         .isEqualTo(backend);
             }
         }
     }
 
-    private static long number(SnapshotRead reading, String sql) {
+    private static long number(SnapshotRead snapshot, String sql) {
         List<Long> values = new ArrayList<>();
-        reading.query(
+        snapshot.query(
                 Sql.of(sql),
                 List.of(ColumnType.of("bigint", ValueKind.BIGINT)),
                 row -> values.add(row.get(0).asLong()));

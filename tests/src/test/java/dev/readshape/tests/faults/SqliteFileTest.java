@@ -58,8 +58,8 @@ class SqliteFileTest {
     void aBackupThatArrivesWhileTheFileIsStillHeldIsSparedTheOldWal() throws IOException {
         try (Scene scene = Scene.serving(Database.Kind.SQLITE)) {
             scene.database().execute("backup to " + beside(scene, ".backup"));
-            try (SnapshotRead reading = scene.fixture().source().read(List.of())) {
-                reading.query(Sql.of("SELECT 1 FROM seller"), List.of(), row -> {});
+            try (SnapshotRead snapshot = scene.fixture().source().read(List.of())) {
+                snapshot.query(Sql.of("SELECT 1 FROM seller"), List.of(), row -> {});
                 scene.database().execute(MISTAKE);
                 scene.fixture().assertHeldEqualsSql();
                 assertThat(beside(scene, "-wal")).isNotEmptyFile();

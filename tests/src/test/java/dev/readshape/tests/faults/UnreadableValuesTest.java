@@ -82,12 +82,12 @@ class UnreadableValuesTest {
             database.execute(set.formatted("label", bad, 1));
             fixture.serve().settle();
 
-            long readings = fixture.readings();
+            long snapshotReads = fixture.snapshotReads();
             database.execute(set.formatted("unused", bad, 2) + set.formatted("label", good, 2));
             fixture.sync();
             assertThat(fixture.read("boxes", "2")).isEqualTo(new Answer("{\"label\":\"" + text + "\"}", true));
             assertThat(fixture.read("boxes", "4")).isEqualTo(new Answer(A, true));
-            assertThat(fixture.readings()).isEqualTo(readings);
+            assertThat(fixture.snapshotReads()).isEqualTo(snapshotReads);
 
             database.execute(set.formatted("label", bad, 3));
             fixture.sync();

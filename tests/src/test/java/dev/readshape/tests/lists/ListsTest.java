@@ -127,12 +127,12 @@ class ListsTest {
     void aNewRowAndAChangedLookUpCostPostgresNoQuery() {
         with(Database.Kind.POSTGRES, "order: rate desc", fixture -> {}, (database, fixture) -> {
             assertListed(fixture, List.of(), "select=id&limit=3", "[{`id`:1},{`id`:2},{`id`:3}]", true);
-            long readings = fixture.readings();
+            long snapshotReads = fixture.snapshotReads();
             database.execute(
                     "UPDATE band SET rate = 20 WHERE tariff = 'road'; INSERT INTO parcel VALUES (0, 8, 'road', 1, NULL)");
             fixture.sync();
             assertListed(fixture, List.of(), "select=id,rate&limit=2", "[{`id`:0,`rate`:20},{`id`:3,`rate`:20}]", true);
-            assertThat(fixture.readings()).isEqualTo(readings);
+            assertThat(fixture.snapshotReads()).isEqualTo(snapshotReads);
         });
     }
 

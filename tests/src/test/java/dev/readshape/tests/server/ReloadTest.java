@@ -169,11 +169,11 @@ class ReloadTest {
         try (Reloading server = new Reloading(kind, NAMES + lazy)) {
             server.get("documents/lazy/1");
             long before = server.status().memoryBytes();
-            long readings = server.fixture.readings();
+            long snapshotReads = server.fixture.snapshotReads();
 
             server.reload("# Every line moves.\n" + NAMES + lazy + "  again: {from: item, fields: [name]}");
             assertThat(server.fromMemory("documents/again/1")).isEqualTo(NAME_1);
-            assertThat(server.fixture.readings()).isEqualTo(readings);
+            assertThat(server.fixture.snapshotReads()).isEqualTo(snapshotReads);
             assertThat(server.status().views())
                     .extracting(Status.ViewStatus::users)
                     .containsExactly(List.of("names", "again"), List.of("lazy"));
@@ -194,7 +194,7 @@ class ReloadTest {
 
             server.fixture.restart();
             assertThat(server.fixture.read("names", "1").fromMemory()).isTrue();
-            assertThat(server.fixture.readings()).isZero();
+            assertThat(server.fixture.snapshotReads()).isZero();
         }
     }
 

@@ -75,8 +75,8 @@ class FormulaTest {
             select.append(", ").append(source.dialect().selectable(input.sql(), input.type()));
         }
         Map<Long, Value> results = new TreeMap<>();
-        try (SnapshotRead reading = source.read(List.of())) {
-            reading.query(Sql.of(select + " FROM sample"), types, row -> {
+        try (SnapshotRead snapshot = source.read(List.of())) {
+            snapshot.query(Sql.of(select + " FROM sample"), types, row -> {
                 try {
                     results.put(row.get(0).asLong(), formula.evaluate(input -> row.get(input + 1)));
                 } catch (Undecided e) {
@@ -84,7 +84,7 @@ class FormulaTest {
                 }
             });
             String ids = results.keySet().stream().map(id -> ", " + id).collect(joining());
-            reading.query(
+            snapshot.query(
                     Sql.of("SELECT id, %s FROM sample t WHERE id IN (-1%s)".formatted(expression.sql("t", ""), ids)),
                     List.of(types.get(0), expression.type()),
                     row -> assertThat(unsigned(results.get(row.get(0).asLong())))

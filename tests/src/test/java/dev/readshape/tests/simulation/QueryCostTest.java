@@ -57,7 +57,7 @@ class QueryCostTest {
                 EngineFixture fixture = new EngineFixture(database, MODEL)) {
             database.execute(TABLES);
             fixture.serve().settle();
-            long readings = fixture.readings();
+            long snapshotReads = fixture.snapshotReads();
             for (String write : List.of(
                     "INSERT INTO line VALUES (1, 4, 3, 20)",
                     "INSERT INTO line VALUES (2, 1, 1, 0.5)",
@@ -77,7 +77,9 @@ class QueryCostTest {
                 assertThat(fixture.assertEqualsSql())
                         .as("misses after " + write)
                         .isZero();
-                assertThat(fixture.readings()).as("readings after " + write).isEqualTo(readings);
+                assertThat(fixture.snapshotReads())
+                        .as("readings after " + write)
+                        .isEqualTo(snapshotReads);
             }
         }
     }
@@ -101,7 +103,7 @@ class QueryCostTest {
                 EngineFixture fixture = new EngineFixture(
                                 database, "documents: {notes: {from: parcel, load: on-demand, fields: [note]}}")
                         .serve()) {
-            assertThat(fixture.readings()).isZero();
+            assertThat(fixture.snapshotReads()).isZero();
             assertThat(fixture.read("notes", "9")).isEqualTo(new EngineFixture.Answer("null", false));
             assertThat(fixture.read("notes", "9")).isEqualTo(new EngineFixture.Answer("null", true));
             database.execute("INSERT INTO parcel(id, note) VALUES (9, 'new')");

@@ -87,7 +87,7 @@ class ScaleTest {
                             == hot.size());
 
             DocumentShape pages = fixture.engine().documents("pages");
-            long readings = fixture.readings();
+            long snapshotReads = fixture.snapshotReads();
             IntStream.rangeClosed(1, rows)
                     .mapToObj(Integer::toString)
                     .map(id -> pages.fetch(pages.key(List.of(id)).orElseThrow(), null)
@@ -95,7 +95,7 @@ class ScaleTest {
                                     .startsWith("{\"body\":\"" + id + "x")))
                     .toList()
                     .forEach(CompletableFuture::join);
-            assertThat(fixture.readings() - readings)
+            assertThat(fixture.snapshotReads() - snapshotReads)
                     .as("queries shared among the misses")
                     .isLessThan(rows / 10);
             assertThat(hot).allMatch(key -> fixture.read("pages", key).fromMemory());

@@ -67,7 +67,7 @@ class SharedViewsTest {
                     .singleElement()
                     .satisfies(view -> assertThat(view.users()).containsExactly("tracking", "sellers"));
             assertThat(fixture.assertEqualsSql()).isZero();
-            assertThat(fixture.readings()).isZero();
+            assertThat(fixture.snapshotReads()).isZero();
         }
     }
 

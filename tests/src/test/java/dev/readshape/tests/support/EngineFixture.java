@@ -240,7 +240,7 @@ public final class EngineFixture implements AutoCloseable {
     }
 
     /** How many transactions the running engine has opened to read rows. */
-    public long readings() {
+    public long snapshotReads() {
         return engine().status().source().readings();
     }
 

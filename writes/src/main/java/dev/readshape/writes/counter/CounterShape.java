@@ -24,7 +24,7 @@ import java.util.function.Function;
  * The document shape through which a counter follows its table. Each document holds the column's value and the
  * sequence number of the instance's last flush, so both are from one committed moment.
  */
-public final class CounterShape {
+final class CounterShape {
     private static final int VALUE_START = "{\"value\":".length();
     private static final int NULL_BYTES = "null".length();
 
@@ -33,7 +33,7 @@ public final class CounterShape {
 
     private CounterShape() {}
 
-    public static Shape of(Model.Counter counter, String instance, Dialect dialect) {
+    static Shape of(Model.Counter counter, String instance, Dialect dialect) {
         List<Field> fields = List.of(
                 new Field.Stored("value", counter.column()), lastFlush(FlushTable.table(dialect), instance, counter));
         return new Shape(

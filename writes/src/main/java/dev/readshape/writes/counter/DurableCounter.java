@@ -38,7 +38,7 @@ public final class DurableCounter {
      */
     public record Count(long value, boolean fromMemory) {}
 
-    /** The counters' worker's alone. */
+    /** Used only on the counters' thread. */
     final KeyCounts keyCounts = new KeyCounts();
 
     final KeySpellings spellings;
@@ -145,7 +145,7 @@ public final class DurableCounter {
                 "a counter counts on rows that exist; insert the row first");
     }
 
-    /** Takes the form that a model gives it. Only between the counters' worker's rounds. */
+    /** Takes the form that a model gives it. Only between rounds of the counters' thread. */
     void change(ModelSpec.CounterSpec changed, Shape shape) {
         spec = changed;
         keyTypes = shape.key().stream().map(Column::type).toList();

@@ -115,7 +115,7 @@ final class Flusher {
         }
     }
 
-    /** Forgets the flushes that every read includes. The counters' worker's thread only. */
+    /** Forgets the flushes that every read includes. Only on the counters' thread. */
     void retireServed() {
         long served = servedSequence.get();
         if (served > retiredSequence) {

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /**
  * One counter's counts, kept from round to round so that a busy key's document is read only after something has changed.
- * The counters' worker's thread only.
+ * Only on the counters' thread.
  */
 final class KeyCounts {
     static final int MOST_KEPT_BYTES = 4 << 20;

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 /**
  * Picks one spelling for each key whose equality only the source knows, such as {@code citext}. Otherwise {@code a} and
  * {@code A} would each miss the other's unflushed increments. The choice reads no table, so no write outdates it. The
- * counters' worker's thread only.
+ * counters' thread only.
  */
 final class KeySpellings {
     private static final long SPARE_BYTES = 8 << 20;
@@ -134,8 +134,8 @@ final class KeySpellings {
 
     private Map<Key, Key> select(String number, List<Key> keys, Function<Value, Key> result) {
         Map<Key, Key> results = new HashMap<>();
-        try (SnapshotRead reading = source.read(List.of())) {
-            reading.query(
+        try (SnapshotRead snapshot = source.read(List.of())) {
+            snapshot.query(
                     source.dialect().keyTable(types, keys).within("SELECT n, %s FROM ".formatted(number), " k"),
                     List.of(NUMBER, NUMBER),
                     row -> results.put(keys.get((int) row.get(0).asLong()), result.apply(row.get(1))));

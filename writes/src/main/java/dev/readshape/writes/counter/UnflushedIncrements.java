@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The prevalent state of all counters: what the source does not have, or may not. Only an {@link JournalRecord} changes it. */
+/** The prevalent state of all counters: what the source does not have, or may not. Only a {@link JournalRecord} changes it. */
 final class UnflushedIncrements {
     static final Codec<UnflushedIncrements> CODEC = Codec.of(UnflushedIncrements::write, UnflushedIncrements::read);
 
