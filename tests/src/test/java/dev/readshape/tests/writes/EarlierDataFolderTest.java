@@ -29,7 +29,10 @@ class EarlierDataFolderTest {
         try (Database database = Database.sqlite();
                 EngineFixture fixture =
                         new EngineFixture(database, Files.readString(FIXTURE.resolve("readshape.yaml")))) {
-            Files.copy(FIXTURE.resolve("source.db"), Path.of(database.name()), StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(
+                    FIXTURE.resolve("source.sqlite-file"),
+                    Path.of(database.name()),
+                    StandardCopyOption.REPLACE_EXISTING);
             Folders.copy(FIXTURE.resolve("data"), fixture.dataFolder());
             assertThat(database.column("SELECT views FROM page ORDER BY id")).containsExactly("105", "207", "300");
 
