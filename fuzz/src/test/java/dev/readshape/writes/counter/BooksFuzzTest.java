@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The counters' checkpoint and journal are refused with an {@link IOException}, or give journal that can be saved again. */
 class BooksFuzzTest {
     static Stream<byte[]> folders() throws IOException {
-        Path folder = Path.of(System.getProperty("readshape.root"), "engine/src/test/resources/fixtures/counters-1");
+        Path folder = Path.of(System.getProperty("readshape.root"), "writes/src/test/resources/fixtures/counters-1");
         List<byte[]> parts = Forged.parts(Disk.local(folder));
         assertThat(Forged.recover(JournalRecord.definition(), parts).folderId()).isEqualTo("journalled");
         return Stream.of(Inputs.join(parts));
