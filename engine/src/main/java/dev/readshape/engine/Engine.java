@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
@@ -109,13 +110,14 @@ public final class Engine implements AutoCloseable {
         return options;
     }
 
-    /** One of the features that stand on it. */
+    /** One of the features that stand on it. Each increment, append and search asks, so it builds no stream. */
     public <F extends Feature> F feature(Class<F> kind) {
-        return features.stream()
-                .filter(kind::isInstance)
-                .map(kind::cast)
-                .findFirst()
-                .orElseThrow();
+        for (Feature feature : features) {
+            if (kind.isInstance(feature)) {
+                return kind.cast(feature);
+            }
+        }
+        throw new NoSuchElementException(kind.getName());
     }
 
     /** The documents of a shape that a feature has {@linkplain Feature.Provider#shapes added}. */

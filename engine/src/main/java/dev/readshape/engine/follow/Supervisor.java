@@ -24,7 +24,6 @@ import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,12 +55,17 @@ public final class Supervisor implements AutoCloseable {
             ChangeApplier applier,
             CommitFence commitFence) {}
 
-    /** How each of one model's shapes is answered, by name and by {@link #id}. */
-    private record States(Binding.Shapes shapes, Map<String, ShapeState> byName, Map<String, ShapeState> byId) {
-        static States of(Binding.Shapes shapes, Map<String, ShapeState> byName) {
-            Map<String, ShapeState> byId = new HashMap<>();
-            byName.forEach((name, state) -> byId.put(id(shapes.kinds.get(name), name), state));
-            return new States(shapes, byName, byId);
+    /** How each of one model's shapes is answered. */
+    private record States(Binding.Shapes shapes, Map<String, ShapeState> byName) {
+        ShapeState find(@Nullable ShapeKind kind, String name) {
+            ShapeState state = byName.get(name);
+            if (state != null && shapes.kinds.get(name) == kind) {
+                return state;
+            }
+            String shape =
+                    kind == null ? name : "the %s %s".formatted(kind.name().toLowerCase(Locale.ROOT), name);
+            return new ShapeState.Broken(new ReadshapeException(
+                    ErrorCode.NOT_FOUND, "the model no longer has " + shape, "put it back, and reload the model"));
         }
     }
 
@@ -93,7 +97,7 @@ public final class Supervisor implements AutoCloseable {
         this.parts = parts;
         wanted = List.of(binding.shapes());
         bindings = List.of(binding);
-        served = States.of(binding.shapes(), Map.of());
+        served = new States(binding.shapes(), Map.of());
         this.inspection = inspection;
         watches = binding.watches();
         position = parts.archive().position();
@@ -123,10 +127,24 @@ public final class Supervisor implements AutoCloseable {
      * @param shapes the set to look in for as long as that is held beside the served one
      */
     public Supplier<ShapeState> stateOf(@Nullable ShapeKind kind, String name, Binding.@Nullable Shapes shapes) {
-        String id = id(kind, name);
-        ShapeState gone = new ShapeState.Broken(new ReadshapeException(
-                ErrorCode.NOT_FOUND, "the model no longer has " + id, "put it back, and reload the model"));
-        return () -> statesOf(shapes).byId().getOrDefault(id, gone);
+        return new Supplier<>() {
+            /** Every read comes by here, so the name is looked up only when the states have been replaced. */
+            private record Found(States among, ShapeState state) {}
+
+            private volatile @Nullable Found last;
+
+            @Override
+            @SuppressWarnings("ReferenceEquality")
+            public ShapeState get() {
+                States states = statesOf(shapes);
+                Found found = last;
+                if (found == null || found.among() != states) {
+                    found = new Found(states, states.find(kind, name));
+                    last = found;
+                }
+                return found.state();
+            }
+        };
     }
 
     public Inspection inspection() {
@@ -194,10 +212,6 @@ public final class Supervisor implements AutoCloseable {
         worker.close();
         stopFollowing();
         checks.close(new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
-    }
-
-    private static String id(@Nullable ShapeKind kind, String name) {
-        return kind == null ? name : "the %s %s".formatted(kind.name().toLowerCase(Locale.ROOT), name);
     }
 
     private States statesOf(Binding.@Nullable Shapes shapes) {
@@ -370,7 +384,7 @@ public final class Supervisor implements AutoCloseable {
         memory.runLocked(() -> {
             for (int i = 0; i < sets.size(); i++) {
                 Binding binding = bindings.get(i);
-                States states = States.of(binding.shapes(), binding.shapeStates(sets.get(i), inspection));
+                States states = new States(binding.shapes(), binding.shapeStates(sets.get(i), inspection));
                 if (wanted.indexOf(binding.shapes()) == 0) {
                     serve(states);
                 } else if (wanted.contains(binding.shapes())) {
