@@ -8,27 +8,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "status",
         description = "Shows a running server's problems, lag, memory and counts. Exits with 1 if it has a problem.")
-final class StatusCommand implements Callable<Integer> {
-    /** Unused, but a script may give every command the same {@code -m}. */
-    @Mixin
-    ModelOptions model = new ModelOptions();
-
-    @Mixin
-    private HttpOption http = new HttpOption();
-
-    @Mixin
-    private Printer printer = new Printer();
-
+final class StatusCommand extends ServerCommand {
     @Override
     public Integer call() {
-        Status status = new ServerClient(http).call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
+        Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
                 () -> summary(status) + "\n" + shapes(status) + "\n" + views(status) + problems(status)

@@ -4,33 +4,21 @@ import dev.readshape.engine.fetch.Verification;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "verify",
         description =
                 "Compares what a running server holds with the source. Exits with 3 on any difference, or else with 1 if it compared nothing of a shape that has rows.")
-final class VerifyCommand implements Callable<Integer> {
+final class VerifyCommand extends ServerCommand {
     @Option(names = "--repair", description = "Replace what differs with the source's version.")
     private boolean repair;
 
-    /** Unused, but a script may give every command the same {@code -m}. */
-    @Mixin
-    ModelOptions model = new ModelOptions();
-
-    @Mixin
-    private HttpOption http = new HttpOption();
-
-    @Mixin
-    private Printer printer = new Printer();
-
     @Override
     public Integer call() {
-        Verification.Report report = new ServerClient(http)
-                .call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
+        Verification.Report report =
+                server().call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
         printer.print(report, () -> describe(report));
         return switch (report.outcome()) {
             case Verification.Report.EQUAL -> Main.DONE;

@@ -40,6 +40,12 @@ public final class ShapePlanner {
         return FormulaParser.parse(expression);
     }
 
+    static List<Plan.Order> order(Field.Nested nested) {
+        return nested.order().stream()
+                .map(term -> new Plan.Order(new Expr.ColumnRef(term.column()), term.descending(), term.nullsFirst()))
+                .toList();
+    }
+
     /** A user's SQL, in which the earlier fields of its row have these values. */
     private static Expr fragment(Expression expression, Map<String, Expr> earlier) {
         List<Token.Reference> references = expression.references();
@@ -93,12 +99,8 @@ public final class ShapePlanner {
             return fragment(computed.expression(), earlier);
         }
         if (field instanceof Field.Nested nested) {
-            List<Plan.Order> order = nested.order().stream()
-                    .map(term ->
-                            new Plan.Order(new Expr.ColumnRef(term.column()), term.descending(), term.nullsFirst()))
-                    .toList();
-            Plan.Project rows =
-                    project(new Plan.TopN(related(nested.relation()), order, 0, nested.limit()), nested.fields());
+            Plan.Project rows = project(
+                    new Plan.TopN(related(nested.relation()), order(nested), 0, nested.limit()), nested.fields());
             return nested.plainType()
                     .<Expr>map(type -> new Expr.Subquery(rows, type))
                     .orElse(new Expr.Nest(rows, nested.many(), nested.bare()));

@@ -1,8 +1,7 @@
 package dev.readshape.model;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Sql;
@@ -63,11 +62,8 @@ public final class ShapeSql {
         return terms.toString();
     }
 
-    private static String order(String alias, List<SortKey> terms) {
-        return terms.stream()
-                .map(term -> alias + "." + term.column().sql() + (term.descending() ? " DESC" : "")
-                        + (!term.column().nullable() ? "" : term.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
-                .collect(joining(", "));
+    private String order(String alias, Field.Nested field) {
+        return new SqlPrinter(dialect).order(ShapePlanner.order(field), SqlPrinter.row(alias));
     }
 
     private String alias() {
@@ -144,7 +140,7 @@ public final class ShapeSql {
             String related = alias();
             return indented("\nSELECT " + select.apply(new Level(related, field.fields()))
                     + from(field.relation(), related)
-                    + (field.order().isEmpty() ? "" : "\nORDER BY " + order(related, field.order()))
+                    + (field.order().isEmpty() ? "" : "\nORDER BY " + order(related, field))
                     + (field.limit() == Field.Nested.UNLIMITED ? "" : " LIMIT " + field.limit()));
         }
 

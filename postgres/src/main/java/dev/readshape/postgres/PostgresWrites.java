@@ -14,7 +14,6 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
-import dev.readshape.plan.value.ValueKind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -140,7 +139,7 @@ record PostgresWrites(PostgresSource source) implements WriteDialect {
             throws SQLException {
         List<Key> keys = List.copyOf(amounts.keySet());
         List<ColumnType> types = new ArrayList<>(key.stream().map(Column::type).toList());
-        types.add(ColumnType.of("bigint", ValueKind.BIGINT));
+        types.add(ColumnType.BIGINT);
         List<Key> withAmounts = new ArrayList<>();
         Buffer cells = new Buffer();
         for (Key one : keys) {

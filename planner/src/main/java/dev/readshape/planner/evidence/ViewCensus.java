@@ -16,7 +16,6 @@ import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.Row;
-import dev.readshape.plan.value.ValueKind;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -33,7 +32,6 @@ import java.util.stream.Stream;
  */
 record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
     static final int SAMPLED_ROWS = 2000;
-    private static final ColumnType NUMBER = ColumnType.of("bigint", ValueKind.BIGINT);
 
     /** How many groups a view has, and the bytes of their records. */
     record Size(double groups, double recordBytes) {
@@ -108,7 +106,7 @@ record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
 
     /** The types of a key's columns, and of some numbers after them. */
     static List<ColumnType> types(List<Column> key, int numbers) {
-        return Stream.concat(key.stream().map(Column::type), Collections.nCopies(numbers, NUMBER).stream())
+        return Stream.concat(key.stream().map(Column::type), Collections.nCopies(numbers, ColumnType.BIGINT).stream())
                 .toList();
     }
 

@@ -11,7 +11,6 @@ import dev.readshape.plan.source.Source;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
-import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,8 +32,6 @@ final class KeySpellings {
 
     /** What the heap takes for a spelling, beside its key. */
     private static final int ENTRY_BYTES = 200;
-
-    private static final ColumnType NUMBER = ColumnType.of("bigint", ValueKind.BIGINT);
 
     private final Source source;
     private final Map<Key, Key> chosen = new HashMap<>();
@@ -137,7 +134,7 @@ final class KeySpellings {
         try (SnapshotRead snapshot = source.read(List.of())) {
             snapshot.query(
                     source.dialect().keyTable(types, keys).within("SELECT n, %s FROM ".formatted(number), " k"),
-                    List.of(NUMBER, NUMBER),
+                    List.of(ColumnType.BIGINT, ColumnType.BIGINT),
                     row -> results.put(keys.get((int) row.get(0).asLong()), result.apply(row.get(1))));
         }
         return results;
