@@ -1,6 +1,5 @@
 package dev.readshape.engine;
 
-import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.value.Digest;
@@ -31,11 +30,7 @@ record DataFolder(Path path) {
                 Files.writeString(createPrivate(path.resolve(".gitignore")), "*\n");
             }
         } catch (IOException e) {
-            throw new ReadshapeException(
-                    ErrorCode.STORAGE_FAILED,
-                    "cannot use the data folder: " + e,
-                    "name a writable folder with --data",
-                    e);
+            throw ReadshapeException.ofDataFolder(e);
         }
     }
 

@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The one definition of what is wrong with an engine. Readiness, the status and the metrics all come from it. */
-record Diagnosis(Core core) {
+record Diagnosis(EngineParts core) {
     private static final String SOURCE = "source";
 
     /** Everything that is wrong, gravest first. A load that is under way is not wrong. */

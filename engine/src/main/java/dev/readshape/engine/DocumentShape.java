@@ -6,7 +6,7 @@ import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.TableRanges;
-import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.follow.ShapeSet;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.engine.layout.Layout;
@@ -53,7 +53,7 @@ public final class DocumentShape {
     private static final int MOST_KEYS = 10_000;
 
     private final String name;
-    private final Core core;
+    private final EngineParts core;
     private final @Nullable ShapeKind kind;
     private final Supplier<ShapeState> state;
     private final KeyScans scans = new KeyScans();
@@ -61,20 +61,20 @@ public final class DocumentShape {
     private final LongAdder missCount;
 
     /** The kind is null for a shape that a feature adds. */
-    DocumentShape(String name, @Nullable ShapeKind kind, Core core) {
+    DocumentShape(String name, @Nullable ShapeKind kind, EngineParts core) {
         this.name = name;
         this.kind = kind;
         this.core = core;
-        state = core.supervisor.stateOf(kind, name, null);
+        state = core.supervisor.states().follow(kind, name, null);
         hitCount = new LongAdder();
         missCount = new LongAdder();
     }
 
-    private DocumentShape(DocumentShape served, Binding.Shapes shapes) {
+    private DocumentShape(DocumentShape served, ShapeSet shapes) {
         name = served.name;
         kind = served.kind;
         core = served.core;
-        state = core.supervisor.stateOf(kind, name, shapes);
+        state = core.supervisor.states().follow(kind, name, shapes);
         hitCount = served.hitCount;
         missCount = served.missCount;
     }
@@ -246,7 +246,7 @@ public final class DocumentShape {
     }
 
     /** The same shape, as {@link NextModel} hands it out. */
-    DocumentShape in(Binding.Shapes shapes) {
+    DocumentShape in(ShapeSet shapes) {
         return new DocumentShape(this, shapes);
     }
 

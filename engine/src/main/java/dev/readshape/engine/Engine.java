@@ -5,6 +5,7 @@ import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verifier;
 import dev.readshape.engine.follow.ShapeState;
+import dev.readshape.engine.follow.ShapeStates;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
 import dev.readshape.engine.list.TableVerifier;
@@ -37,7 +38,7 @@ import java.util.stream.Stream;
 public final class Engine implements AutoCloseable {
     private final Source source;
     private final EngineOptions options;
-    private final Core core;
+    private final EngineParts core;
     private final Reloader reloader;
     private final ListShape.Parts listParts;
     private final NamedParts<DocumentShape> documents = new NamedParts<>("document shape");
@@ -52,7 +53,7 @@ public final class Engine implements AutoCloseable {
         this.source = source;
         this.options = options;
         NextModel first = next(model);
-        core = new Core(model, first.shapes, source, options);
+        core = new EngineParts(model, first.shapes, source, options);
         reloader = new Reloader(this, core);
         listParts = new ListShape.Parts(
                 core.supervisor,
@@ -181,7 +182,7 @@ public final class Engine implements AutoCloseable {
     public Readiness readiness() {
         Diagnosis diagnosis = new Diagnosis(core);
         List<Boolean> broken = Stream.concat(
-                        core.supervisor.shapeStates().values().stream().map(ShapeState.Broken.class::isInstance),
+                        core.supervisor.states().served().values().stream().map(ShapeState.Broken.class::isInstance),
                         features.stream().flatMap(feature -> feature.brokenShapes().stream()))
                 .toList();
         int brokenCount = Collections.frequency(broken, true);
@@ -242,7 +243,12 @@ public final class Engine implements AutoCloseable {
         return documents.stage(name, () -> new DocumentShape(name, ShapeKind.DOCUMENT, core));
     }
 
-    /** This and the next three are the steps of {@link Feature#prepare}, for the shapes and all features. */
+    /** This and the next four are the steps of a {@link Feature}, for the shapes and all features. */
+    void check(ModelSpec spec) {
+        Features.requireSinks(spec);
+        features.forEach(feature -> feature.check(spec));
+    }
+
     void prepare(NextModel next) {
         for (ShapeSpec shape : next.spec().shapes()) {
             String name = shape.name().value();
@@ -285,7 +291,7 @@ public final class Engine implements AutoCloseable {
     private List<Verification> verifyAll(boolean repair) {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
-        Map<String, ShapeState> shapeStates = core.supervisor.shapeStates();
+        Map<String, ShapeState> shapeStates = core.supervisor.states().served();
         for (HeldShape shape : core.memory.shapes().stream()
                 .filter(held -> shapeStates.containsValue(new ShapeState.Held(held)))
                 .toList()) {
@@ -306,7 +312,10 @@ public final class Engine implements AutoCloseable {
     }
 
     private boolean hasLoaded() {
-        if (!loadedOnce && core.supervisor.hasLoaded(null) && features.stream().allMatch(Feature::isReady)) {
+        ShapeStates states = core.supervisor.states();
+        if (!loadedOnce
+                && states.haveLoaded(states.served())
+                && features.stream().allMatch(Feature::isReady)) {
             loadedOnce = true;
         }
         return loadedOnce;

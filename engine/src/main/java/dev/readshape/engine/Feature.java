@@ -50,13 +50,16 @@ public interface Feature extends AutoCloseable {
         }
     }
 
+    /** Throws if it can tell, without changing anything, that it must refuse a model. */
+    default void check(ModelSpec model) {}
+
     /**
      * Gets ready for a model, the first included, while it goes on serving the one before. It may throw to refuse. Then comes
      * {@link #commit}, unless the model is given up, and in any case {@link #release} or {@link #close}. No two of them overlap.
      */
     void prepare(NextModel next);
 
-    /** Whether what it has prepared can answer at once. */
+    /** Whether what it has prepared can answer at once. It throws to refuse the model. */
     default boolean isPrepared() {
         return true;
     }

@@ -1,7 +1,7 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.follow.Binding;
 import dev.readshape.engine.follow.OwnTable;
+import dev.readshape.engine.follow.ShapeSet;
 import dev.readshape.model.ModelBinder;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ModelSpec;
@@ -41,7 +41,7 @@ final class Features {
     }
 
     /** All the shapes that the engine must hold for a model: its own, and those that features need. */
-    static Binding.Shapes shapes(ModelSpec model, String instance, Dialect dialect) {
+    static ShapeSet shapes(ModelSpec model, String instance, Dialect dialect) {
         Map<String, Function<Catalog, Shape>> shapes = new LinkedHashMap<>();
         Map<String, ShapeKind> kinds = new HashMap<>();
         for (ShapeSpec spec : model.shapes()) {
@@ -49,7 +49,7 @@ final class Features {
             kinds.put(spec.name().value(), spec.kind());
         }
         shapes.putAll(addedShapes(model, instance, dialect));
-        return new Binding.Shapes(shapes, kinds);
+        return new ShapeSet(shapes, kinds);
     }
 
     static Map<String, Function<Catalog, Shape>> addedShapes(ModelSpec model, String instance, Dialect dialect) {

@@ -3,7 +3,6 @@ package dev.readshape.engine;
 import dev.readshape.model.spec.ModelSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** What a reload did. Each entry is a kind and a name, such as {@code list billing}. Its JSON form is a contract with users. */
@@ -32,9 +31,7 @@ public record ModelChanges(List<String> added, List<String> changed, List<String
     /** A spec's text, unlike the spec, says nothing of the lines that it stands on. */
     private static Map<String, String> definitions(ModelSpec model) {
         Map<String, String> all = new LinkedHashMap<>();
-        model.shapes()
-                .forEach(spec ->
-                        all.put(spec.kind().name().toLowerCase(Locale.ROOT) + " " + spec.name(), spec.toString()));
+        model.shapes().forEach(spec -> all.put(spec.kind().id() + " " + spec.name(), spec.toString()));
         model.counters().forEach(spec -> all.put("counter " + spec.name(), spec.toString()));
         model.appends().forEach(spec -> all.put("append " + spec.name(), spec.toString()));
         model.sinks().forEach(spec -> all.put("sink " + spec.name(), spec.address() + " " + spec.documents()));

@@ -60,6 +60,11 @@ public final class NamedParts<T> {
         return stage(name, part -> true, maker);
     }
 
+    /** Those that are served, and that a {@link #commit} would drop. */
+    public List<T> leaving() {
+        return served.stream().filter(part -> !staged.containsValue(part)).toList();
+    }
+
     /** Those that are served, staged, or still to be {@linkplain #release released}. */
     public List<T> open() {
         return List.copyOf(open);

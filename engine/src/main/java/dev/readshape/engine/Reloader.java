@@ -38,7 +38,7 @@ final class Reloader implements AutoCloseable {
     private record Load(NextModel model, Request request) {}
 
     private final Engine engine;
-    private final Core core;
+    private final EngineParts core;
     private final Worker worker = new Worker("reload", Duration.ofMinutes(1), this::step);
     private final AtomicReference<@Nullable Request> waiting = new AtomicReference<>();
     private final Set<Request> unanswered = ConcurrentHashMap.newKeySet();
@@ -46,7 +46,7 @@ final class Reloader implements AutoCloseable {
     private @Nullable Load load;
     private volatile boolean closed;
 
-    Reloader(Engine engine, Core core) {
+    Reloader(Engine engine, EngineParts core) {
         this.engine = engine;
         this.core = core;
     }
@@ -90,10 +90,8 @@ final class Reloader implements AutoCloseable {
         Load current = load;
         if (request != null) {
             attempt(request, () -> begin(request));
-        } else if (current != null && isLoaded(current.model())) {
-            attempt(current.request(), () -> finish(current));
         } else if (current != null) {
-            Waits.sleep(POLL_PERIOD);
+            attempt(current.request(), () -> finishIfLoaded(current));
         }
         return load != null;
     }
@@ -130,7 +128,7 @@ final class Reloader implements AutoCloseable {
             problems.throwIfAny(); // The model's own mistakes come before the source's being away.
             throw e;
         }
-        Features.requireSinks(spec);
+        engine.check(spec);
         requireCaptured(watches);
 
         NextModel next = engine.next(spec);
@@ -172,14 +170,15 @@ final class Reloader implements AutoCloseable {
         }
     }
 
-    private boolean isLoaded(NextModel next) {
-        return core.supervisor.hasLoaded(next.shapes) && engine.isPrepared();
-    }
-
-    private void finish(Load finished) {
-        Map<String, ShapeState> states = core.supervisor.shapeStates(finished.model().shapes);
+    private void finishIfLoaded(Load finished) {
+        Map<String, ShapeState> states = core.supervisor.states().of(finished.model().shapes);
+        if (!core.supervisor.states().haveLoaded(states) || !engine.isPrepared()) {
+            Waits.sleep(POLL_PERIOD);
+            return;
+        }
         states.values().forEach(ShapeState::layoutOrThrow); // A migration may have come during the load.
-        new Handover(core, () -> closed || waiting.get() != null).run(core.supervisor.shapeStates(), states);
+        new ViewPrefill(core, () -> closed || waiting.get() != null)
+                .run(core.supervisor.states().served(), states);
         if (waiting.get() != null) {
             return;
         }
@@ -187,9 +186,13 @@ final class Reloader implements AutoCloseable {
                 ModelChanges.between(engine.model(), finished.model().spec());
         change(() -> engine.commit(finished.model()));
         count.incrementAndGet();
-        release();
-        LOG.log(Level.INFO, "reloaded the model: " + changes);
-        finished.request().outcome().complete(changes);
+        try {
+            release();
+        } finally {
+            // The new model is being served, whatever becomes of the old one's parts.
+            LOG.log(Level.INFO, "reloaded the model: " + changes);
+            finished.request().outcome().complete(changes);
+        }
     }
 
     /** Lets go of whatever the served model does not use. While the source is away, the views go once it is back. */

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
-record StatusReport(Core core, Source source, Reloader reloader) {
+record StatusReport(EngineParts core, Source source, Reloader reloader) {
     Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes) {
         Memory memory = core.memory;
         return new Status(

@@ -7,6 +7,7 @@ import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.model.Shape;
+import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.query.Columns;
 import dev.readshape.model.spec.ShapeSpec;
@@ -15,8 +16,10 @@ import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.work.Tasks;
 import dev.readshape.plan.work.Waits;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Search over one document shape. Any thread may call it. */
 public final class Search {
     private static final String SUFFIX = ".search";
+    private static final Duration FILL_PATIENCE = Duration.ofSeconds(5);
 
     final Path folder;
 
@@ -34,10 +38,11 @@ public final class Search {
     private final Supplier<Search> served;
     private final Index index;
     private final Mirroring mirroring;
-    private final IndexFreshness currency;
+    private final IndexFreshness freshness;
     private final LongAdder fromMemory = new LongAdder();
     private final LongAdder fromSource = new LongAdder();
     private volatile @Nullable Columns lastColumns;
+    private OptionalLong refusalDue = OptionalLong.empty();
 
     /** {@code served} gives whichever search has its name now. */
     Search(Engine engine, DocumentShape documents, ShapeSpec spec, Path folder, Tasks tasks, Supplier<Search> served) {
@@ -53,7 +58,7 @@ public final class Search {
         index = new Index(folder, recipe, documents::shape, () -> started.join().resync());
         mirroring = documents.mirror("search %s %s".formatted(recipe, index.firstId()), index);
         started.complete(mirroring);
-        currency = new IndexFreshness(engine, mirroring, index);
+        freshness = new IndexFreshness(engine, mirroring, index);
     }
 
     /** The name of the document shape. */
@@ -76,7 +81,7 @@ public final class Search {
     public SearchHits findBlocking(SearchQuery query) {
         try {
             SearchRun finder = new SearchRun(index, documents, columns(), query);
-            Waits.result(currency.await());
+            Waits.result(freshness.await());
             return count(finder.run());
         } catch (ReadshapeException e) {
             return successor(e).findBlocking(query);
@@ -84,12 +89,29 @@ public final class Search {
     }
 
     void sync() {
-        var unused = currency.owe();
+        var unused = freshness.owe();
     }
 
     /** An index that cannot be filled does not keep the documents from being served. */
     boolean isReady() {
         return mirroring.isInStep() || mirroring.problem().isPresent();
+    }
+
+    /** Whether it can replace the index being served. It throws once filling it has kept failing. The reloading thread. */
+    boolean canTakeOver() {
+        if (mirroring.isInStep() || !(mirroring.shapeState() instanceof ShapeState.Held)) {
+            return true;
+        }
+        mirroring.problem().ifPresent(problem -> {
+            refusalDue = OptionalLong.of(refusalDue.orElseGet(() -> Waits.deadline(FILL_PATIENCE)));
+            if (Waits.hasPassed(refusalDue.getAsLong())) {
+                throw new ReadshapeException(
+                        ErrorCode.STORAGE_FAILED,
+                        "the new search index of %s cannot be filled: %s".formatted(name, problem),
+                        "correct that, and reload again");
+            }
+        });
+        return false;
     }
 
     Status.ShapeStatus status() {
@@ -143,7 +165,7 @@ public final class Search {
 
     private CompletableFuture<SearchHits> findHere(SearchQuery query) {
         SearchRun quick = new SearchRun(index, documents, columns(), query);
-        CompletableFuture<Boolean> current = currency.await();
+        CompletableFuture<Boolean> current = freshness.await();
         Optional<SearchHits> found =
                 current.isDone() && !current.isCompletedExceptionally() ? quick.runAtOnce() : Optional.empty();
         return found.isPresent()

@@ -54,11 +54,7 @@ public final class Searches implements Feature {
         try {
             IndexFolders.requireOnlyIndexes(root);
         } catch (IOException e) {
-            throw new ReadshapeException(
-                    ErrorCode.STORAGE_FAILED,
-                    "cannot use the data folder: " + e,
-                    "name a writable folder with --data",
-                    e);
+            throw ReadshapeException.ofDataFolder(e);
         }
     }
 
@@ -90,7 +86,7 @@ public final class Searches implements Feature {
 
     @Override
     public boolean isPrepared() {
-        return searches.open().stream().allMatch(search -> searches.all().contains(search) || search.isReady());
+        return searches.open().stream().allMatch(search -> searches.all().contains(search) || search.canTakeOver());
     }
 
     @Override

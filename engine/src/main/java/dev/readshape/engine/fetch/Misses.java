@@ -93,7 +93,7 @@ public final class Misses implements AutoCloseable {
         closed = true;
         workers.forEach(Worker::stop);
         synchronized (this) {
-            waiting.forEach(request -> request.answer().completeExceptionally(overloaded("the server is stopping")));
+            waiting.forEach(request -> request.answer().completeExceptionally(ReadshapeException.stopping()));
         }
     }
 

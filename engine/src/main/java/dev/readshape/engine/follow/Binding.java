@@ -7,13 +7,11 @@ import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
-import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Inspection;
@@ -25,28 +23,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** A model's shapes, compiled against one state of the catalog, over the views that they share. */
 public final class Binding {
-    /** One model's shapes. Each reading of a model makes another, which equals no other. */
-    public static final class Shapes {
-        final Map<String, Function<Catalog, Shape>> byName;
-        final Map<String, ShapeKind> kinds;
 
-        /**
-         * Takes the shapes by name.
-         *
-         * @param byName how to bind each; one that does not fit the catalog throws a {@link ModelException}
-         * @param kinds those of the model's own, as against the ones that features add
-         */
-        public Shapes(Map<String, Function<Catalog, Shape>> byName, Map<String, ShapeKind> kinds) {
-            this.byName = byName;
-            this.kinds = kinds;
-        }
-    }
-
-    private final Shapes shapes;
+    private final ShapeSet shapes;
     private final List<Layout> layouts;
     private final Map<String, ReadshapeException> broken = new HashMap<>();
 
@@ -56,7 +37,7 @@ public final class Binding {
     private final List<Watch> watches;
 
     /** The views of the layouts in use are taken over where they fit. */
-    public Binding(Shapes shapes, Catalog catalog, Dialect dialect, Clock clock, List<Layout> inUse) {
+    public Binding(ShapeSet shapes, Catalog catalog, Dialect dialect, Clock clock, List<Layout> inUse) {
         this.shapes = shapes;
         List<Layout> own = new ArrayList<>();
         shapes.byName.forEach((name, binder) -> {
@@ -99,7 +80,7 @@ public final class Binding {
                 .toList();
     }
 
-    Shapes shapes() {
+    ShapeSet shapes() {
         return shapes;
     }
 

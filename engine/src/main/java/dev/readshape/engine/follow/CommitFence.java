@@ -19,7 +19,7 @@ public final class CommitFence implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
 
     private final SharedRun rounds = new SharedRun();
-    private final Worker worker = new Worker("barrier", Duration.ofMinutes(1), this::step);
+    private final Worker worker = new Worker("commit-fence", Duration.ofMinutes(1), this::step);
     private @Nullable StreamFollower follower;
     private boolean nothingHeld;
     private @Nullable ReadshapeException outage;
@@ -82,8 +82,7 @@ public final class CommitFence implements AutoCloseable {
 
     @Override
     public void close() {
-        ReadshapeException stopping =
-                new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again");
+        ReadshapeException stopping = ReadshapeException.stopping();
         synchronized (this) {
             graceEnd = System.nanoTime();
             set(null, false, stopping);

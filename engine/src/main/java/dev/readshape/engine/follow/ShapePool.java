@@ -30,7 +30,12 @@ final class ShapePool {
         Outboxes outboxes = new Outboxes();
         for (HeldShape shape : shapes) {
             if (shape.signature().equals(layout.signature())) {
-                if (shape.views().stream().map(HeldView::signature).toList().equals(layout.viewSignatures())) {
+                // What is searched is no part of a signature, since it changes no document.
+                if (shape.views().stream().map(HeldView::signature).toList().equals(layout.viewSignatures())
+                        && shape.layout()
+                                .shape()
+                                .search()
+                                .equals(layout.layout().shape().search())) {
                     return shape;
                 }
                 outboxes = shape.outboxes();

@@ -8,9 +8,7 @@ import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
-import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.GapException;
@@ -25,12 +23,10 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,28 +51,15 @@ public final class Supervisor implements AutoCloseable {
             ChangeApplier applier,
             CommitFence commitFence) {}
 
-    /** How each of one model's shapes is answered. */
-    private record States(Binding.Shapes shapes, Map<String, ShapeState> byName) {
-        ShapeState find(@Nullable ShapeKind kind, String name) {
-            ShapeState state = byName.get(name);
-            if (state != null && shapes.kinds.get(name) == kind) {
-                return state;
-            }
-            String shape =
-                    kind == null ? name : "the %s %s".formatted(kind.name().toLowerCase(Locale.ROOT), name);
-            return new ShapeState.Broken(new ReadshapeException(
-                    ErrorCode.NOT_FOUND, "the model no longer has " + shape, "put it back, and reload the model"));
-        }
-    }
-
     private final Parts parts;
     private final SharedRun checks = new SharedRun();
     private final Worker worker = new Worker("supervisor", PERIOD, this::step);
+    private final ShapeStates states;
     private final Health health;
     private final CaptureRepair repair;
 
     /** The shapes that are served, and then any that are being loaded to take their place. It changes under the writers' lock. */
-    private volatile List<Binding.Shapes> wanted;
+    private volatile List<ShapeSet> wanted;
 
     /** One for each of those. */
     private List<Binding> bindings;
@@ -90,14 +73,12 @@ public final class Supervisor implements AutoCloseable {
     private @Nullable Position position;
     private volatile Inspection inspection;
     private volatile @Nullable StreamFollower follower;
-    private volatile States served;
-    private volatile @Nullable States next;
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
         wanted = List.of(binding.shapes());
         bindings = List.of(binding);
-        served = new States(binding.shapes(), Map.of());
+        states = new ShapeStates(binding.shapes(), parts.memory());
         this.inspection = inspection;
         watches = binding.watches();
         position = parts.archive().position();
@@ -111,40 +92,8 @@ public final class Supervisor implements AutoCloseable {
         worker.start();
     }
 
-    public Map<String, ShapeState> shapeStates() {
-        return served.byName();
-    }
-
-    /** The same for shapes that are {@linkplain #holdBeside held beside} the served ones. */
-    public Map<String, ShapeState> shapeStates(Binding.Shapes shapes) {
-        return statesOf(shapes).byName();
-    }
-
-    /**
-     * Follows one shape through migrations and reloads. While the model has none of this name and kind, it counts as broken.
-     *
-     * @param kind null for one that a feature adds
-     * @param shapes the set to look in for as long as that is held beside the served one
-     */
-    public Supplier<ShapeState> stateOf(@Nullable ShapeKind kind, String name, Binding.@Nullable Shapes shapes) {
-        return new Supplier<>() {
-            /** Every read comes by here, so the name is looked up only when the states have been replaced. */
-            private record Found(States among, ShapeState state) {}
-
-            private volatile @Nullable Found last;
-
-            @Override
-            @SuppressWarnings("ReferenceEquality")
-            public ShapeState get() {
-                States states = statesOf(shapes);
-                Found found = last;
-                if (found == null || found.among() != states) {
-                    found = new Found(states, states.find(kind, name));
-                    last = found;
-                }
-                return found.state();
-            }
-        };
+    public ShapeStates states() {
+        return states;
     }
 
     public Inspection inspection() {
@@ -166,29 +115,21 @@ public final class Supervisor implements AutoCloseable {
      * Holds some shapes beside the served ones, in place of any that were. Views that the two have in common are held once. It
      * completes as {@link #check} does.
      */
-    public CompletableFuture<Boolean> holdBeside(Binding.Shapes shapes) {
-        return want(List.of(served.shapes(), shapes));
+    public CompletableFuture<Boolean> holdBeside(ShapeSet shapes) {
+        return want(List.of(states.servedSet(), shapes));
     }
 
     /** Frees all that the served shapes do not use. It completes as {@link #check} does. */
     public CompletableFuture<Boolean> holdServedAlone() {
-        return want(List.of(served.shapes()));
-    }
-
-    /** Whether memory has all that it will hold of these shapes, or for null of the served ones. */
-    public boolean hasLoaded(Binding.@Nullable Shapes shapes) {
-        return parts.memory()
-                .locked(() -> statesOf(shapes).byName().values().stream()
-                        .noneMatch(state -> state instanceof ShapeState.Held held
-                                && (held.shape().isRetired() || held.shape().isLoading())));
+        return want(List.of(states.servedSet()));
     }
 
     /** Serves from now on the shapes that were held beside the served ones. It asks nothing of the source, and so cannot fail. */
-    public void switchTo(Binding.Shapes shapes) {
+    public void switchTo(ShapeSet shapes) {
         parts.memory().runLocked(() -> {
-            serve(statesOf(shapes));
+            states.serve(shapes, states.of(shapes));
             wanted = List.of(shapes);
-            next = null;
+            states.dropBeside();
         });
     }
 
@@ -211,32 +152,15 @@ public final class Supervisor implements AutoCloseable {
     public void close() {
         worker.close();
         stopFollowing();
-        checks.close(new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again"));
+        checks.close(ReadshapeException.stopping());
     }
 
-    private States statesOf(Binding.@Nullable Shapes shapes) {
-        States beside = next;
-        return beside != null && beside.shapes().equals(shapes) ? beside : served;
-    }
-
-    private CompletableFuture<Boolean> want(List<Binding.Shapes> shapes) {
+    private CompletableFuture<Boolean> want(List<ShapeSet> shapes) {
         parts.memory().runLocked(() -> {
             wanted = shapes;
-            next = null;
+            states.dropBeside();
         });
         return check();
-    }
-
-    private void serve(States states) {
-        Map<String, ShapeState> before = served.byName();
-        served = states;
-        states.byName().forEach((name, state) -> announce(name, before.get(name), state));
-        before.forEach((name, state) -> {
-            if (state instanceof ShapeState.Held held
-                    && !state.equals(states.byName().get(name))) {
-                held.shape().outboxes().wakeListeners();
-            }
-        });
     }
 
     private boolean step() {
@@ -257,7 +181,7 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void reconcile(boolean awaited) {
-        buryFailedFollower();
+        closeFailedFollower();
         inspect(awaited);
         if (repair.run(inspection, watches)) {
             inspect(awaited);
@@ -296,7 +220,7 @@ public final class Supervisor implements AutoCloseable {
         boolean retryBroken =
                 bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
         boolean outdated = retryBroken || !latest.schemaStamp().equals(boundStamp);
-        List<Binding.Shapes> shapes = wanted;
+        List<ShapeSet> shapes = wanted;
         if (outdated || !shapes.equals(bindings.stream().map(Binding::shapes).toList())) {
             bind(shapes, outdated);
             // The stamp from before the catalog was read, so that a migration in between is not missed.
@@ -309,10 +233,10 @@ public final class Supervisor implements AutoCloseable {
         inspection = latest;
     }
 
-    private void bind(List<Binding.Shapes> shapes, boolean afresh) {
+    private void bind(List<ShapeSet> shapes, boolean afresh) {
         Catalog catalog = parts.source().catalog();
         List<Binding> bound = new ArrayList<>();
-        for (Binding.Shapes set : shapes) {
+        for (ShapeSet set : shapes) {
             List<Layout> inUse = Stream.concat(bindings.stream(), bound.stream())
                     .flatMap(binding -> binding.layouts().stream())
                     .toList();
@@ -333,7 +257,7 @@ public final class Supervisor implements AutoCloseable {
                 bindings.stream().flatMap(binding -> binding.watches().stream()).toList());
     }
 
-    private void buryFailedFollower() {
+    private void closeFailedFollower() {
         Throwable failure = follower == null ? null : follower.failure();
         if (failure == null) {
             return;
@@ -384,11 +308,11 @@ public final class Supervisor implements AutoCloseable {
         memory.runLocked(() -> {
             for (int i = 0; i < sets.size(); i++) {
                 Binding binding = bindings.get(i);
-                States states = new States(binding.shapes(), binding.shapeStates(sets.get(i), inspection));
+                Map<String, ShapeState> byName = binding.shapeStates(sets.get(i), inspection);
                 if (wanted.indexOf(binding.shapes()) == 0) {
-                    serve(states);
+                    states.serve(binding.shapes(), byName);
                 } else if (wanted.contains(binding.shapes())) {
-                    next = states;
+                    states.holdBeside(binding.shapes(), byName);
                 }
             }
             if (!shapes.equals(memory.shapes()) || follower == null) {
@@ -423,22 +347,6 @@ public final class Supervisor implements AutoCloseable {
             follower = null;
             current.close();
             parts.memory().runLocked(() -> position = parts.archive().position());
-        }
-    }
-
-    private static void announce(String name, @Nullable ShapeState was, ShapeState now) {
-        if (now instanceof ShapeState.ReadThrough through && !(was instanceof ShapeState.ReadThrough)) {
-            LOG.log(
-                    Level.WARNING,
-                    "%s is answered from the source: %s; %s"
-                            .formatted(
-                                    name,
-                                    through.fault().reason(),
-                                    through.fault().hint()));
-        } else if (now instanceof ShapeState.Broken broken && !(was instanceof ShapeState.Broken)) {
-            LOG.log(
-                    Level.WARNING,
-                    broken.reason().getMessage() + "; " + broken.reason().hint());
         }
     }
 }

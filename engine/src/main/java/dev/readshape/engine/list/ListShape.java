@@ -67,7 +67,7 @@ public final class ListShape {
     public ListShape(String name, Parts parts) {
         this.name = name;
         this.parts = parts;
-        state = parts.supervisor().stateOf(ShapeKind.LIST, name, null);
+        state = parts.supervisor().states().follow(ShapeKind.LIST, name, null);
         tables = new ListTables(name, parts.cache(), parts.rebuilder());
     }
 

@@ -1,10 +1,13 @@
 package dev.readshape.engine.memory;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.readshape.engine.store.PagePool;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -37,6 +40,7 @@ public final class Memory {
     private final List<Runnable> workListeners = new CopyOnWriteArrayList<>();
     private volatile List<HeldShape> shapes = List.of();
     private volatile List<HeldView> views = List.of();
+    private volatile Set<HeldView> servedViews = Set.of();
     private volatile long groupBytes;
     private volatile long derivedBytes;
     private volatile Runnable shrinkDerived = () -> {};
@@ -138,6 +142,11 @@ public final class Memory {
         });
     }
 
+    /** Names the shapes that readers are given, whose views are the last to be evicted. */
+    public void setServed(List<HeldShape> served) {
+        servedViews = served.stream().flatMap(shape -> shape.views().stream()).collect(toSet());
+    }
+
     /** Runs under the writers' lock. */
     public <T> T locked(Supplier<T> action) {
         writers.lock();
@@ -190,14 +199,16 @@ public final class Memory {
         return groupBytes + Math.min(derivedBytes, budgetBytes / 4) > budgetBytes * TIGHT_SHARE;
     }
 
-    /** Always from the largest view, so that small ones stay whole. */
+    /** Always from the largest view, so that small ones stay whole. Those that a reload is loading come first. */
     private void evictToBudget() {
         measure();
         renderingRoom.shrink();
         for (; usedBytes() > budgetBytes; measure()) {
             shrinkDerived.run();
-            Optional<HeldView> largest =
-                    views.stream().filter(HeldView::canEvict).max(Comparator.comparingLong(HeldView::bytes));
+            Optional<HeldView> largest = views.stream()
+                    .filter(HeldView::canEvict)
+                    .max(Comparator.comparing((HeldView view) -> !servedViews.contains(view))
+                            .thenComparingLong(HeldView::bytes));
             if (usedBytes() <= budgetBytes || largest.isEmpty()) {
                 return;
             }

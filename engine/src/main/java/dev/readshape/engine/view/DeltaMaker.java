@@ -27,11 +27,15 @@ public final class DeltaMaker {
     /** An expression over a watch's rows; the formula is null where it cannot be worked out from them. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Bound(@Nullable Expr formula, int[] cells) {
-        Value evaluate(Row row) {
+        Expr formulaOrThrow() {
             if (formula == null) {
                 throw new Undecided();
             }
-            return formula.evaluate(input -> row.get(cells[input]));
+            return formula;
+        }
+
+        Expr.Inputs inputs(Row row) {
+            return input -> row.get(cells[input]);
         }
     }
 
@@ -129,8 +133,7 @@ public final class DeltaMaker {
             return row == null ? Match.NO : Match.YES;
         }
         try {
-            Value truth = condition.evaluate(row);
-            return !truth.isNull() && truth.isTrue() ? Match.YES : Match.NO;
+            return condition.formulaOrThrow().accepts(condition.inputs(row)) ? Match.YES : Match.NO;
         } catch (Undecided e) {
             return Match.UNKNOWN;
         }
@@ -142,7 +145,7 @@ public final class DeltaMaker {
         }
         scratch.clear();
         for (Bound cell : deltaCells) {
-            cell.evaluate(row).writeTo(scratch);
+            cell.formulaOrThrow().evaluate(cell.inputs(row)).writeTo(scratch);
         }
         return scratch.toArray();
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.follow.ShapeSet;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.fuzz.Inputs;
@@ -85,7 +86,7 @@ class ArchiveReaderFuzzTest {
         SAMPLE.serve(MODEL).close();
         Shape shape = SAMPLE.check(MODEL).model().shapes().get(0);
         Binding binding = new Binding(
-                new Binding.Shapes(Map.of("only", catalog -> shape), Map.of()),
+                new ShapeSet(Map.of("only", catalog -> shape), Map.of()),
                 SAMPLE.source().catalog(),
                 SAMPLE.source().dialect(),
                 Clock.systemUTC(),

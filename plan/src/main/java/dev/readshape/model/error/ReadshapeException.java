@@ -1,5 +1,6 @@
 package dev.readshape.model.error;
 
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A failure to be shown to the user as it is. Neither message nor hint may hold a secret. */
@@ -26,6 +27,19 @@ public class ReadshapeException extends RuntimeException {
         }
         return new ReadshapeException(
                 ErrorCode.INTERNAL, "unexpected failure: " + failure, "report this as a bug in Readshape", failure);
+    }
+
+    /** For work that a shutdown turns away. */
+    public static ReadshapeException stopping() {
+        return new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the server is stopping", "try again");
+    }
+
+    public static ReadshapeException ofDataFolder(IOException cause) {
+        return new ReadshapeException(
+                ErrorCode.STORAGE_FAILED,
+                "cannot use the data folder: " + cause,
+                "check its disk and its permissions, or name a writable folder with --data",
+                cause);
     }
 
     public ErrorCode code() {

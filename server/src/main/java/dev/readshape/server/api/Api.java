@@ -27,14 +27,14 @@ public final class Api implements Consumer<Exchange> {
     }
 
     private final Console console;
-    private final Authorizer gate;
+    private final Authorizer authorizer;
     private final Operations operations;
     private final Map<String, Route> routes = new LinkedHashMap<>();
     private final Map<String, Route> descriptions = new LinkedHashMap<>();
 
     private Api(Engine engine, Access access, Console console) {
         this.console = console;
-        gate = new Authorizer(access);
+        authorizer = new Authorizer(access);
         operations = new Operations(engine);
         routes.put("documents", new DocumentRoute(engine));
         routes.put("lists", new ListRoute(engine));
@@ -68,7 +68,7 @@ public final class Api implements Consumer<Exchange> {
     public void accept(Exchange exchange) {
         List<String> path = exchange.request().path();
         boolean versioned = path.size() >= 2 && path.get(0).equals("v1");
-        if ((!versioned && serveOpenly(exchange, path)) || !gate.admit(exchange)) {
+        if ((!versioned && serveOpenly(exchange, path)) || !authorizer.admit(exchange)) {
             return;
         }
         Route route = versioned ? routes.get(path.get(1)) : descriptions.get(path.get(0));

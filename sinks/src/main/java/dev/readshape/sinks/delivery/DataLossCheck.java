@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 
-import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Digest;
 import java.io.IOException;
@@ -27,23 +26,14 @@ final class DataLossCheck {
     private Sink.@Nullable State saved;
     private Sink.@Nullable State latest;
 
+    /** The file is read on first use, so that a failing disk fails this sink alone. */
     DataLossCheck(Path file) {
         this.file = file;
-        try {
-            Files.createDirectories(file.getParent());
-            if (Files.exists(file)) {
-                Matcher line = LINE.matcher(Files.readString(file, ISO_8859_1));
-                saved = line.matches() ? new Sink.State(line.group(1), Long.parseLong(line.group(2))) : UNKNOWN;
-            }
-        } catch (IOException e) {
-            throw failure(e);
-        }
-        latest = saved;
     }
 
     /** Notes the present state, and returns whether the store may lack something that it took earlier. */
     synchronized boolean hasGoneBack(Sink.State state) {
-        Sink.State before = latest;
+        Sink.State before = latest == null ? read() : latest;
         Sink.State now = new Sink.State(Digest.of(state.identity()), state.extent());
         boolean goneBack =
                 before != null && (!before.identity().equals(now.identity()) || now.extent() < before.extent());
@@ -67,6 +57,19 @@ final class DataLossCheck {
         }
     }
 
+    private Sink.@Nullable State read() {
+        try {
+            Files.createDirectories(file.getParent());
+            if (Files.exists(file)) {
+                Matcher line = LINE.matcher(Files.readString(file, ISO_8859_1));
+                saved = line.matches() ? new Sink.State(line.group(1), Long.parseLong(line.group(2))) : UNKNOWN;
+            }
+            return saved;
+        } catch (IOException e) {
+            throw ReadshapeException.ofDataFolder(e);
+        }
+    }
+
     private void save(Sink.State state) {
         if (!state.equals(saved)) {
             try {
@@ -78,17 +81,9 @@ final class DataLossCheck {
                         SYNC,
                         NOFOLLOW_LINKS);
             } catch (IOException e) {
-                throw failure(e);
+                throw ReadshapeException.ofDataFolder(e);
             }
             saved = state;
         }
-    }
-
-    private static ReadshapeException failure(IOException cause) {
-        return new ReadshapeException(
-                ErrorCode.STORAGE_FAILED,
-                "cannot use the data folder: " + cause,
-                "check its disk and its permissions",
-                cause);
     }
 }

@@ -28,7 +28,7 @@ final class SinkWriter<I> implements AutoCloseable {
 
     private final Target<I> target;
     private final SendQueue<I> outgoing;
-    private final DataLossCheck continuity;
+    private final DataLossCheck lossCheck;
     private final Feed feed;
     private final Rejections<I> rejections;
     private final Worker worker = new Worker("sink", CHECK_PERIOD, this::step);
@@ -41,10 +41,10 @@ final class SinkWriter<I> implements AutoCloseable {
     private long nextCheck = System.nanoTime();
     private long nextClaim = System.nanoTime();
 
-    SinkWriter(Target<I> target, SendQueue<I> outgoing, DataLossCheck continuity, Feed feed) {
+    SinkWriter(Target<I> target, SendQueue<I> outgoing, DataLossCheck lossCheck, Feed feed) {
         this.target = target;
         this.outgoing = outgoing;
-        this.continuity = continuity;
+        this.lossCheck = lossCheck;
         this.feed = feed;
         rejections = new Rejections<>(target.name());
     }
@@ -122,7 +122,7 @@ final class SinkWriter<I> implements AutoCloseable {
     }
 
     private synchronized void check(Sink.State state) {
-        if (continuity.hasGoneBack(state)) {
+        if (lossCheck.hasGoneBack(state)) {
             refills.increment();
             rejections.clear();
             feed.copyEverything();
@@ -136,7 +136,7 @@ final class SinkWriter<I> implements AutoCloseable {
     }
 
     private synchronized void remember() {
-        continuity.save(refill.isDone()
+        lossCheck.save(refill.isDone()
                 && !refill.isCompletedExceptionally()
                 && rejections.summary().isEmpty());
     }
@@ -144,7 +144,7 @@ final class SinkWriter<I> implements AutoCloseable {
     /** Halves a rejected batch until the documents at fault stand alone. */
     private void send(Sink.Writer<I> current, List<Sink.Entry<I>> batch) {
         try {
-            continuity.reached(current.write(batch));
+            lossCheck.reached(current.write(batch));
             rejections.accepted(batch);
             written.add(batch.size());
             writtenBytes.add(batch.stream()
@@ -158,7 +158,7 @@ final class SinkWriter<I> implements AutoCloseable {
                 return;
             }
             Sink.Entry<I> entry = batch.get(0);
-            continuity.save(false);
+            lossCheck.save(false);
             if (entry.json().isPresent()) {
                 // An old version left in its place would pass for the present one.
                 send(current, List.of(new Sink.Entry<>(entry.id(), Optional.empty())));

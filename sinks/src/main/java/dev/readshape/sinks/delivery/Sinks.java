@@ -15,6 +15,7 @@ import dev.readshape.plan.source.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,26 +69,19 @@ public final class Sinks implements Feature {
 
     /** Throws for a malformed address. A store that is away only shows in the status. */
     @Override
-    public void prepare(NextModel next) {
-        Set<String> places = new HashSet<>();
-        for (ModelSpec.SinkSpec spec : next.spec().sinks()) {
-            String address = spec.address().value();
-            for (Text shape : spec.documents()) {
-                DocumentShape documents = next.documents(shape.value());
-                Sink<?> sink = withProvider(spec, provider -> provider.open(address, documents, engine.source()));
-                if (!places.add(shape.value() + " " + sink.description())) {
-                    throw shape.problem(
-                            "%s is pushed to %s twice".formatted(shape, sink.description()), "remove one of the two");
-                }
-                String name = spec.name() + "." + shape;
-                targets.stage(
-                        name + " " + address, () -> new Target<>(name, shape.value(), sink, new Secrets(address)));
-            }
-        }
+    public void check(ModelSpec model) {
+        var unused = targets(model, engine::addedDocuments);
     }
 
     @Override
+    public void prepare(NextModel next) {
+        targets(next.spec(), next::documents).forEach((identity, target) -> targets.stage(identity, () -> target));
+    }
+
+    /** A store that the model drops must not be sent its shape's new form, so its delivery stops first. */
+    @Override
     public void commit(Runnable swap) {
+        stop(targets.leaving());
         swap.run();
         targets.commit();
     }
@@ -95,7 +89,7 @@ public final class Sinks implements Feature {
     /** New deliveries start only here, after the old ones have stopped, since two may write to one place. */
     @Override
     public void release() {
-        targets.release().stream().map(started::remove).filter(Objects::nonNull).forEach(Delivery::close);
+        stop(targets.release());
         deliveries = targets.all().stream()
                 .<Delivery<?>>map(target -> started.computeIfAbsent(target, absent -> new Delivery<>(engine, target)))
                 .toList();
@@ -119,6 +113,30 @@ public final class Sinks implements Feature {
     @Override
     public void close() {
         started.values().forEach(Delivery::close);
+    }
+
+    private void stop(List<Target<?>> some) {
+        some.stream().map(started::remove).filter(Objects::nonNull).forEach(Delivery::close);
+    }
+
+    /** By name and address. */
+    private Map<String, Target<?>> targets(ModelSpec model, Function<String, DocumentShape> shapes) {
+        Map<String, Target<?>> found = new LinkedHashMap<>();
+        Set<String> places = new HashSet<>();
+        for (ModelSpec.SinkSpec spec : model.sinks()) {
+            String address = spec.address().value();
+            for (Text shape : spec.documents()) {
+                DocumentShape documents = shapes.apply(shape.value());
+                Sink<?> sink = withProvider(spec, provider -> provider.open(address, documents, engine.source()));
+                if (!places.add(shape.value() + " " + sink.description())) {
+                    throw shape.problem(
+                            "%s is pushed to %s twice".formatted(shape, sink.description()), "remove one of the two");
+                }
+                String name = spec.name() + "." + shape;
+                found.put(name + " " + address, new Target<>(name, shape.value(), sink, new Secrets(address)));
+            }
+        }
+        return found;
     }
 
     private static Sink.Schema schema(ModelSpec.SinkSpec spec, Source source, String instance, boolean dryRun) {

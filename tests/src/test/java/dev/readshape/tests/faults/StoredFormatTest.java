@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.follow.ShapeSet;
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.Memory;
@@ -123,7 +124,7 @@ class StoredFormatTest {
     private static SignedLayout bind(EngineFixture fixture) {
         Shape shape = fixture.check().model().shapes().get(0);
         Binding binding = new Binding(
-                new Binding.Shapes(Map.of("only", catalog -> shape), Map.of()),
+                new ShapeSet(Map.of("only", catalog -> shape), Map.of()),
                 fixture.source().catalog(),
                 fixture.source().dialect(),
                 Clock.systemUTC(),

@@ -12,6 +12,9 @@ import dev.readshape.testkit.Database.Kind;
 import dev.readshape.testkit.Http;
 import dev.readshape.testkit.RedisServer;
 import dev.readshape.tests.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -228,6 +231,9 @@ class ReloadTest {
             assertThat(server.status().ready()).isTrue();
 
             assertThat(server.tryReload("documents: [").status()).isEqualTo(400);
+            assertThat(server.tryReload(NAMES + "sinks: {out: {redis: \"@\", documents: [names]}}")
+                            .status())
+                    .isEqualTo(400);
             assertThat(stuck).isNotDone();
             server.reload(NAMES);
             assertThat(Waits.result(stuck).changed()).isEmpty();
@@ -350,6 +356,64 @@ class ReloadTest {
                 awaitStored(server, store, "names:3", "{\"name\":\"ferry\",\"note\":\"note3\"}");
                 assertThat(server.post("verify")).contains("\"outcome\":\"equal\"");
             }
+        }
+    }
+
+    @Test
+    void aChangeToWhatIsSearchedAloneMakesANewIndex() {
+        String model = "documents: {names: {from: item, fields: [name, note]%s}}";
+        try (Reloading server = new Reloading(Kind.SQLITE, model.formatted(""))) {
+            server.reload(model.formatted(", search: [name]"));
+            assertThat(server.get("search/names?q=name7")).contains("note7");
+            server.reload(model.formatted(", search: [note]"));
+            assertThat(server.get("search/names?q=note7")).contains("name7");
+            assertThat(server.get("search/names?q=name7")).doesNotContain("note7");
+        }
+    }
+
+    @Test
+    void aStoreThatIsDroppedGetsNothingOfTheNewForm() {
+        try (RedisServer store = RedisServer.launch();
+                Reloading server = new Reloading(
+                        Kind.SQLITE,
+                        NAMES + "sinks: {out: {redis: \"%s\", documents: [names]}}".formatted(store.url()))) {
+            awaitStored(server, store, "names:40", "name40");
+            server.reload("documents: {names: {from: item, fields: [name, note]}}");
+            for (int id = 1; id <= Reloading.ITEMS; id++) {
+                assertThat(store.call("GET", "names:" + id)).contains("name").doesNotContain("note");
+            }
+        }
+    }
+
+    @Test
+    void aSinkWhoseFolderCannotBeMadeFailsAlone() throws IOException {
+        try (RedisServer store = RedisServer.launch();
+                Reloading server = new Reloading(Kind.SQLITE, NAMES)) {
+            Path blocked = Files.writeString(server.fixture.dataFolder().resolve("sinks"), "");
+            server.reload(NAMES + NOTES + "sinks: {out: {redis: \"%s\", documents: [notes]}}".formatted(store.url()));
+            server.fixture.await(
+                    "the sink says why",
+                    () -> String.valueOf(server.fixture.status("out.notes").problem())
+                            .contains("data folder"));
+            Files.delete(blocked);
+            awaitStored(server, store, "notes:40", "note40");
+        }
+    }
+
+    @Test
+    void anIndexThatCannotBeFilledDoesNotReplaceOneThatWorks() throws SQLException {
+        String model = "documents: {names: {from: item, load: on-demand, fields: [name, note], search: [%s]}}";
+        try (Reloading server = new Reloading(Kind.POSTGRES, model.formatted("name"));
+                Connection blocker = server.database.connect();
+                Statement lock = blocker.createStatement()) {
+            assertThat(server.get("search/names?q=name7")).contains("note7");
+            blocker.setAutoCommit(false);
+            lock.execute("LOCK item");
+            CompletableFuture<ModelChanges> reload =
+                    server.fixture.model(model.formatted("note")).engine().reload((spec, problems) -> {});
+            assertThatThrownBy(() -> Waits.result(reload)).hasMessageContaining("cannot be filled");
+            blocker.rollback();
+            assertThat(server.get("search/names?q=name7")).contains("note7");
         }
     }
 

@@ -135,7 +135,10 @@ public final class Append {
     void close() {
         fail(
                 inbox.close(STOP_PATIENCE),
-                new ReadshapeException(ErrorCode.OVERLOADED, "the server is stopping", GroupWriter.TRY_AGAIN));
+                new ReadshapeException(
+                        ErrorCode.OVERLOADED,
+                        "the server is stopping, or a reload has removed this append",
+                        GroupWriter.TRY_AGAIN));
         worker.close();
     }
 

@@ -132,15 +132,17 @@ public final class Counters implements Feature {
         List<DurableCounter> leaving =
                 counters.all().stream().filter(this::isLeaving).toList();
         for (long deadline = Waits.deadline(FLUSH_PATIENCE); ; Waits.sleep(RETRY_PAUSE)) {
-            var unused = drain(leaving);
-            Optional<ReadshapeException> obstacle = counterWorker.betweenRounds(() -> {
-                Optional<ReadshapeException> found = drain(leaving);
-                if (found.isEmpty()) {
-                    swap.run();
-                    serveStaged();
-                }
-                return found;
-            });
+            // While the source is away or behind, trying again would only hold up the other counters.
+            Optional<ReadshapeException> obstacle = drain(leaving)
+                    .filter(failure -> failure.code() == ErrorCode.SOURCE_UNAVAILABLE)
+                    .or(() -> requireNonNull(counterWorker).betweenRounds(() -> {
+                        Optional<ReadshapeException> found = drain(leaving);
+                        if (found.isEmpty()) {
+                            swap.run();
+                            serveStaged();
+                        }
+                        return found;
+                    }));
             if (obstacle.isEmpty()) {
                 return;
             }

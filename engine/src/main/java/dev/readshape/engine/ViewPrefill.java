@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** Lets an unchanged shape move to other views without a miss, by giving those the groups that no load brings. */
-record Handover(Core core, BooleanSupplier isCalledOff) {
+record ViewPrefill(EngineParts core, BooleanSupplier isCalledOff) {
     /** Under constant writes there may always be some group to rebuild. */
     private static final Duration REBUILD_PATIENCE = Duration.ofSeconds(2);
 

@@ -8,6 +8,7 @@ import dev.readshape.engine.fetch.Rebuilder;
 import dev.readshape.engine.follow.Binding;
 import dev.readshape.engine.follow.ChangeApplier;
 import dev.readshape.engine.follow.CommitFence;
+import dev.readshape.engine.follow.ShapeSet;
 import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.list.TableCache;
@@ -29,8 +30,8 @@ import java.time.Duration;
 import java.util.List;
 
 /** The parts that keep shapes current, put together, with the threads that run them. */
-final class Core implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Core.class.getName());
+final class EngineParts implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(EngineParts.class.getName());
     private static final int QUERY_THREADS = 4;
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(1);
 
@@ -52,7 +53,7 @@ final class Core implements AutoCloseable {
     private final Worker checkpointer;
 
     /** Checks the model and the source, and restores what the data folder holds. */
-    Core(ModelSpec model, Binding.Shapes shapes, Source source, EngineOptions options) {
+    EngineParts(ModelSpec model, ShapeSet shapes, Source source, EngineOptions options) {
         Features.requireSinks(model);
         folder = new DataFolder(options.dataFolder());
         Catalog catalog = source.catalog();
