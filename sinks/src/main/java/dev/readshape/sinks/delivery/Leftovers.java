@@ -36,7 +36,9 @@ final class Leftovers<I> {
     void remember(FieldNames fields) {
         if (!fields.equals(latest)) {
             try {
-                Files.createFile(marker(fields));
+                Path marker = marker(fields);
+                Files.createDirectories(marker.getParent());
+                Files.createFile(marker);
             } catch (FileAlreadyExistsException e) {
                 // An earlier run wrote such documents too.
             } catch (IOException e) {
