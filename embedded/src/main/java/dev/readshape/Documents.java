@@ -6,6 +6,8 @@ import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.search.SearchHits;
+import dev.readshape.search.SearchQuery;
 import dev.readshape.search.Searches;
 import java.util.Collection;
 import java.util.List;
@@ -73,17 +75,24 @@ public final class Documents<T> {
         return search(words, Query.all());
     }
 
-    /** As {@link #search(String)}, with a query's filters, limit and offset. */
+    /**
+     * As {@link #search(String)}, with a query's filters, order, limit and offset. If it selects fields, only those are
+     * bound.
+     */
     public List<Hit<T>> search(String words, Query query) {
-        return owner
-                .engine()
-                .feature(Searches.class)
-                .search(shape.name())
-                .findBlocking(query.forSearch(words))
-                .hits()
-                .stream()
+        return find(query.forSearch(words, false)).hits().stream()
                 .map(hit -> new Hit<>(Spelling.parts(hit.key()), hit.score(), reader.apply(hit.document())))
                 .toList();
+    }
+
+    /** How many documents hold all of these words. */
+    public long count(String words) {
+        return count(words, Query.all());
+    }
+
+    /** How many hits {@link #search(String, Query)} has without a limit and an offset. */
+    public long count(String words, Query query) {
+        return find(query.offset(0).limit(0).forSearch(words, true)).total().orElseThrow();
     }
 
     /**
@@ -115,6 +124,10 @@ public final class Documents<T> {
         } catch (Error e) {
             throw new IllegalStateException("a listener failed with " + e, e);
         }
+    }
+
+    private SearchHits find(SearchQuery query) {
+        return owner.engine().feature(Searches.class).search(shape.name()).findBlocking(query);
     }
 
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {

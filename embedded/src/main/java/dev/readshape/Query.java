@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Filters, and for a list also a projection and an order, with the meanings that they have in a URL. A row must pass
+ * Filters, a projection and an order for a list or a search, with the meanings that they have in a URL. A row must pass
  * every filter. A value is only ever a value, whatever characters it holds. Each method returns a new query.
  */
 public final class Query {
@@ -85,7 +85,10 @@ public final class Query {
                         .toList());
     }
 
-    /** Fields and aggregates, such as {@code "tariff", "n:count()"}. With an aggregate, the fields form the groups. */
+    /**
+     * Fields and, for a list, aggregates, such as {@code "tariff", "n:count()"}. With an aggregate, the fields form the
+     * groups.
+     */
     public Query select(String... terms) {
         return with("select", List.of(terms));
     }
@@ -120,16 +123,10 @@ public final class Query {
         return parameters;
     }
 
-    SearchQuery forSearch(String words) {
-        if (parameters.containsKey("select") || parameters.containsKey("order")) {
-            throw new ReadshapeException(
-                    ErrorCode.INVALID_ARGUMENT,
-                    "a search gives whole documents, best first",
-                    "leave out select and order");
-        }
-        Map<String, List<String>> filters = new LinkedHashMap<>(parameters);
-        filters.keySet().removeAll(Set.of(LIMIT, OFFSET));
-        return new SearchQuery(words, filters, number(OFFSET, 0), number(LIMIT, SearchQuery.USUAL_LIMIT));
+    SearchQuery forSearch(String words, boolean counted) {
+        Map<String, List<String>> others = new LinkedHashMap<>(parameters);
+        others.keySet().removeAll(Set.of(LIMIT, OFFSET));
+        return new SearchQuery(words, others, number(OFFSET, 0), number(LIMIT, SearchQuery.USUAL_LIMIT), counted);
     }
 
     private int number(String name, int whenAbsent) {

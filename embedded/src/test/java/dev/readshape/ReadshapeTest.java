@@ -133,6 +133,14 @@ class ReadshapeTest {
 
         Documents<Name> names = readshape.documents("item", Name.class);
         assertThat(names.search("kett*")).hasSize(2);
+        assertThat(readshape
+                        .documents("item", String.class)
+                        .search("kettle", Query.all().select("shop:shop_id").order("price.desc")))
+                .extracting(Hit::document)
+                .containsExactly("{\"shop\":8}", "{\"shop\":7}");
+        assertThat(names.count("kettle")).isEqualTo(2);
+        assertThat(names.count("kettle", Query.all().gt("price", 20).offset(20_000)))
+                .isEqualTo(1);
         assertThat(names.search("kettle", Query.all().eq("shop_id", 8)))
                 .singleElement()
                 .satisfies(hit -> {

@@ -27,6 +27,7 @@ import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.work.Waits;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -168,38 +170,47 @@ public final class DocumentShape {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(state, keys, null);
     }
 
-    /** The given keys whose documents pass a filter, according to the source. It blocks. */
-    public Set<Key> matchingInSource(List<Key> keys, Columns columns, Expr filter) {
+    /** Gives the source's row for each of these keys that a plan from {@link Columns#keysPassing} has. It blocks. */
+    public void matchInSource(List<Key> keys, Plan.Project plan, BiConsumer<Key, Row> rows) {
         Layout layout = shapeState().layoutOrThrow();
-        Plan.Project plan = columns.keysPassing(filter);
-        Set<Key> matching = new HashSet<>();
+        int keyWidth = layout.shape().key().size();
+        Set<Key> asked = new HashSet<>(keys);
         try (SnapshotRead snapshot = core.fetcher.snapshotReads().open(layout)) {
             for (List<Key> batch : Fetcher.batches(keys)) {
-                snapshot.query(
-                        new SqlPrinter(layout.root().dialect(), batch).query(plan),
-                        plan.types(),
-                        row -> matching.add(layout.root().keyOf(row)));
+                snapshot.query(new SqlPrinter(layout.root().dialect(), batch).query(plan), plan.types(), row -> {
+                    Buffer parts = new Buffer();
+                    row.copy(0, keyWidth, parts);
+                    Key key = layout.root().keyOf(new Row(parts.array(), 0, keyWidth));
+                    if (asked.remove(key)) {
+                        rows.accept(key, row);
+                    }
+                });
             }
         }
-        matching.retainAll(new HashSet<>(keys));
-        return matching;
     }
 
-    /** Whether a document exists and passes a filter; empty where that takes {@link #matchingInSource}. */
-    public Optional<Boolean> matches(Key key, Expr filter) {
+    /**
+     * Whether a document exists and passes a filter. If so, a cell is appended for each of the values; after any other
+     * outcome the buffer means nothing. {@link Outcome#NOT_HELD} calls for {@link #matchInSource}.
+     */
+    public Outcome match(Key key, Expr filter, List<Expr> values, Buffer out) {
         if (!(shapeState() instanceof ShapeState.Held held)) {
-            return Optional.empty();
+            return Outcome.NOT_HELD;
         }
         RootRows rows = held.shape().layout().rows();
         try {
-            Outcome outcome = MemoryReader.read(held.shape(), new Buffer(), (cursor, groups) -> {
-                List<Boolean> passed = new ArrayList<>();
-                boolean whole = rows.forEach(cursor, groups, key, row -> passed.add(filter.accepts(row::get)));
-                return !whole ? Outcome.NOT_HELD : passed.contains(true) ? Outcome.FOUND : Outcome.ABSENT;
+            return MemoryReader.read(held.shape(), out, (cursor, groups) -> {
+                boolean[] passed = {false};
+                boolean whole = rows.forEach(cursor, groups, key, row -> {
+                    if (!passed[0] && filter.accepts(row::get)) {
+                        passed[0] = true;
+                        values.forEach(value -> value.evaluate(row::get).writeTo(out));
+                    }
+                });
+                return !whole ? Outcome.NOT_HELD : passed[0] ? Outcome.FOUND : Outcome.ABSENT;
             });
-            return outcome == Outcome.NOT_HELD ? Optional.empty() : Optional.of(outcome == Outcome.FOUND);
         } catch (Undecided | TooLargeException e) {
-            return Optional.empty();
+            return Outcome.NOT_HELD;
         }
     }
 

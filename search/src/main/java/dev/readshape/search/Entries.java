@@ -56,7 +56,10 @@ final class Entries {
     }
 
     static long fingerprint(LeafReader segment, int entry) throws IOException {
-        NumericDocValues fingerprints = DocValues.getNumeric(segment, FINGERPRINT);
+        return fingerprint(fingerprints(segment), entry);
+    }
+
+    static long fingerprint(NumericDocValues fingerprints, int entry) throws IOException {
         var unused = fingerprints.advanceExact(entry);
         return fingerprints.longValue();
     }
@@ -68,6 +71,10 @@ final class Entries {
     static Key key(BinaryDocValues keys, int entry) throws IOException {
         var unused = keys.advanceExact(entry);
         return new Key(BytesRef.deepCopyOf(keys.binaryValue()).bytes);
+    }
+
+    static NumericDocValues fingerprints(LeafReader segment) throws IOException {
+        return DocValues.getNumeric(segment, FINGERPRINT);
     }
 
     /** The fingerprint of each of these keys that has an entry. */

@@ -13,7 +13,6 @@ import org.apache.lucene.search.ScoreDoc;
 final class Ranking {
     private static final int GROWTH = 8;
     private static final int LARGEST_PASS = 1 << 17;
-    private static final int BATCH_KEYS = 500;
 
     private Ranking() {}
 
@@ -23,9 +22,9 @@ final class Ranking {
         ScoreDoc last = null;
         for (int wanted = firstPass; ; wanted = Math.min(LARGEST_PASS, GROWTH * wanted)) {
             ScoreDoc[] matches = searcher.best(query, wanted, last);
-            for (int from = 0; from < matches.length; from += BATCH_KEYS) {
+            for (int from = 0; from < matches.length; from += SearchLimits.BATCH_KEYS) {
                 List<Candidate> batch = new ArrayList<>();
-                for (int i = from; i < Math.min(matches.length, from + BATCH_KEYS); i++) {
+                for (int i = from; i < Math.min(matches.length, from + SearchLimits.BATCH_KEYS); i++) {
                     batch.add(candidate(searcher.getLeafContexts(), matches[i]));
                 }
                 if (!visitor.test(batch)) {

@@ -80,7 +80,7 @@ public final class Search {
     /** As {@link #find}, on the caller's thread. */
     public SearchHits findBlocking(SearchQuery query) {
         try {
-            SearchRun finder = new SearchRun(index, documents, columns(), query);
+            SearchRun finder = newRun(query);
             Waits.result(freshness.await());
             return count(finder.run());
         } catch (ReadshapeException e) {
@@ -164,14 +164,14 @@ public final class Search {
     }
 
     private CompletableFuture<SearchHits> findHere(SearchQuery query) {
-        SearchRun quick = new SearchRun(index, documents, columns(), query);
+        SearchRun quick = newRun(query);
         CompletableFuture<Boolean> current = freshness.await();
         Optional<SearchHits> found =
                 current.isDone() && !current.isCompletedExceptionally() ? quick.runAtOnce() : Optional.empty();
         return found.isPresent()
                 ? CompletableFuture.completedFuture(count(found.get()))
                 : current.thenCompose(
-                        now -> tasks.submit(() -> count(new SearchRun(index, documents, columns(), query).run())));
+                        now -> tasks.submit(() -> count(newRun(query).run())));
     }
 
     /** A search that a reload has cut short is run again on the new index. Any other failure stands. */
@@ -181,6 +181,10 @@ public final class Search {
             throw failure;
         }
         return current;
+    }
+
+    private SearchRun newRun(SearchQuery query) {
+        return new SearchRun(index, documents, mirroring.fetcher(), columns(), query);
     }
 
     private Columns columns() {

@@ -3,13 +3,15 @@ package dev.readshape.search;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Value;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
- * The answer to a search, best first.
+ * The answer to a search, in its order.
  *
- * @param fromMemory whether no document had to be read from the source
+ * @param fromMemory whether the source did not have to be asked
+ * @param total how many there would be with no offset and no limit; empty unless that was asked for
  */
-public record SearchHits(List<SearchHit> hits, boolean fromMemory) {
+public record SearchHits(List<SearchHit> hits, boolean fromMemory, OptionalLong total) {
     public long documentBytes() {
         return hits.stream().mapToLong(hit -> hit.document().length).sum();
     }

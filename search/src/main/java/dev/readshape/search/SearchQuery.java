@@ -8,9 +8,10 @@ import java.util.Map;
 /**
  * What to search for. Making one checks the numbers.
  *
- * @param filters PostgREST's filters on the documents' plain-valued fields, as a URL's parameters hold them
+ * @param parameters filters, {@code select} and {@code order}, as a URL holds them
+ * @param counted whether the answer must say how many hits there are without the offset and the limit
  */
-public record SearchQuery(String text, Map<String, List<String>> filters, int offset, int limit) {
+public record SearchQuery(String text, Map<String, List<String>> parameters, int offset, int limit, boolean counted) {
     public static final int USUAL_LIMIT = 10;
 
     private static final int DEEPEST = 10_000;
@@ -20,7 +21,12 @@ public record SearchQuery(String text, Map<String, List<String>> filters, int of
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,
                     "a search cannot have offset %d and limit %d".formatted(offset, limit),
-                    "keep within the best %d hits; more words or a filter narrow them".formatted(DEEPEST));
+                    "keep within the first %d hits; more words or a filter narrow them".formatted(DEEPEST));
         }
+    }
+
+    /** One that asks for no total. */
+    public SearchQuery(String text, Map<String, List<String>> parameters, int offset, int limit) {
+        this(text, parameters, offset, limit, false);
     }
 }

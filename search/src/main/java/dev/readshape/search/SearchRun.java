@@ -1,31 +1,35 @@
 package dev.readshape.search;
 
 import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.query.Columns;
+import dev.readshape.model.query.HitQuery;
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.Query;
 
 /** Runs one search. The index proposes, and the documents as they are now decide. It runs once. */
 final class SearchRun {
-    /** How many matches one search may ask the source to filter. */
-    private static final int MOST_UNDECIDED = 100_000;
+    /** Sorted past the page's end, to take the place of hits that turn out to have lost the words. */
+    private static final int SPARE_MATCHES = 100;
 
     /** A search within all of these limits takes less time than handing it to another thread is worth. */
     private static final int MOST_QUICK_HITS = 50;
@@ -37,26 +41,34 @@ final class SearchRun {
 
     private final Index index;
     private final DocumentShape documents;
+    private final Fetcher fetcher;
     private final SearchQuery request;
     private final Phrase phrase;
     private final Columns columns;
-    private final Expr filter;
+    private final HitQuery asked;
+    private final MatchReader filter;
+    private final UnaryOperator<byte[]> selection;
     private final List<SearchHit> hits = new ArrayList<>();
     private int skipped;
-    private int undecidedCount;
+    private long total;
     private long answerBytes;
     private boolean fromMemory = true;
     private boolean mayBlock;
     private boolean gaveUp;
 
     /** Throws if the request is wrong. */
-    SearchRun(Index index, DocumentShape documents, Columns columns, SearchQuery request) {
+    SearchRun(Index index, DocumentShape documents, Fetcher fetcher, Columns columns, SearchQuery request) {
         this.index = index;
         this.documents = documents;
+        this.fetcher = fetcher;
         this.columns = columns;
         this.request = request;
         phrase = Phrase.parse(request.text());
-        filter = columns.filter(request.filters());
+        asked = columns.hitQuery(request.parameters());
+        filter = new MatchReader(documents, columns, asked.filter(), List.of());
+        selection = asked.outputs().isEmpty()
+                ? UnaryOperator.identity()
+                : new SelectedFields(asked.outputs(), columns::nameOf)::of;
     }
 
     /** It blocks. */
@@ -67,15 +79,24 @@ final class SearchRun {
 
     /** Empty unless the search is small, and all that it needs is in memory. It never blocks. */
     Optional<SearchHits> runAtOnce() {
-        boolean small = request.filters().isEmpty()
+        boolean small = !asked.isFiltered()
+                && asked.order().isEmpty()
                 && phrase.prefix() == null
                 && request.offset() + request.limit() <= MOST_QUICK_HITS;
         return small && index.isShown() ? search() : Optional.empty();
     }
 
     private Optional<SearchHits> search() {
-        boolean done = request.limit() == 0 || !phrase.hasWords() || index.search(mayBlock, this::searchIn);
-        return done ? Optional.of(new SearchHits(hits, fromMemory)) : Optional.empty();
+        boolean needsIndex = phrase.hasWords() && (request.limit() > 0 || request.counted());
+        if (needsIndex && !index.search(mayBlock, this::searchIn)) {
+            return Optional.empty();
+        }
+        // A document may have come to pass the filter between the counting and the paging.
+        long seen = hits.isEmpty() ? 0 : request.offset() + hits.size();
+        return Optional.of(new SearchHits(
+                hits,
+                fromMemory && !filter.askedSource(),
+                request.counted() ? OptionalLong.of(Math.max(total, seen)) : OptionalLong.empty()));
     }
 
     /** Returns false if it gave up. */
@@ -93,100 +114,115 @@ final class SearchRun {
         if (!mayBlock && fewestEntries * words.size() > MOST_QUICK_STEPS) {
             return false;
         }
-        BooleanQuery.Builder query = phrase.query(words);
-        if (!request.filters().isEmpty()) {
-            Labels.implied(filter, columns).forEach(labelled -> query.add(labelled, Occur.FILTER));
+        BooleanQuery.Builder builder = phrase.query(words);
+        if (asked.isFiltered()) {
+            Labels.implied(asked.filter(), columns).forEach(labelled -> builder.add(labelled, Occur.FILTER));
         }
-        Ranking.visit(searcher, query.build(), request.offset() + request.limit(), this::take);
+        Query query = builder.build();
+        if (request.limit() > 0 && !asked.order().isEmpty()) {
+            take(sorted(searcher, query));
+            return true;
+        }
+        if (request.counted() && asked.isFiltered()) {
+            scan(searcher, query, List.of(), match -> {});
+        } else if (request.counted()) {
+            total = searcher.count(query);
+        }
+        if (request.limit() > 0) {
+            Ranking.visit(searcher, query, request.offset() + request.limit(), best -> take(passing(best)));
+        }
         return !gaveUp;
     }
 
-    /** Returns whether more are needed. */
-    private boolean take(List<Candidate> candidates) {
-        List<Candidate> passing = request.filters().isEmpty() ? candidates : passing(candidates);
+    private List<Candidate> sorted(Searcher searcher, Query query) throws IOException {
+        MatchSorter sorter = new MatchSorter(
+                asked.order(),
+                columns.shape().key().size(),
+                request.offset() + request.limit() + SPARE_MATCHES,
+                fetcher::ranks);
+        scan(searcher, query, asked.order().stream().map(Plan.Order::value).toList(), sorter::add);
+        List<Candidate> first = sorter.first();
+        fromMemory &= !sorter.askedSource();
+        return first;
+    }
+
+    /** Counts every match that passes the filter, and hands it over with these values. */
+    private void scan(Searcher searcher, Query query, List<Expr> values, Consumer<Match> matches) throws IOException {
+        MatchReader reader = new MatchReader(documents, columns, asked.filter(), values);
+        MatchScan.visit(searcher, query, batch -> reader.read(batch, matches.andThen(match -> total++)));
+        fromMemory &= !reader.askedSource();
+    }
+
+    private List<Candidate> passing(List<Candidate> candidates) {
+        if (!asked.isFiltered()) {
+            return candidates;
+        }
+        Set<Key> passed = new HashSet<>();
+        filter.read(candidates, match -> passed.add(match.candidate().key()));
+        return candidates.stream()
+                .filter(candidate -> passed.contains(candidate.key()))
+                .toList();
+    }
+
+    /** Takes the next candidates in the answer's order, and returns whether more are needed. */
+    private boolean take(List<Candidate> passing) {
         int from = Math.min(passing.size(), request.offset() - skipped);
         skipped += from;
         while (!gaveUp && from < passing.size() && hits.size() < request.limit()) {
-            int to = Math.min(passing.size(), from + request.limit() - hits.size());
+            int to = Math.min(passing.size(), from + Math.min(SearchLimits.BATCH_KEYS, request.limit() - hits.size()));
             addHits(passing.subList(from, to));
             from = to;
         }
         return !gaveUp && hits.size() < request.limit();
     }
 
-    private List<Candidate> passing(List<Candidate> candidates) {
-        Set<Key> passed = new HashSet<>();
-        List<Key> undecided = new ArrayList<>();
-        for (Candidate candidate : candidates) {
-            Optional<Boolean> passes = documents.matches(candidate.key(), filter);
-            if (passes.isEmpty()) {
-                undecided.add(candidate.key());
-            } else if (passes.get()) {
-                passed.add(candidate.key());
-            }
-        }
-        if (!undecided.isEmpty()) {
-            passed.addAll(askSource(undecided));
-        }
-        return candidates.stream()
-                .filter(candidate -> passed.contains(candidate.key()))
-                .toList();
-    }
-
-    private Collection<Key> askSource(List<Key> keys) {
-        undecidedCount += keys.size();
-        if (undecidedCount > MOST_UNDECIDED) {
-            throw new ReadshapeException(
-                    ErrorCode.TOO_LARGE,
-                    "the source would have to filter more than %d matches".formatted(MOST_UNDECIDED),
-                    "narrow the search with more words or an eq filter");
-        }
-        fromMemory = false;
-        return documents.matchingInSource(keys, columns, filter);
-    }
-
     private void addHits(List<Candidate> candidates) {
-        Map<Key, byte[]> current = read(candidates);
+        Map<Key, byte[]> shown = read(candidates);
         for (Candidate candidate : candidates) {
-            byte[] document = current.get(candidate.key());
-            if (document != null && stillMatches(candidate, document)) {
+            byte[] document = shown.get(candidate.key());
+            if (document != null) {
                 hits.add(new SearchHit(candidate.key(), candidate.score(), document));
             }
         }
     }
 
+    /** What the answer shows of each candidate that is still a hit. */
     private Map<Key, byte[]> read(List<Candidate> candidates) {
-        Map<Key, byte[]> found = new HashMap<>();
-        List<Key> notHeld = new ArrayList<>();
+        Map<Key, byte[]> shown = new HashMap<>();
+        List<Candidate> notHeld = new ArrayList<>();
         Buffer json = new Buffer();
         for (Candidate candidate : candidates) {
             Outcome outcome = documents.read(candidate.key(), null, json.clear());
             if (outcome == Outcome.FOUND) {
-                found.put(candidate.key(), counted(json.toArray()));
+                show(candidate, json.toArray(), shown);
             } else if (outcome == Outcome.NOT_HELD) {
-                notHeld.add(candidate.key());
+                notHeld.add(candidate);
             }
         }
         if (notHeld.isEmpty() || !mayBlock) {
             gaveUp = !notHeld.isEmpty();
-            return found;
+            return shown;
         }
         fromMemory = false;
-        Map<Key, byte[]> fetched = Waits.result(documents.fetchExisting(notHeld));
-        notHeld.forEach(
-                key -> Optional.ofNullable(fetched.get(key)).ifPresent(document -> found.put(key, counted(document))));
-        return found;
+        Map<Key, byte[]> fetched = Waits.result(
+                documents.fetchExisting(notHeld.stream().map(Candidate::key).toList()));
+        for (Candidate candidate : notHeld) {
+            Optional.ofNullable(fetched.get(candidate.key())).ifPresent(document -> show(candidate, document, shown));
+        }
+        return shown;
     }
 
-    private byte[] counted(byte[] document) {
-        answerBytes += document.length;
-        TooLargeException.check(answerBytes);
-        return document;
+    private void show(Candidate candidate, byte[] document, Map<Key, byte[]> shown) {
+        if (stillMatches(candidate, document)) {
+            byte[] selected = selection.apply(document);
+            answerBytes += selected.length;
+            TooLargeException.check(answerBytes);
+            shown.put(candidate.key(), selected);
+        }
     }
 
     private boolean stillMatches(Candidate candidate, byte[] document) {
-        return (request.filters().isEmpty()
-                        || documents.matches(candidate.key(), filter).orElse(true))
+        return (!asked.isFiltered() || filter.mayPass(candidate.key()))
                 && (Entries.fingerprint(document) == candidate.fingerprint()
                         || phrase.matches(
                                 SearchedText.of(columns.shape().search()).terms(document)));

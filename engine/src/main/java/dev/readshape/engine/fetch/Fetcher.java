@@ -18,6 +18,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.OversizedValueException;
 import dev.readshape.plan.source.SnapshotRead;
+import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
@@ -100,6 +101,22 @@ public final class Fetcher {
             }
             return fetchInRounds(layout, valid, page);
         }
+    }
+
+    /** Has the database put values in order, each a key of one part. Equal ones share a rank. It reads no table. */
+    public int[] ranks(ColumnType type, List<Key> values) {
+        Sql sql = snapshotReads
+                .dialect()
+                .keyTable(List.of(type), values)
+                .within("SELECT n, dense_rank() OVER (ORDER BY k0) FROM ", " k");
+        int[] ranks = new int[values.size()];
+        try (SnapshotRead snapshot = snapshotReads.open(List.of())) {
+            snapshot.query(
+                    sql,
+                    List.of(ColumnType.INTEGER, ColumnType.INTEGER),
+                    row -> ranks[(int) row.get(0).asLong()] = (int) row.get(1).asLong());
+        }
+        return ranks;
     }
 
     /** Only the database can tell whether some text is an {@code inet}, or a number within a {@code real}'s range. */

@@ -15,7 +15,6 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.SnapshotRead;
-import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Undecided;
@@ -209,24 +208,11 @@ public final class ListShape {
         return texts <= MOST_RANKED_TEXTS && (!shortPage || table.wantRankingAgain());
     }
 
-    /** Has the database put a column's distinct texts in order. It reads no table. */
     private void rank(PackedColumn column) {
         List<Key> texts = IntStream.range(0, column.entries.size)
                 .mapToObj(entry -> Key.of(column.entries.get(entry)))
                 .toList();
-        Sql sql = parts.fetcher()
-                .snapshotReads()
-                .dialect()
-                .keyTable(List.of(column.type()), texts)
-                .within("SELECT n, dense_rank() OVER (ORDER BY k0) FROM ", " k");
-        int[] ranks = new int[texts.size()];
-        try (SnapshotRead snapshot = parts.fetcher().snapshotReads().open(List.of())) {
-            snapshot.query(
-                    sql,
-                    List.of(ColumnType.INTEGER, ColumnType.INTEGER),
-                    row -> ranks[(int) row.get(0).asLong()] = (int) row.get(1).asLong());
-        }
-        column.dictionary.offerRanks(ranks);
+        column.dictionary.offerRanks(parts.fetcher().ranks(column.type(), texts));
     }
 
     private Answer askSource(Request request) {

@@ -8,11 +8,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /** An order over rows that start with its cells, one for each term. */
-final class RowOrder {
+public final class RowOrder {
     private final List<Plan.Order> terms;
     private final CellOrder[] cells;
 
-    RowOrder(List<Plan.Order> terms) {
+    public RowOrder(List<Plan.Order> terms) {
         this.terms = terms;
         this.cells =
                 terms.stream().map(term -> new CellOrder(term.value().type())).toArray(CellOrder[]::new);
@@ -23,7 +23,7 @@ final class RowOrder {
     }
 
     /** Throws {@link Undecided} on reaching a term that differs and that only the database can order. */
-    int compare(byte[] a, byte[] b) {
+    public int compare(byte[] a, byte[] b) {
         int sign = 0;
         for (int i = 0, aAt = 0, bAt = 0;
                 sign == 0 && i < cells.length;

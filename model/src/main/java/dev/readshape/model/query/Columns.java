@@ -14,7 +14,6 @@ import dev.readshape.plan.value.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The columns of a shape's rows, as a URL's parameters see them. A query can name the fields, but not the hidden columns that follow. */
@@ -51,20 +50,21 @@ public final class Columns {
         return new QueryParser(parameters, this).parse();
     }
 
-    /** The condition that some filters make, with any negation pushed down to the tests of single columns. It throws likewise. */
-    public Expr filter(Map<String, List<String>> parameters) {
-        return new FilterParser(this).parse(parameters, Set.of());
+    /** A search's filters, {@code select} and {@code order}. It throws likewise. */
+    public HitQuery hitQuery(Map<String, List<String>> parameters) {
+        return parameters.isEmpty() ? HitQuery.PLAIN : QueryParser.parseHits(parameters, this);
     }
 
-    /** The plan for the keys of the rows that pass a {@link #filter}. */
-    public Plan.Project keysPassing(Expr filter) {
+    /** The plan for the rows that pass a filter: each one's key, and then these values. */
+    public Plan.Project keysPassing(Expr filter, List<Expr> values) {
         List<Field> keyed = new ArrayList<>(all);
-        List<Plan.Output> key = new ArrayList<>();
+        List<Plan.Output> outputs = new ArrayList<>();
         for (Column column : shape.key()) {
-            key.add(new Plan.Output(column.name(), new Expr.Input(keyed.size(), column.type())));
+            outputs.add(new Plan.Output(column.name(), new Expr.Input(keyed.size(), column.type())));
             keyed.add(new Field.Stored(column.name(), column));
         }
-        return new Plan.Project(new Plan.Filter(ShapePlanner.plan(shape, keyed), filter), key);
+        values.forEach(value -> outputs.add(new Plan.Output("value" + outputs.size(), value)));
+        return new Plan.Project(new Plan.Filter(ShapePlanner.plan(shape, keyed), filter), outputs);
     }
 
     /** The order of a list's rows, where a query asks for none. */
@@ -91,6 +91,12 @@ public final class Columns {
     Expr.Input input(Field field) {
         int index = all.indexOf(field);
         return new Expr.Input(index, rows.outputs().get(index).value().type());
+    }
+
+    boolean hasPlain(String name) {
+        return Names.match(name, shape.fields(), Field::name)
+                .flatMap(Field::plainType)
+                .isPresent();
     }
 
     Expr.Input named(String name) {

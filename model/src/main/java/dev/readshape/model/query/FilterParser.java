@@ -41,7 +41,13 @@ final class FilterParser {
         this.columns = columns;
     }
 
-    Expr parse(Map<String, List<String>> parameters, Set<String> reserved) {
+    /** Whether a parameter's value starts with an operator. */
+    static boolean isTest(String text) {
+        Matcher test = TEST.matcher(text);
+        return test.matches() && OPERATORS.contains(test.group(2));
+    }
+
+    Expr.Junction parse(Map<String, List<String>> parameters, Set<String> reserved) {
         List<Expr> filters = new ArrayList<>();
         parameters.forEach((name, values) -> {
             for (String value : reserved.contains(name) ? List.<String>of() : values) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -88,6 +89,50 @@ record QueryParser(Map<String, List<String>> parameters, Columns columns) {
         }
         return new Plan.Project(
                 new Plan.TopN(rows, order, count("offset", 0), count("limit", Plan.UNLIMITED)), selected);
+    }
+
+    /** For a search. Where a field is called {@code select} or {@code order}, a test under that name is its filter. */
+    static HitQuery parseHits(Map<String, List<String>> parameters, Columns columns) {
+        Map<String, List<String>> filters = new LinkedHashMap<>();
+        Map<String, List<String>> terms = new HashMap<>();
+        parameters.forEach((name, values) -> values.forEach(value -> {
+            boolean isTerm = (name.equals("select") || name.equals("order"))
+                    && !(columns.hasPlain(name) && FilterParser.isTest(value));
+            (isTerm ? terms : filters)
+                    .computeIfAbsent(name, absent -> new ArrayList<>())
+                    .add(value);
+        }));
+        Expr.Junction filter = new FilterParser(columns).parse(filters, Set.of());
+        return new QueryParser(terms, columns).hits(filter);
+    }
+
+    private HitQuery hits(Expr.Junction filter) {
+        List<Output> outputs = parameters.containsKey("select") ? outputs() : List.of();
+        List<Plan.Output> selected = new ArrayList<>();
+        for (Output output : outputs) {
+            if (output.term().function() != null) {
+                throw Columns.invalid(
+                        "a search gives documents, so it cannot select the aggregate " + output.name(),
+                        "select fields only; for the number of hits send Prefer: count=exact, and to group rows use a list");
+            }
+            selected.add(new Plan.Output(output.name(), output.term().plain()));
+        }
+        List<Plan.Order> order = items("order").stream()
+                .map(item -> sort(item, outputs, this::rankable))
+                .toList();
+        return new HitQuery(filter, selected, order);
+    }
+
+    /** Where only the source can order a search's values, they are sent to it, so it must be able to read them back. */
+    private Expr rankable(Term term) {
+        Expr.Input column = term.plain();
+        if (!column.type().kind().survivesJson()) {
+            throw Columns.invalid(
+                    "%s is of type %s, which a search cannot be ordered by"
+                            .formatted(columns.nameOf(column), column.type().sql()),
+                    "order by another field, such as an `sql` field that takes a number or a text from it");
+        }
+        return column;
     }
 
     /** A term as an output of the aggregate. */

@@ -24,7 +24,7 @@ record ListRoute(Engine engine) implements Api.Route {
         ListShape list = engine.list(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET);
         Request request = exchange.request();
-        boolean counted = request.headers().lists("Prefer", "count=exact");
+        boolean counted = Reads.isCounted(request);
         Reads reads = new Reads(engine);
         reads.runOnShape(
                 exchange,
@@ -33,19 +33,9 @@ record ListRoute(Engine engine) implements Api.Route {
                                 list.query(path.subList(1, path.size()), request.parameters(), counted),
                                 Answer::retainedBytes),
                         answer -> {
-                            if (answer.heading().fromMemory()) {
-                                reads.fromMemory(exchange);
-                            } else {
-                                reads.fromSource(exchange);
-                            }
-                            exchange.headers().put(Exchange.headerLine("Content-Range", range(answer.heading())));
+                            reads.describe(exchange, answer.heading());
                             send(exchange, answer);
                         }));
-    }
-
-    private static String range(Answer.Heading heading) {
-        return (heading.rows() == 0 ? "*" : heading.offset() + "-" + (heading.offset() + heading.rows() - 1)) + "/"
-                + (heading.total().isPresent() ? Long.toString(heading.total().getAsLong()) : "*");
     }
 
     private static void send(Exchange exchange, Answer answer) {

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.list.Answer;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -66,6 +68,26 @@ record Reads(Engine engine) {
 
     void fromSource(Exchange exchange) {
         exchange.headers().put(FROM_SOURCE);
+    }
+
+    /** Whether the request asks for a total. */
+    static boolean isCounted(Request request) {
+        return request.headers().lists("Prefer", "count=exact");
+    }
+
+    /** Says where a page of rows or hits came from, and which they are. */
+    void describe(Exchange exchange, Answer.Heading heading) {
+        if (heading.fromMemory()) {
+            fromMemory(exchange);
+        } else {
+            fromSource(exchange);
+        }
+        exchange.headers().put(Exchange.headerLine("Content-Range", range(heading)));
+    }
+
+    private static String range(Answer.Heading heading) {
+        return (heading.rows() == 0 ? "*" : heading.offset() + "-" + (heading.offset() + heading.rows() - 1)) + "/"
+                + (heading.total().isPresent() ? Long.toString(heading.total().getAsLong()) : "*");
     }
 
     private static long checksum(Checksum kind, byte[] bytes, int length) {

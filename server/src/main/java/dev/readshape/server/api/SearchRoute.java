@@ -1,6 +1,7 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.list.Answer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.search.Search;
@@ -42,24 +43,28 @@ final class SearchRoute implements Api.Route {
                 exchange,
                 () -> exchange.after(
                         exchange.paced(search.find(query), SearchHits::documentBytes),
-                        hits -> respond(exchange, hits)));
+                        hits -> respond(exchange, query, hits)));
     }
 
     private static SearchQuery query(Request request) {
         String text = request.parameter(TEXT)
                 .orElseThrow(() -> new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT, "the parameter q is missing", "add ?q= and the words to find"));
-        Map<String, List<String>> filters = new LinkedHashMap<>(request.parameters());
-        filters.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, Reads.FRESH));
-        return new SearchQuery(text, filters, request.count(OFFSET, 0), request.count(LIMIT, SearchQuery.USUAL_LIMIT));
+        Map<String, List<String>> others = new LinkedHashMap<>(request.parameters());
+        others.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, Reads.FRESH));
+        return new SearchQuery(
+                text,
+                others,
+                request.count(OFFSET, 0),
+                request.count(LIMIT, SearchQuery.USUAL_LIMIT),
+                Reads.isCounted(request));
     }
 
-    private void respond(Exchange exchange, SearchHits hits) {
-        if (hits.fromMemory()) {
-            reads.fromMemory(exchange);
-        } else {
-            reads.fromSource(exchange);
-        }
+    private void respond(Exchange exchange, SearchQuery query, SearchHits hits) {
+        reads.describe(
+                exchange,
+                new Answer.Heading(
+                        hits.fromMemory(), query.offset(), hits.hits().size(), hits.total()));
         exchange.headers().put(Exchange.JSON);
         exchange.respond(HttpResponseStatus.OK, hits.toJson());
     }

@@ -111,24 +111,30 @@ public final class OpenApi {
             }
         }
         if (!shape.search().isEmpty()) {
-            Map<String, Object> hit =
-                    whole(object("key", array(object()), "score", object("type", "number"), "document", document));
+            Map<String, Object> hit = whole(
+                    object("key", array(object()), "score", object("type", "number"), "document", selectable(shape)));
             add(
                     path("search", name),
                     "get",
                     new Operation("search." + name, name, "Documents that have all the words")
                             .query("q", TEXT, "The words to find.", true)
+                            .query("select", TEXT, "The fields of each document, such as `a,renamed:b`.")
+                            .query("order", TEXT, "The order of all hits, such as `a.desc,b`.")
                             .paged()
                             .fresh()
                             .filters(shape.fields())
-                            .responds("200", "The hits, best first", array(hit)));
+                            .respondsWithPage("The hits, best first unless there is an order", array(hit)));
         }
     }
 
     /** No field is required, since {@code select} decides which there are. */
+    private static Map<String, Object> selectable(Shape shape) {
+        return object("type", "object", "properties", Schemas.properties(shape.fields()));
+    }
+
     private void addList(Shape shape) {
         String name = shape.name();
-        define(name, object("type", "object", "properties", Schemas.properties(shape.fields())));
+        define(name, selectable(shape));
         add(
                 path("lists", name),
                 "get",
@@ -148,8 +154,7 @@ public final class OpenApi {
                 .paged()
                 .fresh()
                 .filters(list.fields())
-                .header("Prefer", "`count=exact` puts the total into Content-Range.")
-                .responds("200", "The rows", array(reference(list.name())));
+                .respondsWithPage("The rows", array(reference(list.name())));
     }
 
     private void addCounter(Model.Counter counter) {

@@ -90,6 +90,19 @@ final class Operation {
         return this;
     }
 
+    /** A page, which can come with the total. */
+    Operation respondsWithPage(String description, Object schema) {
+        Map<String, Object> range =
+                object("description", "Which came, and of how many, such as `0-9/42`.", "schema", Schemas.TEXT);
+        responses.put(
+                "200",
+                object(
+                        "description", description,
+                        "headers", object("Content-Range", range),
+                        "content", content("application/json", schema)));
+        return header("Prefer", "`count=exact` puts the total into Content-Range.");
+    }
+
     Operation tagged() {
         responses.put("304", object("description", "It still has the ETag that was sent"));
         return header("If-None-Match", "The ETag of a copy that the client has.");

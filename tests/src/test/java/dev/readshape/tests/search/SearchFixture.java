@@ -64,6 +64,15 @@ final class SearchFixture implements AutoCloseable {
     }
 
     SearchHits search(String text, int offset, int limit, String... filters) {
+        return run(text, offset, limit, false, filters);
+    }
+
+    /** The same with the total. */
+    SearchHits counted(String text, int offset, int limit, String... filters) {
+        return run(text, offset, limit, true, filters);
+    }
+
+    private SearchHits run(String text, int offset, int limit, boolean counted, String... filters) {
         Map<String, List<String>> parameters = new LinkedHashMap<>();
         for (String filter : filters) {
             String[] parts = filter.split("=", 2);
@@ -72,7 +81,7 @@ final class SearchFixture implements AutoCloseable {
         return Waits.result(engine.engine()
                 .feature(Searches.class)
                 .search("parcel")
-                .find(new SearchQuery(text, parameters, offset, limit)));
+                .find(new SearchQuery(text, parameters, offset, limit, counted)));
     }
 
     static List<Integer> keys(SearchHits hits) {

@@ -70,7 +70,7 @@ class SearchTest {
                 List<String> filter = randomFilter(random);
                 List<Integer> expected = parcels
                         .database
-                        .column("SELECT id FROM parcel p WHERE %s AND %s AND %s"
+                        .column("SELECT id FROM parcel p WHERE %s AND %s AND %s ORDER BY weight DESC, town, id"
                                 .formatted(holds(first), holds(second), filter.get(1)))
                         .stream()
                         .map(Integer::valueOf)
@@ -82,6 +82,13 @@ class SearchTest {
                         .containsExactlyInAnyOrderElementsOf(expected);
                 assertThat(SearchFixture.keys(parcels.search(first + " " + second, 1, 2, filter.get(0))))
                         .containsExactlyElementsOf(all.stream().skip(1).limit(2).toList());
+                assertThat(parcels.counted(first + " " + second, 0, 1, filter.get(0))
+                                .total())
+                        .hasValue(expected.size());
+                assertThat(parcels.counted(first, 0, 1).total())
+                        .hasValue(parcels.database.number("SELECT count(*) FROM parcel p WHERE " + holds(first)));
+                assertThat(parcels.find(first + " " + second, filter.get(0), "order=weight.desc,town"))
+                        .isEqualTo(expected);
                 found += all.size();
             }
             assertThat(found).isGreaterThan(20);
@@ -142,6 +149,16 @@ class SearchTest {
             assertThat(response.orThrow().replaceFirst("\"score\":[\\d.]+", "\"score\":1"))
                     .isEqualTo("[{\"key\":[\"no\",2],\"score\":1,\"document\":{\"n\":2,\"name\":\"Tromsø\"}}]");
             assertThat(response.header("Readshape-Served-From")).isEqualTo("memory");
+            assertThat(response.header("Content-Range")).isEqualTo("0-0/*");
+
+            Http counting = readshape.http().withHeader("Prefer", "count=exact");
+            Http.Response page = counting.get("/v1/search/town?q=tromso&select=number:n&order=n.desc&offset=1");
+            assertThat(page.orThrow()).startsWith("[{\"key\":[\"no\",1],").endsWith("\"document\":{\"number\":1}}]");
+            assertThat(page.header("Content-Range")).isEqualTo("1-1/2");
+            assertThat(counting.get("/v1/search/town?q=tromso&limit=0").header("Content-Range"))
+                    .isEqualTo("*/2");
+            assertThat(counting.get("/v1/search/town?q=tromso&order=m").status())
+                    .isEqualTo(400);
             assertThat(readshape.http().get("/v1/search/town").status()).isEqualTo(400);
             assertThat(readshape.http().get("/v1/search/town?q=a&limt=1").status())
                     .isEqualTo(400);

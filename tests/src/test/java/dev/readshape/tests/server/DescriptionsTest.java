@@ -49,6 +49,22 @@ class DescriptionsTest {
                             "/v1/counters/views/{code}",
                             "/v1/appends/new_reviews")
                     .doesNotContainKey("/v1/search/items");
+            assertThat(parsed.getOpenAPI()
+                            .getPaths()
+                            .get("/v1/search/rich")
+                            .getGet()
+                            .getParameters())
+                    .extracting(parameter -> parameter.getName())
+                    .contains("select", "order", "Prefer");
+            Schema hits = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
+                    .getSchema(new ObjectMapper()
+                            .readTree(description)
+                            .requiredAt("/paths/~1v1~1search~1rich/get/responses/200/content/application~1json/schema")
+                            .toString());
+            String selected =
+                    http.get("/v1/search/rich?q=apple&select=id&fresh=true").orThrow();
+            assertThat(selected).contains("{\"id\":1}");
+            assertThat(hits.validate(selected, InputFormat.JSON)).isEmpty();
 
             Schema rich = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
                     .getSchema(new ObjectMapper()
