@@ -128,7 +128,7 @@ class HealthTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             inspect | readshape-supervisor    | /v1/sync           |
-            mark    | readshape-barrier       | /v1/verify         |
+            mark    | readshape-commit-fence  | /v1/verify         |
             writes  | readshape-append-events | /v1/appends/events | {"parcel_id":3,"seq":1,"state":"new"}
             """)
     void aDeadThreadTurnsLiveRedAndNobodyWaitsForIt(String method, String thread, String path, @Nullable String body) {

@@ -30,7 +30,7 @@ class SearchPageTest {
             }
             parcels.database.execute("CREATE INDEX by_parcel ON step (parcel_id);" + NUMBERS.formatted(24_000) + """
                     INSERT INTO parcel SELECT n, 1 + n % 2,
-                        'Oslo ' || substr('aBcDéF', 1 + n % 6, 1 + n % 4) || ' ' || n * 7919 % 1000,
+                        'Oslo ' || substr('aBcDéF', 1 + n % 6, 1 + n % 4) || ' ' || (n * 7919 % 1000),
                         nullif(n * 31 % 997, 5), NULL
                     FROM numbers""");
             parcels.engine
@@ -144,7 +144,7 @@ class SearchPageTest {
                     List.of("select=town,town", "two values called town", "name them"),
                     List.of("select=town,count()", "aggregate count", "count=exact"),
                     List.of("order=wieght", "no field wieght", "weight"),
-                    List.of("order=weight.dsc", "cannot order by weight.dsc", "desc"),
+                    List.of("order=weight.desk", "cannot order by weight.desk", "desc"),
                     List.of("order=steps", "steps is not a plain value", "plain-valued"))) {
                 assertThatThrownBy(() -> parcels.search("oslo", 0, 1, wrong.get(0)))
                         .hasMessageContaining(wrong.get(1))
