@@ -134,6 +134,26 @@ abstract class SinkContract<S extends Store> {
     }
 
     @Test
+    void skipsNoChangeAcrossAReload() {
+        Random random = new Random(2);
+        try (Instance instance = new Instance(model())) {
+            instance.deliver();
+            shop.model("key: code, fields: [code, note]", store.kind(), store.address());
+            CompletableFuture<Void> writes = CompletableFuture.runAsync(() -> {
+                for (int round = 0; round < 10; round++) {
+                    shop.writeAtRandom(random, 20);
+                }
+            });
+
+            Waits.result(instance.engine.reload((spec, problems) -> {}));
+
+            writes.join();
+            shop.database.execute("UPDATE parcel SET note = 'after' WHERE id % 2 = 0");
+            shop.assertConverges(store, "SELECT code, json_build_object('code', code, 'note', note) FROM parcel");
+        }
+    }
+
+    @Test
     void verifyFindsAndRepairsWhatWasChangedBehindItsBack() {
         try (Instance instance = new Instance(model())) {
             instance.deliver();
