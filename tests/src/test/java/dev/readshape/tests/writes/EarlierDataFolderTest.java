@@ -12,6 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -23,6 +26,9 @@ import org.junit.jupiter.api.Test;
 class EarlierDataFolderTest {
     private static final Path FIXTURE =
             Path.of(System.getProperty("readshape.root"), "tests/src/test/resources/fixtures/folder-06e7b1d");
+
+    /** Within a day of the fixture's making, after which its idempotency key expires. */
+    private static final Clock SOON_AFTER = Clock.fixed(Instant.parse("2027-01-03T04:00:00Z"), ZoneOffset.UTC);
 
     @Test
     void opensWithAllItsCountersAndUnflushedIncrementsAndNeedsNoSetup() throws IOException {
@@ -36,7 +42,7 @@ class EarlierDataFolderTest {
             Folders.copy(FIXTURE.resolve("data"), fixture.dataFolder());
             assertThat(database.column("SELECT views FROM page ORDER BY id")).containsExactly("105", "207", "300");
 
-            fixture.start().awaitReady().assertHeldEqualsSql();
+            fixture.clock(SOON_AFTER).start().awaitReady().assertHeldEqualsSql();
             DurableCounter views = fixture.engine().feature(Counters.class).get("views");
             assertThat(List.of(read(views, "1"), read(views, "2"), read(views, "3")))
                     .containsExactly(115L, 227L, 270L);
