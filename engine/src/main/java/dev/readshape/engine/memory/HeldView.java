@@ -233,7 +233,7 @@ public final class HeldView {
 
     /** Some stale keys. They stay listed until they get a group. */
     List<Key> staleKeys(int most) {
-        if (stale.isEmpty() && staleCursor < PackedMap.SCANNED) {
+        if (stale.size() < most && staleCursor < PackedMap.SCANNED) {
             staleCursor = store.scan(staleCursor, 4 * most, (key, group) -> {
                 if (group[0] == Group.STALE) {
                     stale.add(key);

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,9 @@ public final class Residency {
     private final boolean isList;
     private final boolean warms;
     private final Set<Key> toWarm = new LinkedHashSet<>();
+    /** What the scan of all documents has reached. It is kept apart, or steady changes would never let the scan go on. */
+    private final Set<Key> scanned = new LinkedHashSet<>();
+
     private int warmCursor;
     private boolean warmingAll;
     private int expiryCursor = PackedMap.SCANNED;
@@ -96,20 +100,24 @@ public final class Residency {
         if (views.stream().anyMatch(view -> view.mode() == Mode.LOADING)) {
             return List.of();
         }
-        while (toWarm.isEmpty() && warmCursor < PackedMap.SCANNED) {
-            warmCursor = root.scan(warmCursor, most, (key, group) -> toWarm.add(key));
+        while (scanned.isEmpty() && warmCursor < PackedMap.SCANNED) {
+            warmCursor = root.scan(warmCursor, most, (key, group) -> scanned.add(key));
         }
-        return toWarm.stream().limit(most).toList();
+        return Stream.concat(scanned.stream(), toWarm.stream().limit(most))
+                .distinct()
+                .toList();
     }
 
     public void stopWarming() {
         toWarm.clear();
+        scanned.clear();
         warmCursor = PackedMap.SCANNED;
         warmingAll = false;
     }
 
     public void warmed(List<Key> documents) {
         documents.forEach(toWarm::remove);
+        documents.forEach(scanned::remove);
         warmingAll &= warmCursor < PackedMap.SCANNED;
     }
 
@@ -160,7 +168,7 @@ public final class Residency {
     }
 
     boolean hasWork() {
-        return !toWarm.isEmpty() || warmCursor < PackedMap.SCANNED;
+        return !toWarm.isEmpty() || !scanned.isEmpty() || warmCursor < PackedMap.SCANNED;
     }
 
     boolean warms() {

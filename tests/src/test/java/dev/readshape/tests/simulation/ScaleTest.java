@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.MovingClock;
 import dev.readshape.tests.support.Parcels;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +27,7 @@ class ScaleTest {
 
     @ParameterizedTest
     @EnumSource
-    void aLoadOfSeveralChunksIsRightUnderLiveWrites(Database.Kind kind) {
+    void aLoadOfSeveralChunksEndsAndIsRightUnderLiveWrites(Database.Kind kind) {
         try (Database database = kind.create();
                 EngineFixture fixture = new EngineFixture(database, """
                         documents:
@@ -34,7 +36,7 @@ class ScaleTest {
                             fields:
                               - latest: {many: item, order: id desc, limit: 2, value: amount}
                               - total: {sum: item.amount}
-                          recent: {from: item, where: id % 100 < 3, keep: 10d after day, fields: [amount]}
+                          recent: {from: item, where: id % 100 < 20, keep: 10d after day, fields: [amount]}
                         """)
                         .clock(new MovingClock(Instant.parse("2026-01-20T00:00:00Z")))) {
             database.execute("""
@@ -48,7 +50,11 @@ class ScaleTest {
             fixture.setup();
             fixture.start();
             Dice dice = new Dice(1);
+            long deadline = Waits.deadline(Duration.ofSeconds(40));
             do {
+                assertThat(Waits.hasPassed(deadline))
+                        .as("whether the writes keep it from being ready")
+                        .isFalse();
                 database.execute("""
                         BEGIN;
                         UPDATE item SET owner_id = %d, amount = amount + 1, day = '2026-01-%d' WHERE id = %d;
