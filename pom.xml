@@ -13,6 +13,7 @@
   <modules>
     <module>prevalence</module>
     <module>plan</module>
+    <module>sql</module>
     <module>model</module>
     <module>engine</module>
     <module>postgres</module>
@@ -49,6 +50,11 @@
       <dependency>
         <groupId>dev.readshape</groupId>
         <artifactId>readshape-plan</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -154,6 +160,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-jdk14</artifactId>
         <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.jsqlparser</groupId>
+        <artifactId>jsqlparser</artifactId>
+        <version>5.4</version>
       </dependency>
       <dependency>
         <groupId>org.snakeyaml</groupId>

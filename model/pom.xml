@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
-      <artifactId>readshape-plan</artifactId>
+      <artifactId>readshape-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>

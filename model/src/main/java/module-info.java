@@ -1,6 +1,6 @@
 /** Parses readshape.yaml and binds it to a database catalog. */
 module dev.readshape.model {
-    requires transitive dev.readshape.plan;
+    requires transitive dev.readshape.sql;
     requires org.snakeyaml.engine;
 
     exports dev.readshape.model;

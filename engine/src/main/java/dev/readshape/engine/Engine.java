@@ -43,6 +43,7 @@ public final class Engine implements AutoCloseable {
     private final ListShape.Parts listParts;
     private final NamedParts<DocumentShape> documents = new NamedParts<>("document shape");
     private final NamedParts<ListShape> lists = new NamedParts<>("list");
+    private final NamedParts<QueryShape> queries = new NamedParts<>("query");
     private final List<Feature> features = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile ModelSpec model;
@@ -151,6 +152,15 @@ public final class Engine implements AutoCloseable {
     /** As {@link NamedParts#all}. */
     public List<DocumentShape> allDocuments() {
         return documents.all();
+    }
+
+    public QueryShape query(String name) {
+        return queries.get(name);
+    }
+
+    /** As {@link NamedParts#all}. */
+    public List<QueryShape> allQueries() {
+        return queries.all();
     }
 
     /** Completes once every commit that finished before this call is being served, migrations included. */

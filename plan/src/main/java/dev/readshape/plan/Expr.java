@@ -22,6 +22,11 @@ public sealed interface Expr {
     @FunctionalInterface
     interface Inputs {
         Value get(int index);
+
+        /** Works out one of the forms that take more than inputs: a subplan, a fragment or the time. */
+        default Value resolve(Expr expr) {
+            throw new Undecided();
+        }
     }
 
     ColumnType type();
@@ -37,7 +42,7 @@ public sealed interface Expr {
      * @throws Undecided where that takes a table, or only the database can tell, as after an overflow
      */
     default Value evaluate(Inputs inputs) {
-        throw new Undecided();
+        return inputs.resolve(this);
     }
 
     /** Whether a {@code WHERE} would let the row through. */
@@ -80,7 +85,7 @@ public sealed interface Expr {
     /** A part of the key that a reader gives. */
     record Parameter(int index, ColumnType type) implements Expr {}
 
-    /** An output of the plan below, or an argument of a {@link Fragment}. */
+    /** An output of the plan below, an argument of a {@link Fragment}, or a variable of a {@link QueryPlan}. */
     record Input(int index, ColumnType type) implements Expr {
         @Override
         public Value evaluate(Inputs inputs) {
@@ -126,6 +131,43 @@ public sealed interface Expr {
         @Override
         public ColumnType type() {
             return ColumnType.NESTED;
+        }
+    }
+
+    /** A subquery in SQL: the result for the first row of a plan, which may read the variables around it. */
+    record Subplan(QueryPlan plan, Expr result, Value overNoRows) implements Expr {
+        @Override
+        public ColumnType type() {
+            return result.type();
+        }
+    }
+
+    /** The source's present time, as a timestamp with a time zone. */
+    record Now(ColumnType type) implements Expr {}
+
+    /** A value that moves only one way as {@link Now} does. Where it is the same at two times, it is so between them. */
+    record Timed(Expr operand) implements Expr {
+        @Override
+        public ColumnType type() {
+            return operand.type();
+        }
+
+        @Override
+        public List<Expr> children() {
+            return List.of(operand);
+        }
+    }
+
+    /** A call of a function or an operator. */
+    record Apply(SqlFunction function, List<Expr> children) implements Expr {
+        @Override
+        public ColumnType type() {
+            return function.type();
+        }
+
+        @Override
+        public Value evaluate(Inputs inputs) {
+            return function.apply(children, inputs);
         }
     }
 

@@ -113,8 +113,9 @@ final class PostgresCatalog implements Catalog {
     }
 
     @Override
-    public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
-        String from = noRows(row, ROW) + (parent == null ? "" : ", " + noRows(parent, PARENT));
+    public ColumnType typeOf(String expression, @Nullable Table row, @Nullable Table parent) {
+        String from = (row == null ? "(SELECT LIMIT 0) " + ROW : noRows(row, ROW))
+                + (parent == null ? "" : ", " + noRows(parent, PARENT));
         String sql = source.dialect().escape("""
                 SELECT t.oid, CASE WHEN t.typcollation <> 0 THEN pg_collation_for(x::text)::regcollation::oid END
                 FROM (SELECT) one LEFT JOIN (SELECT %s AS x FROM %s OFFSET 0) probe ON true

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** PostgreSQL's SQL. */
 final class PostgresDialect implements Dialect {
@@ -66,6 +67,11 @@ final class PostgresDialect implements Dialect {
                 "(SELECT %s FROM jsonb_to_recordset(CAST(? AS jsonb)) AS keys(%s)%s)"
                         .formatted(selected, declared, limit < 100 ? " LIMIT " + limit : ""),
                 Value.of(json.put(']').toString()));
+    }
+
+    @Override
+    public Optional<String> clock() {
+        return Optional.of("SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS bigint)");
     }
 
     @Override

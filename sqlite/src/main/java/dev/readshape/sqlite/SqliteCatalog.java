@@ -40,9 +40,13 @@ record SqliteCatalog(SqliteSource source, List<Table> tables) implements Catalog
     }
 
     @Override
-    public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
+    public ColumnType typeOf(String expression, @Nullable Table row, @Nullable Table parent) {
         String sql = "SELECT %s FROM %s %s%s"
-                .formatted(expression, row.sql(), ROW, parent == null ? "" : ", " + parent.sql() + " " + PARENT);
+                .formatted(
+                        expression,
+                        row == null ? "(SELECT 1)" : row.sql(),
+                        ROW,
+                        parent == null ? "" : ", " + parent.sql() + " " + PARENT);
         return source.withConnection(connection -> {
             try {
                 connection.prepareStatement(sql).close();

@@ -7,6 +7,7 @@ import dev.readshape.model.spec.ModelSpec.SinkSpec;
 import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.model.yaml.Variables;
+import dev.readshape.model.yaml.Yaml;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class ModelParser {
     }
 
     ModelSpec model(Path file, Mapping root) {
-        root.allowOnly(problems, "source", "documents", "lists", "counters", "appends", "sinks", "workload");
+        root.allowOnly(problems, "source", "documents", "lists", "queries", "counters", "appends", "sinks", "workload");
         List<ShapeSpec> shapes = new ArrayList<>(section(root, "documents", this::document));
         shapes.addAll(section(root, "lists", this::list));
         return new ModelSpec(
@@ -48,6 +49,7 @@ final class ModelParser {
                         .orElse(null),
                 variables,
                 List.copyOf(shapes),
+                entries(root, "queries", this::query),
                 section(root, "counters", this::counter),
                 section(root, "appends", this::append),
                 section(root, "sinks", this::sink),
@@ -60,13 +62,17 @@ final class ModelParser {
     }
 
     private <T> List<T> section(Mapping root, String section, BiFunction<Text, Mapping, T> parser) {
+        return entries(root, section, (name, value) -> parser.apply(name, value.mapping(name.value())));
+    }
+
+    private <T> List<T> entries(Mapping root, String section, BiFunction<Text, Yaml, T> parser) {
         return problems.attemptEach(
                 expanded(root, section).map(Mapping::entries).orElse(List.of()), entry -> {
                     Text name = entry.name();
                     if (!NAME.matcher(name.value()).matches()) {
                         problems.add(name.at(), name + " cannot be a name", "use up to 63 letters, digits, _ and -");
                     }
-                    return parser.apply(name, entry.value().mapping(name.value()));
+                    return parser.apply(name, entry.value());
                 });
     }
 
@@ -90,7 +96,7 @@ final class ModelParser {
         Optional<Text> where = option(options, "where", text -> text);
         Optional<List<SortSpec>> order = problems.attempt(() -> FieldParser.order(options));
         Optional<ShapeSpec.KeepSpec> keep = option(options, "keep", ModelParser::keep);
-        Optional<String> load = option(options, "load", text -> text.oneOf("load", "all", "on-demand"));
+        boolean onDemand = loadsOnDemand(options);
         Optional<List<Text>> search = problems.attempt(() -> options.findTexts("search"));
         boolean bypass = bypassesRowSecurity(options);
         own.throwIfAny();
@@ -102,10 +108,40 @@ final class ModelParser {
                 where.orElse(null),
                 order.orElse(List.of()),
                 keep.orElse(null),
-                load.equals(Optional.of("on-demand")),
+                onDemand,
                 fields.orElseThrow(),
                 search.orElse(List.of()),
                 bypass);
+    }
+
+    private QuerySpec query(Text name, Yaml value) {
+        claim(name);
+        if (!(value instanceof Mapping options)) {
+            return new QuerySpec(name, value.text(name.value()), false, List.of(), false, false);
+        }
+        options.allowOnly(problems, "sql", "one", "defaults", "load", ROW_SECURITY);
+        List<Mapping.Entry> defaults = options.find("defaults")
+                .map(found -> found.mapping("defaults").entries())
+                .orElse(List.of());
+        return new QuerySpec(
+                name,
+                options.requireText("sql", "give the SELECT under `sql`"),
+                option(options, "one", text -> text.isTrue("one")).orElse(false),
+                problems.attemptEach(
+                        defaults,
+                        entry -> new QuerySpec.Default(
+                                entry.name(),
+                                entry.value().items().stream()
+                                        .map(item -> item.text(entry.name().value()))
+                                        .toList(),
+                                entry.value() instanceof Yaml.Sequence)),
+                loadsOnDemand(options),
+                bypassesRowSecurity(options));
+    }
+
+    private boolean loadsOnDemand(Mapping options) {
+        return option(options, "load", text -> text.oneOf("load", "all", "on-demand"))
+                .equals(Optional.of("on-demand"));
     }
 
     private static ShapeSpec.KeepSpec keep(Text text) {
@@ -174,7 +210,7 @@ final class ModelParser {
             problems.add(
                     name.at(),
                     "two shapes are called " + name,
-                    "documents, lists and counters share their names: rename one");
+                    "documents, lists, queries and counters share their names: rename one");
         }
     }
 }

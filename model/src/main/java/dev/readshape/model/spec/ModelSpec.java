@@ -26,6 +26,7 @@ public record ModelSpec(
         @Nullable Text source,
         Variables variables,
         List<ShapeSpec> shapes,
+        List<QuerySpec> queries,
         List<CounterSpec> counters,
         List<AppendSpec> appends,
         List<SinkSpec> sinks,

@@ -1,7 +1,9 @@
 package dev.readshape.plan.source;
 
+import dev.readshape.plan.Semantics;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
 import java.util.List;
@@ -31,7 +33,7 @@ public interface Catalog {
      *
      * @throws IllegalArgumentException with the database's own message
      */
-    ColumnType typeOf(String expression, Table row, @Nullable Table parent);
+    ColumnType typeOf(String expression, @Nullable Table row, @Nullable Table parent);
 
     /** What in a valid expression can change while the rows do not, if anything. */
     Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent);
@@ -39,6 +41,15 @@ public interface Catalog {
     /** Text that changes with whatever a query's results depend on beyond its tables, such as a function's body. */
     default String definitionsBehind(String sql) {
         return "";
+    }
+
+    /** Has the database check a query. It throws a {@link Statement.Refusal} with the database's own message. */
+    default Description describe(Statement statement) {
+        throw new UnsupportedOperationException();
+    }
+
+    default Semantics semantics() {
+        throw new UnsupportedOperationException();
     }
 
     /** SQL for a NULL of the given type. */

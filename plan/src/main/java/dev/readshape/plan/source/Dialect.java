@@ -10,6 +10,7 @@ import dev.readshape.plan.value.ValueKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The places where the databases' SQL differs. */
@@ -21,6 +22,11 @@ public interface Dialect {
 
     /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
     Sql keyTable(List<ColumnType> types, List<Key> keys);
+
+    /** A query for the source's present time in microseconds since 1970; empty where it runs on this process's clock. */
+    default Optional<String> clock() {
+        return Optional.empty();
+    }
 
     /** The placeholder for a value of this type. */
     String parameter(ColumnType type);

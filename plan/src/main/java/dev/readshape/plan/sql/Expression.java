@@ -58,7 +58,11 @@ public record Expression(List<Token> tokens, ColumnType type) {
     public record Call(String name, List<List<Token>> arguments) {}
 
     public List<Call> calls() {
-        List<Token> words = words();
+        return calls(words());
+    }
+
+    /** The calls among some tokens that have no spaces between them. */
+    public static List<Call> calls(List<Token> words) {
         List<Call> calls = new ArrayList<>();
         for (int i = 0; i + 1 < words.size(); i++) {
             if (words.get(i) instanceof Token.Plain name

@@ -28,6 +28,13 @@ public final class SqlLexer {
      * @throws IllegalArgumentException if a quote or a comment is left open, or the text holds a NUL
      */
     public static List<Token.Plain> tokens(String sql, boolean bracketsQuoteNames) {
+        return tokensByLine(sql, bracketsQuoteNames).stream()
+                .map(token -> token.is(Kind.SPACE) ? new Token.Plain(Kind.SPACE, " ") : token)
+                .toList();
+    }
+
+    /** The same, but a space keeps its line breaks. */
+    static List<Token.Plain> tokensByLine(String sql, boolean bracketsQuoteNames) {
         if (sql.indexOf('\0') >= 0) {
             throw new IllegalArgumentException("SQL cannot hold a NUL character");
         }
@@ -37,7 +44,10 @@ public final class SqlLexer {
         while (at < sql.length()) {
             Token.Plain token = next(sql, at, rules);
             at += token.text().length();
-            tokens.add(token.kind() == Kind.SPACE ? new Token.Plain(Kind.SPACE, " ") : token);
+            tokens.add(
+                    token.is(Kind.SPACE)
+                            ? new Token.Plain(Kind.SPACE, " " + token.text().replaceAll("[^\\n]", ""))
+                            : token);
         }
         return tokens;
     }

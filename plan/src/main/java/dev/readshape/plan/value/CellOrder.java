@@ -10,10 +10,16 @@ public final class CellOrder {
     private final ColumnType type;
     private final boolean decidable;
     private final KeyForm textForm;
+    private final @Nullable CellOrder elements;
     private final Map<Value, Integer> labelRanks = new HashMap<>();
 
     public CellOrder(ColumnType type) {
+        this(type, null);
+    }
+
+    private CellOrder(ColumnType type, @Nullable CellOrder elements) {
         this.type = type;
+        this.elements = elements;
         decidable = type.hasPlainOrder();
         textForm = KeyForm.of(type);
         type.labels().forEach(label -> labelRanks.put(Value.of(label), labelRanks.size()));
@@ -21,6 +27,11 @@ public final class CellOrder {
 
     public ColumnType type() {
         return type;
+    }
+
+    /** The order of arrays that memory has built. A stored one may have other bounds, which count and are not held. */
+    public static CellOrder ofBuilt(ColumnType type) {
+        return new CellOrder(type, type.element() == null ? null : new CellOrder(type.element()));
     }
 
     /** An order for finding equal values, which memory knows even where only the database can sort them. */
@@ -40,6 +51,9 @@ public final class CellOrder {
         }
         if (Cells.identical(a, aAt, b, bAt)) {
             return 0;
+        }
+        if (elements != null) {
+            return compareArrays(new Value(a, aAt), new Value(b, bAt), elements);
         }
         if (!decidable) {
             throw new Undecided();
@@ -63,6 +77,13 @@ public final class CellOrder {
     @Override
     public int hashCode() {
         return type.hashCode();
+    }
+
+    private static int compareArrays(Value first, Value second, CellOrder order) {
+        return Arrays.compare(
+                JsonValues.elements(first, order.type).toArray(Value[]::new),
+                JsonValues.elements(second, order.type).toArray(Value[]::new),
+                (a, b) -> a.isNull() || b.isNull() ? Boolean.compare(a.isNull(), b.isNull()) : order.compare(a, b));
     }
 
     private int compareUnlike(Value a, Value b) {

@@ -46,6 +46,11 @@ public record ColumnType(
         return rules.parse(this, text);
     }
 
+    /** Whether a value of a like type is also one of this, which a large number is not for a small integer type. */
+    public boolean canHold(Value value) {
+        return !kind.isInteger() || Literals.fits(value, kind);
+    }
+
     /** The {@code COLLATE} clause to put after a value, with its leading space; empty for the type's default. */
     public String collate() {
         return collationSql.isEmpty() ? "" : " COLLATE " + collationSql;

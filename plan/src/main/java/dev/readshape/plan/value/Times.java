@@ -10,6 +10,7 @@ final class Times {
     /** 2000-01-01, from which PostgreSQL's last timestamp still fits a {@code long} of microseconds. */
     static final long EPOCH_DAY = 10_957;
 
+    static final int LAST_PLAIN_YEAR = 9999;
     static final long MICROS_PER_SECOND = 1_000_000;
     static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 

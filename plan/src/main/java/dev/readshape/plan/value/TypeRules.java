@@ -29,6 +29,13 @@ public class TypeRules {
         return Literals.parse(type, text);
     }
 
+    /** The value of a query's parameter. A client that has types of its own says whether it gave a string. */
+    public Optional<Value> argument(ColumnType type, String text, boolean isString) {
+        return type.element() == null
+                ? parse(type, ClientValues.checked(type, text))
+                : ArrayLiterals.parse(type.element(), text);
+    }
+
     /** The values that a filter's text can stand for, the likeliest first. */
     public List<Value> operands(ColumnType type, String text) {
         return parse(type, text).stream().toList();

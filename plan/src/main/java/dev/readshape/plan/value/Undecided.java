@@ -5,4 +5,10 @@ public final class Undecided extends RuntimeException {
     public Undecided() {
         super("only the database can decide this", null, false, false);
     }
+
+    public static void unless(boolean decidable) {
+        if (!decidable) {
+            throw new Undecided();
+        }
+    }
 }

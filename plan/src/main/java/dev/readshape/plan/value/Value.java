@@ -3,6 +3,8 @@ package dev.readshape.plan.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,20 @@ public final class Value {
     /** The JSON is served as it is given. */
     public static Value ofJson(Buffer json) {
         return written(out -> CellWriter.json(json, out));
+    }
+
+    /** A date or a timestamp, in UTC. A date leaves out the time of day. */
+    public static Value of(LocalDateTime time, ValueKind kind) {
+        Undecided.unless(time.getYear() >= 1 && time.getYear() <= Times.LAST_PLAIN_YEAR);
+        long days = time.toLocalDate().toEpochDay() - Times.EPOCH_DAY;
+        return written(out -> {
+            if (kind == ValueKind.DATE) {
+                CellWriter.fixed(Tag.DATE, days, out);
+            } else {
+                CellWriter.timestamp(
+                        kind, days * Times.MICROS_PER_DAY + time.toLocalTime().toNanoOfDay() / 1000, out);
+            }
+        });
     }
 
     static Value written(Consumer<Buffer> writer) {
@@ -150,6 +166,16 @@ public final class Value {
     /** A date or a timestamp as milliseconds since 1970, UTC. */
     public long asEpochMillis() {
         return Math.floorDiv(Times.micros(bytes, at), 1000) + Times.EPOCH_DAY * 86_400_000;
+    }
+
+    /** A date or a timestamp, in UTC. Throws {@link Undecided} outside the years of four digits. */
+    public LocalDateTime asTime() {
+        long micros = Times.micros(bytes, at);
+        LocalDateTime time = LocalDate.ofEpochDay(Times.EPOCH_DAY + Math.floorDiv(micros, Times.MICROS_PER_DAY))
+                .atStartOfDay()
+                .plusNanos(Math.floorMod(micros, Times.MICROS_PER_DAY) * 1000);
+        Undecided.unless(time.getYear() >= 1 && time.getYear() <= Times.LAST_PLAIN_YEAR);
+        return time;
     }
 
     public void writeTo(Buffer out) {

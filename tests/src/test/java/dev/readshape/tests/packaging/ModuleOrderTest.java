@@ -53,17 +53,18 @@ class ModuleOrderTest {
     private static final String ORDER = """
             prevalence
             plan
-            model       plan
+            sql         plan
+            model       plan sql
             postgres    plan
             sqlite      plan
-            engine      plan model prevalence
+            engine      plan sql model prevalence
             search      plan model engine
             writes      plan model engine prevalence
             planner     plan model engine
             sinks       plan model engine postgres
             embedded    plan model engine search writes
-            server      plan model engine search writes planner
-            cli         plan model engine planner server
+            server      plan sql model engine search writes planner
+            cli         plan sql model engine planner server
             """;
 
     @Test
@@ -140,6 +141,7 @@ class ModuleOrderTest {
         "org.apache.kafka, sinks",
         "com.mongodb, sinks",
         "org.apache.lucene, search",
+        "net.sf.jsqlparser, sql",
         "org.snakeyaml, model",
         "org.sqlite, sqlite",
         "org.postgresql, postgres"

@@ -54,7 +54,7 @@ final class Schema implements Catalog {
 
     /** The drawn expressions are comparisons and integer arithmetic. */
     @Override
-    public ColumnType typeOf(String expression, Table row, @Nullable Table parent) {
+    public ColumnType typeOf(String expression, @Nullable Table row, @Nullable Table parent) {
         return expression.matches(".*[<=>].*") ? ColumnType.BOOLEAN : ColumnType.INTEGER;
     }
 

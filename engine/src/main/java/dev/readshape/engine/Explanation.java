@@ -1,0 +1,23 @@
+package dev.readshape.engine;
+
+import dev.readshape.model.error.ModelException;
+import dev.readshape.model.spec.QuerySpec;
+import dev.readshape.plan.source.Source;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a query would be answered. Its JSON form is a contract with users.
+ *
+ * @param strategy {@code maintained}, {@code cached} or {@code passed}
+ * @param reason the construct that rules out a better strategy, in words that fit after "it uses"; null for the best
+ * @param plan its steps, one to a line and indented; for a cached query, what the answer depends on
+ * @param indexes a statement for each index that filling the views needs and the source lacks
+ */
+public record Explanation(
+        String strategy, @Nullable String reason, List<String> plan, List<String> views, List<String> indexes) {
+    /** Checks the query against the source, and throws a {@link ModelException} with what is wrong. It reads no row. */
+    public static Explanation of(QuerySpec spec, Source source) {
+        throw new UnsupportedOperationException();
+    }
+}
