@@ -1,8 +1,10 @@
 package dev.readshape.server;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.jr.ob.JSON;
@@ -10,6 +12,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.ClientJson;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 
 /** JSON for everything but documents: reports going out, and request bodies coming in. */
@@ -44,6 +47,24 @@ public final class JsonBodies {
     /** Reads back what {@link #write} made of a record. */
     public static <T> T read(Class<T> type, String json) throws IOException {
         return JSON_MAPPER.beanFrom(type, json);
+    }
+
+    /** The value that the parser stands on as JSON text, in which each number keeps its spelling. */
+    public static String text(JsonParser parser) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator copy = BODIES.createGenerator(text)) {
+            int depth = 0;
+            do {
+                JsonToken token = depth == 0 ? parser.currentToken() : parser.nextToken();
+                if (token.isNumeric()) {
+                    copy.writeNumber(parser.getText());
+                } else {
+                    copy.copyCurrentEvent(parser);
+                }
+                depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            } while (depth > 0);
+        }
+        return text.toString();
     }
 
     /** The hint says what the body should look like. */

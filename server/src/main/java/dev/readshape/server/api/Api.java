@@ -12,6 +12,7 @@ import dev.readshape.server.console.ConsoleData;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.HttpConnection;
 import io.netty.handler.codec.http.HttpMethod;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ public final class Api implements Consumer<Exchange> {
         authorizer = new Authorizer(access);
         operations = new Operations(engine);
         routes.put("documents", new DocumentRoute(engine));
+        routes.put("queries", new QueryRoute(engine));
         routes.put("lists", new ListRoute(engine));
         routes.put("search", new SearchRoute(engine));
         routes.put("counters", new CounterRoute(engine));
@@ -97,13 +99,15 @@ public final class Api implements Consumer<Exchange> {
         return exchange.request().method().equals(HttpMethod.GET) && console.serve(exchange, path);
     }
 
-    static void requireMethod(Exchange exchange, HttpMethod method) {
-        if (!exchange.request().method().equals(method)) {
-            exchange.putLasting(Exchange.headerLine("Allow", method.name()));
+    static void requireMethod(Exchange exchange, HttpMethod... allowed) {
+        HttpMethod method = exchange.request().method();
+        if (!Arrays.asList(allowed).contains(method)) {
+            List<String> names = Stream.of(allowed).map(HttpMethod::name).toList();
+            exchange.putLasting(Exchange.headerLine("Allow", String.join(", ", names)));
             throw new ReadshapeException(
                     ErrorCode.METHOD_NOT_ALLOWED,
-                    "this path does not take " + exchange.request().method(),
-                    "use " + method);
+                    "this path does not take " + method,
+                    "use " + String.join(" or ", names));
         }
     }
 

@@ -126,13 +126,7 @@ final class DocumentRoute implements Api.Route {
         return keys;
     }
 
-    /** A missing document is an everyday answer, so it costs no exception. */
     private static void absent(Exchange exchange, DocumentShape documents, List<String> key) {
-        exchange.respondJson(
-                HttpResponseStatus.NOT_FOUND,
-                new Exchange.Failure(
-                        ErrorCode.NOT_FOUND.id(),
-                        documents.name() + " has no document " + String.join("/", key),
-                        "check the key; to see a commit made just now, add ?fresh=true"));
+        Reads.respondAbsent(exchange, documents.name() + " has no document " + String.join("/", key), "check the key");
     }
 }

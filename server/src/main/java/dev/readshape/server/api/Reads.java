@@ -6,6 +6,7 @@ import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.list.Answer;
+import dev.readshape.model.error.ErrorCode;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.Scratch;
@@ -36,9 +37,11 @@ record Reads(Engine engine) {
 
     static CompletableFuture<Optional<byte[]>> fetch(
             Exchange exchange, DocumentShape documents, Key key, Layout.@Nullable Page page) {
-        return exchange.paced(
-                documents.fetch(key, page),
-                found -> found.map(json -> json.length).orElse(0));
+        return exchange.paced(documents.fetch(key, page), Reads::length);
+    }
+
+    static int length(Optional<byte[]> json) {
+        return json.map(bytes -> bytes.length).orElse(0);
     }
 
     /** Runs the read, after a sync if the request asks for one. */
@@ -46,7 +49,7 @@ record Reads(Engine engine) {
         run(exchange, engine::sync, read);
     }
 
-    /** The same for a document or a list, which need not wait for search. */
+    /** The same for a document, a list or a query, which need not wait for search. */
     void runOnShape(Exchange exchange, Runnable read) {
         run(exchange, engine::syncShapes, read);
     }
@@ -70,6 +73,22 @@ record Reads(Engine engine) {
         exchange.headers().put(FROM_SOURCE);
     }
 
+    void servedFrom(Exchange exchange, boolean memory) {
+        if (memory) {
+            fromMemory(exchange);
+        } else {
+            fromSource(exchange);
+        }
+    }
+
+    /** A missing document or row is an everyday answer, so it costs no exception. */
+    static void respondAbsent(Exchange exchange, String message, String hint) {
+        exchange.respondJson(
+                HttpResponseStatus.NOT_FOUND,
+                new Exchange.Failure(
+                        ErrorCode.NOT_FOUND.id(), message, hint + "; to see a commit made just now, add ?fresh=true"));
+    }
+
     /** Whether the request asks for a total. */
     static boolean isCounted(Request request) {
         return request.headers().lists("Prefer", "count=exact");
@@ -77,11 +96,7 @@ record Reads(Engine engine) {
 
     /** Says where a page of rows or hits came from, and which they are. */
     void describe(Exchange exchange, Answer.Heading heading) {
-        if (heading.fromMemory()) {
-            fromMemory(exchange);
-        } else {
-            fromSource(exchange);
-        }
+        servedFrom(exchange, heading.fromMemory());
         exchange.headers().put(Exchange.headerLine("Content-Range", range(heading)));
     }
 

@@ -1,0 +1,83 @@
+package dev.readshape.server.api;
+
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.QueryShape;
+import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.model.Query;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
+import io.netty.handler.codec.http.HttpMethod;
+import java.util.List;
+
+/**
+ * {@code /v1/queries}: a query's answer. In the URL of a {@code GET}, a name that the query has is its parameter, even
+ * if it is also the name of an option. A {@code POST} has its parameters in the body, and only options in the URL.
+ */
+final class QueryRoute implements Api.Route {
+    private final Engine engine;
+    private final Reads reads;
+
+    QueryRoute(Engine engine) {
+        this.engine = engine;
+        this.reads = new Reads(engine);
+    }
+
+    @Override
+    public void handle(Exchange exchange, List<String> path) {
+        if (path.size() != 1) {
+            throw Api.noSuchPath("use /v1/queries/{name}?{parameter}={value}");
+        }
+        QueryShape shape = engine.query(path.get(0));
+        Api.requireMethod(exchange, HttpMethod.GET, HttpMethod.POST);
+        Request request = exchange.request();
+        if (isPost(request) || (request.parameters().containsKey(Reads.FRESH) && !takes(shape, Reads.FRESH))) {
+            reads.runOnShape(exchange, () -> answer(exchange, shape));
+        } else {
+            answer(exchange, shape);
+        }
+    }
+
+    private void answer(Exchange exchange, QueryShape shape) {
+        Request request = exchange.request();
+        Query query = shape.query();
+        Key call = query.call(isPost(request) ? QueryArguments.inBody(request) : QueryArguments.inUrl(request, query));
+        Buffer json = Reads.body();
+        Outcome outcome = shape.read(call, json);
+        if (outcome == Outcome.NOT_HELD) {
+            exchange.after(exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json())), fetched -> {
+                reads.servedFrom(exchange, fetched.fromMemory());
+                fetched.json()
+                        .ifPresentOrElse(
+                                bytes -> Reads.respondTagged(exchange, bytes, bytes.length),
+                                () -> absent(exchange, shape));
+            });
+            return;
+        }
+        reads.fromMemory(exchange);
+        if (outcome == Outcome.FOUND) {
+            Reads.respondTagged(exchange, json.array(), json.length());
+        } else {
+            absent(exchange, shape);
+        }
+    }
+
+    private static boolean isPost(Request request) {
+        return request.method().equals(HttpMethod.POST);
+    }
+
+    /** A broken query takes nothing, so that a fresh read can find it mended. */
+    private static boolean takes(QueryShape shape, String parameter) {
+        try {
+            return shape.query().statement().parameters().contains(parameter);
+        } catch (ReadshapeException e) {
+            return false;
+        }
+    }
+
+    private static void absent(Exchange exchange, QueryShape shape) {
+        Reads.respondAbsent(exchange, shape.name() + " has no row for these parameters", "check their values");
+    }
+}
