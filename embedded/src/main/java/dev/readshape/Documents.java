@@ -3,7 +3,6 @@ package dev.readshape;
 import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.feed.ChangeSubscription.Listener;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.search.SearchHits;
@@ -24,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what each document is bound to
  */
 public final class Documents<T> {
-    private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
-
     private final Readshape owner;
     private final dev.readshape.engine.DocumentShape shape;
     private final Json json;
@@ -51,7 +48,7 @@ public final class Documents<T> {
         return batch
                 .readEach()
                 .orElseGet(() -> Waits.result(batch.fetchEach()).stream()
-                        .map(Documents::copy)
+                        .map(Reads::copy)
                         .toList())
                 .stream()
                 .map(document -> document.map(reader))
@@ -106,24 +103,15 @@ public final class Documents<T> {
             @Override
             public void changed(Set<Key> keys) {
                 if (!keys.isEmpty()) {
-                    tell(listener, new Changes(keys, keyOf));
+                    Subscription.shield(() -> listener.accept(new Changes(keys, keyOf)));
                 }
             }
 
             @Override
             public void changedAll() {
-                tell(listener, new Changes(null, keyOf));
+                Subscription.shield(() -> listener.accept(new Changes(null, keyOf)));
             }
         })::close);
-    }
-
-    /** An {@link Error} would end the thread, and with it the engine, for a fault that is the listener's alone. */
-    private static void tell(Consumer<Changes> listener, Changes changes) {
-        try {
-            listener.accept(changes);
-        } catch (Error e) {
-            throw new IllegalStateException("a listener failed with " + e, e);
-        }
     }
 
     private SearchHits find(SearchQuery query) {
@@ -132,18 +120,7 @@ public final class Documents<T> {
 
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {
         owner.requireOpen();
-        return shape.key(Spelling.key(parts)).flatMap(key -> {
-            Buffer out = SCRATCH.get().clear();
-            return switch (shape.read(key, page, out)) {
-                case FOUND -> Optional.of(out.toArray());
-                case ABSENT -> Optional.empty();
-                case NOT_HELD -> copy(Waits.result(shape.fetch(key, page)));
-            };
-        });
-    }
-
-    /** Misses that wait together share their answer, and a caller may change the bytes that it gets. */
-    private static Optional<byte[]> copy(Optional<byte[]> fetched) {
-        return fetched.map(byte[]::clone);
+        return shape.key(Spelling.key(parts))
+                .flatMap(key -> Reads.copy(out -> shape.read(key, page, out), () -> shape.fetch(key, page)));
     }
 }

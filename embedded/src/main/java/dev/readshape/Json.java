@@ -42,6 +42,11 @@ final class Json {
         };
     }
 
+    /** Reads an array of objects. */
+    <T> List<T> rows(byte[] array, Function<byte[], T> reader) {
+        return elements(array, reader).stream().flatMap(Optional::stream).toList();
+    }
+
     /** Reads each element of an array, which is empty where it is {@code null}. */
     <T> List<Optional<T>> elements(byte[] array, Function<byte[], T> reader) {
         List<Optional<T>> elements = new ArrayList<>();
@@ -72,7 +77,7 @@ final class Json {
         try {
             return value instanceof String json ? json.getBytes(UTF_8) : mapper().writeValueAsBytes(value);
         } catch (IOException e) {
-            throw misfit("the rows cannot be written as JSON", e);
+            throw misfit("the value cannot be written as JSON", e);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.readshape.writes.counter.Counters;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -60,6 +61,11 @@ public final class Readshape implements AutoCloseable {
     /** The rows of a list, bound as for {@link #documents}. */
     public <T> Rows<T> list(String name, Class<T> type) {
         return new Rows<>(this, engine().list(name), json, json.reader(type), List.of());
+    }
+
+    /** A query in SQL, whose rows are bound as for {@link #documents}. */
+    public <T> SqlQuery<T> query(String name, Class<T> type) {
+        return new SqlQuery<>(this, engine().query(name), json, json.reader(type), Map.of());
     }
 
     public Counter counter(String name) {

@@ -7,7 +7,6 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.work.Waits;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -57,9 +56,7 @@ public final class Rows<T> {
                 more = answer.next(rows);
             }
         }
-        return json.elements(rows.toArray(), reader).stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return json.rows(rows.toArray(), reader);
     }
 
     /** How many rows the query gives without its limit and offset. */

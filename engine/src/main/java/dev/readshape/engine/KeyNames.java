@@ -32,13 +32,22 @@ public final class KeyNames {
 
     /** The key's parts, for a shape whose key has this many columns; empty where the name has another number. */
     public static Optional<List<String>> parts(String name, int columns) {
-        String key = name.substring(name.indexOf(':') + 1);
-        List<String> parts = columns == 1
-                ? List.of(key)
-                : Arrays.stream(key.split(":", -1))
-                        .map(part -> ESCAPE.matcher(part)
-                                .replaceAll(escape -> escape.group(1).equals("25") ? "%" : ":"))
-                        .toList();
+        List<String> parts = split(name.substring(name.indexOf(':') + 1), columns);
         return parts.size() == columns ? Optional.of(parts) : Optional.empty();
+    }
+
+    /** The parts in what follows the shape's name and its colon, however many there are. */
+    public static List<String> split(String key, int columns) {
+        if (columns == 1) {
+            return List.of(key);
+        }
+        String[] parts = key.split(":", -1);
+        for (int i = 0; i < parts.length; i++) {
+            if (parts[i].indexOf('%') >= 0) {
+                parts[i] = ESCAPE.matcher(parts[i])
+                        .replaceAll(escape -> escape.group(1).equals("25") ? "%" : ":");
+            }
+        }
+        return Arrays.asList(parts);
     }
 }

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** {@code /v1/documents}: one by key, a page of one of its fields, or many at once. */
 final class DocumentRoute implements Api.Route {
@@ -28,7 +29,7 @@ final class DocumentRoute implements Api.Route {
 
     private final Engine engine;
     private final Reads reads;
-    private final Watchers watchers = new Watchers();
+    private final Watchers<DocumentShape> watchers = new Watchers<>(DocumentShape::subscribe);
 
     DocumentRoute(Engine engine) {
         this.engine = engine;
@@ -62,27 +63,35 @@ final class DocumentRoute implements Api.Route {
             request.allowParameters(Reads.FRESH);
         }
         Key key = documents.key(parts).orElse(null);
-        if (key != null && !paged && request.headers().lists("Accept", LiveDocument.MEDIA_TYPE)) {
-            LiveDocument.stream(engine, watchers, documents, parts, key, exchange);
+        if (key != null && !paged && EventStream.isAskedFor(request)) {
+            EventStream.open(
+                    engine,
+                    exchange,
+                    watcher -> watchers.watch(documents, key, watcher),
+                    () -> readAgain(exchange, documents, parts, key));
             return;
         }
         Buffer json = Reads.body();
         Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
         if (key != null && outcome == Outcome.NOT_HELD) {
-            exchange.after(Reads.fetch(exchange, documents, key, page), found -> {
+            exchange.after(Reads.paced(exchange, documents.fetch(key, page)), found -> {
                 reads.fromSource(exchange);
-                found.ifPresentOrElse(
-                        bytes -> Reads.respondTagged(exchange, bytes, bytes.length),
-                        () -> absent(exchange, documents, parts));
+                Reads.respondTagged(exchange, found, () -> absence(documents, parts));
             });
-            return;
-        }
-        reads.fromMemory(exchange);
-        if (outcome == Outcome.FOUND) {
-            Reads.respondTagged(exchange, json.array(), json.length());
         } else {
-            absent(exchange, documents, parts);
+            reads.respondFromMemory(exchange, outcome, json, () -> absence(documents, parts));
         }
+    }
+
+    private static CompletableFuture<Optional<byte[]>> readAgain(
+            Exchange exchange, DocumentShape documents, List<String> parts, Key key) {
+        if (!documents.key(parts).equals(Optional.of(key))) {
+            throw new ReadshapeException(
+                    ErrorCode.CONFLICT,
+                    "the key of %s has another type now".formatted(documents.name()),
+                    "open the stream again");
+        }
+        return Reads.copy(exchange, json -> documents.read(key, null, json), () -> documents.fetch(key, null));
     }
 
     private void readMany(Exchange exchange, DocumentShape documents) {
@@ -126,7 +135,7 @@ final class DocumentRoute implements Api.Route {
         return keys;
     }
 
-    private static void absent(Exchange exchange, DocumentShape documents, List<String> key) {
-        Reads.respondAbsent(exchange, documents.name() + " has no document " + String.join("/", key), "check the key");
+    private static Exchange.Failure absence(DocumentShape documents, List<String> key) {
+        return Reads.absence(documents.name() + " has no document " + String.join("/", key), "check the key");
     }
 }

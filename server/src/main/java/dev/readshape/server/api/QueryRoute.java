@@ -3,6 +3,7 @@ package dev.readshape.server.api;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.layout.Layout.Outcome;
+import dev.readshape.model.Argument;
 import dev.readshape.model.Query;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
@@ -11,6 +12,9 @@ import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * {@code /v1/queries}: a query's answer. In the URL of a {@code GET}, a name that the query has is its parameter, even
@@ -19,6 +23,8 @@ import java.util.List;
 final class QueryRoute implements Api.Route {
     private final Engine engine;
     private final Reads reads;
+    private final Watchers<QueryShape> watchers = new Watchers<>(QueryShape::subscribe);
+    private final ThrottledFetches fetches = new ThrottledFetches();
 
     QueryRoute(Engine engine) {
         this.engine = engine;
@@ -43,25 +49,34 @@ final class QueryRoute implements Api.Route {
     private void answer(Exchange exchange, QueryShape shape) {
         Request request = exchange.request();
         Query query = shape.query();
-        Key call = query.call(isPost(request) ? QueryArguments.inBody(request) : QueryArguments.inUrl(request, query));
+        Map<String, Argument> arguments =
+                isPost(request) ? QueryArguments.inBody(request) : QueryArguments.inUrl(request, query);
+        Key call = query.call(arguments);
+        if (EventStream.isAskedFor(request)) {
+            EventStream.open(
+                    engine,
+                    exchange,
+                    watcher -> watchers.watch(shape, call, watcher),
+                    () -> readAgain(exchange, shape, arguments));
+            return;
+        }
         Buffer json = Reads.body();
         Outcome outcome = shape.read(call, json);
         if (outcome == Outcome.NOT_HELD) {
             exchange.after(exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json())), fetched -> {
                 reads.servedFrom(exchange, fetched.fromMemory());
-                fetched.json()
-                        .ifPresentOrElse(
-                                bytes -> Reads.respondTagged(exchange, bytes, bytes.length),
-                                () -> absent(exchange, shape));
+                Reads.respondTagged(exchange, fetched.json(), () -> absence(shape));
             });
-            return;
-        }
-        reads.fromMemory(exchange);
-        if (outcome == Outcome.FOUND) {
-            Reads.respondTagged(exchange, json.array(), json.length());
         } else {
-            absent(exchange, shape);
+            reads.respondFromMemory(exchange, outcome, json, () -> absence(shape));
         }
+    }
+
+    /** A reload or a migration may have changed the parameters, so the call is made anew. */
+    private CompletableFuture<Optional<byte[]>> readAgain(
+            Exchange exchange, QueryShape shape, Map<String, Argument> arguments) {
+        Key call = shape.query().call(arguments);
+        return Reads.copy(exchange, json -> shape.read(call, json), () -> fetches.fetch(shape, call));
     }
 
     private static boolean isPost(Request request) {
@@ -77,7 +92,7 @@ final class QueryRoute implements Api.Route {
         }
     }
 
-    private static void absent(Exchange exchange, QueryShape shape) {
-        Reads.respondAbsent(exchange, shape.name() + " has no row for these parameters", "check their values");
+    private static Exchange.Failure absence(QueryShape shape) {
+        return Reads.absence(shape.name() + " has no row for these parameters", "check their values");
     }
 }

@@ -2,24 +2,22 @@ package dev.readshape.server.api;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Key;
 import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
-import org.jspecify.annotations.Nullable;
 
 /** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
 record Reads(Engine engine) {
@@ -35,9 +33,19 @@ record Reads(Engine engine) {
         return Scratch.buffer();
     }
 
-    static CompletableFuture<Optional<byte[]>> fetch(
-            Exchange exchange, DocumentShape documents, Key key, Layout.@Nullable Page page) {
-        return exchange.paced(documents.fetch(key, page), Reads::length);
+    /** What memory has, in an array of its own, or else what is fetched. */
+    static CompletableFuture<Optional<byte[]>> copy(
+            Exchange exchange, Function<Buffer, Outcome> read, Supplier<CompletableFuture<Optional<byte[]>>> fetch) {
+        Buffer json = body();
+        return switch (read.apply(json)) {
+            case FOUND -> CompletableFuture.completedFuture(Optional.of(json.toArray()));
+            case ABSENT -> CompletableFuture.completedFuture(Optional.empty());
+            case NOT_HELD -> paced(exchange, fetch.get());
+        };
+    }
+
+    static CompletableFuture<Optional<byte[]>> paced(Exchange exchange, CompletableFuture<Optional<byte[]>> fetch) {
+        return exchange.paced(fetch, Reads::length);
     }
 
     static int length(Optional<byte[]> json) {
@@ -82,11 +90,26 @@ record Reads(Engine engine) {
     }
 
     /** A missing document or row is an everyday answer, so it costs no exception. */
-    static void respondAbsent(Exchange exchange, String message, String hint) {
-        exchange.respondJson(
-                HttpResponseStatus.NOT_FOUND,
-                new Exchange.Failure(
-                        ErrorCode.NOT_FOUND.id(), message, hint + "; to see a commit made just now, add ?fresh=true"));
+    static Exchange.Failure absence(String message, String hint) {
+        return new Exchange.Failure(
+                ErrorCode.NOT_FOUND.id(), message, hint + "; to see a commit made just now, add ?fresh=true");
+    }
+
+    /** Sends what memory has found, or a 404. */
+    void respondFromMemory(Exchange exchange, Outcome outcome, Buffer json, Supplier<Exchange.Failure> absence) {
+        fromMemory(exchange);
+        if (outcome == Outcome.FOUND) {
+            respondTagged(exchange, json.array(), json.length());
+        } else {
+            exchange.respondJson(HttpResponseStatus.NOT_FOUND, absence.get());
+        }
+    }
+
+    /** Sends what a fetch has found, or a 404. */
+    static void respondTagged(Exchange exchange, Optional<byte[]> found, Supplier<Exchange.Failure> absence) {
+        found.ifPresentOrElse(
+                json -> respondTagged(exchange, json, json.length),
+                () -> exchange.respondJson(HttpResponseStatus.NOT_FOUND, absence.get()));
     }
 
     /** Whether the request asks for a total. */

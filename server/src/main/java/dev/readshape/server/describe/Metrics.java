@@ -150,7 +150,7 @@ public final class Metrics {
                 one(traffic.connections().used()));
         gauge(
                 "event_streams",
-                "Open streams of live documents.",
+                "Open streams of live documents and queries.",
                 one(traffic.eventReaders().used()));
         gauge(
                 "held_request_bytes",

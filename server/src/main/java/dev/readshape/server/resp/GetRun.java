@@ -37,16 +37,17 @@ final class GetRun {
     }
 
     /**
-     * Answers as many as memory can answer at once, and returns how many. Anything out of the ordinary stays in the
+     * Answers as many as memory can answer at once, or one call of a query, and returns how many. Anything out of the ordinary stays in the
      * input, for {@link ReadCommands#get} to meet.
      */
     static int answer(ReadBuffer input, Keyspace keyspace, RespSession session) {
         ShortCommand command = new ShortCommand(input);
-        NamedShape shape = command.peek() && isGet(command)
-                ? keyspace.find(command.bytes(), command.start(1), command.end(1))
-                : null;
-        if (shape == null) {
+        if (!command.peek() || !isGet(command)) {
             return 0;
+        }
+        NamedShape shape = keyspace.find(command.bytes(), command.start(1), command.end(1));
+        if (shape == null) {
+            return answerCall(command, keyspace, session) ? 1 : 0;
         }
         GetRun run = new GetRun(input, command, session.reply);
         try {
@@ -57,6 +58,30 @@ final class GetRun {
             // That GET will fail by itself.
         }
         return run.answered;
+    }
+
+    /** A call that memory cannot answer is fetched from here, since trying memory again would repeat its work. */
+    private static boolean answerCall(ShortCommand command, Keyspace keyspace, RespSession session) {
+        NamedQuery query = keyspace.findQuery(command.bytes(), command.start(1), command.end(1));
+        if (query == null) {
+            return false;
+        }
+        try {
+            keyspace.requireCurrent(session);
+            Key call = query.call(command.bytes(), command.start(1), command.end(1));
+            Buffer json = Scratch.buffer();
+            switch (query.shape.read(call, json)) {
+                case FOUND -> session.reply.bulk(json.array(), json.length());
+                case ABSENT -> session.reply.nothing();
+                case NOT_HELD ->
+                    session.later(
+                            query.fetch(call, session.connection), found -> session.reply.bulk(found.orElse(null)));
+            }
+        } catch (RuntimeException e) {
+            session.reply.failure(e);
+        }
+        command.consume();
+        return true;
     }
 
     private static boolean isGet(ShortCommand command) {

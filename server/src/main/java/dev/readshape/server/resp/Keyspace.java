@@ -1,10 +1,9 @@
 package dev.readshape.server.resp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.KeyNames;
+import dev.readshape.engine.QueryShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
@@ -15,12 +14,15 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Documents and counters under their Redis names. A name that no shape could have is a key that does not exist. */
+/** Documents, queries and counters under their Redis names. A name that no shape could have is a key that does not exist. */
 final class Keyspace {
     private record Shapes(List<DocumentShape> documents, List<NamedShape> named) {}
 
+    private record Queries(List<QueryShape> shapes, List<NamedQuery> named) {}
+
     private final Engine engine;
     private volatile Shapes shapes = new Shapes(List.of(), List.of());
+    private volatile Queries queries = new Queries(List.of(), List.of());
 
     Keyspace(Engine engine) {
         this.engine = engine;
@@ -48,11 +50,15 @@ final class Keyspace {
         return null;
     }
 
+    /** The query that the name is a call of. */
     @Nullable
-    DocumentShape documents(String name) {
-        byte[] utf8 = name.getBytes(UTF_8);
-        NamedShape shape = find(utf8, 0, utf8.length);
-        return shape == null ? null : shape.documents;
+    NamedQuery findQuery(byte[] name, int from, int to) {
+        for (NamedQuery query : queries()) {
+            if (query.owns(name, from, to)) {
+                return query;
+            }
+        }
+        return null;
     }
 
     /** A reply has no header in which to give its age, so a client has to ask for stale ones. */
@@ -86,6 +92,17 @@ final class Keyspace {
             known = new Shapes(
                     documents, documents.stream().map(NamedShape::new).toList());
             shapes = known;
+        }
+        return known.named();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // As for the shapes.
+    private List<NamedQuery> queries() {
+        List<QueryShape> served = engine.allQueries();
+        Queries known = queries;
+        if (known.shapes() != served) {
+            known = new Queries(served, served.stream().map(NamedQuery::new).toList());
+            queries = known;
         }
         return known.named();
     }

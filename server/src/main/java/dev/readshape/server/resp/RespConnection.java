@@ -131,6 +131,7 @@ final class RespConnection extends Connection {
         if (answered > 0) {
             noteProgress();
             traffic().redisCommands().add(answered);
+            onlyIncrementsPending = false;
         }
         return answered > 0;
     }

@@ -1,26 +1,34 @@
 package dev.readshape.server.resp;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.DocumentShape;
+import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.server.Connection;
+import dev.readshape.server.Scratch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** Gathers the values of many names. The documents of one shape are from one committed moment. */
+/** Gathers the values of many names. The documents of one shape are from one committed moment; each answer of a query is from its own. */
 final class Values {
     private final Keyspace keyspace;
     private final Connection connection;
     private final List<String> names;
     private final byte[][] values;
     private final List<CompletableFuture<?>> reads = new ArrayList<>();
+    private final AtomicLong bytes = new AtomicLong();
+
+    /** Calls are fetched one after another, so that one command takes one connection to the source. */
+    private CompletableFuture<Void> lastFetch = CompletableFuture.completedFuture(null);
 
     Values(Keyspace keyspace, Connection connection, List<String> names) {
         DocumentShape.checkKeyCount(names.size());
@@ -34,33 +42,50 @@ final class Values {
     CompletableFuture<byte[][]> gather() {
         Map<DocumentShape, List<Integer>> places = new HashMap<>();
         for (int place = 0; place < names.size(); place++) {
-            DocumentShape documents = keyspace.documents(names.get(place));
-            if (documents == null) {
-                readCount(place);
+            byte[] name = names.get(place).getBytes(UTF_8);
+            NamedShape shape = keyspace.find(name, 0, name.length);
+            NamedQuery query = shape == null ? keyspace.findQuery(name, 0, name.length) : null;
+            if (shape != null) {
+                places.computeIfAbsent(shape.documents, absent -> new ArrayList<>())
+                        .add(place);
+            } else if (query != null) {
+                readAnswer(place, query, query.call(name, 0, name.length));
             } else {
-                places.computeIfAbsent(documents, absent -> new ArrayList<>()).add(place);
+                readCount(place);
             }
         }
+        reads.add(lastFetch);
         places.forEach(this::readDocuments);
         return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new))
-                .thenApply(done -> {
-                    TooLargeException.check(bytes());
-                    return values;
-                });
+                .thenApply(done -> values);
     }
 
     /** The size of what has been gathered so far. */
     long bytes() {
-        return Stream.of(values)
-                .filter(Objects::nonNull)
-                .mapToLong(value -> value.length)
-                .sum();
+        return bytes.get();
+    }
+
+    private void put(int place, byte[] value) {
+        TooLargeException.check(bytes.addAndGet(value.length));
+        values[place] = value;
+    }
+
+    private void readAnswer(int place, NamedQuery query, Key call) {
+        Buffer json = Scratch.buffer();
+        Outcome outcome = query.shape.read(call, json);
+        if (outcome == Outcome.FOUND) {
+            put(place, json.toArray());
+        } else if (outcome == Outcome.NOT_HELD) {
+            lastFetch = lastFetch
+                    .thenCompose(done -> query.fetch(call, connection))
+                    .thenAccept(found -> found.ifPresent(answer -> put(place, answer)));
+        }
     }
 
     private void readCount(int place) {
         reads.add(keyspace.count(names.get(place))
                 .thenAccept(count -> count.ifPresent(
-                        found -> values[place] = Long.toString(found.value()).getBytes(US_ASCII))));
+                        found -> put(place, Long.toString(found.value()).getBytes(US_ASCII)))));
     }
 
     private void readDocuments(DocumentShape documents, List<Integer> places) {
@@ -72,7 +97,8 @@ final class Values {
                 .orElseGet(batch::fetchEach)
                 .thenAccept(found -> {
                     for (int i = 0; i < places.size(); i++) {
-                        values[places.get(i)] = found.get(i).orElse(null);
+                        int place = places.get(i);
+                        found.get(i).ifPresent(document -> put(place, document));
                     }
                 });
         reads.add(connection.paced(read, done -> bytes()));

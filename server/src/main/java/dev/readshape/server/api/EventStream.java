@@ -3,7 +3,6 @@ package dev.readshape.server.api;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -14,25 +13,32 @@ import dev.readshape.server.Scratch;
 import dev.readshape.server.Traffic;
 import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
+import dev.readshape.server.http.Request;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.security.SecureRandom;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reader's stream of a document's versions. Nothing is queued: a change only wakes it, and it reads the document
- * when the client is ready for more, so a slow client skips to the latest. What it reads is sent in the same task, so
- * thousands of readers that wake together never hold a copy each.
+ * One reader's stream of the versions of a document, or of a query's answer. Nothing is queued: a change only wakes it,
+ * and it reads when the client is ready for more, so a slow client skips to the latest. What it reads is sent in the same
+ * task, so thousands of readers that wake together never hold a copy each.
  */
-final class LiveDocument implements BodyChunks {
-    static final String MEDIA_TYPE = "text/event-stream";
+final class EventStream implements BodyChunks {
+    /** What a stream shows. */
+    @FunctionalInterface
+    interface Subject {
+        /** Its JSON now; empty where it does not exist. A {@link ErrorCode#CONFLICT} that is thrown ends the stream. */
+        CompletableFuture<Optional<byte[]>> read();
+    }
 
+    private static final String MEDIA_TYPE = "text/event-stream";
     private static final byte[] HEADERS = new Buffer()
             .put(Exchange.headerLine("Content-Type", MEDIA_TYPE))
             .put(Exchange.headerLine("Cache-Control", "no-store"))
@@ -46,13 +52,9 @@ final class LiveDocument implements BodyChunks {
     private static final Optional<byte[]> ASK_AGAIN = Optional.of(new byte[0]);
 
     private final Engine engine;
-    private final Watchers watchers;
-    private final DocumentShape documents;
-    private final List<String> parts;
-    private final Key key;
+    private final Subject subject;
     private final Exchange exchange;
-    private final Runnable watcher = this::wake;
-    private final CompletableFuture<Void> watching;
+    private final Watchers.Watch watch;
 
     /** Whether the next turn must read. After a failure or a stale answer, it must too. */
     private final AtomicBoolean changed = new AtomicBoolean(true);
@@ -71,19 +73,21 @@ final class LiveDocument implements BodyChunks {
 
     private boolean ending;
 
-    private LiveDocument(
-            Engine engine, Watchers watchers, DocumentShape documents, List<String> parts, Key key, Exchange exchange) {
+    private long sentNanos = System.nanoTime();
+
+    private EventStream(Engine engine, Exchange exchange, Function<Runnable, Watchers.Watch> changes, Subject subject) {
         this.engine = engine;
-        this.watchers = watchers;
-        this.documents = documents;
-        this.parts = parts;
-        this.key = key;
         this.exchange = exchange;
-        this.watching = watchers.add(documents, key, watcher);
+        this.subject = subject;
+        this.watch = changes.apply(this::wake);
     }
 
-    static void stream(
-            Engine engine, Watchers watchers, DocumentShape documents, List<String> parts, Key key, Exchange exchange) {
+    static boolean isAskedFor(Request request) {
+        return request.headers().lists("Accept", MEDIA_TYPE);
+    }
+
+    /** Answers with a stream, which reads the subject again whenever {@code changes} runs its argument. */
+    static void open(Engine engine, Exchange exchange, Function<Runnable, Watchers.Watch> changes, Subject subject) {
         Traffic traffic = exchange.traffic();
         if (!traffic.eventReaders().take(1)) {
             throw new ReadshapeException(
@@ -92,7 +96,7 @@ final class LiveDocument implements BodyChunks {
                     "try again shortly, or poll with If-None-Match");
         }
         exchange.headers().put(HEADERS);
-        exchange.stream(HttpResponseStatus.OK, new LiveDocument(engine, watchers, documents, parts, key, exchange));
+        exchange.stream(HttpResponseStatus.OK, new EventStream(engine, exchange, changes, subject));
     }
 
     @Override
@@ -116,7 +120,7 @@ final class LiveDocument implements BodyChunks {
     @Override
     public void close() {
         wrapUp();
-        watchers.remove(documents, key, watcher);
+        watch.end().run();
         exchange.traffic().eventReaders().give(1);
     }
 
@@ -126,9 +130,23 @@ final class LiveDocument implements BodyChunks {
     }
 
     private CompletableFuture<Optional<byte[]>> awaitSignal() {
-        long heartbeatMillis = exchange.traffic().limits().heartbeat().toMillis();
-        return watching.thenCompose(started -> signal.completeOnTimeout(false, heartbeatMillis, TimeUnit.MILLISECONDS))
+        long waitNanos = nanosUntilHeartbeat();
+        return watch.started()
+                .thenCompose(started -> signal.completeOnTimeout(false, waitNanos, TimeUnit.NANOSECONDS))
                 .thenApply(woken -> ASK_AGAIN);
+    }
+
+    private long nanosUntilHeartbeat() {
+        return sentNanos + exchange.traffic().limits().heartbeat().toNanos() - System.nanoTime();
+    }
+
+    /** Most wake-ups of a query find the same answer, and cost the client nothing. */
+    private Optional<byte[]> orHeartbeat(byte[] events) {
+        if (events.length == 0 && nanosUntilHeartbeat() > 0) {
+            return ASK_AGAIN;
+        }
+        sentNanos = System.nanoTime();
+        return Optional.of(events.length == 0 ? HEARTBEAT : events);
     }
 
     /** The signal is renewed before the read, so a change is either in what is read or wakes the next turn. */
@@ -136,37 +154,26 @@ final class LiveDocument implements BodyChunks {
         signal = new CompletableFuture<>();
         return changed.getAndSet(false) || engine.ageMillis().isPresent()
                 ? eventsOf(read())
-                : CompletableFuture.completedFuture(Optional.of(HEARTBEAT));
+                : CompletableFuture.completedFuture(orHeartbeat(new byte[0]));
     }
 
     private CompletableFuture<Optional<byte[]>> eventsOf(CompletableFuture<Optional<byte[]>> read) {
         fetching = read.isDone() ? null : read;
         return fetching == null
-                ? read.handle((found, failure) -> Optional.of(failure == null ? describe(found) : describe(failure)))
+                ? read.handle((found, failure) -> orHeartbeat(failure == null ? describe(found) : describe(failure)))
                 : read.handle((found, failure) -> ASK_AGAIN);
     }
 
     private CompletableFuture<Optional<byte[]>> read() {
         try {
-            if (!documents.key(parts).equals(Optional.of(key))) {
-                ending = true;
-                throw new ReadshapeException(
-                        ErrorCode.CONFLICT,
-                        "the key of %s has another type now".formatted(documents.name()),
-                        "open the stream again");
-            }
-            Buffer json = Scratch.buffer();
-            return switch (documents.read(key, null, json)) {
-                case FOUND -> CompletableFuture.completedFuture(Optional.of(json.toArray()));
-                case ABSENT -> CompletableFuture.completedFuture(Optional.empty());
-                case NOT_HELD -> Reads.fetch(exchange, documents, key, null);
-            };
+            return subject.read();
         } catch (ReadshapeException e) {
+            ending |= e.code() == ErrorCode.CONFLICT;
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    /** Once answers are current again, the document is sent even if it is the same, to say so. */
+    /** Once answers are current again, the subject is sent even if it is the same, to say so. */
     private byte[] describe(Optional<byte[]> found) {
         OptionalLong ageMillis = engine.ageMillis();
         byte[] json = found.orElse(new byte[0]);
@@ -181,7 +188,7 @@ final class LiveDocument implements BodyChunks {
             changed.set(true);
             events.put(event("stale", JsonBodies.write(Map.of("ageMillis", ageMillis.getAsLong()))));
         }
-        return events.length() == 0 ? HEARTBEAT : events.toArray();
+        return events.toArray();
     }
 
     private byte[] describe(Throwable failure) {

@@ -1,0 +1,67 @@
+package dev.readshape.server.resp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.readshape.engine.KeyNames;
+import dev.readshape.engine.QueryShape;
+import dev.readshape.model.Argument;
+import dev.readshape.model.Query;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.server.Connection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A query, whose calls have Redis names: its own, and then a colon and a value for each parameter. */
+final class NamedQuery {
+    final QueryShape shape;
+    private final byte[] prefix;
+
+    NamedQuery(QueryShape shape) {
+        this.shape = shape;
+        prefix = shape.name().getBytes(UTF_8);
+    }
+
+    boolean owns(byte[] name, int from, int to) {
+        int end = from + prefix.length;
+        return (end == to || (end < to && name[end] == ':'))
+                && Arrays.equals(prefix, 0, prefix.length, name, from, end);
+    }
+
+    /** The call that one of its names stands for. A wrong one throws, since nil would pass for "no such row". */
+    Key call(byte[] name, int from, int to) {
+        Query query = shape.query();
+        int start = from + prefix.length + 1;
+        List<Argument> arguments = new ArrayList<>(query.parameters().size());
+        if (start <= to) {
+            for (String value : KeyNames.split(
+                    new String(name, start, to - start, UTF_8),
+                    query.parameters().size())) {
+                arguments.add(new Argument.Spelled(value));
+            }
+        }
+        try {
+            return query.call(arguments);
+        } catch (ReadshapeException e) {
+            throw new ReadshapeException(e.code(), e.getMessage(), usage(query), e);
+        }
+    }
+
+    CompletableFuture<Optional<byte[]>> fetch(Key call, Connection client) {
+        return client.paced(
+                shape.fetch(call).thenApply(QueryShape.Fetched::json),
+                found -> found.map(json -> json.length).orElse(0));
+    }
+
+    private static String usage(Query query) {
+        return "write " + query.name()
+                + query.parameters().stream()
+                        .map(each -> ":<" + each.name() + ">")
+                        .collect(joining())
+                + (query.parameters().size() > 1 ? ", with : and % inside a value as %3A and %25" : "");
+    }
+}
