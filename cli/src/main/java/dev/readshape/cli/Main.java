@@ -30,6 +30,7 @@ import picocli.CommandLine.ScopeType;
             PlanCommand.class,
             MeasureCommand.class,
             SqlCommand.class,
+            ExplainCommand.class,
             SetupCommand.class,
             TeardownCommand.class,
             ServeCommand.class,

@@ -83,6 +83,13 @@ final class ModelOptions {
                         : problems.toException().problems().get(0).message());
     }
 
+    /** The model is read only for its source, and not at all where that is given. */
+    Source connect() {
+        return sourceUrl == null
+                ? connect(ModelSpec.parse(file, read(), System.getenv(), new Problems()))
+                : connect(sourceUrl);
+    }
+
     Source connect(ModelSpec spec) {
         return sourceUrl == null ? Source.open(spec.sourceUrl(), spec.folder()) : connect(sourceUrl);
     }

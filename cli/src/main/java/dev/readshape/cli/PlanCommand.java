@@ -63,8 +63,10 @@ final class PlanCommand implements Callable<Integer> {
         if (spec.workload() == null && spec.shapes().isEmpty()) {
             throw new ModelException(
                     tree.at(),
-                    "the model has neither shapes nor a `workload`",
-                    "write one, or start from `readshape init`");
+                    "the model has no documents, lists or `workload` to plan",
+                    spec.queries().isEmpty()
+                            ? "write one, or start from `readshape init`"
+                            : "for its queries, run `readshape explain`");
         }
         String reason = offline ? "--offline is set" : model.whyNoSource(spec).orElse(null);
         if (reason == null) {

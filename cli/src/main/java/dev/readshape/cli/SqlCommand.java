@@ -1,11 +1,10 @@
 package dev.readshape.cli;
 
-import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Prints the SQL that defines a shape.")
 final class SqlCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "SHAPE", description = "The name of a document or a list.")
+    @Parameters(paramLabel = "SHAPE", description = "The name of a document, a list or a query.")
     private String name = "";
 
     @Mixin
@@ -26,17 +25,24 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (ModelOptions.Opened opened = model.open()) {
-            List<Shape> shapes = opened.check().model().shapes();
-            Shape shape = shapes.stream()
-                    .filter(each -> each.name().equals(name))
-                    .findFirst()
-                    .orElseThrow(() -> new ReadshapeException(
-                            ErrorCode.INVALID_ARGUMENT,
-                            "the model has no shape " + name,
-                            Suggestions.hint(
-                                    name, shapes.stream().map(Shape::name).toList())));
-            String sql = ShapeSql.of(shape, opened.source().dialect());
-            printer.print(Map.of("sql", sql), () -> sql + ";");
+            Map<String, String> statements = new LinkedHashMap<>();
+            opened.check()
+                    .model()
+                    .shapes()
+                    .forEach(shape -> statements.put(
+                            shape.name(), ShapeSql.of(shape, opened.source().dialect())));
+            opened.spec()
+                    .queries()
+                    .forEach(query -> statements.put(
+                            query.name().value(), query.sql().value().strip()));
+            String sql = statements.get(name);
+            if (sql == null) {
+                throw new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "the model has no shape " + name,
+                        Suggestions.hint(name, statements.keySet()));
+            }
+            printer.print(Map.of("sql", sql), () -> sql.endsWith(";") ? sql : sql + ";");
             return Main.DONE;
         }
     }

@@ -49,6 +49,15 @@ public final class JsonBodies {
         return JSON_MAPPER.beanFrom(type, json);
     }
 
+    /** The server's own JSON as maps, lists and plain values, with every digit. */
+    public static Object parse(String json) {
+        try {
+            return JSON_MAPPER.with(JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS).anyFrom(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** The value that the parser stands on as JSON text, in which each number keeps its spelling. */
     public static String text(JsonParser parser) throws IOException {
         StringWriter text = new StringWriter();

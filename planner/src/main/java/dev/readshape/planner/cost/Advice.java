@@ -26,7 +26,7 @@ public record Advice(Family family, Verdict verdict, List<String> reasons, List<
         FIX_QUERY("fix the query"),
         SHAPE("serve it from a shape"),
         COUNTER("use a counter"),
-        ELSEWHERE("use recursive SQL or a graph store");
+        ELSEWHERE("write it as a recursive query");
 
         private final String words;
 

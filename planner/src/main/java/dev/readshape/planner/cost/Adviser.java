@@ -83,7 +83,9 @@ final class Adviser {
                     "Its questions are not known in advance, so they stay in SQL. One that becomes routine may move to a list.");
         }
         if (pattern.verb() == Verb.TRAVERSE) {
-            return because(Family.GRAPH, "It follows links to an open depth, which Readshape does not serve.");
+            return because(
+                    Family.GRAPH,
+                    "It follows links to an open depth, which documents and lists cannot. Declare it under `queries`, with WITH RECURSIVE.");
         }
         if (pattern.verb() == Verb.SCAN || (outline != null && outline.isList())) {
             return because(Family.WIDE_COLUMN, "It reads a known range of one partition in order, as a list does.");

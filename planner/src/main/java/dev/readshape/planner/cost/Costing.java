@@ -77,6 +77,10 @@ final class Costing {
     }
 
     private void addNotes() {
+        if (!facts.model.queries().isEmpty()) {
+            facts.notes.add(
+                    "The memory of queries is not counted. `readshape explain` shows their views, and `readshape status` their size.");
+        }
         for (PatternCost each : patterns) {
             if (each.pattern.rate() == null && each.pattern.scan().window() == null) {
                 facts.notes.add(

@@ -110,7 +110,7 @@ final class Facts {
     private String identity(Text name) {
         return evidence == null
                 ? name.value().toLowerCase(Locale.ROOT)
-                : NameBinder.table(evidence.catalog(), name).toString();
+                : evidence.table(model, name).toString();
     }
 
     private TableCost cost(Text mention) {
@@ -172,6 +172,10 @@ final class Facts {
     }
 
     private ModelException missing(TableLoad table, String what) {
+        return Workload.namesQuery(model, table.name()).orElseGet(() -> unsized(table, what));
+    }
+
+    private ModelException unsized(TableLoad table, String what) {
         List<String> known = Stream.concat(
                         workload.tables().stream().map(TableLoad::name),
                         model.shapes().stream().map(ShapeSpec::name))

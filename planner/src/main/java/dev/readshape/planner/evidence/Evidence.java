@@ -8,12 +8,14 @@ import dev.readshape.model.Shape;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Probe;
 import dev.readshape.plan.source.Source;
 import dev.readshape.planner.outline.Outline;
+import dev.readshape.planner.workload.Workload;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -50,6 +52,15 @@ public final class Evidence {
         return IntStream.range(0, shapes.size())
                 .mapToObj(i -> Outline.of(spec.shapes().get(i), shapes.get(i)))
                 .toList();
+    }
+
+    /** The table that a workload names. */
+    public Table table(ModelSpec model, Text name) {
+        try {
+            return NameBinder.table(catalog, name);
+        } catch (ModelException e) {
+            throw Workload.namesQuery(model, name).orElse(e);
+        }
     }
 
     public Probe.Statistics statistics(Table table) {

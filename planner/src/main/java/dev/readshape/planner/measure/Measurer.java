@@ -43,6 +43,14 @@ public final class Measurer {
     /** A model without patterns has each of its shapes read. */
     public static Measurement measure(ModelSpec model, Evidence evidence) {
         List<AccessPattern> patterns = Workload.of(model).patterns();
+        if (patterns.isEmpty() && model.shapes().isEmpty() && !model.queries().isEmpty()) {
+            throw model.queries()
+                    .get(0)
+                    .name()
+                    .problem(
+                            "the model has no documents, lists or patterns to measure",
+                            "for its queries, run `readshape explain`");
+        }
         Measurer measurer = new Measurer(model, evidence);
         return new Measurement(
                 evidence.source().description(),
@@ -75,7 +83,7 @@ public final class Measurer {
     }
 
     private Run run(AccessPattern pattern, boolean split) {
-        Table table = NameBinder.table(evidence.catalog(), pattern.tableIn(model));
+        Table table = evidence.table(model, pattern.tableIn(model));
         if (pattern.verb().writes()) {
             Column counted = pattern.column().isEmpty()
                     ? null

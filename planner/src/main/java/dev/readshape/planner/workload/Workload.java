@@ -1,11 +1,13 @@
 package dev.readshape.planner.workload;
 
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.planner.figure.Figure;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,16 @@ public record Workload(
     /** Leaves out what is wrong, and notes why. */
     public static Workload parse(ModelSpec model, Problems problems) {
         return new WorkloadParser(model, problems).workload();
+    }
+
+    /** The mistake of naming a query in place of a table, if that is what the name is. */
+    public static Optional<ModelException> namesQuery(ModelSpec model, Text name) {
+        return model.queries().stream()
+                .filter(query -> query.name().value().equals(name.value()))
+                .findFirst()
+                .map(query -> name.problem(
+                        name + " is a query, which a pattern cannot name",
+                        "name the table that it starts from, and give its `records`, or its SQL as `today`"));
     }
 
     /** Throws a {@link ModelException} with all that is wrong. */

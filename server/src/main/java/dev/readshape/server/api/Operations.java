@@ -1,10 +1,12 @@
 package dev.readshape.server.api;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.Readiness;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.model.Model;
 import dev.readshape.model.ModelBinder;
+import dev.readshape.model.Query;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
@@ -16,6 +18,8 @@ import dev.readshape.server.describe.Metrics;
 import dev.readshape.server.describe.OpenApi;
 import dev.readshape.server.http.Exchange;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -87,7 +91,20 @@ final class Operations {
                             broken.attemptEach(spec.counters(), binder::counter),
                             broken.attemptEach(spec.appends(), binder::append));
                 }),
-                model -> exchange.respondJson(HttpResponseStatus.OK, OpenApi.of(model, access.needsToken())));
+                model -> exchange.respondJson(
+                        HttpResponseStatus.OK, OpenApi.of(model, boundQueries(), access.needsToken())));
+    }
+
+    private List<Query> boundQueries() {
+        List<Query> queries = new ArrayList<>();
+        for (QueryShape shape : engine.allQueries()) {
+            try {
+                queries.add(shape.query());
+            } catch (ReadshapeException broken) {
+                // The status says why.
+            }
+        }
+        return queries;
     }
 
     void verify(Exchange exchange) {

@@ -1,7 +1,9 @@
 package dev.readshape.server.console;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.QueryShape;
 import dev.readshape.model.Field;
+import dev.readshape.model.Query;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ReadshapeException;
@@ -11,6 +13,7 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Table;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
@@ -30,10 +33,22 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
             String name,
             String kind,
             List<String> inputs,
-            @Nullable Bound binding) {}
+            @Nullable Binding binding) {}
+
+    sealed interface Binding {}
+
+    /** What the explorer needs to know of a query. */
+    record BoundQuery(
+            List<Parameter> parameters,
+            String strategy,
+            @Nullable String reason,
+            String sql) implements Binding {}
+
+    /** {@code fallback} is its default; null where a call must give it. */
+    record Parameter(String name, String type, @Nullable String fallback) {}
 
     /**
-     * What the explorer needs to know of a shape.
+     * What the explorer needs to know of a document, a list or a counter.
      *
      * @param pageable the fields that have more rows than the shape shows
      * @param keepField the field by which a query can stay within {@code keep}
@@ -44,12 +59,16 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
             List<String> search,
             @Nullable String keepField,
             long keepMillis,
-            String sql) {}
+            String sql)
+            implements Binding {}
 
     static ModelOutline of(Engine engine) {
         ModelSpec model = engine.model();
         return new ModelOutline(
-                model.shapes().stream().map(shape -> shape(engine, shape)).toList(),
+                Stream.concat(
+                                model.shapes().stream().map(shape -> shape(engine, shape)),
+                                engine.allQueries().stream().map(ModelOutline::query))
+                        .toList(),
                 model.counters().stream()
                         .map(counter -> node(
                                 counter.name(),
@@ -79,6 +98,33 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
                                 ? engine.documents(spec.name().value()).shape()
                                 : engine.list(spec.name().value()).shape(),
                         engine));
+    }
+
+    private static Node query(QueryShape shape) {
+        Query query;
+        try {
+            query = shape.query();
+        } catch (ReadshapeException broken) {
+            return new Node(shape.name(), "query", List.of(), null);
+        }
+        return new Node(
+                query.name(),
+                "query",
+                query.compiled().description().tables().stream()
+                        .map(Table::toString)
+                        .toList(),
+                new BoundQuery(
+                        query.parameters().stream()
+                                .map(each -> new Parameter(
+                                        each.name(),
+                                        each.type().sql(),
+                                        each.fallback() == null
+                                                ? null
+                                                : each.fallback().plain()))
+                                .toList(),
+                        query.strategy().id(),
+                        query.compiled().reason(),
+                        query.statement().toString()));
     }
 
     private static @Nullable Bound bound(Supplier<Shape> current, Engine engine) {

@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.Field;
 import dev.readshape.model.Model;
+import dev.readshape.model.Query;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
@@ -32,7 +33,7 @@ public final class OpenApi {
     private OpenApi() {}
 
     /** The description, as maps and lists. */
-    public static Map<String, Object> of(Model model, boolean needsToken) {
+    public static Map<String, Object> of(Model model, List<Query> queries, boolean needsToken) {
         OpenApi api = new OpenApi();
         model.shapes().forEach(shape -> {
             if (shape.kind() == ShapeKind.DOCUMENT) {
@@ -41,6 +42,7 @@ public final class OpenApi {
                 api.addList(shape);
             }
         });
+        queries.forEach(api::addQuery);
         model.counters().forEach(api::addCounter);
         model.appends().forEach(api::addAppend);
         api.addOperations();
@@ -71,16 +73,13 @@ public final class OpenApi {
         String all = path("documents", name);
         String one = all + template(shape.key());
         Map<String, Object> document = define(name, whole(Schemas.properties(shape.fields())));
-        Map<String, Object> forms = Operation.content("application/json", document);
-        forms.putAll(Operation.content("text/event-stream", TEXT));
         add(
                 one,
                 "get",
                 new Operation("get." + name, name, "One document, or a stream of its versions")
                         .key(shape.key())
                         .fresh()
-                        .tagged()
-                        .respondsWith("200", "The document", forms));
+                        .respondsOrStreams("The document", document));
         add(
                 all,
                 "post",
@@ -155,6 +154,23 @@ public final class OpenApi {
                 .fresh()
                 .filters(list.fields())
                 .respondsWithPage("The rows", array(reference(list.name())));
+    }
+
+    private void addQuery(Query query) {
+        String name = query.name();
+        Map<String, Object> row = define(name, Schemas.row(query));
+        Map<String, Object> answer = query.one() ? row : array(row);
+        String description = query.one() ? "The first row" : "The rows";
+        Operation get = new Operation("query." + name, name, "The answer, or a stream of its versions");
+        query.parameters().forEach(get::argument);
+        add(path("queries", name), "get", get.fresh().respondsOrStreams(description, answer));
+        add(
+                path("queries", name),
+                "post",
+                new Operation("queryWithBody." + name, name, "The same, with the parameters in the body")
+                        .fresh()
+                        .body(Schemas.arguments(query))
+                        .respondsOrStreams(description, answer));
     }
 
     private void addCounter(Model.Counter counter) {

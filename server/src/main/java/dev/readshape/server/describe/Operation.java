@@ -3,7 +3,10 @@ package dev.readshape.server.describe;
 import static dev.readshape.server.describe.Schemas.object;
 
 import dev.readshape.model.Field;
+import dev.readshape.model.Query;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -54,6 +57,20 @@ final class Operation {
         return this;
     }
 
+    /** OpenAPI has no style for an array in braces, so an array or JSON is described as the text that the URL holds. */
+    Operation argument(Query.Parameter parameter) {
+        ColumnType type = parameter.type();
+        boolean isArray = type.kind() == ValueKind.ARRAY;
+        return query(
+                parameter.name(),
+                isArray || type.kind() == ValueKind.JSON
+                        ? Schemas.TEXT
+                        : Schemas.withDefault(Schemas.of(type), parameter),
+                (type.sql().isEmpty() ? "Any value" : "Of type " + type.sql())
+                        + (isArray ? ", written as `{1,2}`." : "."),
+                parameter.fallback() == null);
+    }
+
     Operation header(String name, String description) {
         parameters.add(object("name", name, "in", "header", "description", description, "schema", Schemas.TEXT));
         return this;
@@ -88,6 +105,12 @@ final class Operation {
     Operation respondsWith(String status, String description, Map<String, Object> content) {
         responses.put(status, object("description", description, "content", content));
         return this;
+    }
+
+    Operation respondsOrStreams(String description, Object schema) {
+        Map<String, Object> forms = content("application/json", schema);
+        forms.putAll(content("text/event-stream", Schemas.TEXT));
+        return tagged().respondsWith("200", description, forms);
     }
 
     /** A page, which can come with the total. */

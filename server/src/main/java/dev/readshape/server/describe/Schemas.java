@@ -1,14 +1,18 @@
 package dev.readshape.server.describe;
 
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.readshape.model.Field;
+import dev.readshape.model.Query;
 import dev.readshape.plan.value.Aggregation;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Value;
+import dev.readshape.server.JsonBodies;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** The JSON Schemas of fields, as they are served. */
+/** The JSON Schemas of fields and parameters, as they are served. */
 final class Schemas {
     static final Map<String, Object> TEXT = object("type", "string");
     static final Map<String, Object> INTEGER = object("type", "integer", "format", "int64");
@@ -38,6 +42,36 @@ final class Schemas {
         Map<String, Object> properties = object();
         fields.forEach(field -> properties.put(field.name(), of(field)));
         return properties;
+    }
+
+    /** The source does not say which of a query's columns can be NULL. */
+    static Map<String, Object> row(Query query) {
+        Map<String, Object> columns = object();
+        for (int i = 0; i < query.names().size(); i++) {
+            columns.put(query.names().get(i), orNullIf(true, of(query.types().get(i))));
+        }
+        return whole(columns);
+    }
+
+    static Map<String, Object> arguments(Query query) {
+        Map<String, Object> properties = object();
+        query.parameters()
+                .forEach(each -> properties.put(each.name(), withDefault(orNullIf(true, of(each.type())), each)));
+        List<String> required = query.parameters().stream()
+                .filter(each -> each.fallback() == null)
+                .map(Query.Parameter::name)
+                .toList();
+        return object("type", "object", "properties", properties, "required", required, "additionalProperties", false);
+    }
+
+    static Map<String, Object> withDefault(Map<String, Object> schema, Query.Parameter parameter) {
+        Value fallback = parameter.fallback();
+        if (fallback == null || fallback.isNull()) {
+            return schema;
+        }
+        Map<String, Object> described = new LinkedHashMap<>(schema);
+        described.put("default", JsonBodies.parse(fallback.json()));
+        return described;
     }
 
     static Map<String, Object> of(Field field) {

@@ -71,6 +71,7 @@ class ModelSchemaTest {
             ''       | {?}
             document | documents: {a: {from: t, fields: [x], ?}}
             list     | lists: {a: {from: t, fields: [x], ?}}
+            query    | queries: {a: {sql: SELECT 1, ?}}
             counter  | counters: {a: {table: t, column: c, ?}}
             append   | appends: {a: {table: t, fields: [x], ?}}
             sink     | sinks: {a: {redis: r, documents: [x], ?}}

@@ -1,4 +1,4 @@
-// Reads a document, a list, a search or a counter through the public API, and shows the shape's SQL.
+// Reads a document, a query, a list, a search or a counter through the public API, and shows the shape's SQL.
 
 import { call, json, path } from './api.js';
 import { Table, badge, byId, html, notice } from './dom.js';
@@ -17,6 +17,14 @@ const QUERIES = {
     inputs: binding.key.map((column) => ({ label: column, required: true })),
     target: (key) => path('documents', name, ...key),
     view: jsonView,
+  }),
+  query: ({ name, binding: { parameters } }) => ({
+    inputs: parameters.map((each) => ({ label: each.name, placeholder: each.fallback ?? each.type, required: each.fallback === null })),
+    target(values) {
+      const given = parameters.map((each, index) => [each.name, values[index]]).filter(([, value]) => value !== '');
+      return [path('queries', name), new URLSearchParams(given).toString()].filter(Boolean).join('?');
+    },
+    view: tableView,
   }),
   counter: ({ name, binding }) => ({
     inputs: binding.key.map((column) => ({ label: column, required: true })),
@@ -80,7 +88,7 @@ class Query {
     const form = html('form', { onsubmit: (event) => { event.preventDefault(); this.#run(); } },
       this.#kind.inputs.map(({ label, wide }, index) => html('label', { class: wide && 'wide' }, label, this.#inputs[index])),
       html('button', {}, 'Read'));
-    const question = html('div', { class: 'card' }, html('h2', {}, shape.name), form);
+    const question = html('div', { class: 'card' }, html('h2', {}, shape.name), shape.kind === 'query' && strategyOf(shape.binding), form);
     this.cards = [question, this.#answer, shape.kind !== 'counter' && html('div', { class: 'card' },
       html('details', {}, html('summary', {}, 'SQL'), html('pre', { class: 'sql' }, shape.binding.sql)))];
     if (shape.kind === 'document') this.#suggestKeys(question);
@@ -130,6 +138,11 @@ class Query {
       this.#answer.hidden = false;
     }
   }
+}
+
+function strategyOf({ strategy, reason }) {
+  return html('div', { class: 'row' }, badge(strategy, reason === null ? 'good' : 'wait'),
+    reason !== null && html('span', { class: 'muted' }, `It uses ${reason}.`));
 }
 
 function jsonView(value) {

@@ -4,7 +4,7 @@ import { html, svg, update } from './dom.js';
 import { linkTo } from './explorer.js';
 import * as format from './format.js';
 
-const UNITS = { document: 'documents', list: 'partitions', counter: 'keys', search: 'indexed' };
+const UNITS = { document: 'documents', query: 'keys', list: 'partitions', counter: 'keys', search: 'indexed' };
 
 export class Flow {
   #container;
@@ -59,7 +59,7 @@ export class Flow {
       label && html('span', { class: 'kind' }, label),
       label ? html('b', {}, name) : name,
       figures,
-      preposition && html('small', { class: 'inputs' }, `${preposition} ${inputs.join(', ')}`));
+      preposition && inputs.length > 0 && html('small', { class: 'inputs' }, `${preposition} ${inputs.join(', ')}`));
     this.#nodes.set(id, { item, element, figures, tone });
     return element;
   }
@@ -92,6 +92,7 @@ export class Flow {
 function describe(shape, history) {
   if (shape.state !== 'serving') return format.words(shape.state);
   if (!(shape.kind in UNITS)) return `${format.count(shape.figures.backlog)} waiting`;
+  if (shape.kind === 'query') return `${shape.strategy} · ${format.rate(history.shapeRate(shape.name))} reads/s`;
   const held = `${format.count(shape.keys)} ${shape.keys === 1 ? UNITS[shape.kind].replace(/s$/, '') : UNITS[shape.kind]}`;
   return shape.kind === 'counter'
     ? `${held} · ${format.rate(history.shapeRate(shape.name, (each) => each.figures.increments))} increments/s`

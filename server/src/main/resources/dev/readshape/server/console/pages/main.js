@@ -18,7 +18,7 @@ let reloads = null;
 
 async function loadPages() {
   const model = await json(path('console', 'model'));
-  model.searches = model.shapes.filter((shape) => shape.binding?.search.length > 0)
+  model.searches = model.shapes.filter((shape) => shape.binding?.search?.length > 0)
     .map(({ name, binding }) => ({ name: `${name}.search`, kind: 'search', inputs: [name], binding }));
   pages = { overview: new Overview(model), explore: new Explorer(model), plan: new PlanPage() };
   addEventListener('hashchange', route);

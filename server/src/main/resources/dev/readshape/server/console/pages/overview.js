@@ -40,7 +40,7 @@ const CHARTS = [
 
 const COLUMNS = [
   { title: 'Name', cell: (shape) => shape.name },
-  { title: 'Kind', cell: (shape) => shape.kind },
+  { title: 'Kind', cell: (shape) => [shape.strategy, shape.kind].filter(Boolean).join(' ') },
   { title: 'State', cell: (shape) => badge(format.words(shape.state), STATE_TONES[shape.state] ?? 'bad') },
   { title: 'Keys', numeric: true, cell: (shape) => format.count(shape.keys) },
   { title: 'Memory', numeric: true, cell: (shape) => format.bytes(shape.memoryBytes) },
