@@ -1,5 +1,6 @@
 package dev.readshape.plan;
 
+import dev.readshape.plan.value.CellOrder;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.TypeRules;
 import dev.readshape.plan.value.Value;
@@ -36,6 +37,11 @@ public interface Semantics {
 
     /** The type of a count or a rank. */
     ColumnType countType();
+
+    /** Whether {@link CellOrder#ofBuilt} sorts this type's values, and tells which are equal, as the database does. */
+    default boolean isOrdered(ColumnType type) {
+        return type.hasPlainOrder();
+    }
 
     /** The expression as a {@code WHERE} takes it. */
     Expr condition(Expr expr);

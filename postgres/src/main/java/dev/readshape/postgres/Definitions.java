@@ -20,10 +20,12 @@ final class Definitions {
     private static final String COLLATIONS = """
             SELECT oid FROM pg_collation WHERE oid >= 16384 AND strpos(lower(?), lower(collname)) > 0 ORDER BY oid""";
 
-    /** A quick expression that changes whenever {@link #behind} may. A library changes only with a restart. */
+    /** A quick expression that changes whenever {@link #behind} or a view may. A library changes only with a restart. */
     static final String STAMP = """
             concat_ws('/', pg_postmaster_start_time(), %s,
               (SELECT count(*) || '.' || sum(xmin::text::bigint) FROM pg_proc WHERE oid >= 16384),
+              (SELECT count(*) || '.' || sum(r.xmin::text::bigint + c.oid::bigint + hashtext(relname || relnamespace::text)) FROM pg_rewrite r
+               JOIN pg_class c ON c.oid = ev_class WHERE r.oid >= 16384 AND relpersistence <> 't'),
               (SELECT count(*) || '.' || max(oid) FROM pg_operator WHERE oid >= 16384),
               (SELECT count(*) || '.' || max(oid) FROM pg_cast WHERE oid >= 16384), (SELECT max(oid) FROM pg_collation), %s)""".formatted(SETTINGS, TEXT_SEARCH);
 

@@ -42,8 +42,10 @@ final class PostgresCapture implements Capture {
 
     @Override
     public Report setup(List<Watch> watches, SetupOptions options) {
+        List<Watch> captured =
+                watches.stream().filter(PostgresCapture::isCapturable).toList();
         return source.withConnection(
-                connection -> new Setup(connection, publication, source.version()).add(watches, options));
+                connection -> new Setup(connection, publication, source.version()).add(captured, options));
     }
 
     @Override
@@ -60,7 +62,7 @@ final class PostgresCapture implements Capture {
             members.stream()
                     .collect(Collectors.groupingBy(CapturedTable::watch))
                     .forEach((watch, family) ->
-                            tables.put(watches.get(watch).table().name(), state(family, server)));
+                            tables.put(watches.get(watch).table().name(), state(watches.get(watch), family, server)));
             return new Inspection(
                     members.stream()
                             .map(CapturedTable::schemaStamp)
@@ -105,7 +107,12 @@ final class PostgresCapture implements Capture {
         return server.obstacles().stream().findFirst().or(() -> needsSetup);
     }
 
-    private Inspection.TableState state(List<CapturedTable> family, ServerState server) {
+    /** Any other relation is watched only for its migrations. */
+    private static boolean isCapturable(Watch watch) {
+        return watch.table().unsupported() == null;
+    }
+
+    private Inspection.TableState state(Watch watch, List<CapturedTable> family, ServerState server) {
         Optional<Inspection.Fault> uncaptured = family.stream()
                 .filter(member -> member.holdsRows() && !member.isCaptured())
                 .findFirst()
@@ -120,6 +127,7 @@ final class PostgresCapture implements Capture {
                         .flatMap(member -> member.obstacle(server.role()).stream())
                         .findFirst()
                         .or(() -> uncaptured)
+                        .filter(fault -> isCapturable(watch))
                         .orElse(null));
     }
 

@@ -94,8 +94,12 @@ final class PostgresDialect implements Dialect {
             return fragment;
         }
         return SqlLexer.tokens(fragment, false).stream()
-                .map(token -> token.is("?") ? "??" : token.text())
+                .map(token -> escapeToken(token.text()))
                 .collect(joining());
+    }
+
+    static String escapeToken(String token) {
+        return token.equals("?") ? "??" : token;
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.readshape.postgres;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ErrorCode;
@@ -39,8 +38,10 @@ import java.util.Properties;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGResultSetMetaData;
 import org.postgresql.core.Field;
@@ -53,6 +54,12 @@ import org.postgresql.util.PSQLException;
 final class PostgresSource extends JdbcSource {
     static final String LOCK_NOT_AVAILABLE = "55P03";
     static final String OBJECT_IN_USE = "55006";
+    private static final String READ_ONLY_TRANSACTION = "25006";
+
+    /** Classes of SQLSTATE. */
+    private static final List<String> COMPUTATION_STATES = List.of("21", "22", "2F", "38", "39", "54", "P0");
+
+    private static final List<String> REFUSAL_STATES = List.of("0A", "3F", "42");
 
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
@@ -108,7 +115,22 @@ final class PostgresSource extends JdbcSource {
     }
 
     static boolean hasState(ReadshapeException failure, String state) {
-        return failure.getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
+        return state.equals(stateBehind(failure));
+    }
+
+    static @Nullable String stateBehind(RuntimeException failure) {
+        return failure.getCause() instanceof SQLException cause ? cause.getSQLState() : null;
+    }
+
+    /** Whether the SQL is to blame, rather than the state of the server. */
+    static boolean isMistake(SQLException failure) {
+        return isOneOf(failure, COMPUTATION_STATES)
+                || isOneOf(failure, REFUSAL_STATES)
+                || READ_ONLY_TRANSACTION.equals(failure.getSQLState());
+    }
+
+    private static boolean isOneOf(SQLException failure, List<String> states) {
+        return states.stream().anyMatch(String.valueOf(failure.getSQLState())::startsWith);
     }
 
     /** Whether a value or a row has passed the gigabyte that the server can hold in one piece. */
@@ -197,12 +219,16 @@ final class PostgresSource extends JdbcSource {
         return known.settings().apply(connection);
     }
 
-    /** Waits out a migration's lock in short attempts, holding nothing in between. */
     @Override
     public SnapshotRead read(Collection<Table> tables) {
+        return outlastingLocks(() -> super.read(tables));
+    }
+
+    /** Waits out a migration's lock in short attempts, holding nothing in between. */
+    static <T> T outlastingLocks(Supplier<T> attempt) {
         for (long deadline = Waits.deadline(LOCK_PATIENCE); ; ) {
             try {
-                return super.read(tables);
+                return attempt.get();
             } catch (ReadshapeException e) {
                 if (!hasState(e, LOCK_NOT_AVAILABLE) || Waits.hasPassed(deadline)) {
                     throw e;
@@ -220,22 +246,37 @@ final class PostgresSource extends JdbcSource {
                     OversizedValueException.HINT,
                     failure);
         }
-        String state = requireNonNullElse(failure.getSQLState(), "08000");
-        return switch (state.substring(0, 2)) {
-            case "21", "22", "2F", "38", "39", "54", "P0" ->
-                new ReadshapeException(
-                        ErrorCode.QUERY_FAILED,
-                        "the source could not compute this: " + message(failure),
-                        "correct the value, or guard the model's expression against it",
-                        failure);
-            case "0A", "3F", "42" ->
-                new ReadshapeException(
+        if (isOneOf(failure, COMPUTATION_STATES)) {
+            return notComputed(failure);
+        }
+        return isOneOf(failure, REFUSAL_STATES)
+                ? new ReadshapeException(
                         ErrorCode.SHAPE_BROKEN,
                         "the source refused a query: " + message(failure),
                         "check the role's rights, and that the schema still fits the model",
-                        failure);
-            default -> unavailable(url, failure);
-        };
+                        failure)
+                : unavailable(url, failure);
+    }
+
+    /** Elsewhere these states mean that the server takes no writes, or that the slot is lost. */
+    @Override
+    protected ReadshapeException translateQuery(SQLException failure) {
+        if (READ_ONLY_TRANSACTION.equals(failure.getSQLState())) {
+            return new ReadshapeException(
+                    ErrorCode.QUERY_FAILED,
+                    "a query may only read: " + message(failure),
+                    "take out the call that writes",
+                    failure);
+        }
+        return isOneOf(failure, List.of("23", "55000")) ? notComputed(failure) : translate(failure);
+    }
+
+    private static ReadshapeException notComputed(SQLException failure) {
+        return new ReadshapeException(
+                ErrorCode.QUERY_FAILED,
+                "the source could not compute this: " + message(failure),
+                "correct the value, or guard the model's expression against it",
+                failure);
     }
 
     @Override
@@ -252,9 +293,11 @@ final class PostgresSource extends JdbcSource {
     /** A rewritten or truncated table looks empty to an older snapshot, so the locks come before the snapshot. */
     @Override
     protected Snapshot takeSnapshot(Connection connection, Collection<Table> tables) throws SQLException {
-        String lock = tables.isEmpty()
-                ? ""
-                : tables.stream().map(Table::sql).collect(joining(", ", "LOCK ", " IN ACCESS SHARE MODE; "));
+        String names = tables.stream()
+                .filter(PostgresTables::isLockable)
+                .map(Table::sql)
+                .collect(joining(", "));
+        String lock = names.isEmpty() ? "" : "LOCK " + names + " IN ACCESS SHARE MODE; ";
         try (PreparedStatement statement = prepare(connection, true)
                 .prepareStatement("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock
                         + "SELECT pg_current_snapshot()")) {

@@ -20,16 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads every table of a database from the system catalogs. */
 final class PostgresTables {
+    private static final String MATERIALIZED = "it is a materialized view";
+    private static final String FOREIGN = "it is a foreign table";
+
     private static final String USER_TABLES = """
             pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
               AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$|readshape_counters$)'""";
 
     private static final String TABLES = """
             SELECT c.oid, n.nspname, c.relname, pg_table_is_visible(c.oid),
-                   CASE WHEN c.relkind IN ('v', 'm') THEN 'it is a view' WHEN c.relkind = 'f' THEN 'it is a foreign table'
+                   CASE WHEN c.relkind = 'v' THEN 'it is a view' WHEN c.relkind = 'm' THEN '%s' WHEN c.relkind = 'f' THEN '%s'
                         WHEN c.relpersistence <> 'p' THEN 'it is unlogged' END,
                    c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
-            FROM %s ORDER BY 2, 3""".formatted(USER_TABLES);
+            FROM %s ORDER BY 2, 3""".formatted(MATERIALIZED, FOREIGN, USER_TABLES);
 
     /** From version 18, a column counts as {@code NOT NULL} even while that constraint is {@code NOT VALID}. */
     private static final String COLUMNS = """
@@ -134,6 +137,10 @@ final class PostgresTables {
             }
         });
         return drafts.values().stream().map(Draft::toTable).toList();
+    }
+
+    static boolean isLockable(Table table) {
+        return !MATERIALIZED.equals(table.unsupported()) && !FOREIGN.equals(table.unsupported());
     }
 
     private static List<String> names(List<Column> columns) {

@@ -52,7 +52,8 @@ final class PostgresTypes {
                    t.typtype IN ('c', 'p') OR t.typcategory = 'A'
                      OR t.oid IN (SELECT castsource FROM pg_cast WHERE casttarget = 'json'::regtype),
                    CASE WHEN t.typtype = 'e' THEN
-                     ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) END
+                     ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) END,
+                   t.typcollation
             FROM pg_type t""";
 
     /** The locale provider's column came with version 15, so it is read by way of JSON. */
@@ -77,7 +78,10 @@ final class PostgresTypes {
             long base,
             long element,
             boolean structured,
-            @Nullable List<String> labels) {}
+            @Nullable List<String> labels,
+            long collation) {}
+
+    private static final Type RECORD = new Type("record", 0, 0, true, null, 0);
 
     private record Collated(String sql, Collation collation) {}
 
@@ -93,7 +97,8 @@ final class PostgresTypes {
                     row.getLong(3),
                     row.getLong(4),
                     row.getBoolean(5),
-                    labels == null ? null : List.of((String[]) labels.getArray()));
+                    labels == null ? null : List.of((String[]) labels.getArray()),
+                    row.getLong(7));
             types.put(row.getLong(1), type);
         });
         Jdbc.forEach(connection, COLLATIONS, row -> {
@@ -107,11 +112,11 @@ final class PostgresTypes {
 
     /** The collation is 0 for a type that has none. */
     ColumnType of(Connection connection, long typeOid, long collationOid) throws SQLException {
-        Type type = types.getOrDefault(typeOid, new Type("record", 0, 0, true, null));
+        Type type = types.getOrDefault(typeOid, RECORD);
         if (type.base() != 0) {
             return of(connection, type.base(), collationOid);
         }
-        ColumnType element = type.element() == 0 ? null : of(connection, type.element(), 0);
+        ColumnType element = type.element() == 0 ? null : of(connection, type.element(), collationOid);
         Collated collated = collations.getOrDefault(collationOid, new Collated("", Collation.BINARY));
         ColumnType found = new ColumnType(
                 type.sql(),
@@ -124,6 +129,10 @@ final class PostgresTypes {
         return found.collation() == Collation.LINGUISTIC && !hasPlainPatterns(connection, found.collate())
                 ? found.with(LOCAL_PATTERNS)
                 : found;
+    }
+
+    ColumnType withDefaultCollation(Connection connection, long typeOid) throws SQLException {
+        return of(connection, typeOid, types.getOrDefault(typeOid, RECORD).collation());
     }
 
     private boolean hasPlainPatterns(Connection connection, String collate) throws SQLException {

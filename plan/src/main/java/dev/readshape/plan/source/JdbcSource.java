@@ -41,6 +41,11 @@ public abstract class JdbcSource implements Source {
     /** The failure as the user should see it. */
     public abstract ReadshapeException translate(SQLException failure);
 
+    /** The same for the failure of a query in a read-only transaction. */
+    protected ReadshapeException translateQuery(SQLException failure) {
+        return translate(failure);
+    }
+
     /** Binds a value to a {@link Dialect#parameter}. */
     public abstract void bind(PreparedStatement statement, int index, Value value) throws SQLException;
 
@@ -168,7 +173,7 @@ public abstract class JdbcSource implements Source {
                 setRunning(statement);
                 JdbcSource.this.scan(statement, sql, columns, rows);
             } catch (SQLException e) {
-                throw translate(e);
+                throw translateQuery(e);
             } finally {
                 setRunning(null);
             }

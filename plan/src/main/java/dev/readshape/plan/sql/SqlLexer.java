@@ -15,7 +15,7 @@ public final class SqlLexer {
     }
 
     private static final String QUOTED_NAME = "\"(?:[^\"]++|\"\")*+\"";
-    private static final String DOLLAR_QUOTE = "\\$[A-Za-z_]*+\\$";
+    private static final String DOLLAR_QUOTE = "\\$(?:[A-Za-z_]\\w*+)?\\$";
     private static final List<Rule> RULES = rules(QUOTED_NAME, "['\"]");
     private static final List<Rule> RULES_WITH_BRACKETS =
             rules(QUOTED_NAME + "|\\[[^]]*+]|`(?:[^`]++|``)*+`", "['\"`\\[]");
@@ -36,7 +36,7 @@ public final class SqlLexer {
     /** The same, but a space keeps its line breaks. */
     static List<Token.Plain> tokensByLine(String sql, boolean bracketsQuoteNames) {
         if (sql.indexOf('\0') >= 0) {
-            throw new IllegalArgumentException("SQL cannot hold a NUL character");
+            throw new Statement.Refusal("SQL cannot hold a NUL character", lineAt(sql, sql.indexOf('\0')));
         }
         List<Rule> rules = bracketsQuoteNames ? RULES_WITH_BRACKETS : RULES;
         List<Token.Plain> tokens = new ArrayList<>();
@@ -75,7 +75,13 @@ public final class SqlLexer {
                 return new Token.Plain(rule.kind(), matcher.group());
             }
         }
-        throw new IllegalArgumentException(
-                "close the quote or the comment; if the value holds a # or a comma, put all of it in double quotes");
+        throw new Statement.Refusal(
+                "close the quote or the comment; if the value holds a # or a comma, put all of it in double quotes",
+                lineAt(sql, at));
+    }
+
+    static int lineAt(String sql, int at) {
+        return (int)
+                sql.chars().limit(at).filter(character -> character == '\n').count();
     }
 }

@@ -34,8 +34,17 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
     private static final int MOST_DEPTH = 100;
     private static final List<String> FIRST_WORDS = List.of("select", "with", "values", "table", "(");
 
-    /** Throws an {@link IllegalArgumentException} unless the text can be one query. A last semicolon is dropped. */
+    /** Throws a {@link Refusal} unless the text can be one query. A last semicolon is dropped. */
     public static Statement parse(String sql, boolean bracketsQuoteNames) {
+        return parse(sql, bracketsQuoteNames, true);
+    }
+
+    /** The same for a view's definition, where no colon starts a parameter. */
+    public static Statement parseDefinition(String sql, boolean bracketsQuoteNames) {
+        return parse(sql, bracketsQuoteNames, false);
+    }
+
+    private static Statement parse(String sql, boolean bracketsQuoteNames, boolean hasParameters) {
         if (sql.length() > MOST_CHARS) {
             throw new Refusal("it has more than %d characters".formatted(MOST_CHARS), 0);
         }
@@ -47,9 +56,10 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
         }
         List<Token.Plain> tokens = new ArrayList<>();
         Set<String> parameters = new LinkedHashSet<>();
-        for (int i = 0, depth = 0; i < lexed.size(); i++) {
+        for (int i = 0, depth = 0, brackets = 0; i < lexed.size(); i++) {
             Token.Plain token = lexed.get(i);
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            brackets += token.is("[") ? 1 : token.is("]") ? -1 : 0;
             if (token.is(";") || depth < 0 || depth > MOST_DEPTH) {
                 throw new Refusal(
                         token.is(";")
@@ -59,10 +69,11 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
                                         : "it is nested more than %d deep".formatted(MOST_DEPTH),
                         lineOf(tokens));
             }
-            if (token.is(":")
+            if (hasParameters
+                    && token.is(":")
                     && i + 1 < lexed.size()
                     && lexed.get(i + 1).is(Token.Kind.WORD)
-                    && !isSliceBound(lexed, i)) {
+                    && !(brackets > 0 && endsOperand(lexed.get(i - 1)))) {
                 parameters.add(lexed.get(++i).text());
                 token = new Token.Plain(Token.Kind.WORD, ":" + lexed.get(i).text());
             } else if (token.is("$") || (bracketsQuoteNames && (token.is("?") || token.is("@")))) {
@@ -73,7 +84,7 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
         Statement statement = new Statement(List.copyOf(tokens), List.copyOf(parameters));
         if (statement.words().isEmpty()
                 || FIRST_WORDS.stream().noneMatch(statement.words().get(0)::is)) {
-            throw new Refusal("it is not a SELECT", 0);
+            throw new Refusal("it is not a SELECT", statement.lineOfWord(0));
         }
         return statement;
     }
@@ -81,6 +92,15 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
     /** The tokens without the spaces. */
     public List<Token.Plain> words() {
         return Token.withoutSpaces(tokens);
+    }
+
+    /** The line, from 0, of one of the {@link #words}. */
+    public int lineOfWord(int index) {
+        int place = 0;
+        for (int words = 0; place < tokens.size() && (tokens.get(place).is(Token.Kind.SPACE) || words++ < index); ) {
+            place++;
+        }
+        return lineOf(tokens.subList(0, place));
     }
 
     /** Which parameter a token is; negative where it is none. */
@@ -102,18 +122,13 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters) {
         return sql(index -> ":" + parameters.get(index));
     }
 
-    /** As in {@code a[1:n]}. */
-    private static boolean isSliceBound(List<Token.Plain> tokens, int colon) {
-        return colon > 1
-                && tokens.get(colon - 2).is("[")
-                && !tokens.get(colon - 1).is(Token.Kind.SYMBOL)
-                && !tokens.get(colon - 1).is(Token.Kind.SPACE);
+    /** A colon right after it makes a slice, as in {@code a[1:n]}. */
+    private static boolean endsOperand(Token token) {
+        return token.is(")") || token.is("]") || !(token.is(Token.Kind.SYMBOL) || token.is(Token.Kind.SPACE));
     }
 
     private static int lineOf(List<Token.Plain> before) {
-        return (int) before.stream()
-                .flatMapToInt(token -> token.text().chars())
-                .filter(character -> character == '\n')
-                .count();
+        String text = before.stream().map(Token::text).collect(joining());
+        return SqlLexer.lineAt(text, text.length());
     }
 }

@@ -7,6 +7,7 @@ import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
 import dev.readshape.testkit.Await;
@@ -104,6 +105,16 @@ class PostgresPoolerTest {
                         "it is written", () -> direct.number("SELECT count(*) FROM readshape_sink.shelves") == rows);
             }
             readshape.stop();
+            assertSessionsAreAsBefore();
+        }
+    }
+
+    @Test
+    void describingAQueryLeavesNothing() throws SQLException {
+        try (Source source = Source.open(pooled.url(), Path.of(""))) {
+            Statement query = Statement.parse("SELECT name FROM shelf WHERE :id IS NULL OR id = :id", false);
+
+            assertThat(source.catalog().describe(query).parameters()).containsExactly(ColumnType.INTEGER);
             assertSessionsAreAsBefore();
         }
     }
