@@ -200,7 +200,9 @@ final class SqliteCapture implements Capture {
         Map<TableName, Inspection.TableState> states = new HashMap<>();
         for (Watch watch : watches) {
             List<String> logged = covered.get(watch.table().name().name());
-            boolean captured = logged != null
+            boolean hasTriggers = watch.table().unsupported() == null;
+            boolean captured = hasTriggers
+                    && logged != null
                     && logged.containsAll(names(watch))
                     && working.entrySet()
                             .containsAll(log.triggers(connection, watch.table(), logged)
@@ -208,7 +210,9 @@ final class SqliteCapture implements Capture {
             Inspection.Fault fault =
                     new Inspection.Fault("changes to " + watch.table() + " are not all being captured", runSetup);
             if (captured || exists(connection, watch.table())) {
-                states.put(watch.table().name(), new Inspection.TableState(version, Map.of(), captured ? null : fault));
+                states.put(
+                        watch.table().name(),
+                        new Inspection.TableState(version, Map.of(), captured || !hasTriggers ? null : fault));
             }
         }
         return states;
@@ -302,7 +306,7 @@ final class SqliteCapture implements Capture {
     private static boolean exists(Connection connection, Table table) throws SQLException {
         return !Jdbc.strings(
                         connection,
-                        "SELECT name FROM pragma_table_info(?)",
+                        "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE",
                         table.name().name())
                 .isEmpty();
     }
@@ -311,9 +315,12 @@ final class SqliteCapture implements Capture {
         return Jdbc.strings(connection, "PRAGMA journal_mode").contains("wal");
     }
 
+    /** A view or a virtual table is watched only so that a migration is noticed. */
     private static Map<String, List<String>> keysOf(List<Watch> watches) {
         Map<String, List<String>> keys = new TreeMap<>();
-        watches.forEach(watch -> keys.put(watch.table().name().name(), names(watch)));
+        watches.stream()
+                .filter(watch -> watch.table().unsupported() == null)
+                .forEach(watch -> keys.put(watch.table().name().name(), names(watch)));
         return keys;
     }
 

@@ -17,6 +17,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -41,6 +42,7 @@ final class SqliteFile implements ConnectionPool {
     private final Path path;
     private final Deque<Connection> idle = new ArrayDeque<>();
     private final Set<Connection> lent = new HashSet<>();
+    private final Set<Connection> readOnly = ConcurrentHashMap.newKeySet();
     private final Worker watcher = new Worker("sqlite-file", Duration.ofHours(1), this::watch);
     private final ReadPace pace = new ReadPace(this::state);
     private FileState state;
@@ -128,6 +130,12 @@ final class SqliteFile implements ConnectionPool {
         return lend();
     }
 
+    /** Holds until the connection comes back. Even a {@code SELECT} can write, as through a full-text index's functions. */
+    void forbidWrites(Connection connection) throws SQLException {
+        readOnly.add(connection);
+        Jdbc.execute(connection, "PRAGMA query_only = true");
+    }
+
     private synchronized Lease lend() throws SQLException {
         state();
         for (long deadline = Waits.deadline(DRAIN_WAIT); draining; Waits.on(this, deadline)) {
@@ -201,6 +209,9 @@ final class SqliteFile implements ConnectionPool {
     private void takeBack(Connection connection) throws SQLException {
         boolean reusable = false;
         try {
+            if (readOnly.remove(connection)) {
+                Jdbc.execute(connection, "PRAGMA query_only = false");
+            }
             if (!connection.getAutoCommit()) {
                 connection.rollback();
                 connection.setAutoCommit(true);

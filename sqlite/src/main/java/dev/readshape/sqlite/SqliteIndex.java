@@ -65,7 +65,8 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
                 .toList();
     }
 
-    private static int indexOf(List<Token.Plain> tokens, String word) {
+    /** Where a keyword or a symbol first stands; negative where it does not. */
+    static int indexOf(List<Token.Plain> tokens, String word) {
         return IntStream.range(0, tokens.size())
                 .filter(i -> tokens.get(i).is(word))
                 .findFirst()

@@ -95,7 +95,8 @@ final class SqliteSource extends JdbcSource {
                     this,
                     SqliteTables.read(connection).stream()
                             .filter(table -> !SqliteTables.isOwn(table.name().name()))
-                            .toList());
+                            .toList(),
+                    new SqliteSemantics(SqliteTables.binaryCollation(connection)));
         });
     }
 
@@ -152,6 +153,7 @@ final class SqliteSource extends JdbcSource {
     @Override
     protected Snapshot takeSnapshot(Connection connection, Collection<Table> tables) throws SQLException {
         long polled = polls.get();
+        file.forbidWrites(connection);
         if (!tables.isEmpty()) {
             schemaVersion(connection); // Begins the transaction now, in the lull that the pool has waited for.
         }

@@ -25,9 +25,13 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
 
 /** Reads every table of a database from its pragmas, and from its SQL where they are silent. */
 final class SqliteTables {
+    /** Why a view's changes cannot be captured. */
+    static final String IS_VIEW = "it is a view";
+
     private static final String TABLES = """
             SELECT l.name, l.type, l.wr, l.strict, coalesce(s.sql, '') FROM pragma_table_list l
             JOIN sqlite_schema s ON s.name = l.name AND s.type IN ('table', 'view')
@@ -35,13 +39,16 @@ final class SqliteTables {
             ORDER BY l.name""";
 
     private final Connection connection;
-    /** UTF-16 databases sort text by other bytes than those that Readshape holds. */
     private final Collation binary;
 
     private SqliteTables(Connection connection) throws SQLException {
         this.connection = connection;
-        binary =
-                Jdbc.strings(connection, "PRAGMA encoding").contains("UTF-8") ? Collation.BINARY : Collation.LINGUISTIC;
+        binary = binaryCollation(connection);
+    }
+
+    /** UTF-16 databases sort text by other bytes than those that Readshape holds. */
+    static Collation binaryCollation(Connection connection) throws SQLException {
+        return Jdbc.strings(connection, "PRAGMA encoding").contains("UTF-8") ? Collation.BINARY : Collation.LINGUISTIC;
     }
 
     static List<Table> read(Connection connection) throws SQLException {
@@ -71,9 +78,17 @@ final class SqliteTables {
     private Table table(ResultSet row) throws SQLException {
         String name = row.getString(1);
         if (!row.getString(2).equals("table")) {
-            String reason = row.getString(2).equals("view") ? "it is a view" : "it is a virtual table";
+            boolean isView = row.getString(2).equals("view");
             return new Table(
-                    new TableName("", name), true, List.of(), List.of(), List.of(), List.of(), List.of(), null, reason);
+                    new TableName("", name),
+                    true,
+                    isView ? viewColumns(name) : List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    null,
+                    isView ? IS_VIEW : "it is a virtual table");
         }
         boolean hasRowId = !row.getBoolean(3);
         boolean strict = row.getBoolean(4);
@@ -119,6 +134,26 @@ final class SqliteTables {
                 List.of(),
                 hasRowId && !isOwn(name) ? rowId(columns) : null,
                 null);
+    }
+
+    /** A view that names what no longer exists has none. */
+    private List<Column> viewColumns(String view) throws SQLException {
+        try {
+            return Jdbc.list(
+                    connection,
+                    "SELECT name, type FROM pragma_table_info(?)",
+                    info -> new Column(
+                            info.getString(1),
+                            collated(SqliteTypes.declared(info.getString(2), false), "BINARY"),
+                            true,
+                            false),
+                    view);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != SQLiteErrorCode.SQLITE_ERROR.code) {
+                throw e;
+            }
+            return List.of();
+        }
     }
 
     /** Values that differ under any collation also differ byte for byte, but not the other way round. */

@@ -1,5 +1,7 @@
 package dev.readshape.sqlite;
 
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.value.ClientValues;
 import dev.readshape.plan.value.Collation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.KeyForm;
@@ -8,14 +10,14 @@ import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** SQLite's typing: any column holds any value, and its affinity only converts some on the way in. */
 final class SqliteTypes extends TypeRules {
@@ -25,21 +27,23 @@ final class SqliteTypes extends TypeRules {
     static final long LEAST_UNIX_MILLIS = 100_000_000_000L;
 
     /** The type of an expression. */
-    static final ColumnType ANY = type("BLOB", ValueKind.ANY, false);
+    static final ColumnType ANY = of(ValueKind.ANY, Derivation.PLAIN);
 
-    static final ColumnType ANY_NUMBER = type("BLOB", ValueKind.ANY, true);
+    /** That of one that is meant to give numbers. */
+    static final ColumnType ANY_NUMBER = type(ValueKind.ANY, Derivation.PLAIN, true);
 
-    private static final ColumnType TEXT = type("TEXT", ValueKind.ANY_TEXT, false);
-    private static final ColumnType NUMERIC = type("NUMERIC", ValueKind.ANY_NUMERIC, false);
-    private static final ColumnType NUMBER = type("NUMERIC", ValueKind.ANY_NUMERIC, true);
+    /** That of one that surely gives numbers. */
+    static final ColumnType NUMBER = type(ValueKind.ANY_NUMERIC, Derivation.PLAIN, true);
+
+    static final ColumnType TEXT = of(ValueKind.ANY_TEXT, Derivation.PLAIN);
+
+    /** That of a parameter that is a limit or an offset. */
+    static final ColumnType ROW_COUNT =
+            ColumnType.of("INTEGER", ValueKind.BIGINT).with(NUMBER.rules());
 
     /** A date, a UUID or any other unknown type has numeric affinity too, but is meant for text. */
     private static final Pattern NUMBER_TYPE = Pattern.compile(
             "\\b(\\w*(?<!PO)INT(EGER|\\d+)?|REAL|FLOAT\\d*|DOUBLE|NUM(ERIC|BER)?|DEC(IMAL)?|MONEY|BOOL(EAN)?)\\b");
-
-    /** SQLite passes over white space at either end, and stops at a NUL. */
-    private static final Pattern SPELLED_NUMBER =
-            Pattern.compile("\\s*+([+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?)\\s*+(?:\\z|\\x00)");
 
     private static final Pattern BLOB = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
     private static final Value ZERO = Value.of(0);
@@ -52,42 +56,79 @@ final class SqliteTypes extends TypeRules {
     /** Times are compared as text, so one with another offset or separator can pass for this much later. */
     private static final Duration TEXT_TIME_SLACK = Duration.ofHours(38);
 
-    private final ValueKind affinity;
+    private final ValueKind kind;
+    private final Derivation derivation;
     private final boolean meantForNumbers;
 
-    private SqliteTypes(ValueKind affinity, boolean meantForNumbers) {
+    private SqliteTypes(ValueKind kind, Derivation derivation, boolean meantForNumbers) {
         super(meantForNumbers ? "numbers" : "dynamic");
-        this.affinity = affinity;
+        this.kind = kind;
+        this.derivation = derivation;
         this.meantForNumbers = meantForNumbers;
     }
 
     /** The type of a column that is declared so, in a table that may be {@code STRICT}. */
     static ColumnType declared(String declaration, boolean strict) {
-        String name = declaration.toUpperCase(Locale.ROOT);
-        if (!name.contains("INT")) {
-            if (name.contains("CHAR") || name.contains("CLOB") || name.contains("TEXT")) {
-                return TEXT;
-            }
-            if (name.contains("BLOB") || name.isEmpty() || (strict && name.equals("ANY"))) {
-                return ANY;
-            }
+        Affinity affinity = strict && declaration.equalsIgnoreCase("ANY") ? Affinity.BLOB : Affinity.of(declaration);
+        return type(
+                affinity.kind(),
+                Derivation.ofColumn(affinity),
+                affinity.kind() == ValueKind.ANY_NUMERIC
+                        && NUMBER_TYPE
+                                .matcher(declaration.toUpperCase(Locale.ROOT))
+                                .find());
+    }
+
+    /** The kind says which values it can have, and the derivation how they compare. */
+    static ColumnType of(ValueKind kind, Derivation derivation) {
+        return type(kind, derivation, false);
+    }
+
+    /** The type of a function that gives one of these. One that copies the value may lose its subtype. */
+    static ColumnType oneOf(List<Expr> choices, boolean copies) {
+        Derivation.Subtype subtype = Derivation.subtypeOfAny(choices);
+        return of(
+                ValueKind.ANY,
+                Derivation.PLAIN.with(
+                        copies && subtype == Derivation.Subtype.JSON ? Derivation.Subtype.EITHER : subtype));
+    }
+
+    static boolean isMeantForNumbers(ColumnType type) {
+        return type.rules() instanceof SqliteTypes rules && rules.meantForNumbers;
+    }
+
+    Derivation derivation() {
+        return derivation;
+    }
+
+    /** A URL cannot tell 7 from '7'. Unless the statement does, text is a number only if an answer would spell it so. */
+    @Override
+    public Optional<Value> argument(ColumnType type, String text, boolean isString) {
+        Value given = parse(type, ClientValues.checked(type, text)).orElseThrow();
+        if (type.kind().isInteger()) {
+            return Optional.of(given).filter(Value::isInteger);
         }
-        return NUMBER_TYPE.matcher(name).find() ? NUMBER : NUMERIC;
+        if (isString || kind == ValueKind.ANY_TEXT || !given.isText()) {
+            return Optional.of(given);
+        }
+        Value number = spelled(text);
+        boolean canonical = number.plain().equals(text) || text.equals("true") || text.equals("false");
+        return Optional.of(canonical || meantForNumbers ? number : given);
     }
 
     @Override
     public Optional<Value> parse(ColumnType type, String text) {
-        if (affinity != ValueKind.ANY_TEXT && BLOB.matcher(text).matches()) {
+        if (kind != ValueKind.ANY_TEXT && BLOB.matcher(text).matches()) {
             return ColumnType.of("", ValueKind.BYTES).parse(text);
         }
-        return Optional.of(affinity == ValueKind.ANY_NUMERIC ? number(text) : Value.of(text));
+        return Optional.of(kind == ValueKind.ANY_NUMERIC ? number(text) : Value.of(text));
     }
 
     /** With no type to go by, digits are a number or text. */
     @Override
     public List<Value> operands(ColumnType type, String text) {
         Value parsed = parse(type, text).orElseThrow();
-        Value number = affinity == ValueKind.ANY_TEXT || !parsed.isText() ? parsed : spelled(text);
+        Value number = kind == ValueKind.ANY_TEXT || !parsed.isText() ? parsed : spelled(text);
         return number.equals(parsed) ? List.of(parsed) : List.of(number, parsed);
     }
 
@@ -103,7 +144,7 @@ final class SqliteTypes extends TypeRules {
 
     @Override
     public Value fromJsonNumber(String digits) {
-        return affinity == ValueKind.ANY_TEXT ? Value.of(digits) : number(digits);
+        return kind == ValueKind.ANY_TEXT ? Value.of(digits) : number(digits);
     }
 
     @Override
@@ -114,15 +155,7 @@ final class SqliteTypes extends TypeRules {
     /** What a numeric column stores for this text, which stays text unless it spells a number. */
     @Override
     public Value number(String text) {
-        Matcher spelled = SPELLED_NUMBER.matcher(text);
-        if (!spelled.lookingAt()) {
-            return Value.of(text);
-        }
-        String number = spelled.group(1);
-        boolean whole = number.chars().skip(1).allMatch(Character::isDigit) && number.charAt(0) != '.';
-        return whole && number.length() <= 20 && new BigInteger(number).bitLength() < Long.SIZE
-                ? Value.of(Long.parseLong(number))
-                : Value.of(Double.parseDouble(number));
+        return SqliteValues.parse(text);
     }
 
     @Override
@@ -142,7 +175,7 @@ final class SqliteTypes extends TypeRules {
 
     @Override
     public boolean holds(ColumnType type, ValueKind kind) {
-        return affinity != ValueKind.ANY_TEXT || !kind.isInteger();
+        return this.kind != ValueKind.ANY_TEXT || !kind.isInteger();
     }
 
     @Override
@@ -153,12 +186,12 @@ final class SqliteTypes extends TypeRules {
     @Override
     public KeyForm keyForm(ColumnType type) {
         KeyForm form = KeyForm.of(type);
-        return affinity == ValueKind.ANY && form == KeyForm.EXACT ? KeyForm.UNTYPED : form;
+        return kind == ValueKind.ANY && form == KeyForm.EXACT ? KeyForm.UNTYPED : form;
     }
 
     @Override
     public KeyForm joinForm(ColumnType theirs, ColumnType ours) {
-        return affinity == ValueKind.ANY && ours.hasPlainEquality() ? KeyForm.of(theirs) : super.joinForm(theirs, ours);
+        return !derivation.converts() && ours.hasPlainEquality() ? KeyForm.of(theirs) : super.joinForm(theirs, ours);
     }
 
     @Override
@@ -280,6 +313,19 @@ final class SqliteTypes extends TypeRules {
         return time.isText() ? TEXT_TIME_SLACK : Duration.ZERO;
     }
 
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SqliteTypes that
+                && kind == that.kind
+                && derivation.equals(that.derivation)
+                && meantForNumbers == that.meantForNumbers;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(kind, derivation, meantForNumbers);
+    }
+
     /** A number, or a word that an answer or a client uses for one. */
     private Value spelled(String text) {
         return switch (text) {
@@ -293,7 +339,8 @@ final class SqliteTypes extends TypeRules {
         return value.isText() && !number(value.asText().strip()).isText();
     }
 
-    private static ColumnType type(String sql, ValueKind affinity, boolean meantForNumbers) {
-        return ColumnType.of(sql, affinity).with(new SqliteTypes(affinity, meantForNumbers));
+    private static ColumnType type(ValueKind kind, Derivation derivation, boolean meantForNumbers) {
+        String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY_NUMERIC ? "NUMERIC" : "BLOB";
+        return ColumnType.of(sql, kind).with(new SqliteTypes(kind, derivation, meantForNumbers));
     }
 }
