@@ -1,9 +1,9 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.follow.Binding;
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
+import dev.readshape.model.BoundShape;
 import dev.readshape.model.Model;
-import dev.readshape.model.Shape;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec;
@@ -20,12 +20,14 @@ public record CheckedModel(Model model, List<Watch> watches) {
     /** Throws a {@link ModelException} with all that is wrong, starting with the problems found in parsing. */
     public static CheckedModel of(ModelSpec spec, Problems problems, Source source, Catalog catalog) {
         Model model = Model.bind(spec, catalog, problems);
-        List<Shape> shapes = new ArrayList<>(model.shapes());
+        List<BoundShape> shapes = new ArrayList<>(model.shapes());
+        shapes.addAll(model.queries());
         // Every instance watches the same columns.
         Features.addedShapes(spec, Capture.DEFAULT_INSTANCE, source.dialect())
                 .values()
                 .forEach(shape -> shapes.add(shape.apply(catalog)));
-        List<Layout> layouts = Problems.mapAll(shapes, shape -> Layout.of(shape, source.dialect(), Clock.systemUTC()));
+        List<ViewSet> layouts =
+                Problems.mapAll(shapes, shape -> Binding.compile(shape, source.dialect(), Clock.systemUTC()));
         return new CheckedModel(model, Binding.watchesOf(layouts));
     }
 }

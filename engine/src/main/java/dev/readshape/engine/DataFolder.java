@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** An engine's folder, which only its owner can enter. */
 record DataFolder(Path path) {
@@ -59,7 +60,11 @@ record DataFolder(Path path) {
 
     private Path marker(ModelSpec model) {
         return path.resolve(BOUND_PREFIX
-                + Digest.of(List.of(model.shapes(), model.counters(), model.appends())
+                + Digest.of(List.of(
+                                Stream.concat(model.shapes().stream(), model.queries().stream())
+                                        .toList(),
+                                model.counters(),
+                                model.appends())
                         .toString()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
@@ -10,6 +11,7 @@ import dev.readshape.engine.list.ListShape;
 import dev.readshape.engine.list.SpillFolder;
 import dev.readshape.engine.list.TableVerifier;
 import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.query.QueryVerifier;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
@@ -268,6 +270,10 @@ public final class Engine implements AutoCloseable {
                 lists.stage(name, () -> new ListShape(name, listParts));
             }
         }
+        next.spec()
+                .queries()
+                .forEach(query -> queries.stage(
+                        query.name().value(), () -> new QueryShape(query.name().value(), core)));
         features.forEach(feature -> feature.prepare(next));
     }
 
@@ -280,6 +286,7 @@ public final class Engine implements AutoCloseable {
             core.supervisor.switchTo(next.shapes);
             documents.commit();
             lists.commit();
+            queries.commit();
             model = next.spec();
         };
         for (Feature feature : features) {
@@ -293,6 +300,7 @@ public final class Engine implements AutoCloseable {
     void release() {
         documents.release();
         lists.release();
+        queries.release();
         features.forEach(Feature::release);
         core.memory.runLocked(
                 () -> core.memory.shapes().forEach(shape -> shape.outboxes().dropUnclaimed()));
@@ -301,13 +309,17 @@ public final class Engine implements AutoCloseable {
     private List<Verification> verifyAll(boolean repair) {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
+        QueryVerifier ofQueries = new QueryVerifier(core.queries, repair);
         Map<String, ShapeState> shapeStates = core.supervisor.states().served();
         for (HeldShape shape : core.memory.shapes().stream()
                 .filter(held -> shapeStates.containsValue(new ShapeState.Held(held)))
                 .toList()) {
-            ListShape list = lists.find(shape.layout().shape().name()).orElse(null);
+            ListShape list = lists.find(shape.viewSet().shape().name()).orElse(null);
             TableVerifier ofList = list == null ? null : new TableVerifier(list, core.tables, shape);
-            results.add(new Verifier(core.fetcher, shape, ofList, repair).run());
+            results.add(
+                    shape.viewSet() instanceof QueryLayout
+                            ? ofQueries.verify(shape)
+                            : new Verifier(core.fetcher, shape, ofList, repair).run());
         }
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
@@ -337,6 +349,7 @@ public final class Engine implements AutoCloseable {
         lists.all()
                 .forEach(list -> shapes.add(StatusReport.shape(
                         list.name(), "list", list.shapeState(), list.hitCount(), list.missCount(), list.figures())));
+        queries.all().forEach(query -> shapes.add(query.status()));
         features.forEach(feature -> shapes.addAll(feature.status()));
         return shapes;
     }

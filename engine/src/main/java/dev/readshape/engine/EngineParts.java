@@ -13,6 +13,7 @@ import dev.readshape.engine.follow.SnapshotReads;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.list.TableCache;
 import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.query.QueryParts;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
@@ -45,6 +46,7 @@ final class EngineParts implements AutoCloseable {
     final Fetcher fetcher;
     final Misses misses;
     final Rebuilder rebuilder;
+    final QueryParts queries;
     final Tasks tasks = new Tasks("query", QUERY_THREADS);
 
     private final DataFolder folder;
@@ -86,6 +88,7 @@ final class EngineParts implements AutoCloseable {
         misses = new Misses(fetcher, supervisor, memory);
         loader = new Loader(fetcher, memory, archive);
         rebuilder = new Rebuilder(fetcher, memory, archive);
+        queries = new QueryParts(source, supervisor, memory, fetcher, rebuilder);
         confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
         checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, () -> {
             tables.dropRetired();
@@ -107,6 +110,7 @@ final class EngineParts implements AutoCloseable {
         misses.start();
         loader.start();
         rebuilder.start();
+        queries.start();
         confirmer.start();
         checkpointer.start();
     }
@@ -114,6 +118,7 @@ final class EngineParts implements AutoCloseable {
     @Override
     public void close() {
         tasks.close();
+        queries.close();
         misses.close();
         loader.close();
         rebuilder.close();

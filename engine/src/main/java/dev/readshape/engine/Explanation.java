@@ -1,9 +1,18 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.evaluate.QueryLayout;
+import dev.readshape.engine.view.ChangesView;
+import dev.readshape.engine.view.TableView;
+import dev.readshape.engine.view.View;
+import dev.readshape.model.ModelBinder;
+import dev.readshape.model.Query;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.QuerySpec;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Source;
+import dev.readshape.sql.PlanText;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +27,19 @@ public record Explanation(
         String strategy, @Nullable String reason, List<String> plan, List<String> views, List<String> indexes) {
     /** Checks the query against the source, and throws a {@link ModelException} with what is wrong. It reads no row. */
     public static Explanation of(QuerySpec spec, Source source) {
-        throw new UnsupportedOperationException();
+        Catalog catalog = source.catalog();
+        Query query = new ModelBinder(catalog).query(spec);
+        List<View> views = QueryLayout.of(query, source.dialect()).views();
+        return new Explanation(
+                query.strategy().id(),
+                query.reason(),
+                PlanText.of(query.compiled(), query.statement().parameters()),
+                views.stream().map(View::toString).distinct().toList(),
+                views.stream()
+                        .flatMap(view -> view instanceof TableView rows && !(view instanceof ChangesView)
+                                ? rows.missingIndex(catalog).stream()
+                                : Stream.empty())
+                        .distinct()
+                        .toList());
     }
 }

@@ -2,9 +2,11 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.engine.follow.ShapeSet;
+import dev.readshape.model.BoundShape;
 import dev.readshape.model.ModelBinder;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.QuerySpec;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.plan.source.Catalog;
@@ -42,13 +44,17 @@ final class Features {
 
     /** All the shapes that the engine must hold for a model: its own, and those that features need. */
     static ShapeSet shapes(ModelSpec model, String instance, Dialect dialect) {
-        Map<String, Function<Catalog, Shape>> shapes = new LinkedHashMap<>();
+        Map<String, Function<Catalog, BoundShape>> shapes = new LinkedHashMap<>();
         Map<String, ShapeKind> kinds = new HashMap<>();
         for (ShapeSpec spec : model.shapes()) {
             shapes.put(spec.name().value(), catalog -> new ModelBinder(catalog).shape(spec));
             kinds.put(spec.name().value(), spec.kind());
         }
-        shapes.putAll(addedShapes(model, instance, dialect));
+        for (QuerySpec spec : model.queries()) {
+            shapes.put(spec.name().value(), catalog -> new ModelBinder(catalog).query(spec));
+            kinds.put(spec.name().value(), ShapeKind.QUERY);
+        }
+        addedShapes(model, instance, dialect).forEach((name, binder) -> shapes.put(name, binder::apply));
         return new ShapeSet(shapes, kinds);
     }
 

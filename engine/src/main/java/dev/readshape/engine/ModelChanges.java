@@ -32,6 +32,7 @@ public record ModelChanges(List<String> added, List<String> changed, List<String
     private static Map<String, String> definitions(ModelSpec model) {
         Map<String, String> all = new LinkedHashMap<>();
         model.shapes().forEach(spec -> all.put(spec.kind().id() + " " + spec.name(), spec.toString()));
+        model.queries().forEach(spec -> all.put("query " + spec.name(), spec.toString()));
         model.counters().forEach(spec -> all.put("counter " + spec.name(), spec.toString()));
         model.appends().forEach(spec -> all.put("append " + spec.name(), spec.toString()));
         model.sinks().forEach(spec -> all.put("sink " + spec.name(), spec.address() + " " + spec.documents()));

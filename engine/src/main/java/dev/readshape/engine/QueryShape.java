@@ -1,43 +1,71 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.feed.ChangeSubscription;
+import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.query.QueryReads;
 import dev.readshape.model.Query;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 
 /** One query, for readers on any thread. A read tries memory first, which never waits, and after {@link Layout.Outcome#NOT_HELD} turns to {@link #fetch}. */
 public final class QueryShape {
     /** The JSON is empty where a query for {@code one} row has none. Other readers may get the same array. */
     public record Fetched(Optional<byte[]> json, boolean fromMemory) {}
 
-    public String name() {
-        throw new UnsupportedOperationException();
+    private final String name;
+    private final EngineParts core;
+    private final Supplier<ShapeState> state;
+    private final QueryReads reads;
+    private final LongAdder hits = new LongAdder();
+    private final LongAdder misses = new LongAdder();
+
+    QueryShape(String name, EngineParts core) {
+        this.name = name;
+        this.core = core;
+        state = core.supervisor.states().follow(ShapeKind.QUERY, name, null);
+        reads = new QueryReads(core.queries, state);
     }
 
-    /** The query as it is bound now. Like every method here, it throws if a migration has broken the query. */
+    public String name() {
+        return name;
+    }
+
+    /** The query as it is bound now. It throws if a migration has broken the query. */
     public Query query() {
-        throw new UnsupportedOperationException();
+        return (Query) state.get().viewSetOrThrow().shape();
     }
 
     /** Appends the answer to a {@linkplain Query#call call}, if memory can give it at once. */
     public Layout.Outcome read(Key call, Buffer out) {
-        throw new UnsupportedOperationException();
+        int start = out.length();
+        if (!reads.read(call, out)) {
+            return Layout.Outcome.NOT_HELD;
+        }
+        hits.increment();
+        return out.length() > start ? Layout.Outcome.FOUND : Layout.Outcome.ABSENT;
     }
 
     /** What {@link #read} would give, by way of another thread or the source. */
     public CompletableFuture<Fetched> fetch(Key call) {
-        throw new UnsupportedOperationException();
+        return core.threads.guard(reads.fetch(call)).thenApply(answer -> {
+            (answer.fromMemory() ? hits : misses).increment();
+            return new Fetched(Optional.of(answer.json()).filter(json -> json.length > 0), answer.fromMemory());
+        });
     }
 
     /** Tells the listener, through {@code changedAll}, whenever an answer may have changed. */
     public ChangeSubscription subscribe(ChangeSubscription.Listener listener) {
-        throw new UnsupportedOperationException();
+        return new ChangeSubscription(state, core.memory, core.fetcher.snapshotReads(), core.threads, listener);
     }
 
     public Status.ShapeStatus status() {
-        throw new UnsupportedOperationException();
+        return StatusReport.shape(name, ShapeKind.QUERY.id(), state.get(), hits.sum(), misses.sum(), Map.of());
     }
 }

@@ -176,7 +176,7 @@ final class Reloader implements AutoCloseable {
             Waits.sleep(POLL_PERIOD);
             return;
         }
-        states.values().forEach(ShapeState::layoutOrThrow); // A migration may have come during the load.
+        states.values().forEach(ShapeState::viewSetOrThrow); // A migration may have come during the load.
         new ViewPrefill(core, () -> closed || waiting.get() != null)
                 .run(core.supervisor.states().served(), states);
         if (waiting.get() != null) {

@@ -91,6 +91,8 @@ public record Status(
      * @param complete whether all of it is in memory
      * @param keys how many keys are in memory
      * @param figures what else a shape of its kind counts
+     * @param strategy {@code maintained}, {@code cached} or {@code passed}; null for a shape that has none
+     * @param reason the construct that rules out a better strategy, in words that fit after "it uses"
      */
     public record ShapeStatus(
             String name,
@@ -105,5 +107,7 @@ public record Status(
             long awaitingRebuild,
             long hits,
             long misses,
-            Map<String, Long> figures) {}
+            Map<String, Long> figures,
+            @Nullable String strategy,
+            @Nullable String reason) {}
 }

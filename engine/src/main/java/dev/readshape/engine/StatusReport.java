@@ -2,6 +2,7 @@ package dev.readshape.engine;
 
 import dev.readshape.engine.follow.Health;
 import dev.readshape.engine.follow.ShapeState;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
@@ -40,7 +41,7 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                 held.size(),
                 held.bytes(),
                 held.users().stream()
-                        .map(user -> user.layout().shape().name())
+                        .map(user -> user.viewSet().shape().name())
                         .distinct()
                         .toList());
     }
@@ -92,6 +93,7 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
             fault = fault(((ShapeState.Broken) shapeState).reason());
             state = "broken";
         }
+        ViewSet views = shapeState instanceof ShapeState.Broken ? null : shapeState.viewSetOrThrow();
         return new Status.ShapeStatus(
                 name,
                 kind,
@@ -103,13 +105,16 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                         && held.views().stream()
                                 .allMatch(view -> view.mode() == HeldView.Mode.COMPLETE
                                         || !view.view().isEnumerable())
-                        && held.root().mode() == HeldView.Mode.COMPLETE,
-                held == null ? 0 : held.root().size(),
+                        && !held.views().isEmpty()
+                        && held.views().get(0).mode() == HeldView.Mode.COMPLETE,
+                held == null ? 0 : held.keyCount(),
                 held == null ? 0 : held.bytes(),
                 held == null ? 0 : held.staleCount(),
                 hits,
                 misses,
-                figures);
+                figures,
+                views == null ? null : views.shape().strategy().id(),
+                views == null ? null : views.shape().reason());
     }
 
     private static Inspection.Fault fault(ReadshapeException failure) {

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Everything in a model file that names tables, bound to one state of the catalog. */
-public record Model(List<Shape> shapes, List<Counter> counters, List<Append> appends) {
+public record Model(List<Shape> shapes, List<Query> queries, List<Counter> counters, List<Append> appends) {
 
     /** Many increments of an integer column, written to the table seldom. */
     public record Counter(
@@ -25,6 +25,7 @@ public record Model(List<Shape> shapes, List<Counter> counters, List<Append> app
         ModelBinder binder = new ModelBinder(catalog);
         Model model = new Model(
                 problems.attemptEach(spec.shapes(), binder::shape),
+                problems.attemptEach(spec.queries(), binder::query),
                 problems.attemptEach(spec.counters(), binder::counter),
                 problems.attemptEach(spec.appends(), binder::append));
         List<String> documents = spec.shapes().stream()

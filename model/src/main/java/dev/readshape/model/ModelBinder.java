@@ -6,6 +6,7 @@ import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.model.spec.QuerySpec;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.spec.SortSpec;
@@ -66,6 +67,14 @@ public final class ModelBinder {
                 spec.onDemand(),
                 fields,
                 search);
+    }
+
+    public Query query(QuerySpec spec) {
+        Query query = QueryBinder.bind(spec, catalog);
+        Problems.mapAll(
+                query.compiled().description().tables(),
+                table -> checkRowSecurity(table, spec.name(), spec.bypassesRowSecurity()));
+        return query;
     }
 
     public Model.Counter counter(ModelSpec.CounterSpec spec) {

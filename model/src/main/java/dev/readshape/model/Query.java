@@ -31,7 +31,8 @@ public record Query(
         List<Parameter> parameters,
         boolean one,
         boolean onDemand,
-        CompiledQuery compiled) {
+        CompiledQuery compiled)
+        implements BoundShape {
     /** {@code fallback} is its default; null where a call must give it. */
     public record Parameter(
             String name, ColumnType type, @Nullable Value fallback) {
@@ -90,6 +91,12 @@ public record Query(
 
     private static final int MOST_ECHOED_CHARS = 100;
 
+    @Override
+    public @Nullable String reason() {
+        return compiled.reason();
+    }
+
+    @Override
     public Strategy strategy() {
         return compiled.strategy();
     }

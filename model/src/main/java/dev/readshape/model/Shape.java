@@ -4,6 +4,7 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.sql.Strategy;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +28,18 @@ public record Shape(
         @Nullable Keep keep,
         boolean onDemand,
         List<Field> fields,
-        List<List<String>> search) {
+        List<List<String>> search)
+        implements BoundShape {
+
+    @Override
+    public Strategy strategy() {
+        return Strategy.MAINTAINED;
+    }
+
+    @Override
+    public @Nullable String reason() {
+        return null;
+    }
 
     /** What settles the order of a list's rows that tie: the table's key, or without one, the columns shown. */
     public List<Field> tieBreakers() {

@@ -1,5 +1,7 @@
 package dev.readshape.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.CellOrder;
 import dev.readshape.plan.value.ColumnType;
@@ -8,8 +10,11 @@ import dev.readshape.plan.value.LikePattern;
 import dev.readshape.plan.value.TypeRules;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +118,15 @@ public sealed interface Expr {
             List<Expr> children,
             ColumnType type,
             @Nullable Expr equivalent) implements Expr {
+        /** Its text, with what the function gives for each argument, and without the parentheses around it. */
+        public String sql(Function<Expr, String> arguments) {
+            String sql = text.get(0)
+                    + IntStream.range(0, uses.size())
+                            .mapToObj(i -> arguments.apply(children.get(uses.get(i))) + text.get(i + 1))
+                            .collect(joining());
+            return sql.replaceFirst("^\\(([^()]*+(?:\\([^()]*+\\)[^()]*+)*+)\\)$", "$1");
+        }
+
         /** SQL around one argument. */
         public static Fragment around(String before, Expr argument, String after, ColumnType type) {
             return new Fragment(List.of(before, after), List.of(0), List.of(argument), type, null);
@@ -155,6 +169,16 @@ public sealed interface Expr {
         @Override
         public List<Expr> children() {
             return List.of(operand);
+        }
+    }
+
+    /** SQL that memory does not work out. It stands in a plan that only tells what an answer depends on. */
+    record Opaque(String construct, List<Expr> children) implements Expr {
+        public static final ColumnType TYPE = ColumnType.of("opaque", ValueKind.OPAQUE);
+
+        @Override
+        public ColumnType type() {
+            return TYPE;
         }
     }
 

@@ -73,9 +73,10 @@ public sealed interface QueryPlan {
      * Has a scan give its rows in order, so that only the first need be held.
      *
      * @param order over the scan's variables; the leading terms of a {@link Sort}
+     * @param mayFallShort whether a read could need more than so many rows
      * @param sort the id of that sort, which stops the scan at the first row that is past its limit
      */
-    record Head(List<Plan.Order> order, int rows, int sort) {}
+    record Head(List<Plan.Order> order, int rows, boolean mayFallShort, int sort) {}
 
     /** A row for each element of an array, with its place from 1. */
     record Unnest(Expr source, Function<Value, List<Value>> split, int element, int place) implements QueryPlan {

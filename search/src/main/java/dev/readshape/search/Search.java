@@ -130,7 +130,9 @@ public final class Search {
                 0,
                 fromMemory.sum(),
                 fromSource.sum(),
-                Map.of("backlog", mirroring.backlog()));
+                Map.of("backlog", mirroring.backlog()),
+                null,
+                null);
     }
 
     synchronized Verification verify(boolean repair) {

@@ -4,6 +4,7 @@ import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.memory.Outboxes;
+import dev.readshape.engine.memory.Residency;
 import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.engine.memory.ViewChanges;
 import dev.readshape.plan.source.Position;
@@ -100,7 +101,7 @@ final class ArchiveReader implements Ledger.Recovery {
                     HeldShape shape = new HeldShape(id, layout, restored, outboxes, memory);
                     shapes.put(id, shape);
                     if (warm) {
-                        shape.residency().stopWarming();
+                        shape.residency().ifPresent(Residency::stopWarming);
                     }
                 }
             }

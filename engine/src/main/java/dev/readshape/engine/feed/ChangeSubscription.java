@@ -2,8 +2,10 @@ package dev.readshape.engine.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.follow.SnapshotReads;
+import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.memory.Outbox;
@@ -11,6 +13,7 @@ import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.ThreadMonitor;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -98,9 +101,13 @@ public final class ChangeSubscription implements AutoCloseable {
             return current.take();
         });
         if (!changes.isEmpty()) {
-            ChangedDocuments.documents(requireNonNull(shape).layout(), snapshotReads, changes, listener.mostKeys())
+            (requireNonNull(shape).viewSet() instanceof Layout layout
+                            ? ChangedDocuments.documents(layout, snapshotReads, changes, listener.mostKeys())
+                            : Optional.<Set<Key>>empty())
                     .ifPresentOrElse(listener::changed, listener::changedAll);
             memory.runLocked(current::settle);
+        } else if (requireNonNull(shape).viewSet() instanceof QueryLayout query && query.changesByItself()) {
+            listener.changedAll();
         }
         return false;
     }

@@ -8,6 +8,7 @@ import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.GroupTrace;
 import dev.readshape.engine.view.Group;
@@ -68,7 +69,7 @@ public final class Fetcher {
     }
 
     /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
-    public FetchedGroups groups(Layout layout, Map<View, List<Key>> keys) {
+    public FetchedGroups groups(ViewSet layout, Map<View, List<Key>> keys) {
         try (SnapshotRead snapshot = snapshotReads.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(snapshot.snapshot());
             // A key that is asked for twice would get each of its rows twice.

@@ -124,7 +124,7 @@ public final class Loader implements AutoCloseable {
     private void loadChunk(Job job) {
         LoadProgress load = job.load();
         TableRanges chunks =
-                TableRanges.kept(job.shape().layout(), (TableView) job.held().view());
+                TableRanges.kept(job.shape().viewSet(), (TableView) job.held().view());
         Value start = memory.locked(() -> load.nextStart(chunks.columnName()));
         LoadProgress.Chunk chunk = null;
         try {
@@ -153,7 +153,7 @@ public final class Loader implements AutoCloseable {
             LOG.log(
                     Level.WARNING,
                     "%s will be loaded on demand, since rows fail its query: %s"
-                            .formatted(job.shape().layout().shape().name(), e.getMessage()));
+                            .formatted(job.shape().viewSet().shape().name(), e.getMessage()));
             memory.runLocked(load::giveUp);
         } finally {
             LoadProgress.Chunk cut = chunk;
@@ -188,7 +188,7 @@ public final class Loader implements AutoCloseable {
     }
 
     private SnapshotRead open(Job job) {
-        return fetcher.snapshotReads().open(job.shape().layout());
+        return fetcher.snapshotReads().open(job.shape().viewSet());
     }
 
     private static void report(HeldShape shape, String stage) {
@@ -197,10 +197,10 @@ public final class Loader implements AutoCloseable {
                 String.format(
                         Locale.ROOT,
                         "%s: %s %,d %s, %s",
-                        shape.layout().shape().name(),
+                        shape.viewSet().shape().name(),
                         stage,
-                        shape.root().size(),
-                        shape.root().size() == 1 ? "key" : "keys",
+                        shape.keyCount(),
+                        shape.keyCount() == 1 ? "key" : "keys",
                         Units.formatBytes((double) shape.bytes())));
     }
 

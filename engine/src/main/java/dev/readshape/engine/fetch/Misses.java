@@ -133,7 +133,7 @@ public final class Misses implements AutoCloseable {
                     },
                     (request, failure) -> request.answer().completeExceptionally(failure));
         } catch (RuntimeException | OutOfMemoryError e) {
-            if (attempt < MOST_ATTEMPTS && recovers()) {
+            if (attempt < MOST_ATTEMPTS && !closed && recovers(supervisor)) {
                 answer(batch, attempt + 1);
             } else {
                 batch.forEach(request -> request.answer().completeExceptionally(ReadshapeException.of(e)));
@@ -142,10 +142,9 @@ public final class Misses implements AutoCloseable {
     }
 
     /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
-    private boolean recovers() {
+    public static boolean recovers(Supervisor supervisor) {
         Waits.sleep(RETRY_PAUSE);
-        return !closed
-                && supervisor.health().outage().isEmpty()
+        return supervisor.health().outage().isEmpty()
                 && supervisor.check().exceptionally(failure -> false).join();
     }
 
@@ -161,7 +160,7 @@ public final class Misses implements AutoCloseable {
             fetcher.awaitStream();
             if (shape != null && pendingFill != null && documents.layout().equals(layout)) {
                 memory.runLocked(() -> {
-                    shape.residency().keepAdmitted(documents.groups(), keys);
+                    shape.residency().orElseThrow().keepAdmitted(documents.groups(), keys);
                     pendingFill.catchUp(documents.groups());
                     memory.write(() -> shape.install(documents.groups(), false));
                 });

@@ -64,7 +64,10 @@ public final class Rebuilder implements AutoCloseable {
                 if (!shape.isRetired()) {
                     worked |= !visited.containsAll(shape.views()) && rebuild(shape);
                     visited.addAll(shape.views());
-                    worked |= shape.residency().hasUpkeep() && keepUp(shape);
+                    worked |= shape.residency()
+                            .filter(Residency::hasUpkeep)
+                            .filter(residency -> keepUp(shape, residency))
+                            .isPresent();
                 }
             } catch (ReadshapeException e) {
                 failure = e;
@@ -76,9 +79,9 @@ public final class Rebuilder implements AutoCloseable {
         return worked;
     }
 
-    private boolean keepUp(HeldShape shape) {
-        boolean warmedAny = warm(shape);
-        return expire(shape) || warmedAny;
+    private boolean keepUp(HeldShape shape, Residency residency) {
+        boolean warmedAny = warm(shape, residency);
+        return expire(residency) || warmedAny;
     }
 
     private boolean rebuild(HeldShape shape) {
@@ -87,8 +90,7 @@ public final class Rebuilder implements AutoCloseable {
         return !stale.isEmpty() || memory.locked(() -> shape.staleCount() > 0 && !shape.isLoading());
     }
 
-    private boolean warm(HeldShape shape) {
-        Residency residency = shape.residency();
+    private boolean warm(HeldShape shape, Residency residency) {
         boolean first = memory.locked(shape::isLoading);
         List<Key> documents = memory.locked(() -> residency.nextToWarm(Fetcher.KEYS_PER_QUERY));
         for (int round = 0; round < MOST_WARMING_ROUNDS && !documents.isEmpty(); round++) {
@@ -103,10 +105,10 @@ public final class Rebuilder implements AutoCloseable {
         return !documents.isEmpty();
     }
 
-    private boolean expire(HeldShape shape) {
-        boolean due = memory.locked(shape.residency()::isExpiryDue);
+    private boolean expire(Residency residency) {
+        boolean due = memory.locked(residency::isExpiryDue);
         if (due) {
-            memory.write(shape.residency()::expireSome);
+            memory.write(residency::expireSome);
         }
         return due;
     }
@@ -125,7 +127,7 @@ public final class Rebuilder implements AutoCloseable {
     private void fillTogether(HeldShape shape, List<Map.Entry<View, Key>> wanted) {
         try (PendingFill pendingFill = shape.openPendingFill()) {
             FetchedGroups fetched = fetcher.groups(
-                    shape.layout(),
+                    shape.viewSet(),
                     wanted.stream()
                             .collect(Collectors.groupingBy(
                                     Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
@@ -136,7 +138,7 @@ public final class Rebuilder implements AutoCloseable {
 
     private void install(HeldShape shape, PendingFill pendingFill, FetchedGroups fetched) {
         archive.noteFetched(fetched.bytes());
-        shape.layout().views().forEach(view -> rebuilt.add(fetched.of(view).size()));
+        shape.viewSet().views().forEach(view -> rebuilt.add(fetched.of(view).size()));
         memory.runLocked(() -> {
             pendingFill.catchUp(fetched);
             memory.write(() -> shape.install(fetched, false));

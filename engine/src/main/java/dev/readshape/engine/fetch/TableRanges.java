@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.view.TableView;
-import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
-import dev.readshape.plan.value.Retention;
 import dev.readshape.plan.value.Value;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,12 +60,17 @@ public final class TableRanges {
     }
 
     /** Covers what a load of the view should read. A list's root leaves out expired rows by itself. */
-    public static TableRanges kept(Layout layout, TableView view) {
-        Retention retention = layout.retention();
-        if (retention == null || !view.equals(layout.root()) || layout.shape().kind() == ShapeKind.LIST) {
-            return all(view);
-        }
-        return new TableRanges(view, timeOf(layout), notBefore(layout, retention.cutoff()), true);
+    public static TableRanges kept(ViewSet shape, TableView view) {
+        return shape instanceof Layout layout
+                        && layout.retention() != null
+                        && view.equals(layout.root())
+                        && !layout.isList()
+                ? new TableRanges(
+                        view,
+                        timeOf(layout),
+                        notBefore(layout, layout.retention().cutoff()),
+                        true)
+                : all(view);
     }
 
     /** Covers the documents that {@code keep} let go of between two cutoffs. */
@@ -88,12 +94,13 @@ public final class TableRanges {
 
     /** The keys of the rows in the same range that meet a condition. No other value is read, so none can fail it. */
     public Set<Key> readKeys(SnapshotRead snapshot, Value after, Value end, @Nullable Expression where) {
-        List<Column> key = view.scannedKey();
-        String selected = key.stream()
-                .map(part -> dialect.selectable("t." + part.sql(), part.type()) + ", ")
+        List<String> key = view.scannedKeySql();
+        List<ColumnType> types = view.scannedKeyTypes();
+        String selected = IntStream.range(0, key.size())
+                .mapToObj(i -> dialect.selectable(key.get(i), types.get(i)) + ", ")
                 .collect(joining());
         String conditions = key.stream()
-                .map(part -> " AND t." + part.sql() + " IS NOT NULL")
+                .map(part -> " AND " + part + " IS NOT NULL")
                 .collect(joining("", "", where == null ? "" : " AND " + dialect.escape(where.sql("t", ""))));
         Set<Key> keys = new LinkedHashSet<>();
         snapshot.query(
@@ -102,7 +109,7 @@ public final class TableRanges {
                                 "SELECT %s1 FROM %s t WHERE "
                                         .formatted(selected, view.scannedTable().sql()),
                                 conditions),
-                key.stream().map(Column::type).toList(),
+                types,
                 row -> keys.add(view.keyOf(row)));
         return keys;
     }

@@ -2,12 +2,16 @@ package dev.readshape.engine.follow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.SignedLayout;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
-import dev.readshape.model.ShapeSql;
+import dev.readshape.model.BoundShape;
+import dev.readshape.model.Query;
+import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problem;
@@ -28,7 +32,7 @@ import java.util.Optional;
 public final class Binding {
 
     private final ShapeSet shapes;
-    private final List<Layout> layouts;
+    private final List<ViewSet> layouts;
     private final Map<String, ReadshapeException> broken = new HashMap<>();
 
     /** What each view's groups depend on beyond its tables. */
@@ -37,12 +41,12 @@ public final class Binding {
     private final List<Watch> watches;
 
     /** The views of the layouts in use are taken over where they fit. */
-    public Binding(ShapeSet shapes, Catalog catalog, Dialect dialect, Clock clock, List<Layout> inUse) {
+    public Binding(ShapeSet shapes, Catalog catalog, Dialect dialect, Clock clock, List<ViewSet> inUse) {
         this.shapes = shapes;
-        List<Layout> own = new ArrayList<>();
+        List<ViewSet> own = new ArrayList<>();
         shapes.byName.forEach((name, binder) -> {
             try {
-                own.add(Layout.of(binder.apply(catalog), dialect, clock));
+                own.add(compile(binder.apply(catalog), dialect, clock));
             } catch (ModelException e) {
                 Problem first = e.problems().get(0);
                 broken.put(
@@ -54,7 +58,7 @@ public final class Binding {
                                         .formatted(first.at().line())));
             }
         });
-        layouts = Layout.share(own, inUse);
+        layouts = ViewSet.share(own, inUse);
         watches = watchesOf(layouts);
         layouts.stream()
                 .flatMap(layout -> layout.views().stream())
@@ -62,8 +66,13 @@ public final class Binding {
                 .forEach(view -> definitions.put(view, catalog.definitionsBehind(view.sql())));
     }
 
+    /** A shape over views of its own. */
+    public static ViewSet compile(BoundShape shape, Dialect dialect, Clock clock) {
+        return shape instanceof Query query ? QueryLayout.of(query, dialect) : Layout.of((Shape) shape, dialect, clock);
+    }
+
     /** All that capture must watch for some layouts. */
-    public static List<Watch> watchesOf(List<Layout> layouts) {
+    public static List<Watch> watchesOf(List<ViewSet> layouts) {
         return Watch.merge(
                 layouts.stream().flatMap(layout -> layout.watches().stream()).toList());
     }
@@ -84,7 +93,7 @@ public final class Binding {
         return shapes;
     }
 
-    List<Layout> layouts() {
+    List<ViewSet> layouts() {
         return layouts;
     }
 
@@ -96,17 +105,17 @@ public final class Binding {
     Map<String, ShapeState> shapeStates(List<HeldShape> held, Inspection inspection) {
         Map<String, ShapeState> shapeStates = new HashMap<>();
         broken.forEach((name, reason) -> shapeStates.put(name, new ShapeState.Broken(reason)));
-        for (Layout layout : layouts) {
+        for (ViewSet layout : layouts) {
             fault(layout, inspection)
                     .ifPresent(fault -> shapeStates.put(
                             layout.shape().name(), new ShapeState.ReadThrough(layout.unshared(), fault)));
         }
-        held.forEach(shape -> shapeStates.put(shape.layout().shape().name(), new ShapeState.Held(shape)));
+        held.forEach(shape -> shapeStates.put(shape.viewSet().shape().name(), new ShapeState.Held(shape)));
         return Map.copyOf(shapeStates);
     }
 
     /** Why capture cannot vouch for a shape, if it cannot. */
-    private static Optional<Inspection.Fault> fault(Layout layout, Inspection inspection) {
+    private static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());
         }
@@ -122,7 +131,7 @@ public final class Binding {
         return Optional.empty();
     }
 
-    private SignedLayout sign(Layout layout, Inspection inspection) {
+    private SignedLayout sign(ViewSet layout, Inspection inspection) {
         List<String> views = new ArrayList<>();
         for (View view : layout.views()) {
             boolean isLinks = view instanceof TableView && !layout.isShown(view);
@@ -132,10 +141,10 @@ public final class Binding {
                             : Digest.of(
                                     view.definition() + definitions.get(view) + stamps(view.watches(), inspection)));
         }
-        Layout own = layout.unshared();
+        ViewSet own = layout.unshared();
         String signature = List.of(
                         layout.shape().name(),
-                        ShapeSql.of(layout.shape(), own.root().dialect()),
+                        layout.definition(),
                         own.views().stream().map(View::definition).toList(),
                         layout.views().stream().map(definitions::get).toList(),
                         stamps(own.watches(), inspection))

@@ -1,10 +1,12 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
 import dev.readshape.engine.memory.Outboxes;
 import dev.readshape.engine.memory.SignedLayout;
+import dev.readshape.model.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,10 +34,7 @@ final class ShapePool {
             if (shape.signature().equals(layout.signature())) {
                 // What is searched is no part of a signature, since it changes no document.
                 if (shape.views().stream().map(HeldView::signature).toList().equals(layout.viewSignatures())
-                        && shape.layout()
-                                .shape()
-                                .search()
-                                .equals(layout.layout().shape().search())) {
+                        && searched(shape.viewSet()).equals(searched(layout.layout()))) {
                     return shape;
                 }
                 outboxes = shape.outboxes();
@@ -44,5 +43,9 @@ final class ShapePool {
         HeldShape made = new HeldShape(ThreadLocalRandom.current().nextLong(), layout, views, outboxes, memory);
         shapes.add(made);
         return made;
+    }
+
+    private static List<List<String>> searched(ViewSet views) {
+        return views.shape() instanceof Shape shape ? shape.search() : List.of();
     }
 }

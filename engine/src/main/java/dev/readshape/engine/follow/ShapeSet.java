@@ -1,6 +1,7 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.model.Shape;
+import dev.readshape.model.BoundShape;
+import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.source.Catalog;
 import java.util.Map;
@@ -8,7 +9,7 @@ import java.util.function.Function;
 
 /** One model's shapes, before they are bound. Each reading of a model makes another, which equals no other. */
 public final class ShapeSet {
-    final Map<String, Function<Catalog, Shape>> byName;
+    final Map<String, Function<Catalog, BoundShape>> byName;
     final Map<String, ShapeKind> kinds;
 
     /**
@@ -17,7 +18,7 @@ public final class ShapeSet {
      * @param byName how to bind each; one that does not fit the catalog throws a {@link ModelException}
      * @param kinds those of the model's own, as against the ones that features add
      */
-    public ShapeSet(Map<String, Function<Catalog, Shape>> byName, Map<String, ShapeKind> kinds) {
+    public ShapeSet(Map<String, Function<Catalog, BoundShape>> byName, Map<String, ShapeKind> kinds) {
         this.byName = byName;
         this.kinds = kinds;
     }

@@ -1,6 +1,7 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -13,7 +14,7 @@ public sealed interface ShapeState {
     record Held(HeldShape shape) implements ShapeState {}
 
     /** From the source alone, because capture cannot be trusted. */
-    record ReadThrough(Layout layout, Inspection.Fault fault) implements ShapeState {}
+    record ReadThrough(ViewSet layout, Inspection.Fault fault) implements ShapeState {}
 
     /** Not at all, because it no longer fits the schema. */
     record Broken(ReadshapeException reason) implements ShapeState {}
@@ -37,11 +38,16 @@ public sealed interface ShapeState {
                 : Optional.empty();
     }
 
-    /** The layout to answer with. A broken shape throws its reason. */
+    /** As {@link #viewSetOrThrow}, for a document or a list. */
     default Layout layoutOrThrow() {
+        return (Layout) viewSetOrThrow();
+    }
+
+    /** The views to answer with. A broken shape throws its reason. */
+    default ViewSet viewSetOrThrow() {
         if (this instanceof Broken broken) {
             throw broken.reason();
         }
-        return this instanceof Held held ? held.shape().layout() : ((ReadThrough) this).layout();
+        return this instanceof Held held ? held.shape().viewSet() : ((ReadThrough) this).layout();
     }
 }

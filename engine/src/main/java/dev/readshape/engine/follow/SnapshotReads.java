@@ -1,13 +1,12 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
-import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.Arrays;
@@ -51,8 +50,8 @@ public final class SnapshotReads {
         return opened.sum();
     }
 
-    public SnapshotRead open(Layout layout) {
-        return open(layout.watches().stream().map(Watch::table).toList());
+    public SnapshotRead open(ViewSet shape) {
+        return open(shape.tables());
     }
 
     public SnapshotRead open(Collection<Table> tables) {

@@ -3,7 +3,7 @@ package dev.readshape.engine.follow;
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -68,6 +68,10 @@ public final class Supervisor implements AutoCloseable {
     private boolean placed;
 
     private List<Watch> watches;
+
+    /** Those, and the tables that are only read through, whose migrations must be noticed too. */
+    private List<Watch> inspected;
+
     private String boundStamp = "";
     private long nextRebind = System.nanoTime();
     private @Nullable Position position;
@@ -81,6 +85,7 @@ public final class Supervisor implements AutoCloseable {
         states = new ShapeStates(binding.shapes(), parts.memory());
         this.inspection = inspection;
         watches = binding.watches();
+        inspected = watches;
         position = parts.archive().position();
         health = new Health(parts.memory(), parts.commitFence());
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
@@ -213,9 +218,9 @@ public final class Supervisor implements AutoCloseable {
     private void inspect(boolean awaited) {
         Inspection latest;
         try {
-            latest = parts.capture().inspect(watches);
+            latest = parts.capture().inspect(inspected);
         } catch (ReadshapeException e) {
-            latest = parts.capture().inspect(watches); // The pooled connection may simply have been cut.
+            latest = parts.capture().inspect(inspected); // The pooled connection may simply have been cut.
         }
         boolean retryBroken =
                 bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
@@ -225,7 +230,7 @@ public final class Supervisor implements AutoCloseable {
             bind(shapes, outdated);
             // The stamp from before the catalog was read, so that a migration in between is not missed.
             boundStamp = latest.schemaStamp();
-            latest = parts.capture().inspect(watches);
+            latest = parts.capture().inspect(inspected);
         }
         if (!latest.tables().equals(inspection.tables()) || !Objects.equals(latest.fault(), inspection.fault())) {
             placed = false;
@@ -237,7 +242,7 @@ public final class Supervisor implements AutoCloseable {
         Catalog catalog = parts.source().catalog();
         List<Binding> bound = new ArrayList<>();
         for (ShapeSet set : shapes) {
-            List<Layout> inUse = Stream.concat(bindings.stream(), bound.stream())
+            List<ViewSet> inUse = Stream.concat(bindings.stream(), bound.stream())
                     .flatMap(binding -> binding.layouts().stream())
                     .toList();
             bound.add(bindings.stream()
@@ -255,6 +260,13 @@ public final class Supervisor implements AutoCloseable {
         nextRebind = Waits.deadline(REBIND_PERIOD);
         watches = Watch.merge(
                 bindings.stream().flatMap(binding -> binding.watches().stream()).toList());
+        inspected = Watch.merge(Stream.concat(
+                        watches.stream(),
+                        bindings.stream()
+                                .flatMap(binding -> binding.layouts().stream())
+                                .flatMap(shape -> shape.tables().stream())
+                                .map(table -> Watch.of(table, List.of(), List.of())))
+                .toList());
     }
 
     private void closeFailedFollower() {

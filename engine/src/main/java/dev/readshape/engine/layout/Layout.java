@@ -8,17 +8,16 @@ import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.KeepWindow;
 import dev.readshape.engine.view.RowsView;
-import dev.readshape.engine.view.SharedViews;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapePlanner;
+import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.source.Dialect;
-import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.value.Key;
@@ -26,23 +25,20 @@ import dev.readshape.plan.value.Retention;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shape's plan over views, with the code that evaluates it.
+ * A document's or a list's plan over views, with the code that evaluates it.
  *
  * <p>Each view maps a join key to that key's rows or totals, and is kept current from its own table alone. A document
  * is spliced together when it is read, by following keys down from the root. So a looked-up row is held once, and no
  * change has to find the documents that show it.
  */
-public final class Layout {
+public final class Layout extends ViewSet {
     /** How a read ended. Unless it is {@link #FOUND}, nothing was written. */
     public enum Outcome {
         FOUND,
@@ -61,19 +57,13 @@ public final class Layout {
     private final JsonEncoder json;
     private final RootRows rows;
     private final KeyParser keyParser;
-    private final Map<String, View> viewsByPath;
-    private final View[] views;
+
     private final List<Node> nodes;
     private final boolean needsWarming;
-    private final List<Watch> watches;
+
     private final Map<View, Predicate<Delta>> concerns = new HashMap<>();
 
-    private Layout(
-            Shape shape,
-            Dialect dialect,
-            @Nullable KeepWindow window,
-            @Nullable Layout own,
-            BiFunction<String, View, View> choice) {
+    private Layout(Shape shape, Dialect dialect, @Nullable KeepWindow window, @Nullable Layout own, Choice choice) {
         this.shape = shape;
         unshared = requireNonNullElse(own, this);
         Plan.Project plan = ShapePlanner.plan(shape);
@@ -87,19 +77,12 @@ public final class Layout {
         keyParser = new KeyParser(shape.key(), root.selection().forms());
         nodes = List.copyOf(compiler.nodes);
         needsWarming = compiler.needsWarming;
-        viewsByPath = compiler.views;
+
         if (own == null) {
             askForLoads();
         }
-        views = compiler.views.values().stream()
-                .distinct()
-                .flatMap(view -> view instanceof TableView table && table.needsLinks()
-                        ? Stream.of(view, table.links())
-                        : Stream.of(view))
-                .toArray(View[]::new);
-        watches = Watch.merge(
-                views().stream().flatMap(view -> view.watches().stream()).toList());
-        viewsByPath.forEach((path, view) -> {
+        setViews(compiler.views);
+        compiler.views.forEach((path, view) -> {
             if (view instanceof TableView table) {
                 concerns.merge(view, table.concerns((TableView) unshared.viewAt(path)), Predicate::or);
             }
@@ -117,19 +100,17 @@ public final class Layout {
         return new Layout(shape, dialect, window, null, (path, empty) -> empty);
     }
 
-    /** The same shapes, in the same order, over views that they share with each other and, where those fit, with the layouts in use. */
-    public static List<Layout> share(List<Layout> layouts, List<Layout> inUse) {
-        SharedViews shared = new SharedViews(chosenViews(layouts), chosenViews(inUse));
-        return layouts.stream()
-                .map(own -> new Layout(
-                        own.shape,
-                        own.root.dialect(),
-                        own.root.window(),
-                        own,
-                        (path, empty) -> shared.of(own.viewAt(path))))
-                .toList();
+    @Override
+    protected Layout over(Choice choice) {
+        return new Layout(shape, root.dialect(), root.window(), this, choice);
     }
 
+    @Override
+    public String definition() {
+        return ShapeSql.of(shape, root.dialect());
+    }
+
+    @Override
     public Shape shape() {
         return shape;
     }
@@ -138,33 +119,14 @@ public final class Layout {
         return shape.kind() == ShapeKind.LIST;
     }
 
-    /** The shape over views that hold nothing for any other, so that no other's cell can fail them or make them too large. */
+    @Override
     public Layout unshared() {
         return unshared;
     }
 
-    /** Whether one of its views holds more than it needs. */
-    public boolean isWidened() {
-        return viewsByPath.keySet().stream().anyMatch(path -> viewAt(path).holdsMoreThan(unshared.viewAt(path)));
-    }
-
+    /** It is the first of the views. */
     public RowsView root() {
         return root;
-    }
-
-    /** Each view once. The root is first, and the order does not depend on the other shapes. */
-    public List<View> views() {
-        return Collections.unmodifiableList(Arrays.asList(views));
-    }
-
-    /** A view's place among the {@link #views}. They are few, so nothing is quicker than looking through them. */
-    @SuppressWarnings("ReferenceEquality") // A view has no other.
-    public int indexOf(View view) {
-        int index = 0;
-        while (views[index] != view) {
-            index++;
-        }
-        return index;
     }
 
     /** The places where views are read, each after its parent. */
@@ -178,12 +140,12 @@ public final class Layout {
                 && nodes.stream().allMatch(node -> node.owned() || !node.view().equals(view));
     }
 
-    /** Whether the view's rows appear in documents, rather than only helping to maintain those that do. */
+    @Override
     public boolean isShown(View view) {
         return nodes.stream().anyMatch(node -> node.view().equals(view));
     }
 
-    /** Whether some deltas of a view that is shown can change what this shape shows of it. */
+    @Override
     public boolean isConcernedBy(View view, List<Delta> deltas) {
         return deltas.stream().anyMatch(requireNonNull(concerns.get(view)));
     }
@@ -195,10 +157,6 @@ public final class Layout {
     /** Whether an ordinary read needs groups that only rendering each document can list. */
     public boolean needsWarming() {
         return needsWarming;
-    }
-
-    public List<Watch> watches() {
-        return watches;
     }
 
     /** The root's rows, column by column. */
@@ -274,16 +232,6 @@ public final class Layout {
             out.put(written.stream().sorted().collect(joining(",", "[", "]")));
         }
         return held ? Outcome.FOUND : Outcome.NOT_HELD;
-    }
-
-    private static List<View> chosenViews(List<Layout> layouts) {
-        return layouts.stream()
-                .flatMap(layout -> layout.viewsByPath.values().stream())
-                .toList();
-    }
-
-    private View viewAt(String path) {
-        return requireNonNull(viewsByPath.get(path));
     }
 
     private RowsPart paged(Page page) {

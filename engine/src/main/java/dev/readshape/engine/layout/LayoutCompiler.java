@@ -23,7 +23,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,13 +42,12 @@ final class LayoutCompiler {
     boolean needsWarming;
 
     private final Dialect dialect;
-    private final BiFunction<String, View, View> choice;
+    private final ViewSet.Choice choice;
 
     /** The path to the rows whose fields are being compiled. */
     private String path = "";
 
-    /** The choice gives the view to read at a path: the empty one that it is offered, or one that has all that is needed. */
-    LayoutCompiler(Dialect dialect, BiFunction<String, View, View> choice) {
+    LayoutCompiler(Dialect dialect, ViewSet.Choice choice) {
         this.dialect = dialect;
         this.choice = choice;
     }
@@ -225,6 +223,6 @@ final class LayoutCompiler {
 
     @SuppressWarnings("unchecked") // The views at one path are of one class.
     private <V extends View> V choose(String at, V empty) {
-        return (V) views.computeIfAbsent(at, absent -> choice.apply(at, empty));
+        return (V) views.computeIfAbsent(at, absent -> choice.at(at, empty));
     }
 }

@@ -118,7 +118,9 @@ final class ListTables {
             boolean admitted = round > 0
                     || shape.memory()
                             .locked(() -> !shape.isLoading()
-                                    && shape.residency().admitsMissed(requireNonNullElse(need.partition(), Key.EMPTY)));
+                                    && shape.residency()
+                                            .orElseThrow()
+                                            .admitsMissed(requireNonNullElse(need.partition(), Key.EMPTY)));
             if (!admitted || attempt.missing.isEmpty() || !tried.add(attempt.missing)) {
                 break;
             }

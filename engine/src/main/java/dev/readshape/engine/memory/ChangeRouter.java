@@ -10,6 +10,7 @@ import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.Transaction;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +36,21 @@ public final class ChangeRouter {
         }
     }
 
-    private record Route(Target target, DeltaMaker maker, BiConsumer<Key, Delta> deltas) {}
+    private record Route(Target target, DeltaMaker maker, BiConsumer<Key, Delta> deltas) {
+        /** Returns false where the change could concern any group. */
+        boolean take(Change change, Transaction transaction) {
+            try {
+                if (change instanceof Change.Rows rows) {
+                    maker.make(rows, transaction.id(), transaction.whole(), deltas);
+                } else if (change instanceof Change.Touched touched) {
+                    maker.touch(touched.keys(), transaction.id(), deltas);
+                }
+                return !(change instanceof Change.Unknown);
+            } catch (Undecided e) {
+                return false;
+            }
+        }
+    }
 
     private final List<Target> targets = new ArrayList<>();
     private final List<List<Route>> routesByTable = new ArrayList<>();
@@ -57,11 +72,7 @@ public final class ChangeRouter {
     public void add(Transaction transaction) {
         for (Change change : transaction.changes()) {
             for (Route route : routesByTable.get(change.table())) {
-                if (change instanceof Change.Rows rows) {
-                    route.maker().make(rows, transaction.id(), transaction.whole(), route.deltas());
-                } else if (change instanceof Change.Touched touched) {
-                    route.maker().touch(touched.keys(), transaction.id(), route.deltas());
-                } else {
+                if (!route.take(change, transaction)) {
                     route.target().changes.resetAll();
                 }
             }

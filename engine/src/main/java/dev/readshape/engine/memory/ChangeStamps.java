@@ -1,6 +1,6 @@
 package dev.readshape.engine.memory;
 
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.view.View;
 import java.util.Arrays;
 import java.util.List;
@@ -10,12 +10,12 @@ import java.util.List;
  * current. A <em>slot</em> names a group: by its view's place in the layout, and its hash.
  */
 public final class ChangeStamps {
-    private final Layout layout;
+    private final ViewSet layout;
     private final ViewStamps[] views;
     private final long createdAt;
     private volatile boolean started;
 
-    ChangeStamps(Layout layout, List<HeldView> held, long createdAt) {
+    ChangeStamps(ViewSet layout, List<HeldView> held, long createdAt) {
         this.layout = layout;
         this.createdAt = createdAt;
         views = held.stream().map(view -> view.stamps).toArray(ViewStamps[]::new);
@@ -25,6 +25,11 @@ public final class ChangeStamps {
     public int slot(View view, byte[] key, int from, int to) {
         int index = layout.indexOf(view);
         return index << ViewStamps.HASH_BITS | views[index].hash(key, from, to);
+    }
+
+    /** The slot that stands for all of a view's groups. */
+    public int slot(View view) {
+        return ~layout.indexOf(view);
     }
 
     /** Grows with each change to one of the views. */
@@ -37,7 +42,9 @@ public final class ChangeStamps {
     }
 
     public boolean changedSince(int slot, long stamp) {
-        return views[slot >>> ViewStamps.HASH_BITS].changedSince(slot, stamp);
+        return slot < 0
+                ? views[~slot].changedAt() > stamp
+                : views[slot >>> ViewStamps.HASH_BITS].changedSince(slot, stamp);
     }
 
     /** Whether any group of some view may have changed. */

@@ -2,6 +2,7 @@ package dev.readshape.engine.memory;
 
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldView.Mode;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
@@ -12,7 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One shape over the views that are held for it, until capture can no longer vouch for it or the model drops it. Unless a
@@ -28,9 +31,9 @@ public final class HeldShape {
 
     private final long id;
     private final String signature;
-    private final Layout layout;
+    private final ViewSet layout;
     private final List<HeldView> views;
-    private final Residency residency;
+    private final @Nullable Residency residency;
     private final Outboxes outboxes;
     private final ChangeStamps stamps;
     private volatile boolean retired;
@@ -50,11 +53,12 @@ public final class HeldShape {
         views = layout.views().stream()
                 .map(view -> signed.find(view, held, ThreadLocalRandom.current().nextLong(), memory))
                 .toList();
-        viewsByRootKey =
-                views.stream().filter(view -> layout.sharesRootKey(view.view)).toArray(HeldView[]::new);
+        viewsByRootKey = views.stream()
+                .filter(view -> layout instanceof Layout rooted && rooted.sharesRootKey(view.view))
+                .toArray(HeldView[]::new);
         stamps = new ChangeStamps(layout, views, memory.nextStamp());
         renderings = new RenderCache(memory.renderingRoom, memory.pages);
-        residency = new Residency(layout, views, renderings, memory);
+        residency = layout instanceof Layout rooted ? new Residency(rooted, views, renderings, memory) : null;
     }
 
     /** Any thread. */
@@ -68,8 +72,13 @@ public final class HeldShape {
     }
 
     /** Any thread. */
-    public Layout layout() {
+    public ViewSet viewSet() {
         return layout;
+    }
+
+    /** That of a document or a list. Any thread. */
+    public Layout layout() {
+        return (Layout) layout;
     }
 
     /** Any thread. */
@@ -91,8 +100,9 @@ public final class HeldShape {
         return stamps.start();
     }
 
-    public Residency residency() {
-        return residency;
+    /** A query has none. */
+    public Optional<Residency> residency() {
+        return Optional.ofNullable(residency);
     }
 
     public List<HeldView> views() {
@@ -104,7 +114,7 @@ public final class HeldShape {
     }
 
     public HeldView root() {
-        return held(layout.root());
+        return held(layout().root());
     }
 
     /** Any thread. */
@@ -114,7 +124,13 @@ public final class HeldShape {
 
     /** Whether the first load, or one that followed a {@code TRUNCATE}, is under way. */
     public boolean isLoading() {
-        return views.stream().anyMatch(view -> view.mode() == Mode.LOADING) || residency.isWarmingAll();
+        return views.stream().anyMatch(view -> view.mode() == Mode.LOADING)
+                || (residency != null && residency.isWarmingAll());
+    }
+
+    /** How many documents or partitions are held, or for a query, how many groups. */
+    public long keyCount() {
+        return residency == null ? views.stream().mapToLong(HeldView::size).sum() : root().size();
     }
 
     public long bytes() {

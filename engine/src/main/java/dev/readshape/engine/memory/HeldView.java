@@ -138,7 +138,7 @@ public final class HeldView {
         changes.reset |= untraced.size() > MOST_UNTRACED_KEYS;
         if (changes.reset) {
             reset();
-            users.forEach(user -> user.residency().warmAll());
+            users.forEach(user -> user.residency().ifPresent(Residency::warmAll));
         } else {
             changes.groups.keySet().forEach(key -> prefetcher.add(records(), key));
             prefetcher.run();
@@ -187,7 +187,7 @@ public final class HeldView {
     }
 
     /** The key's group in any state, or null where it is unknown. */
-    byte @Nullable [] get(Key key) {
+    public byte @Nullable [] get(Key key) {
         byte[] group = store.get(key);
         return group == null && mode == Mode.COMPLETE ? Group.of(Group.WHOLE) : group;
     }
@@ -294,8 +294,8 @@ public final class HeldView {
     void setUsers(List<HeldShape> shapes) {
         users = shapes;
         residencies = shapes.stream()
-                .filter(shape -> shape.root().equals(this))
-                .map(HeldShape::residency)
+                .filter(shape -> shape.views().get(0).equals(this))
+                .flatMap(shape -> shape.residency().stream())
                 .toList();
         warming = residencies.stream().filter(Residency::warms).toList();
     }
@@ -343,7 +343,7 @@ public final class HeldView {
             partitions.tell(stamp, changes);
         }
         for (HeldShape user : users) {
-            user.outboxes().record(user.layout(), changes);
+            user.outboxes().record(user.viewSet(), changes);
         }
     }
 

@@ -195,7 +195,7 @@ public final class Memory {
         return bytesLeftByGroups() - derivedBytes;
     }
 
-    boolean isTight() {
+    public boolean isTight() {
         return groupBytes + Math.min(derivedBytes, budgetBytes / 4) > budgetBytes * TIGHT_SHARE;
     }
 

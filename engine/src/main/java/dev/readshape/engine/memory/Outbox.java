@@ -1,6 +1,6 @@
 package dev.readshape.engine.memory;
 
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.value.Key;
@@ -127,7 +127,7 @@ public final class Outbox {
         return listener != null;
     }
 
-    void record(Layout layout, ViewChanges changes) {
+    void record(ViewSet layout, ViewChanges changes) {
         View view = changes.view();
         if (!layout.isShown(view)) {
             return;

@@ -1,6 +1,6 @@
 package dev.readshape.engine.memory;
 
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.prevalence.Input;
 import dev.readshape.prevalence.Output;
 import java.io.IOException;
@@ -46,7 +46,7 @@ public final class Outboxes {
         named.values().removeIf(outbox -> !outbox.isListenedTo());
     }
 
-    void record(Layout layout, ViewChanges changes) {
+    void record(ViewSet layout, ViewChanges changes) {
         if (named.isEmpty() && passing.isEmpty()) {
             return;
         }

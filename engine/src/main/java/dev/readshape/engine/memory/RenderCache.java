@@ -7,6 +7,8 @@ import dev.readshape.plan.value.Key;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.StampedLock;
 
 /**
@@ -20,7 +22,9 @@ import java.util.concurrent.locks.StampedLock;
  * <p>Readers fill it, and never wait for each other: one that meets another's write renders the document instead.
  */
 final class RenderCache {
-    private static final int MOST_DOCUMENT_BYTES = 256 << 10;
+    /** What can be rendered again is not worth more room. */
+    static final int MOST_DOCUMENT_BYTES = 256 << 10;
+
     private static final int SLOTS_AT = Long.BYTES + Integer.BYTES;
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -81,9 +85,7 @@ final class RenderCache {
 
     /** Ends the draft with the JSON that runs to the end of its buffer, and keeps it if nobody is in the way. */
     void keep(Key key, Buffer draft, Buffer json, int from) {
-        if (draft.length() + json.length() - from > MOST_DOCUMENT_BYTES) {
-            return;
-        }
+
         INTS.set(draft.array(), Long.BYTES, (draft.length() - SLOTS_AT) / Integer.BYTES);
         byte[] record = draft.put(json.array(), from, json.length()).toArray();
         if (room.tryToMake(record.length)) {
@@ -94,6 +96,12 @@ final class RenderCache {
     /** Drops the oldest. Unless it {@code waits}, it does nothing while a reader is adding one. */
     void drop(long leastBytes, boolean waits) {
         change(waits ? lock.writeLock() : lock.tryWriteLock(), () -> records.sweep(leastBytes, hash -> false));
+    }
+
+    List<Key> keys() {
+        List<Key> keys = new ArrayList<>();
+        change(lock.writeLock(), () -> records.scan(0, Integer.MAX_VALUE, (key, record) -> keys.add(key)));
+        return keys;
     }
 
     void remove(Key key) {

@@ -46,7 +46,8 @@ final class Renderer {
             return groups.copy(view, buffer, keyFrom);
         };
         Layout.Outcome outcome = shape.layout().write(cursor, noted, key, null, out);
-        if (outcome == Layout.Outcome.FOUND) {
+        if (outcome == Layout.Outcome.FOUND
+                && scratch.length() + out.length() - start <= RenderCache.MOST_DOCUMENT_BYTES) {
             shape.renderings.keep(key, scratch, out, start);
         }
         return outcome;

@@ -1,6 +1,6 @@
 package dev.readshape.engine.memory;
 
-import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.Map;
  * @param signature differs between any two states of the model and the source in which the shape could answer otherwise
  * @param viewSignatures the same for the groups of each of its views
  */
-public record SignedLayout(Layout layout, String signature, List<String> viewSignatures) {
+public record SignedLayout(ViewSet layout, String signature, List<String> viewSignatures) {
     /** One of its views among those that are held, by signature. If it is not there, it is added with this id. */
     public HeldView find(View view, Map<String, HeldView> held, long id, Memory memory) {
         String wanted = viewSignatures.get(layout.indexOf(view));

@@ -1,5 +1,6 @@
 package dev.readshape.engine.memory;
 
+import dev.readshape.engine.view.ChangesView;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
@@ -17,6 +18,7 @@ final class ViewStamps {
     private static final int SLOTS_PER_GROUP = 8;
 
     private final int guardCells;
+    private final int leastSlots;
     private long[] slots = {};
     private long everythingChangedAt;
     private volatile long changedAt;
@@ -26,6 +28,8 @@ final class ViewStamps {
 
     ViewStamps(View view) {
         guardCells = view.guardCells();
+        // A view of changes holds no groups to go by.
+        leastSlots = view instanceof ChangesView ? 1 << HASH_BITS : LEAST_SLOTS;
     }
 
     void start() {
@@ -65,7 +69,7 @@ final class ViewStamps {
             return;
         }
         int size = (int)
-                Math.min(1 << HASH_BITS, Math.max(LEAST_SLOTS, (long) Integer.highestOneBit(groups) * SLOTS_PER_GROUP));
+                Math.min(1 << HASH_BITS, Math.max(leastSlots, (long) Integer.highestOneBit(groups) * SLOTS_PER_GROUP));
         if (size > slots.length) {
             long[] before = slots;
             long[] grown = new long[size];

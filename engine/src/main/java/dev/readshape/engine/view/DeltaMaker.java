@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one table's changes into deltas for one of a view's feeds. One thread at a time. */
+/** Turns one table's changes into deltas for one of a view's feeds. It throws {@link Undecided} for a row whose key only the database can work out. One thread at a time. */
 public final class DeltaMaker {
     private enum Match {
         YES,
@@ -41,6 +41,7 @@ public final class DeltaMaker {
 
     private final TableFeed feed;
     private final int[] keyCells;
+    private final Bound[] computedKey;
     private final int[] readCells;
     private final boolean readsGenerated;
     private final boolean incremental;
@@ -54,6 +55,9 @@ public final class DeltaMaker {
         boolean ownRows = feed.role() == TableFeed.Role.ROWS || feed.role() == TableFeed.Role.FAR_ROWS;
         this.feed = feed;
         keyCells = cells(feed.key(), watch);
+        computedKey = feed.computedKey().stream()
+                .map(part -> new Bound(part.equivalent(), cells(part.columns(), watch)))
+                .toArray(Bound[]::new);
         readCells = cells(feed.watch().columns(), watch);
         readsGenerated = feed.reads().stream().anyMatch(Column::generated);
         incremental = ownRows && view.isIncremental();
@@ -81,7 +85,7 @@ public final class DeltaMaker {
 
     /** Says only that the row's group has changed. */
     public void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
-        Key key = row == null ? null : key(row, keyCells, feed.forms(), scratch);
+        Key key = key(row);
         if (key != null) {
             // A snapshot that has the new link may lack far changes that were sent by the old one.
             deltas.accept(key, Delta.unknown(feed.role() == TableFeed.Role.LINKS ? Delta.UNSEEN : transactionId));
@@ -102,14 +106,29 @@ public final class DeltaMaker {
             touch(entered, transactionId, deltas);
             return;
         }
-        Key from = left == null ? null : key(left, keyCells, feed.forms(), scratch);
-        Key to = entered == null ? null : key(entered, keyCells, feed.forms(), scratch);
+        Key from = key(left);
+        Key to = key(entered);
         if (from != null) {
             deltas.accept(from, delta(transactionId, left, from.equals(to) ? entered : null));
         }
         if (to != null && !to.equals(from)) {
             deltas.accept(to, delta(transactionId, null, entered));
         }
+    }
+
+    private @Nullable Key key(@Nullable Row row) {
+        Key stored = row == null ? null : key(row, keyCells, feed.forms(), scratch);
+        if (row == null || stored == null || computedKey.length == 0) {
+            return stored;
+        }
+        for (int i = 0; i < computedKey.length; i++) {
+            Value part = computedKey[i].formulaOrThrow().evaluate(computedKey[i].inputs(row));
+            if (part.isNull()) {
+                return null;
+            }
+            feed.forms().get(keyCells.length + i).write(part, scratch);
+        }
+        return new Key(scratch.toArray());
     }
 
     private Delta delta(long transactionId, @Nullable Row removed, @Nullable Row added) {

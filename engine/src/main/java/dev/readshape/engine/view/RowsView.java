@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each key's first rows in order: the subset, not the children. A row starts with the cells that order it. */
@@ -36,6 +37,9 @@ public final class RowsView extends TableView {
 
     /** Readers copy a whole group, so limits are shared only between those that lie within one power of this. */
     private static final int LIMIT_BITS_SHARED = 5;
+
+    /** The most rows of a table that a query may hold as one group. */
+    public static final int MOST_TABLE_ROWS = 500_000;
 
     /** What a group is to its readers. */
     public enum Use {
@@ -182,6 +186,42 @@ public final class RowsView extends TableView {
         return limit != Plan.UNLIMITED && !selection.isUnique();
     }
 
+    @Override
+    public void fetch(SnapshotRead snapshot, List<Key> keys, BiConsumer<Key, byte[]> groups) {
+        if (use == Use.LOOKUP && selection.forms.isEmpty() && !isSubset()) {
+            fetch(
+                    snapshot,
+                    keyedQuery(keys).within("", " LIMIT " + (MOST_TABLE_ROWS + 1)),
+                    MOST_TABLE_ROWS,
+                    keys,
+                    (key, group) -> groups.accept(key, group[0] == Group.CUT ? Group.of(Group.TOO_LARGE) : group));
+        } else {
+            super.fetch(snapshot, keys, groups);
+        }
+    }
+
+    /** Where rows tie, or have no order, they may stand in any. A subset may be cut at any place. */
+    @Override
+    public Optional<Boolean> agree(byte[] first, byte[] second) {
+        List<List<String>> rows = Stream.of(first, second)
+                .map(group ->
+                        Group.rows(group, width()).stream().map(Row::toString).toList())
+                .toList();
+        if (first[0] == Group.WHOLE && second[0] == Group.WHOLE) {
+            return Optional.of(rows.get(0).stream()
+                    .sorted()
+                    .toList()
+                    .equals(rows.get(1).stream().sorted().toList()));
+        }
+        int common = Math.min(rows.get(0).size(), rows.get(1).size());
+        boolean endsFit = (first[0] == Group.CUT
+                        || rows.get(0).size() >= rows.get(1).size())
+                && (second[0] == Group.CUT || rows.get(1).size() >= rows.get(0).size());
+        return Optional.of(endsFit
+                        && rows.get(0).subList(0, common).equals(rows.get(1).subList(0, common)))
+                .filter(same -> same || !selection.table().identity().isEmpty());
+    }
+
     /** Reads one key's rows from an offset on, as a group that is not fit to be held. */
     public void fetchPage(SnapshotRead snapshot, Key key, int offset, int rows, BiConsumer<Key, byte[]> groups) {
         fetch(snapshot, keyedQuery(List.of(key), offset, rows), Integer.MAX_VALUE, List.of(key), groups);
@@ -306,13 +346,20 @@ public final class RowsView extends TableView {
         return rowOrder.terms().size();
     }
 
+    @Override
+    List<String> orderTerms() {
+        return order.stream()
+                .map(term -> selection.sql(term.value()) + (term.descending() ? " DESC" : ""))
+                .toList();
+    }
+
     private String orderBy() {
         return new SqlPrinter(dialect).order(order, SqlPrinter.row("t"));
     }
 
     private Sql keyedQuery(List<Key> keys, int offset, long rows) {
         String orderBy = order.isEmpty() ? "" : " ORDER BY " + orderBy();
-        if (!selection.isIndexed()) {
+        if (!selection.isIndexed() && (keys.size() > 1 || !selection.ownsItsRows())) {
             // Without an index, a subquery per key would scan the table once for each.
             String cellNames =
                     IntStream.range(0, width()).mapToObj(i -> "c" + i).collect(joining(", "));

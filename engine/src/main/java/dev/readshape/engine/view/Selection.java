@@ -36,17 +36,29 @@ public final class Selection {
     /** The forms of the values that lead from a link to its rows. */
     final List<KeyForm> farForms;
 
+    /** The parts of a key that follow the look-up's: each is a function of the row's columns. */
+    final List<Expr.Fragment> computedKey;
+
     private final List<Expr> parameters;
 
     /** Takes a look-up or a semi-join, perhaps under a filter. */
     public Selection(Plan plan, Dialect dialect) {
+        this(plan, List.of(), dialect);
+    }
+
+    /** The same with more parts to the key, for which memory has formulas. */
+    public Selection(Plan plan, List<Expr.Fragment> computedKey, Dialect dialect) {
+        this.computedKey = computedKey;
         this.dialect = dialect;
         Plan rows = plan instanceof Plan.Filter filter ? filter.input() : plan;
         where = plan instanceof Plan.Filter filter ? filter.condition() : null;
         through = rows instanceof Plan.SemiJoin join ? join : null;
         lookup = through == null ? (Plan.Lookup) rows : through.links();
         parameters = where == null ? List.of() : List.copyOf(where.find(Expr.OuterRef.class));
-        forms = forms(lookup.key(), lookup.values());
+        forms = Stream.concat(
+                        forms(lookup.key(), lookup.values()).stream(),
+                        computedKey.stream().map(part -> KeyForm.of(part.type())))
+                .toList();
         farForms = through == null
                 ? List.of()
                 : through.linked().stream().anyMatch(this::isAbsentFromStream)
@@ -99,6 +111,12 @@ public final class Selection {
         return through == null && hasPlainJoin() && table().isUnique(lookup.key());
     }
 
+    /** The parts of a key as expressions over the row that the key leads to first. */
+    List<Expr> scannedKey() {
+        return Stream.<Expr>concat(lookup.key().stream().map(Expr.ColumnRef::new), computedKey.stream())
+                .toList();
+    }
+
     /** Whether an index finds one key's rows. */
     boolean isIndexed() {
         return through == null && lookup.key().stream().anyMatch(table()::isIndexed);
@@ -138,8 +156,8 @@ public final class Selection {
         Plan.SemiJoin join = through;
         Sql keyed = range.within(
                 "",
-                lookup.key().stream()
-                        .map(column -> " AND t." + column.sql() + " IS NOT NULL")
+                scannedKey().stream()
+                        .map(part -> " AND " + sql(part) + " IS NOT NULL")
                         .collect(joining()));
         if (join == null) {
             return keyed.within(" FROM %s t WHERE ".formatted(table().sql()), filter());
@@ -157,8 +175,8 @@ public final class Selection {
 
     /** The key's values in a {@link #fromRange} query. */
     List<String> rangeKey() {
-        return IntStream.range(0, lookup.key().size())
-                .mapToObj(i -> through == null ? "t." + lookup.key().get(i).sql() : "k.k" + i)
+        return IntStream.range(0, forms.size())
+                .mapToObj(i -> through == null ? sql(scannedKey().get(i)) : "k.k" + i)
                 .toList();
     }
 
@@ -180,14 +198,20 @@ public final class Selection {
     public String toString() {
         return table()
                 + (through == null ? "" : " through " + lookup.table())
-                + (lookup.key().isEmpty()
+                + (forms.isEmpty()
                         ? ""
-                        : " by " + lookup.key().stream().map(Column::name).collect(joining(", ")))
+                        : scannedKey().stream().map(Selection::words).collect(joining(", ", " by ", "")))
                 + (where == null ? "" : ", filtered");
     }
 
+    private static String words(Expr part) {
+        return part instanceof Expr.Fragment fragment
+                ? fragment.sql(column -> column.columns().get(0).name())
+                : part.columns().get(0).name();
+    }
+
     private Stream<Expr> keyParts() {
-        return Stream.concat(lookup.values().stream(), parameters.stream());
+        return Stream.of(lookup.values(), computedKey, parameters).flatMap(List::stream);
     }
 
     /** DISTINCT makes each far row appear once, however many links lead to it. */
@@ -208,7 +232,7 @@ public final class Selection {
 
     private String keyCondition(String alias) {
         StringJoiner joins = new StringJoiner(" AND ").setEmptyValue("1 = 1");
-        for (int i = 0; i < forms.size(); i++) {
+        for (int i = 0; i < lookup.key().size(); i++) {
             Column column = lookup.key().get(i);
             String name = alias + "." + column.sql();
             joins.add(
@@ -219,6 +243,9 @@ public final class Selection {
                                     column.type(),
                                     "k.k" + i,
                                     lookup.values().get(i).type()));
+        }
+        for (int i = lookup.key().size(); i < forms.size(); i++) {
+            joins.add(sql(scannedKey().get(i)) + " = k.k" + i);
         }
         return joins.toString();
     }

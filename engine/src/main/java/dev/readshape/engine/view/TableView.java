@@ -7,13 +7,16 @@ import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.ValueKind;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -99,6 +102,31 @@ public abstract class TableView extends View {
                                 .agrees(new Row(delta.added(), 0, cells.size()), used);
     }
 
+    /** The statement for an index that would find one key's rows, unless the source has one. */
+    public Optional<String> missingIndex(Catalog catalog) {
+        List<String> terms = Stream.concat(selection.scannedKey().stream().map(selection::sql), orderTerms().stream())
+                .map(term -> term.replaceAll("\\bt\\.(?=\")", ""))
+                .toList();
+        List<Column> leading = (selection.forms.isEmpty()
+                        ? otherColumns().stream().limit(1)
+                        : selection.scannedKey().stream().flatMap(part -> part.columns().stream()))
+                .toList();
+        Table table = scannedTable();
+        return leading.isEmpty() || catalog.hasIndexOn(table, leading)
+                ? Optional.empty()
+                : Optional.of(dialect.createIndex(
+                        table,
+                        leading.stream()
+                                .map(Column::name)
+                                .collect(joining("_", table.name().name() + "_", "")),
+                        terms));
+    }
+
+    /** Those of its {@code ORDER BY}. */
+    List<String> orderTerms() {
+        return List.of();
+    }
+
     /** Whether it has {@link #links}. */
     public boolean needsLinks() {
         return selection.through != null && isEnumerable();
@@ -172,7 +200,9 @@ public abstract class TableView extends View {
         if (isEnumerable()) {
             return -1;
         }
-        return selection.hasPlainJoin() && selection.through == null ? selection.forms.size() : 0;
+        return selection.hasPlainJoin() && selection.through == null
+                ? selection.lookup.key().size()
+                : 0;
     }
 
     @Override
@@ -183,7 +213,13 @@ public abstract class TableView extends View {
         if (through == null) {
             return List.of(
                     isEnumerable()
-                            ? new TableFeed(TableFeed.Role.ROWS, table, matched, selection.forms, readColumns())
+                            ? new TableFeed(
+                                    TableFeed.Role.ROWS,
+                                    table,
+                                    matched,
+                                    selection.computedKey,
+                                    selection.forms,
+                                    readColumns())
                             : guard(table, matched.subList(0, guardCells()), readColumns()));
         }
         return isEnumerable()
@@ -210,6 +246,15 @@ public abstract class TableView extends View {
         return selection.lookup.key();
     }
 
+    /** The parts of the key, each as SQL over that table under the alias {@code t}. */
+    public List<String> scannedKeySql() {
+        return selection.scannedKey().stream().map(selection::sql).toList();
+    }
+
+    public List<ColumnType> scannedKeyTypes() {
+        return selection.scannedKey().stream().map(Expr::type).toList();
+    }
+
     /** The key that a row of just the key's values makes. None may be NULL. */
     public Key keyOf(Row values) {
         return requireNonNull(
@@ -218,7 +263,7 @@ public abstract class TableView extends View {
 
     /** Reads every group that has rows within a condition over the scanned table, whose alias is {@code t}. */
     public void scan(SnapshotRead snapshot, Sql range, BiConsumer<Key, byte[]> groups) {
-        int[] cells = IntStream.range(0, scannedKey().size()).toArray();
+        int[] cells = IntStream.range(0, selection.forms.size()).toArray();
         Buffer scratch = new Buffer();
         GroupCollector collector = new GroupCollector(
                 cells.length,
@@ -226,10 +271,7 @@ public abstract class TableView extends View {
                 capacity(),
                 key -> requireNonNull(DeltaMaker.key(key, cells, selection.forms, scratch)),
                 groups);
-        snapshot.scan(
-                rangeQuery(range),
-                withCells(scannedKey().stream().map(Column::type).toList()),
-                collector::add);
+        snapshot.scan(rangeQuery(range), withCells(scannedKeyTypes()), collector::add);
         collector.finish();
     }
 
@@ -237,6 +279,9 @@ public abstract class TableView extends View {
         Expr where = selection.where;
         return Stream.of(
                         selection.matchedColumns(),
+                        selection.computedKey.stream()
+                                .flatMap(part -> part.columns().stream())
+                                .toList(),
                         where == null ? List.<Column>of() : where.columns(),
                         deltaCells().stream()
                                 .flatMap(cell -> cell.columns().stream())
@@ -271,8 +316,7 @@ public abstract class TableView extends View {
     String selectableRangeKey() {
         List<String> key = selection.rangeKey();
         return IntStream.range(0, key.size())
-                .mapToObj(
-                        i -> dialect.selectable(key.get(i), scannedKey().get(i).type()) + " AS g" + i + ", ")
+                .mapToObj(i -> dialect.selectable(key.get(i), scannedKeyTypes().get(i)) + " AS g" + i + ", ")
                 .collect(joining());
     }
 

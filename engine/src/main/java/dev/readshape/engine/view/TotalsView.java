@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,21 @@ public final class TotalsView extends TableView {
         return cells -> call.function() == Aggregation.AVG && cells.get(at + 1).isExactNumber()
                 ? rules.average(cells.get(at + 1), cells.get(at).asLong())
                 : cells.get(at + 1);
+    }
+
+    /** A sum's least scale is only a bound. */
+    @Override
+    public Optional<Boolean> agree(byte[] first, byte[] second) {
+        if (Group.isEmpty(first) || Group.isEmpty(second)) {
+            return super.agree(first, second);
+        }
+        Row one = new Row(first, Group.FIRST_ROW, width);
+        Row other = new Row(second, Group.FIRST_ROW, width);
+        return Optional.of(one.get(0).equals(other.get(0))
+                && measures.stream()
+                        .allMatch(measure -> IntStream.range(
+                                        measure.at(), measure.at() + Math.min(2, measure.total().width))
+                                .allMatch(cell -> one.get(cell).equals(other.get(cell)))));
     }
 
     @Override

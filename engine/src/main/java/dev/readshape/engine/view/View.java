@@ -6,8 +6,10 @@ import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -61,6 +63,11 @@ public abstract class View {
     public void fetch(SnapshotRead snapshot, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         int capacity = capacity(); // Read first: it only grows, and the query must not stop short of it.
         fetch(snapshot, keyedQuery(keys), capacity, keys, groups);
+    }
+
+    /** Whether two of its groups, which have rows, could both be right for one key; empty where that cannot be told. */
+    public Optional<Boolean> agree(byte[] first, byte[] second) {
+        return Optional.of(Arrays.equals(first, second));
     }
 
     /** The tables and the columns that it reads. */

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -144,7 +145,10 @@ public final class YamlFile {
                     "a leading ! starts a YAML tag, and a model takes none",
                     "write NOT in SQL, and ${NAME} for a variable");
         }
-        return new Text(scalar.getValue(), at, !scalar.isPlain());
+        // A block's text starts on the line after its marker.
+        boolean isBlock =
+                scalar.getScalarStyle() == ScalarStyle.LITERAL || scalar.getScalarStyle() == ScalarStyle.FOLDED;
+        return new Text(scalar.getValue(), isBlock ? new Location(at.file(), at.line() + 1) : at, !scalar.isPlain());
     }
 
     private void count(Location at, int addedNodes, int addedCharacters, int depth) {

@@ -1,6 +1,7 @@
 package dev.readshape.plan.source;
 
 import dev.readshape.plan.Semantics;
+import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
@@ -23,6 +24,11 @@ public interface Catalog {
     /** Whether the database shows different rows of a table to different readers. */
     default boolean hasRowSecurity(Table table) {
         return false;
+    }
+
+    /** Whether some index starts with one of these columns, or with an expression over one. It may cover only some rows. */
+    default boolean hasIndexOn(Table table, List<Column> columns) {
+        return columns.stream().anyMatch(table::isIndexed);
     }
 
     /** Whether {@code [name]} and {@code `name`} are quoted names. */

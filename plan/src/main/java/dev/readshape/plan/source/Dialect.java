@@ -1,6 +1,8 @@
 package dev.readshape.plan.source;
 
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.value.Aggregation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
@@ -55,6 +57,13 @@ public interface Dialect {
 
     /** The type of a column that is declared as {@code text} or {@code bigint}. */
     ColumnType declared(ValueKind kind);
+
+    /** The statement for an index, which holds up the application as little as the source allows. */
+    default String createIndex(Table table, String name, List<String> terms) {
+        return "CREATE INDEX %s%s ON %s (%s);"
+                .formatted(
+                        hasSchemas() ? "CONCURRENTLY " : "", Names.quote(name), table.sql(), String.join(", ", terms));
+    }
 
     /** Whether tables lie in schemas. */
     boolean hasSchemas();

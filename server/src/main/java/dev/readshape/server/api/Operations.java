@@ -88,11 +88,11 @@ final class Operations {
                     Problems broken = new Problems();
                     return new Model(
                             broken.attemptEach(spec.shapes(), binder::shape),
+                            boundQueries(),
                             broken.attemptEach(spec.counters(), binder::counter),
                             broken.attemptEach(spec.appends(), binder::append));
                 }),
-                model -> exchange.respondJson(
-                        HttpResponseStatus.OK, OpenApi.of(model, boundQueries(), access.needsToken())));
+                model -> exchange.respondJson(HttpResponseStatus.OK, OpenApi.of(model, access.needsToken())));
     }
 
     private List<Query> boundQueries() {

@@ -33,7 +33,7 @@ public final class OpenApi {
     private OpenApi() {}
 
     /** The description, as maps and lists. */
-    public static Map<String, Object> of(Model model, List<Query> queries, boolean needsToken) {
+    public static Map<String, Object> of(Model model, boolean needsToken) {
         OpenApi api = new OpenApi();
         model.shapes().forEach(shape -> {
             if (shape.kind() == ShapeKind.DOCUMENT) {
@@ -42,7 +42,7 @@ public final class OpenApi {
                 api.addList(shape);
             }
         });
-        queries.forEach(api::addQuery);
+        model.queries().forEach(api::addQuery);
         model.counters().forEach(api::addCounter);
         model.appends().forEach(api::addAppend);
         api.addOperations();

@@ -128,7 +128,9 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
                 0,
                 0,
                 0,
-                figures);
+                figures,
+                null,
+                null);
     }
 
     /** A store that cannot be read counts as one difference, so that it neither passes nor hides the other results. */

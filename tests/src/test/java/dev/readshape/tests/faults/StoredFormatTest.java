@@ -68,7 +68,7 @@ class StoredFormatTest {
 
             // A real signature holds the ids of the database that it was made for.
             Shape shape = fixture.check().model().shapes().get(0);
-            Layout layout = bind(fixture).layout();
+            Layout layout = (Layout) bind(fixture).layout();
             Memory memory = new Memory(1 << 20, Clock.systemUTC());
             Folders.copy(FIXTURE.resolve("folder"), folder);
             List<String> signatures = Files.readAllLines(FIXTURE.resolve("signature"));

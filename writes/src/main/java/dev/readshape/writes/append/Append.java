@@ -129,7 +129,9 @@ public final class Append {
                 0,
                 0,
                 0,
-                figures);
+                figures,
+                null,
+                null);
     }
 
     void close() {

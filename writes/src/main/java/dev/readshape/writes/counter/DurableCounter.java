@@ -211,6 +211,8 @@ public final class DurableCounter {
                 held.awaitingRebuild(),
                 held.hits(),
                 held.misses(),
-                figures);
+                figures,
+                null,
+                null);
     }
 }

@@ -1,0 +1,49 @@
+package dev.readshape.sql;
+
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Unsupported;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Description;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Statement;
+import dev.readshape.plan.sql.Token;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Works out what the expressions in a model mean, so that deltas and reads can do without the source. */
+public final class Formulas {
+    private Formulas() {}
+
+    /**
+     * The expression over its references as inputs; empty where only the database can work it out.
+     *
+     * @param ownFunctions as {@link Description#ownFunctions}
+     */
+    public static Optional<Expr> of(Expression expression, Catalog catalog, Set<String> ownFunctions) {
+        List<Token.Reference> references = expression.references();
+        Statement statement = new Statement(
+                expression.tokens().stream()
+                        .map(token -> token instanceof Token.Plain plain
+                                ? plain
+                                : new Token.Plain(Token.Kind.WORD, ":" + references.indexOf(token)))
+                        .toList(),
+                IntStream.range(0, references.size()).mapToObj(String::valueOf).toList());
+        Compilation query = new Compilation(
+                catalog, references.stream().map(Token.Reference::type).toList(), ownFunctions);
+        try {
+            MaskedSql sql = new MaskedSql(statement, query.semantics.grammar());
+            TermBinder terms = new TermBinder(Scope.empty(query, sql));
+            Expr formula = terms.typed(terms.value(sql.expression()));
+            return Optional.of(formula)
+                    .filter(found -> query.obstacle() == null
+                            && !Conditions.hasSubplan(found)
+                            && found.find(Expr.Now.class).isEmpty()
+                            && (query.isLenient()
+                                    || found.type().kind() == expression.type().kind()));
+        } catch (Unsupported | Unbound e) {
+            return Optional.empty();
+        }
+    }
+}
