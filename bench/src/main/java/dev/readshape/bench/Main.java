@@ -116,7 +116,7 @@ public final class Main implements Callable<Integer> {
             Stopwatch stopwatch = Stopwatch.start();
             comparison.run(bench);
             System.err.printf("  %s took %.0f s%n", name, stopwatch.seconds());
-            if (!unrecorded) {
+            if (!unrecorded && !comparison.isPartial()) {
                 String command =
                         "bench/run " + name + (scale == null ? "" : " --scale " + scale) + " --rounds " + rounds;
                 new Recording(command, machine, bench.takeFigures()).write(Recording.file(root(), name));

@@ -37,6 +37,11 @@ public final class Bench implements AutoCloseable {
         return Objects.requireNonNullElse(scale, usual);
     }
 
+    /** Where results are printed. */
+    public PrintStream out() {
+        return out;
+    }
+
     public Contest contest(Metric... metrics) {
         return new Contest(List.of(metrics), rounds, out, figures::add);
     }

@@ -20,5 +20,10 @@ public interface Comparison {
         return false;
     }
 
+    /** Whether its options have cut it down, so that its figures must not replace the recorded ones. */
+    default boolean isPartial() {
+        return false;
+    }
+
     void run(Bench bench) throws Exception;
 }

@@ -44,7 +44,7 @@ public final class Contest {
         return this;
     }
 
-    /** Adds a peer, with how many times better Readshape aims to be at each metric, or with no goals at all. */
+    /** Adds a peer, with how many times better Readshape aims to be at each metric (0 for no goal), or with no goals at all. */
     public Contest peer(String name, Trial trial, double... goals) {
         if (goals.length != 0 && goals.length != metrics.size()) {
             throw new IllegalArgumentException(name + " needs one goal for each of " + metrics);
@@ -73,6 +73,24 @@ public final class Contest {
 
     /** Runs the rounds and prints the result. */
     public void run() throws Exception {
+        Side ours = takeTurns();
+        for (int metric = 0; metric < metrics.size(); metric++) {
+            report(ours, metric);
+        }
+    }
+
+    /** Runs the rounds, and leaves it to the caller to print the figures: for each metric, one for each peer. */
+    public List<Figure> measure() throws Exception {
+        Side ours = takeTurns();
+        List<Figure> measured = IntStream.range(0, metrics.size())
+                .boxed()
+                .flatMap(metric -> peers.stream().map(peer -> compare(ours, peer, metric)))
+                .toList();
+        measured.forEach(figures);
+        return measured;
+    }
+
+    private Side takeTurns() throws Exception {
         Side ours = Objects.requireNonNull(readshape, "the contest has no Readshape side");
         List<Side> order = new ArrayList<>(peers);
         order.add(ours);
@@ -82,9 +100,7 @@ public final class Contest {
             }
             Collections.rotate(order, 1);
         }
-        for (int metric = 0; metric < metrics.size(); metric++) {
-            report(ours, metric);
-        }
+        return ours;
     }
 
     private void takeTurn(Side side, int round) throws Exception {
@@ -109,17 +125,7 @@ public final class Contest {
         for (Side peer : peers) {
             Figure figure = compare(ours, peer, index);
             figures.accept(figure);
-            out.printf(
-                    Locale.ROOT,
-                    "%s   %.2fx (%.2f to %.2f)",
-                    line(figure.peer(), figure.theirs()),
-                    figure.ratio(),
-                    figure.lowest(),
-                    figure.highest());
-            figure.goal()
-                    .ifPresent(goal ->
-                            out.printf(Locale.ROOT, ", goal %.2gx: %s", goal, figure.isMissed() ? "MISSED" : "met"));
-            out.println();
+            out.println(line(figure.peer(), figure.theirs()) + "   " + figure.verdict());
         }
     }
 
@@ -135,7 +141,7 @@ public final class Contest {
                 ratios.median(),
                 ratios.quantile(0),
                 ratios.quantile(1),
-                peer.goals().isEmpty()
+                peer.goals().isEmpty() || peer.goals().get(index) == 0
                         ? OptionalDouble.empty()
                         : OptionalDouble.of(peer.goals().get(index)));
     }

@@ -1,5 +1,6 @@
 package dev.readshape.bench.harness;
 
+import java.util.Locale;
 import java.util.OptionalDouble;
 
 /**
@@ -20,5 +21,14 @@ public record Figure(
         OptionalDouble goal) {
     public boolean isMissed() {
         return ratio < goal.orElse(0);
+    }
+
+    /** The ratio with its spread, and how it stands to the goal. */
+    public String verdict() {
+        String measured = String.format(Locale.ROOT, "%.2fx (%.2f to %.2f)", ratio, lowest, highest);
+        return goal.isEmpty()
+                ? measured
+                : String.format(
+                        Locale.ROOT, "%s, goal %.2gx: %s", measured, goal.getAsDouble(), isMissed() ? "MISSED" : "met");
     }
 }

@@ -19,6 +19,7 @@ public final class HttpConnection implements Closeable {
 
     private final Socket socket;
     private final InputStream in;
+    private boolean fromMemory;
 
     public HttpConnection(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
@@ -34,12 +35,27 @@ public final class HttpConnection implements Closeable {
     /** Returns the answer's body, and fails unless it has the given status. */
     public String exchange(String method, String path, String json, int status) throws IOException {
         send(method, path, "Content-Type: application/json\r\nContent-Length: " + json.getBytes(UTF_8).length, json);
+        return answer(path, status);
+    }
+
+    /** Sends a {@code GET} and does not wait, so that one thread can keep many connections busy. */
+    public void request(String path) throws IOException {
+        send("GET", path, "Accept: application/json", "");
+    }
+
+    /** Waits for the answer to the request for that path, and fails unless it has the given status. */
+    public String answer(String path, int status) throws IOException {
         String statusLine = line();
         String body = body(bodyLength());
         if (!statusLine.startsWith("HTTP/1.1 " + status)) {
             throw new IOException(path + " answered " + statusLine + ": " + body);
         }
         return body;
+    }
+
+    /** Whether the last answer said that it came from memory. */
+    public boolean wasFromMemory() {
+        return fromMemory;
     }
 
     /** Gives the connection over to a document's event stream, and returns the first version. */
@@ -72,6 +88,7 @@ public final class HttpConnection implements Closeable {
     /** Reads the headers. */
     private int bodyLength() throws IOException {
         int length = 0;
+        fromMemory = false;
         for (String header = line(); !header.isEmpty(); header = line()) {
             String lower = header.toLowerCase(Locale.ROOT);
             if (lower.startsWith("content-length:")) {
@@ -79,6 +96,8 @@ public final class HttpConnection implements Closeable {
                         header.substring(header.indexOf(':') + 1).strip());
             } else if (lower.equals("transfer-encoding: chunked")) {
                 length = CHUNKED;
+            } else if (lower.equals("readshape-served-from: memory")) {
+                fromMemory = true;
             }
         }
         return length;

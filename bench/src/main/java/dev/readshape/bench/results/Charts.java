@@ -21,6 +21,11 @@ public final class Charts {
 
     private static final List<Topic> TOPICS = List.of(
             new Topic("reading", "Reading", "http", "resp", "embedded", "list", "search", "pricing"),
+            new Topic(
+                    "queries",
+                    "Queries, beside prepared SQL",
+                    figure -> figure.goal().isPresent(),
+                    List.of("queries")),
             new Topic("changes", "Following changes", "backlog", "latency", "capture", "sinks", "kafka-pipeline"),
             new Topic("storage", "Memory, loading and restarts", "memory", "load", "restart", "budget", "checkpoint"),
             new Topic("writing", "Writing", "appends", "counters", "prevayler"),
