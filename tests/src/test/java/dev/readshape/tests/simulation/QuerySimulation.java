@@ -135,6 +135,7 @@ final class QuerySimulation {
         if (dice.oneIn(2)) {
             story.add(tables.changeHead(database));
         }
+        story.addAll(dice.several(0, 3, i -> tables.changeSeveral(database)));
         story.addAll(tables.refill(database));
         if (event <= 1) {
             fixture.start();

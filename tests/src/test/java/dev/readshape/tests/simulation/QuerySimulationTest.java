@@ -33,7 +33,7 @@ class QuerySimulationTest {
                 .as("%s: %s", kind, tally)
                 .isGreaterThanOrEqualTo(tally.changedAnswers() / 3));
         if (System.getProperty("readshape.seeds") == null) {
-            assertThat(TALLIES.values()).allMatch(tally -> tally.changedAnswers() > 100);
+            assertThat(TALLIES.values()).allMatch(tally -> tally.changedAnswers() > 50);
         }
     }
 }

@@ -113,6 +113,17 @@ final class QueryTables {
         return change;
     }
 
+    /** Changes a value in several rows, so that most steps change some answers. Returns the statement. */
+    String changeSeveral(Database database) {
+        Table table = dice.oneIn(4) ? longTable : dice.pick(shortTables);
+        Column column =
+                dice.pick(table.columns(), each -> !table.key().contains(each)).orElseThrow();
+        String change = "UPDATE %s SET %s = %s WHERE id %% 5 = %d"
+                .formatted(table.name(), column.name(), dice.pick(column.values()), dice.between(0, 4));
+        write(database, change);
+        return change;
+    }
+
     /** With foreign keys switched off, as the {@link Application} has them. */
     private void write(Database database, String statement) {
         database.execute((isPostgres() ? "SET session_replication_role = replica; " : "") + statement);
