@@ -263,7 +263,7 @@ final class CallBinder {
                         .findFirst()
                         .orElseThrow(() -> new Unbound("a window that memory does not know"));
         // Its columns stand in another clause, so they must be bound whatever becomes of the call.
-        List<Expr> partition = Optional.ofNullable(window.getPartitionBy().getPartitionExpressionList()).stream()
+        List<Expr> partition = Optional.ofNullable(window.getPartitionBy()).stream()
                 .flatMap(List::stream)
                 .map(terms::value)
                 .map(terms::typed)

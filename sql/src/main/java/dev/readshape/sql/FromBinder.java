@@ -58,8 +58,7 @@ final class FromBinder {
                 joined = join(
                         joined,
                         item(join.getFromItem(), concat(joined.fields(), concat(listed.fields(), toTheLeft))),
-                        join,
-                        concat(listed.fields(), toTheLeft));
+                        join);
             }
         }
         return crossed(listed, joined);
@@ -71,7 +70,7 @@ final class FromBinder {
                 : new From(new QueryPlan.Join(left.plan(), right.plan(), false), concat(left.fields(), right.fields()));
     }
 
-    private From join(From left, From right, Join join, List<Scope.Field> toTheLeft) {
+    private From join(From left, From right, Join join) {
         List<Expression> on = List.copyOf(join.getOnExpressions());
         List<String> using = join.isNatural()
                 ? shown(left)
@@ -190,7 +189,7 @@ final class FromBinder {
         }
         Table table = query.catalog.tables().stream()
                 .filter(known -> query.isSameName(known.name().name(), name)
-                        && (schema.isEmpty() || known.name().schema().isEmpty()
+                        && ((schema.isEmpty() || known.name().schema().isEmpty())
                                 ? known.onSearchPath()
                                 : known.name().schema().equals(schema)))
                 .findFirst()
