@@ -1,5 +1,7 @@
 package dev.readshape.sqlite;
 
+import static java.util.stream.Collectors.joining;
+
 import static dev.readshape.sqlite.SqliteValues.asText;
 import static dev.readshape.sqlite.SqliteValues.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -87,11 +89,14 @@ final class SqliteStrings {
                 values -> Value.of(
                         values[0].isNull() ? "" : HexFormat.of().withUpperCase().formatHex(bytes(values[0])));
             case "replace" -> SqliteStrings::replace;
-            case "concat" ->
-                values -> TextFunctions.join(
-                        Stream.of(values).filter(value -> !value.isNull()).map(SqliteValues::text));
+            case "concat" -> values -> joined("", Stream.of(values));
+            case "concat_ws" -> values -> values[0].isNull() ? Value.NULL : joined(text(values[0]), Stream.of(values).skip(1));
             default -> null;
         };
+    }
+
+    private static Value joined(String separator, Stream<Value> parts) {
+        return TextFunctions.join(Stream.of(parts.filter(part -> !part.isNull()).map(SqliteValues::text).collect(joining(separator))));
     }
 
     /** A negative start counts from the end, and a negative length backwards from the start. */

@@ -67,7 +67,7 @@ class FormulaTest {
     }
 
     /** Returns how many rows the formula decided. The database must not fail on any of those. */
-    private static int compare(Source source, Expr formula, Expression expression) {
+    static int compare(Source source, Expr formula, Expression expression) {
         List<ColumnType> types = new ArrayList<>(List.of(ColumnType.of("integer", ValueKind.INTEGER)));
         StringBuilder select = new StringBuilder("SELECT id");
         for (Column input : expression.ownColumns()) {
