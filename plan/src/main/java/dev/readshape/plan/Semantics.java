@@ -35,6 +35,11 @@ public interface Semantics {
 
     Expr truth(boolean truth);
 
+    /** A parameter as an operand. Its value is what {@link TypeRules#argument} gave. */
+    default Expr parameter(Expr.Input parameter) {
+        return parameter;
+    }
+
     /** The type of a count or a rank. */
     ColumnType countType();
 

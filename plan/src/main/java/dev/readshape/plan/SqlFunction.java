@@ -63,25 +63,29 @@ public final class SqlFunction {
 
     /** A call. One whose arguments are all literals is worked out at once. */
     public Expr of(List<Expr> arguments) {
-        Expr call = new Expr.Apply(this, arguments);
+        return folded(new Expr.Apply(this, arguments), name);
+    }
+
+    /** An operation's result if its operands are all literals, and otherwise the operation. */
+    public static Expr folded(Expr operation, String name) {
         try {
-            return arguments.stream().allMatch(Expr.Literal.class::isInstance)
-                    ? new Expr.Literal(call.evaluate(variable -> Value.NULL), type)
-                    : call;
+            return operation.children().stream().allMatch(Expr.Literal.class::isInstance)
+                    ? new Expr.Literal(operation.evaluate(variable -> Value.NULL), operation.type())
+                    : operation;
         } catch (Undecided e) {
             throw new Unsupported(name + " of this constant");
         }
     }
 
+    /** Each argument is worked out even beside a NULL, since the database would fail on any of them. */
     Value apply(List<Expr> arguments, Expr.Inputs inputs) {
         Value[] values = new Value[arguments.size()];
+        boolean anyNull = false;
         for (int i = 0; i < values.length; i++) {
             values[i] = arguments.get(i).evaluate(inputs);
-            if (strict && values[i].isNull()) {
-                return Value.NULL;
-            }
+            anyNull |= values[i].isNull();
         }
-        return body.apply(values);
+        return strict && anyNull ? Value.NULL : body.apply(values);
     }
 
     @Override

@@ -29,6 +29,10 @@ public final class TextFunctions {
         return text.codePointCount(0, text.length());
     }
 
+    public static boolean isAscii(String text) {
+        return text.chars().allMatch(character -> character <= Byte.MAX_VALUE);
+    }
+
     /** Changes ASCII letters alone. */
     public static Value withCase(Value value, boolean upper) {
         char[] chars = text(value).toCharArray();
@@ -81,17 +85,25 @@ public final class TextFunctions {
 
     /** A recursion could double a text at each step. */
     public static Value join(Stream<String> parts) {
-        String text = parts.collect(joining());
+        return join(parts, "");
+    }
+
+    public static Value join(Stream<String> parts, String between) {
+        String text = parts.collect(joining(between));
         Undecided.unless(text.length() < Cells.MOST_BYTES / 16);
         return Value.of(text);
     }
 
     /** Takes a text and a pattern of SQL's {@code LIKE}. The escape is empty where there is none. */
     public static boolean like(Value[] arguments, String escape, boolean ignoresCase, ColumnType type) {
+        return likePattern(text(arguments[1]), escape, ignoresCase).matches(arguments[0], type);
+    }
+
+    public static LikePattern likePattern(String written, String escape, boolean ignoresCase) {
         Undecided.unless(length(escape) <= 1 && !escape.equals("%") && !escape.equals("_"));
         StringBuilder pattern = new StringBuilder();
         boolean escaped = false;
-        for (int character : text(arguments[1]).codePoints().toArray()) {
+        for (int character : written.codePoints().toArray()) {
             if (!escaped && escape.indexOf(character) == 0) {
                 escaped = true;
             } else {
@@ -101,6 +113,6 @@ public final class TextFunctions {
             }
         }
         Undecided.unless(!escaped);
-        return new LikePattern(pattern.toString(), ignoresCase).matches(arguments[0], type);
+        return new LikePattern(pattern.toString(), ignoresCase);
     }
 }

@@ -10,6 +10,7 @@ import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.postgres.semantics.Types;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ final class Describer {
         requireReadOnly(prepared);
         List<ColumnType> parameters = new ArrayList<>();
         for (long type : prepared.parameterTypes()) {
-            parameters.add(types.withDefaultCollation(connection, type));
+            parameters.add(Types.ofParameter(types.withDefaultCollation(connection, type)));
         }
         String query = withPlaceholders(parameters);
         List<String> names = columnNames(query, parameters.size());

@@ -2,6 +2,7 @@ package dev.readshape.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.plan.Semantics;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
@@ -11,6 +12,7 @@ import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.postgres.semantics.PostgresSemantics;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -32,6 +34,7 @@ final class PostgresCatalog implements Catalog {
     private final PostgresTypes types;
     private final List<Table> tables;
     private final List<TableName> secured;
+    private final Semantics semantics;
 
     PostgresCatalog(PostgresSource source, Connection connection) throws SQLException {
         this.source = source;
@@ -40,6 +43,12 @@ final class PostgresCatalog implements Catalog {
         types = new PostgresTypes(connection);
         tables = PostgresTables.read(connection, types);
         secured = Jdbc.list(connection, ROW_SECURITY, row -> new TableName(row.getString(1), row.getString(2)));
+        semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
+    }
+
+    @Override
+    public Semantics semantics() {
+        return semantics;
     }
 
     @Override

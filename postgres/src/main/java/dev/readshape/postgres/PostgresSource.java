@@ -21,6 +21,7 @@ import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
 import dev.readshape.plan.work.Waits;
+import dev.readshape.postgres.semantics.Types;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -314,7 +315,7 @@ final class PostgresSource extends JdbcSource {
     @Override
     protected CellReader readerOf(ResultSet result, int index, ColumnType type) throws SQLException {
         boolean binary = ((PGResultSetMetaData) result.getMetaData()).getFormat(index) == Field.BINARY_FORMAT;
-        ColumnType selected = type.kind() == ValueKind.OPAQUE ? PostgresTypes.JSONB : type;
+        ColumnType selected = type.kind() == ValueKind.OPAQUE ? Types.JSONB : type;
         boolean mayHoldText =
                 !binary && !type.kind().isInteger() && !type.kind().isTime();
         return (row, column, out) -> {

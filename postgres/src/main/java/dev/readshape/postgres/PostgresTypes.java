@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A database's types and collations, as {@link ColumnType}s. */
 final class PostgresTypes {
-    static final ColumnType JSONB = ColumnType.of("jsonb", ValueKind.JSON);
-
     private static final TypeRules LOCAL_PATTERNS = new TypeRules("local patterns") {
         @Override
         public boolean matchesPlainly(int character, boolean ignoresCase) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,11 @@ public final class ArrayLiterals {
 
     /** Empty where the text is no array of such elements. */
     public static Optional<Value> parse(ColumnType element, String literal) {
+        return parse(literal, item -> element.parse(ClientValues.checked(element, item)));
+    }
+
+    /** The same, given how an element is read. */
+    public static Optional<Value> parse(String literal, Function<String, Optional<Value>> element) {
         String text = literal.strip();
         if (text.length() < 2 || !text.startsWith("{") || !text.endsWith("}")) {
             return Optional.empty();
@@ -32,9 +38,8 @@ public final class ArrayLiterals {
                     item.group(1) != null ? item.group(1) : item.group(2).strip();
             Optional<Value> value = item.group(1) == null && written.equalsIgnoreCase("null")
                     ? Optional.of(Value.NULL)
-                    : element.parse(ClientValues.checked(
-                            element,
-                            written.contains("\\") ? ESCAPE.matcher(written).replaceAll("$1") : written));
+                    : element.apply(
+                            written.contains("\\") ? ESCAPE.matcher(written).replaceAll("$1") : written);
             if (value.isEmpty()) {
                 return value;
             }

@@ -38,6 +38,16 @@ public final class JsonValues {
         return finish(json.put('}'));
     }
 
+    /** The elements of one array, and then those of another. */
+    public static Value concatenate(Value first, Value second) {
+        byte[] head = first.asBytes();
+        byte[] tail = second.asBytes();
+        if (head.length == 2 || tail.length == 2) {
+            return head.length == 2 ? second : first;
+        }
+        return finish(new Buffer().put(head, 0, head.length - 1).put(',').put(tail, 1, tail.length));
+    }
+
     /** Any value as JSON. */
     public static Value of(Value value) {
         Buffer json = new Buffer();
@@ -63,8 +73,8 @@ public final class JsonValues {
     /** What an object or an array holds: text, NULL, or the JSON of anything else. A scalar holds nothing. */
     public static List<Member> members(byte[] json) {
         List<Member> members = new ArrayList<>();
-        try (JsonParser parser = FACTORY.createParser(new String(json, UTF_8))) {
-            String text = new String(json, UTF_8);
+        String text = new String(json, UTF_8);
+        try (JsonParser parser = FACTORY.createParser(text)) {
             JsonToken first = parser.nextToken();
             Undecided.unless(first != null);
             for (JsonToken token = first.isStructStart() ? parser.nextValue() : JsonToken.END_ARRAY;
@@ -110,7 +120,8 @@ public final class JsonValues {
         return values;
     }
 
-    private static Value finish(Buffer json) {
+    /** The cell of some JSON. Throws {@link Undecided} where no read could take it. */
+    public static Value finish(Buffer json) {
         Undecided.unless(json.length() <= Cells.MOST_BYTES);
         return Value.ofJson(json);
     }

@@ -14,9 +14,20 @@ final class Times {
     static final long MICROS_PER_SECOND = 1_000_000;
     static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
+    private static final long PLAIN_FROM = startOfYear(1);
+    private static final long PLAIN_UNTIL = startOfYear(LAST_PLAIN_YEAR + 1);
     private static final byte[] UTC = "+00:00".getBytes(US_ASCII);
 
     private Times() {}
+
+    /** Whether a time lies in the years from 1 to {@link #LAST_PLAIN_YEAR}. */
+    static boolean isPlain(long micros) {
+        return micros >= PLAIN_FROM && micros < PLAIN_UNTIL;
+    }
+
+    private static long startOfYear(int year) {
+        return (LocalDate.of(year, 1, 1).toEpochDay() - EPOCH_DAY) * MICROS_PER_DAY;
+    }
 
     static long infinity(int tag) {
         return tag == Tag.DATE ? Integer.MAX_VALUE : Long.MAX_VALUE;

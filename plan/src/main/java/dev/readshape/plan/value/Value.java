@@ -55,14 +55,19 @@ public final class Value {
     public static Value of(LocalDateTime time, ValueKind kind) {
         Undecided.unless(time.getYear() >= 1 && time.getYear() <= Times.LAST_PLAIN_YEAR);
         long days = time.toLocalDate().toEpochDay() - Times.EPOCH_DAY;
-        return written(out -> {
-            if (kind == ValueKind.DATE) {
-                CellWriter.fixed(Tag.DATE, days, out);
-            } else {
-                CellWriter.timestamp(
-                        kind, days * Times.MICROS_PER_DAY + time.toLocalTime().toNanoOfDay() / 1000, out);
-            }
-        });
+        return ofMicros(days * Times.MICROS_PER_DAY + time.toLocalTime().toNanoOfDay() / 1000, kind);
+    }
+
+    /** The same from {@link #asMicros}. Throws {@link Undecided} for a finite time outside the years of four digits. */
+    public static Value ofMicros(long micros, ValueKind kind) {
+        boolean infinite = Math.abs(micros) == Long.MAX_VALUE;
+        Undecided.unless(infinite || Times.isPlain(micros));
+        if (kind != ValueKind.DATE) {
+            return written(out -> CellWriter.timestamp(kind, micros, out));
+        }
+        long days =
+                infinite ? Long.signum(micros) * Times.infinity(Tag.DATE) : Math.floorDiv(micros, Times.MICROS_PER_DAY);
+        return written(out -> CellWriter.fixed(Tag.DATE, days, out));
     }
 
     static Value written(Consumer<Buffer> writer) {
@@ -168,14 +173,27 @@ public final class Value {
         return Math.floorDiv(Times.micros(bytes, at), 1000) + Times.EPOCH_DAY * 86_400_000;
     }
 
-    /** A date or a timestamp, in UTC. Throws {@link Undecided} outside the years of four digits. */
+    /** A date or a timestamp as microseconds since 2000, UTC, with the extreme numbers for the infinities. */
+    public long asMicros() {
+        return Times.micros(bytes, at);
+    }
+
+    public boolean isInfiniteTime() {
+        return Math.abs(asMicros()) == Long.MAX_VALUE;
+    }
+
+    /** Throws {@link Undecided} outside the years of four digits, as {@link #asTime} does. */
+    public long asFiniteMicros() {
+        Undecided.unless(Times.isPlain(asMicros()));
+        return asMicros();
+    }
+
+    /** A date or a timestamp, in UTC. */
     public LocalDateTime asTime() {
-        long micros = Times.micros(bytes, at);
-        LocalDateTime time = LocalDate.ofEpochDay(Times.EPOCH_DAY + Math.floorDiv(micros, Times.MICROS_PER_DAY))
+        long micros = asFiniteMicros();
+        return LocalDate.ofEpochDay(Times.EPOCH_DAY + Math.floorDiv(micros, Times.MICROS_PER_DAY))
                 .atStartOfDay()
                 .plusNanos(Math.floorMod(micros, Times.MICROS_PER_DAY) * 1000);
-        Undecided.unless(time.getYear() >= 1 && time.getYear() <= Times.LAST_PLAIN_YEAR);
-        return time;
     }
 
     public void writeTo(Buffer out) {
