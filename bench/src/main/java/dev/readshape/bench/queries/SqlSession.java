@@ -18,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +62,16 @@ final class SqlSession implements AutoCloseable {
             row.next();
             List<String> expected = rows(call, row.getString(1));
             List<String> given = rows(call, json);
-            if (!given.equals(expected)) {
-                Trial.check(false, "%s is %.1000s and should be %.1000s".formatted(call.path(), given, expected));
+            int first = Arrays.mismatch(given.toArray(), expected.toArray());
+            if (first >= 0) {
+                Trial.check(
+                        false,
+                        "from row %d on, %s is%n  %.1000s%nand should be%n  %.1000s"
+                                .formatted(
+                                        first + 1,
+                                        call.path(),
+                                        given.subList(first, given.size()),
+                                        expected.subList(first, expected.size())));
             }
         }
     }
