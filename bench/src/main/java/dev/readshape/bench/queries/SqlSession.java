@@ -32,6 +32,9 @@ final class SqlSession implements AutoCloseable {
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
+    /** The row {@code q}, with its columns in order and each as {@code to_jsonb} gives it. */
+    private static final String ROW_JSON = "(SELECT json_object_agg(key, value::jsonb) FROM json_each(row_to_json(q)))";
+
     private record Prepared(PreparedStatement statement, List<String> parameters) {}
 
     private final Connection connection;
@@ -57,8 +60,8 @@ final class SqlSession implements AutoCloseable {
 
     /** Fails unless the JSON has the rows that the call gives now. */
     void check(Call call, String json) throws SQLException, IOException {
-        try (ResultSet row =
-                bound(call, "SELECT coalesce(json_agg(q), '[]') FROM (%s) q").executeQuery()) {
+        try (ResultSet row = bound(call, "SELECT coalesce(json_agg(" + ROW_JSON + "), '[]') FROM (%s) q")
+                .executeQuery()) {
             row.next();
             List<String> expected = rows(call, row.getString(1));
             List<String> given = rows(call, json);

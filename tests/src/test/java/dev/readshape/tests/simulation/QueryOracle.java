@@ -25,6 +25,9 @@ import java.util.StringJoiner;
 final class QueryOracle implements AutoCloseable {
     private static final JsonFactory JSON = new JsonFactory();
 
+    /** The row {@code q}, with its columns in order and each as {@code to_jsonb} gives it. */
+    private static final String ROW_JSON = "(SELECT json_object_agg(key, value::jsonb) FROM json_each(row_to_json(q)))";
+
     private final boolean postgres;
     private final Connection connection;
     private final Set<String> prepared = new HashSet<>();
@@ -72,8 +75,8 @@ final class QueryOracle implements AutoCloseable {
     /** PostgreSQL works out the parameters' types, and reads each from text. */
     private String execution(Statement statement, DrawnQuery query, List<String> call) throws SQLException {
         if (!prepared.contains(query.name())) {
-            statement.execute("PREPARE %s AS SELECT row_to_json(q) FROM (%s) q"
-                    .formatted(query.name(), query.sql(i -> "$" + (i + 1))));
+            statement.execute("PREPARE %s AS SELECT %s FROM (%s) q"
+                    .formatted(query.name(), ROW_JSON, query.sql(i -> "$" + (i + 1))));
             prepared.add(query.name());
         }
         String arguments = call.stream()
