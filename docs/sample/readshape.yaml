@@ -24,6 +24,9 @@ lists:
                    order: valid_from desc, value: discount, default: 0}
       - charge: {sql: "round(rate * (1 - discount), 2)"}
 
+queries:
+  heaviest: SELECT tracking_no, weight_g FROM shipment WHERE seller_id = :seller AND weight_g > :above ORDER BY weight_g DESC
+
 counters:
   views: {table: shipment, column: views}
 

@@ -126,7 +126,7 @@ final class ExplainCommand implements Callable<Integer> {
                 + field("views", explanation.views())
                 + field(
                         "indexes",
-                        explanation.indexes().stream().map(index -> index + ";").toList());
+                        explanation.indexes());
     }
 
     /** The label stands beside the first line. With no lines, there is none. */

@@ -36,6 +36,8 @@ final class Rehearsal {
                 from: shop
                 fields: [name, {items: {many: item, order: price desc, limit: 3, fields: [price]}}]
                 search: [name]
+            queries:
+              dearest: SELECT i.price FROM shop s JOIN item i ON i.shop_id = s.id WHERE s.name = :name ORDER BY 1 DESC LIMIT 3
             """;
     private static final String TABLES = """
             CREATE TABLE shop (id INTEGER PRIMARY KEY, name TEXT);
@@ -74,6 +76,7 @@ final class Rehearsal {
             Waits.sleep(POLL_PERIOD);
         }
         get(address, "/v1/documents/shop/1?fresh=true");
+        get(address, "/v1/queries/dearest?name=Corner");
         run("status", "--http", address);
     }
 

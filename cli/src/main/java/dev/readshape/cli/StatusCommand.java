@@ -1,5 +1,7 @@
 package dev.readshape.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.Status;
@@ -19,7 +21,7 @@ final class StatusCommand extends ServerCommand {
         Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + "\n" + views(status) + problems(status)
+                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status) + problems(status)
                         + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
@@ -56,9 +58,17 @@ final class StatusCommand extends ServerCommand {
                     Printer.number(shape.awaitingRebuild()),
                     Printer.number(shape.hits()),
                     Printer.number(shape.misses()),
-                    figures(shape)));
+                    requireNonNullElse(shape.strategy(), figures(shape))));
         }
         return Printer.table(rows);
+    }
+
+    private static String reasons(Status status) {
+        String lines = status.shapes().stream()
+                .filter(shape -> shape.reason() != null)
+                .map(shape -> "%s is %s: it uses %s\n".formatted(shape.name(), shape.strategy(), shape.reason()))
+                .collect(joining());
+        return lines.isEmpty() ? "" : lines + "\n";
     }
 
     private static String views(Status status) {

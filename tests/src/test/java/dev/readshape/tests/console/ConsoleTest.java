@@ -80,6 +80,24 @@ class ConsoleTest {
     }
 
     @Test
+    void aQueryHasItsStrategyAndAFormForItsParameters() {
+        try (Served served = new Served(database, """
+                queries:
+                  dear:
+                    sql: SELECT name FROM item WHERE shelf_code = :shelf AND price > :least AND random() IS NOT NULL
+                    defaults: {least: 10}
+                """)) {
+            BROWSER.open(served.http().uri("/"));
+            BROWSER.awaitText("#flow a.query", "dear", "passed");
+            BROWSER.click("#flow a.query");
+            BROWSER.awaitText("#query", "random");
+            BROWSER.submit("#query input", "a/b #1");
+            BROWSER.awaitText("#answer", "from source", MARKUP, "C++ & 50%");
+            assertThat(BROWSER.text("#answer")).doesNotContain("whisk");
+        }
+    }
+
+    @Test
     void theKeyboardAloneSignsInAndReadsAList() {
         try (Served served = new Served(database, MODEL, TOKEN)) {
             BROWSER.open(served.http().uri("/"));

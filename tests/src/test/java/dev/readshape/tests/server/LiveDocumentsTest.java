@@ -19,15 +19,15 @@ class LiveDocumentsTest {
     @ValueSource(strings = {"items", "names"})
     void followsADocumentFromBeforeItsBirthToItsDeletion(String shape) {
         try (Shop shop = new Shop()) {
-            try (Wire wire = watch(shop, shape + "/c")) {
-                assertThat(event(wire)).isEqualTo("deleted\ndata: null");
+            try (Wire wire = shop.watch("documents/" + shape + "/c")) {
+                assertThat(wire.event()).isEqualTo("deleted\ndata: null");
                 shop.commit("INSERT INTO item(code, name) VALUES ('c', 'Corn')");
-                assertThat(event(wire)).startsWith("message\ndata: {\"name\":\"Corn\"");
+                assertThat(wire.event()).startsWith("message\ndata: {\"name\":\"Corn\"");
                 shop.commit("UPDATE item SET name = 'Other' WHERE code = 'a'; UPDATE item SET views = 1");
                 shop.commit("UPDATE item SET name = 'Two' || char(10) || 'lines' WHERE code = 'c'");
-                assertThat(event(wire)).startsWith("message\ndata: {\"name\":\"Two\\nlines\"");
+                assertThat(wire.event()).startsWith("message\ndata: {\"name\":\"Two\\nlines\"");
                 shop.commit("DELETE FROM item WHERE code = 'c'");
-                assertThat(event(wire)).isEqualTo("deleted\ndata: null");
+                assertThat(wire.event()).isEqualTo("deleted\ndata: null");
             }
             Await.until(
                     "the reader is let go",
@@ -40,8 +40,8 @@ class LiveDocumentsTest {
         int versions = 25;
         try (Shop shop = new Shop()) {
             shop.addBigItem();
-            try (Wire slow = watch(shop, "items/big");
-                    Wire quick = watch(shop, "items/big")) {
+            try (Wire slow = shop.watch("documents/items/big");
+                    Wire quick = shop.watch("documents/items/big")) {
                 shop.commit("INSERT INTO review VALUES (9, 'big', 0)");
                 for (int version = 1; version <= versions; version++) {
                     shop.commit("UPDATE review SET stars = " + version + " WHERE id = 9");
@@ -58,8 +58,8 @@ class LiveDocumentsTest {
         Duration minute = Duration.ofMinutes(1);
         try (Shop shop = new Shop(
                         new Access(null), new Limits(9, 9, 1 << 20, 1 << 20, minute, minute, Duration.ofMillis(50)));
-                Wire wire = watch(shop, "items/a")) {
-            event(wire);
+                Wire wire = shop.watch("documents/items/a")) {
+            wire.event();
             assertThat(wire.through(":\n\n") + wire.through(":\n\n")).doesNotContain("event");
             CompletableFuture<Void> stopped = CompletableFuture.runAsync(shop.network::close);
             assertThat(wire.rest()).endsWith("\r\n0\r\n\r\n");
@@ -73,8 +73,8 @@ class LiveDocumentsTest {
         Limits limits = new Limits(9, 9, 1 << 20, 1 << 20, minute, minute, Duration.ofMillis(100));
         try (PostgresServer postgres = PostgresServer.launch(Map.of("fsync", "off"));
                 Shop shop = new Shop(postgres.newDatabase(), Shop.MODEL, new Network(new Access(null), limits, null));
-                Wire wire = watch(shop, "items/a")) {
-            event(wire);
+                Wire wire = shop.watch("documents/items/a")) {
+            wire.event();
             postgres.crash();
             wire.through("event: stale\ndata: {\"ageMillis\":");
             assertThat(shop.http.get("/v1/documents/items/a").header("Readshape-Age-Millis"))
@@ -87,16 +87,5 @@ class LiveDocumentsTest {
             postgres.start();
             wire.through("event: message\ndata: " + Shop.APPLE);
         }
-    }
-
-    private static Wire watch(Shop shop, String document) {
-        Wire wire = new Wire(shop.httpPort).send(Wire.get("/v1/documents/" + document, "Accept: text/event-stream"));
-        assertThat(wire.through("\r\n\r\n")).startsWith("HTTP/1.1 200 ").contains("Content-Type: text/event-stream");
-        return wire;
-    }
-
-    private static String event(Wire wire) {
-        wire.through("event: ");
-        return wire.through("\n\n").strip();
     }
 }

@@ -73,6 +73,13 @@ final class Shop implements AutoCloseable {
         fixture.sync();
     }
 
+    /** Opens an event stream on a path under {@code /v1}. */
+    Wire watch(String path) {
+        Wire wire = new Wire(httpPort).send(Wire.get("/v1/" + path, "Accept: text/event-stream"));
+        assertThat(wire.through("\r\n\r\n")).startsWith("HTTP/1.1 200 ").contains("Content-Type: text/event-stream");
+        return wire;
+    }
+
     /** Adds the item {@code big}, whose document takes a little over a megabyte. */
     void addBigItem() {
         commit("INSERT INTO item(code, name) VALUES ('big', hex(zeroblob(1 << 19)))");

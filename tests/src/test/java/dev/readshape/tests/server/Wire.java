@@ -95,6 +95,12 @@ final class Wire implements AutoCloseable {
         return new String(unchecked(in::readAllBytes), ISO_8859_1);
     }
 
+    /** The next event of a stream, from its name on. */
+    String event() {
+        through("event: ");
+        return through("\n\n").strip();
+    }
+
     @Override
     public void close() {
         unchecked(() -> {
