@@ -86,7 +86,9 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
         if (shapeState instanceof ShapeState.Held inMemory) {
             held = inMemory.shape();
             state = held.isLoading() ? "loading" : "serving";
-        } else if (shapeState instanceof ShapeState.ReadThrough through) {
+        } else if (shapeState instanceof ShapeState.Passed) {
+    state = "serving";
+} else if (shapeState instanceof ShapeState.ReadThrough through) {
             fault = through.fault();
             state = "read_through";
         } else {

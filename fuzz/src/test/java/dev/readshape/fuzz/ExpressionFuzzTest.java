@@ -1,5 +1,7 @@
 package dev.readshape.fuzz;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,7 +60,7 @@ class ExpressionFuzzTest {
         } catch (ModelException e) {
             return;
         }
-        ShapePlanner.formula(expression).ifPresent(formula -> compare(sample, expression, formula));
+        Optional.ofNullable(expression.formula()).ifPresent(formula -> compare(sample, expression, formula));
     }
 
     /** The database is asked only about the rows that memory decided, and must not fail on those. */

@@ -1,5 +1,7 @@
 package dev.readshape.model;
 
+import dev.readshape.sql.Formulas;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.model.error.ModelException;
@@ -90,7 +92,7 @@ public record ExpressionBinder(
         List<Token> tokens = resolve(lex(fragment), fragment);
         String probe = catalog.probe(tokens);
         typeOf(context.formatted(probe), fragment);
-        Expression expression = new Expression(tokens, typeOf(probe, fragment));
+        Expression expression = Formulas.expression(tokens, typeOf(probe, fragment), catalog);
         catalog.findUnstable(expression, row, parent).ifPresent(cause -> {
             throw unstable(fragment, cause);
         });

@@ -1,5 +1,7 @@
 package dev.readshape.model;
 
+import dev.readshape.sql.Strategy;
+
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
@@ -37,7 +39,14 @@ public record Model(List<Shape> shapes, List<Query> queries, List<Counter> count
                 .filter(name -> !documents.contains(name.value()))
                 .forEach(name -> problems.add(
                         name.at(), "there is no document " + name, Suggestions.hint(name.value(), documents)));
-        problems.throwIfAny();
+        for (Shape shape : model.shapes()) {
+    spec.sinks().stream()
+        .flatMap(sink -> sink.documents().stream())
+        .filter(name -> name.value().equals(shape.name()) && shape.strategy() == Strategy.PASSED)
+        .forEach(name -> problems.add(name.at(), "%s cannot be pushed, since it uses %s".formatted(name, shape.reason()),
+             "take it out of the sink, or read ordinary tables"));
+}
+problems.throwIfAny();
         return model;
     }
 }

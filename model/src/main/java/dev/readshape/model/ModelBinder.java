@@ -1,5 +1,7 @@
 package dev.readshape.model;
 
+import dev.readshape.plan.catalog.Lineage;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ModelException;
@@ -35,7 +37,8 @@ public final class ModelBinder {
 
     /** Throws a {@link ModelException} with all of the shape's problems. */
     public Shape shape(ShapeSpec spec) {
-        Table table = NameBinder.table(catalog, spec.table());
+        Table table = RootBinder.bind(spec, catalog);
+Lineage lineage = table.lineage();
         Problems problems = new Problems();
         Optional<List<Column>> key = problems.attempt(() -> key(table, spec));
         Optional<Expression> where = Optional.ofNullable(spec.where())
@@ -46,7 +49,7 @@ public final class ModelBinder {
         Optional<List<Field>> bound = problems.attempt(() -> new FieldBinder(catalog, table).fields(spec.fields()));
         List<Field> fields = bound.orElse(List.of());
         problems.attemptEach(
-                Stream.concat(Stream.of(table), relatedTables(fields))
+                Stream.of(Stream.of(table), Stream.ofNullable(lineage).flatMap(traced -> traced.bases().stream()).map(Lineage.Base::table), relatedTables(fields)).flatMap(tables -> tables)
                         .distinct()
                         .toList(),
                 read -> checkRowSecurity(read, spec.name(), spec.bypassesRowSecurity()));
@@ -64,7 +67,7 @@ public final class ModelBinder {
                 where.orElse(null),
                 order,
                 keep.orElse(null),
-                spec.onDemand(),
+                spec.onDemand() || (lineage != null && lineage.unkeyed().isPresent()),
                 fields,
                 search);
     }

@@ -13,8 +13,20 @@ import java.util.List;
 public final class NameBinder {
     private NameBinder() {}
 
-    public static Table table(Catalog catalog, Text written) {
-        Table table = Names.match(written.value(), catalog.tables(), Table::toString)
+    /** A table whose own changes can be followed. */
+public static Table table(Catalog catalog, Text written) {
+    Table table = relation(catalog, written);
+    if (table.unsupported() != null) {
+        throw written.problem(
+                "%s cannot be used here: %s".formatted(table, table.unsupported()),
+                "name an ordinary table, or read this one in a query or as a shape's `from`");
+    }
+    return table;
+}
+
+/** A table, a view or anything else that has rows. */
+public static Table relation(Catalog catalog, Text written) {
+    return Names.match(written.value(), catalog.tables(), Table::toString)
                 .or(() -> Names.match(
                         written.value(), catalog.tables(), one -> one.name().toString()))
                 .orElseThrow(() -> written.problem(
@@ -22,12 +34,7 @@ public final class NameBinder {
                         Suggestions.hint(
                                 written.value(),
                                 catalog.tables().stream().map(Table::toString).toList())));
-        if (table.unsupported() != null) {
-            throw written.problem(
-                    "changes to %s cannot be followed: %s".formatted(table, table.unsupported()),
-                    "use ordinary tables, and join them in the model");
-        }
-        return table;
+        
     }
 
     public static Column column(Table table, Text written) {

@@ -1,5 +1,7 @@
 package dev.readshape.model;
 
+import dev.readshape.plan.catalog.Lineage;
+
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
@@ -33,12 +35,16 @@ public record Shape(
 
     @Override
     public Strategy strategy() {
-        return Strategy.MAINTAINED;
+        Lineage lineage = table.lineage();
+return lineage == null || reason() == null ? Strategy.MAINTAINED : lineage.unfollowed() == null ? Strategy.CACHED : Strategy.PASSED;
     }
 
     @Override
     public @Nullable String reason() {
-        return null;
+        Lineage lineage = table.lineage();
+return lineage == null ? null : lineage.unkeyed()
+    .map(base -> "the view %s, which does not find its rows of %s by the key".formatted(table, base.table()))
+    .orElse(lineage.unfollowed());
     }
 
     /** What settles the order of a list's rows that tie: the table's key, or without one, the columns shown. */

@@ -35,10 +35,7 @@ public final class ShapePlanner {
         return project(filtered(new Plan.Lookup(shape.table(), shape.key(), parameters), shape.where()), columns);
     }
 
-    /** A user's SQL over its references as inputs; empty where only the database can work it out. */
-    public static Optional<Expr> formula(Expression expression) {
-        return FormulaParser.parse(expression);
-    }
+    
 
     static List<Plan.Order> order(Field.Nested nested) {
         return nested.order().stream()
@@ -68,7 +65,7 @@ public final class ShapePlanner {
                 List.copyOf(uses),
                 arguments,
                 expression.type(),
-                formula(expression).orElse(null));
+                expression.formula());
     }
 
     private static Expr argument(Token.Reference reference, Map<String, Expr> earlier) {

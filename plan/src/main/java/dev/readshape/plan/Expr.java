@@ -226,8 +226,7 @@ public sealed interface Expr {
         }
     }
 
-    /** {@code mayConvert} says that the database might convert one side first. */
-    record Comparison(Operator operator, Expr left, Expr right, CellOrder order, boolean mayConvert) implements Test {
+    record Comparison(Operator operator, Expr left, Expr right, CellOrder order) implements Test {
         /** The ways of comparing. */
         public enum Operator {
             EQUAL("="),
@@ -266,7 +265,7 @@ public sealed interface Expr {
 
         /** A comparison with a value of the left side's own type. */
         public Comparison(Operator operator, Expr left, Value right) {
-            this(operator, left, new Literal(right, left.type()), new CellOrder(left.type()), false);
+            this(operator, left, new Literal(right, left.type()), new CellOrder(left.type()));
         }
 
         @Override
@@ -281,9 +280,7 @@ public sealed interface Expr {
             if (a.isNull() || b.isNull()) {
                 return null;
             }
-            if (mayConvert && left.type().rules().mayConvert(left.type(), a, right.type(), b)) {
-                throw new Undecided();
-            }
+            
             return operator.accepts(operator.isEquality() ? (order.equal(a, b) ? 0 : 1) : order.compare(a, b));
         }
     }
@@ -392,41 +389,6 @@ public sealed interface Expr {
             return a.isNull() || b.isNull()
                     ? Value.NULL
                     : type.rules().calculate(operator, type, a.requireFinite(), b.requireFinite());
-        }
-    }
-
-    record Abs(Expr operand, ColumnType type) implements Expr {
-        @Override
-        public List<Expr> children() {
-            return List.of(operand);
-        }
-
-        @Override
-        public Value evaluate(Inputs inputs) {
-            Value value = operand.evaluate(inputs);
-            return value.isNull() || value.requireFinite().asDecimal().signum() > 0
-                    ? value
-                    : type.rules().calculate('-', type, Value.of(0), value);
-        }
-    }
-
-    record Round(Expr operand, Expr places, ColumnType type) implements Expr {
-        @Override
-        public List<Expr> children() {
-            return List.of(operand, places);
-        }
-
-        @Override
-        public Value evaluate(Inputs inputs) {
-            Value value = operand.evaluate(inputs);
-            Value digits = places.evaluate(inputs);
-            if (value.isNull() || digits.isNull()) {
-                return Value.NULL;
-            }
-            if (!digits.isInteger() || digits.asLong() < 0 || digits.asLong() > Decimals.MOST_SCALE) {
-                throw new Undecided();
-            }
-            return type.rules().round(value.requireFinite().asDecimal(), (int) digits.asLong());
         }
     }
 

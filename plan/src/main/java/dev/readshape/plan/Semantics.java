@@ -71,10 +71,8 @@ public interface Semantics {
      */
     Expr.Comparison compare(Expr.Comparison.Operator operator, Expr left, Expr right);
 
-    /** The comparison with an item of an {@code IN} list. */
-    default Expr.Comparison compareListed(Expr left, Expr item) {
-        return compare(Expr.Comparison.Operator.EQUAL, left, item);
-    }
+    /** The comparison with each item of an {@code IN} list. */
+List<Expr> compareListed(Expr left, List<Expr> items);
 
     /** Any other operator by its symbol, or {@code like}, {@code ilike} or {@code glob} with any escape third. With one operand, it is a sign. */
     Expr operator(String symbol, List<Expr> operands);

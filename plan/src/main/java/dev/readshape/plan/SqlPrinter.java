@@ -249,10 +249,10 @@ public final class SqlPrinter {
                                     .toList())
                     .within("CASE WHEN ", " END");
         }
-        String function = expr instanceof Expr.Abs ? "abs" : expr instanceof Expr.Round ? "round" : "coalesce";
+        
         return operands.isEmpty()
                 ? Sql.of(scope.resolve(expr))
-                : Sql.join(", ", operands).within(function + "(", ")");
+                : Sql.join(", ", operands).within("coalesce(", ")");
     }
 
     private Sql test(Expr.Test test, List<Sql> operands) {

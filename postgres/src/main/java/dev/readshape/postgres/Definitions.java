@@ -1,5 +1,10 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.sql.Expression;
+import java.util.Set;
+import java.util.List;
+import dev.readshape.plan.sql.Token;
+
 import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -61,7 +66,19 @@ final class Definitions {
                           ELSE used.body ~* ('\\m' || own.name || '\\M') END)
             SELECT oid || ' ' || md5(body) FROM used WHERE oid <> 0 ORDER BY oid""";
 
-    private Definitions() {}
+    /** One with an argument of the user's own type could only be chosen for a value that memory does not work with. */
+private static final String OWN_FUNCTIONS = """
+            SELECT proname FROM pg_proc
+            WHERE proname = ANY (?) AND pronamespace <> 'pg_catalog'::regnamespace
+              AND NOT EXISTS (SELECT FROM pg_type t
+                              WHERE t.oid = ANY (proargtypes) AND t.oid >= 16384 AND typtype = 'b' AND typcategory <> 'A')""";
+
+private Definitions() {}
+
+static Set<String> ownFunctions(List<Token> tokens, Connection connection) throws SQLException {
+    String[] called = Expression.calls(Token.withoutSpaces(tokens)).stream().map(Expression.Call::name).toArray(String[]::new);
+    return called.length == 0 ? Set.of() : Set.copyOf(Jdbc.strings(connection, OWN_FUNCTIONS, (Object) called));
+}
 
     /** It reads only catalogs. */
     static String behind(String sql, Connection connection, int version) throws SQLException {

@@ -35,10 +35,7 @@ final class Describer {
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE c.oid = ANY (?::bigint[]::oid[]) AND relkind NOT IN ('i', 'I', 'c') ORDER BY relkind DESC, 1, 2""";
 
-    /** One with an argument of the user's own type could only be chosen for a value that memory does not work with. */
-    private static final String OWN_FUNCTIONS = """
-            SELECT proname FROM pg_proc WHERE proname = ANY (?) AND pronamespace <> 'pg_catalog'::regnamespace
-              AND NOT EXISTS (SELECT FROM pg_type t WHERE t.oid = ANY (proargtypes) AND t.oid >= 16384 AND typtype = 'b' AND typcategory <> 'A')""";
+    
 
     /** One row of NULLs that have the columns' names and types. The query itself is never started. */
     private static final String NULL_ROW =
@@ -88,10 +85,7 @@ final class Describer {
         });
         String text = tokens.stream().map(Token::text).collect(joining());
         String definitions = Definitions.behind(text, connection, source.version()) + views;
-        String[] called = Expression.calls(Token.withoutSpaces(tokens)).stream()
-                .map(Expression.Call::name)
-                .toArray(String[]::new);
-        Set<String> ownFunctions = Set.copyOf(Jdbc.strings(connection, OWN_FUNCTIONS, (Object) called));
+        Set<String> ownFunctions = Definitions.ownFunctions(tokens, connection);
         Volatility volatility = Volatility.of(
                 connection,
                 tokens,

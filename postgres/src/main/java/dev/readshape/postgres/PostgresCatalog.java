@@ -1,5 +1,8 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.sql.Token;
+import java.util.Set;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Semantics;
@@ -121,6 +124,11 @@ final class PostgresCatalog implements Catalog {
     }
 
     @Override
+public Set<String> ownFunctions(List<Token> tokens) {
+    return source.withConnection(connection -> Definitions.ownFunctions(tokens, connection));
+}
+
+@Override
     public String definitionsBehind(String sql) {
         return source.withConnection(connection -> Definitions.behind(sql, connection, source.version()));
     }

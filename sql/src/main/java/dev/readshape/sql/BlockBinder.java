@@ -91,7 +91,7 @@ final class BlockBinder {
             query.requireEquality(distinctOn, "DISTINCT on");
             plan = new QueryPlan.Distinct(
                     SelectBinder.sort(plan, order, query.nothing, query.nothing, query), distinctOn);
-            order.clear();
+            order = List.of();
         } else if (select.getDistinct() != null) {
             shown = shown.over(plan).asVariables(query);
             query.requireEquality(shown.columns(), "DISTINCT on");

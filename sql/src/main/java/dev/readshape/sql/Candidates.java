@@ -74,8 +74,7 @@ final class Candidates {
                         Expr.Comparison.Operator.EQUAL,
                         first.side(),
                         value,
-                        first.test().order(),
-                        false),
+                        first.test().order()),
                 branches.stream().allMatch(Branch::isExact));
     }
 

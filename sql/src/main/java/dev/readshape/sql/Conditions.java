@@ -17,7 +17,7 @@ final class Conditions {
         boolean joinsByKey() {
             KeyForm form = side.type().rules().joinForm(side.type(), other.type());
             return form != KeyForm.VERBATIM
-                    && !test.mayConvert()
+                    
                     && form == KeyForm.of(test.order().type());
         }
     }

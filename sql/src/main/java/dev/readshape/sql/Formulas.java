@@ -1,5 +1,7 @@
 package dev.readshape.sql;
 
+import dev.readshape.plan.value.ColumnType;
+
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.source.Catalog;
@@ -16,13 +18,16 @@ import java.util.stream.IntStream;
 public final class Formulas {
     private Formulas() {}
 
-    /**
-     * The expression over its references as inputs; empty where only the database can work it out.
-     *
-     * @param ownFunctions as {@link Description#ownFunctions}
-     */
-    public static Optional<Expr> of(Expression expression, Catalog catalog, Set<String> ownFunctions) {
-        List<Token.Reference> references = expression.references();
+    /** A fragment that the database has accepted, with its formula if memory can work it out. */
+public static Expression expression(List<Token> tokens, ColumnType type, Catalog catalog) {
+    if (tokens.size() == 1 && tokens.get(0) instanceof Token.Reference only) {
+        return new Expression(tokens, type, new Expr.Input(0, only.type()));
+    }
+    return new Expression(tokens, type, formula(new Expression(tokens, type, null), catalog).orElse(null));
+}
+
+private static Optional<Expr> formula(Expression expression, Catalog catalog) {
+    List<Token.Reference> references = expression.references();
         Statement statement = new Statement(
                 expression.tokens().stream()
                         .map(token -> token instanceof Token.Plain plain
@@ -31,7 +36,7 @@ public final class Formulas {
                         .toList(),
                 IntStream.range(0, references.size()).mapToObj(String::valueOf).toList());
         Compilation query = new Compilation(
-                catalog, references.stream().map(Token.Reference::type).toList(), ownFunctions);
+                catalog, references.stream().map(Token.Reference::type).toList(), catalog.ownFunctions(expression.tokens()));
         try {
             MaskedSql sql = new MaskedSql(statement, query.semantics.grammar());
             TermBinder terms = new TermBinder(Scope.empty(query, sql));

@@ -167,12 +167,10 @@ final class PredicateBinder {
         // In two pairs of parentheses, a subquery is a list to one source and a value to another.
         Unsupported.unless(items.size() != 1 || !(TermBinder.bare(items) instanceof Select), "IN ((SELECT))");
         List<Expr> left = row(in.getLeftExpression());
-        List<Expr> tests = items.stream()
-                .map(this::row)
-                .map(item -> left.size() == 1 && item.size() == 1
-                        ? semantics.compareListed(left.get(0), item.get(0))
-                        : compare(Operator.EQUAL, left, item, semantics))
-                .toList();
+        List<List<Expr>> rows = items.stream().map(this::row).toList();
+List<Expr> tests = left.size() == 1 && rows.stream().allMatch(row -> row.size() == 1)
+    ? semantics.compareListed(left.get(0), rows.stream().map(row -> row.get(0)).toList())
+    : rows.stream().map(row -> compare(Operator.EQUAL, left, row, semantics)).toList();
         return negatedIf(in.isNot(), tests.isEmpty() ? semantics.truth(false) : Conditions.any(tests));
     }
 

@@ -34,7 +34,7 @@ final class Rewriter {
             return new Expr.Apply(call.function(), parts);
         }
         if (expr instanceof Expr.Comparison test) {
-            return new Expr.Comparison(test.operator(), parts.get(0), parts.get(1), test.order(), test.mayConvert());
+            return new Expr.Comparison(test.operator(), parts.get(0), parts.get(1), test.order());
         }
         if (expr instanceof Expr.Is is) {
             return new Expr.Is(parts.get(0), is.truth());

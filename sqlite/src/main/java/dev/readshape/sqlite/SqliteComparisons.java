@@ -31,7 +31,7 @@ final class SqliteComparisons {
         if (!left.collates() && order.collation() != plain.collation() && mayBeColumn(first)) {
             return byEither(operator, sides, new CellOrder(order), new CellOrder(plain));
         }
-        return new Expr.Comparison(operator, sides.get(0), sides.get(1), new CellOrder(order), false);
+        return new Expr.Comparison(operator, sides.get(0), sides.get(1), new CellOrder(order));
     }
 
     /** The type of a compound query's column. Where its arms' affinities differ, the plan decides which one counts. */

@@ -92,9 +92,9 @@ record SqliteSemantics(Collation binary) implements Semantics {
     }
 
     @Override
-    public Expr.Comparison compareListed(Expr left, Expr item) {
-        return SqliteComparisons.compare(Operator.EQUAL, left, item, Derivation.PLAIN, sortable(SqliteTypes.ANY));
-    }
+    public List<Expr> compareListed(Expr left, List<Expr> items) {
+    return items.stream().<Expr>map(item -> SqliteComparisons.compare(Operator.EQUAL, left, item, Derivation.PLAIN, sortable(SqliteTypes.ANY))).toList();
+}
 
     @Override
     public Expr operator(String symbol, List<Expr> operands) {

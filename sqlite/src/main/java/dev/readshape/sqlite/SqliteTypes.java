@@ -48,9 +48,7 @@ final class SqliteTypes extends TypeRules {
     private static final Pattern BLOB = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
     private static final Value ZERO = Value.of(0);
     private static final Value ONE = Value.of(1);
-    private static final int MOST_ROUNDED_DIGITS = 10;
-    private static final BigDecimal HALF = new BigDecimal("0.5");
-    private static final BigDecimal NEAR = new BigDecimal("1e-4");
+    
     private static final double JULIAN_DAY_OF_1970 = 2_440_587.5;
 
     /** Times are compared as text, so one with another offset or separator can pass for this much later. */
@@ -158,10 +156,7 @@ final class SqliteTypes extends TypeRules {
         return SqliteValues.parse(text);
     }
 
-    @Override
-    public ColumnType numberType(String literal) {
-        return ANY;
-    }
+    
 
     @Override
     public ColumnType truthType() {
@@ -194,35 +189,13 @@ final class SqliteTypes extends TypeRules {
         return !derivation.converts() && ours.hasPlainEquality() ? KeyForm.of(theirs) : super.joinForm(theirs, ours);
     }
 
-    @Override
-    public ColumnType common(ColumnType a, ColumnType b) {
-        return ANY;
-    }
-
-    @Override
-    public ColumnType comparedAs(ColumnType a, ColumnType b) {
-        if (a.collation() != Collation.BINARY || b.collation() != Collation.BINARY) {
-            throw new Undecided();
-        }
-        return ANY;
-    }
-
-    @Override
-    public boolean mayConvert(ColumnType leftType, Value left, ColumnType rightType, Value right) {
-        boolean numeric = leftType.kind() == ValueKind.ANY_NUMERIC || rightType.kind() == ValueKind.ANY_NUMERIC;
-        return left.isText() != right.isText() || (numeric && (spellsNumber(left) || spellsNumber(right)));
-    }
-
     /** It folds ASCII alone, and stops at a NUL. */
     @Override
     public boolean matchesPlainly(int character, boolean ignoresCase) {
         return character != 0;
     }
 
-    @Override
-    public ColumnType calculatedAs(ColumnType a, ColumnType b) {
-        return ANY;
-    }
+    
 
     @Override
     public Value calculate(char operator, ColumnType type, Value a, Value b) {
@@ -241,23 +214,6 @@ final class SqliteTypes extends TypeRules {
                             default -> Double.NaN;
                         })
                 .requireFinite();
-    }
-
-    /** SQLite rounds by way of text, and its releases disagree near a tie and at the edges of precision. */
-    @Override
-    public Value round(BigDecimal number, int places) {
-        BigDecimal rounded = number.setScale(places, RoundingMode.HALF_UP);
-        BigDecimal fromTie = number.subtract(rounded)
-                .abs()
-                .movePointRight(places)
-                .subtract(HALF)
-                .abs();
-        if (fromTie.compareTo(NEAR) <= 0
-                || Math.max(places, rounded.precision()) > MOST_ROUNDED_DIGITS
-                || (rounded.signum() == 0 && number.signum() < 0)) {
-            throw new Undecided();
-        }
-        return Value.of(rounded.doubleValue());
     }
 
     /** Past this it may overflow on the way, or round where they meet reals. */
@@ -335,9 +291,7 @@ final class SqliteTypes extends TypeRules {
         };
     }
 
-    private boolean spellsNumber(Value value) {
-        return value.isText() && !number(value.asText().strip()).isText();
-    }
+    
 
     private static ColumnType type(ValueKind kind, Derivation derivation, boolean meantForNumbers) {
         String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY_NUMERIC ? "NUMERIC" : "BLOB";

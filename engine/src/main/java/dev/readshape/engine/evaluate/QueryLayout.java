@@ -120,7 +120,7 @@ public final class QueryLayout extends ViewSet {
 
     /** Whether an answer can change while none of its views does. */
     public boolean changesByItself() {
-        return query.strategy() == Strategy.PASSED || clockUse() != Description.ClockUse.NONE;
+        return clockUse() != Description.ClockUse.NONE;
     }
 
     /** Only a cached query has them. */

@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.sql.Strategy;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -84,7 +86,7 @@ public final class Binding {
     /** The layouts that capture vouches for. */
     public List<SignedLayout> trusted(Inspection inspection) {
         return layouts.stream()
-                .filter(layout -> fault(layout, inspection).isEmpty())
+                .filter(layout -> !isPassed(layout) && fault(layout, inspection).isEmpty())
                 .map(layout -> sign(layout, inspection))
                 .toList();
     }
@@ -106,15 +108,22 @@ public final class Binding {
         Map<String, ShapeState> shapeStates = new HashMap<>();
         broken.forEach((name, reason) -> shapeStates.put(name, new ShapeState.Broken(reason)));
         for (ViewSet layout : layouts) {
-            fault(layout, inspection)
-                    .ifPresent(fault -> shapeStates.put(
-                            layout.shape().name(), new ShapeState.ReadThrough(layout.unshared(), fault)));
+    String name = layout.shape().name();
+    if (isPassed(layout)) {
+        shapeStates.put(name, new ShapeState.Passed(layout.unshared()));
+    } else {
+        fault(layout, inspection).ifPresent(fault -> shapeStates.put(name, new ShapeState.ReadThrough(layout.unshared(), fault)));
+    }
         }
         held.forEach(shape -> shapeStates.put(shape.viewSet().shape().name(), new ShapeState.Held(shape)));
         return Map.copyOf(shapeStates);
     }
 
-    /** Why capture cannot vouch for a shape, if it cannot. */
+    private static boolean isPassed(ViewSet layout) {
+    return layout.shape().strategy() == Strategy.PASSED;
+}
+
+/** Why capture cannot vouch for a shape, if it cannot. */
     private static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());

@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.model.BoundShape;
+
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
@@ -16,12 +18,19 @@ public sealed interface ShapeState {
     /** From the source alone, because capture cannot be trusted. */
     record ReadThrough(ViewSet layout, Inspection.Fault fault) implements ShapeState {}
 
-    /** Not at all, because it no longer fits the schema. */
+    /** From the source alone, because it reads something whose changes are in no stream. */
+record Passed(ViewSet layout) implements ShapeState {}
+
+/** Not at all, because it no longer fits the schema. */
     record Broken(ReadshapeException reason) implements ShapeState {}
 
     /** Why a shape that is not held cannot be followed. */
     default ReadshapeException unavailable() {
-        return this instanceof ReadThrough through
+        if (this instanceof Passed passed) {
+    BoundShape shape = passed.layout().shape();
+    return new ReadshapeException(ErrorCode.SOURCE_NOT_READY, "%s uses %s".formatted(shape.name(), shape.reason()), "read ordinary tables");
+}
+return this instanceof ReadThrough through
                 ? new ReadshapeException(
                         ErrorCode.SOURCE_NOT_READY,
                         through.fault().reason(),
@@ -48,6 +57,9 @@ public sealed interface ShapeState {
         if (this instanceof Broken broken) {
             throw broken.reason();
         }
-        return this instanceof Held held ? held.shape().viewSet() : ((ReadThrough) this).layout();
+        if (this instanceof Passed passed) {
+    return passed.layout();
+}
+return this instanceof Held held ? held.shape().viewSet() : ((ReadThrough) this).layout();
     }
 }

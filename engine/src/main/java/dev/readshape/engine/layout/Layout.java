@@ -1,5 +1,9 @@
 package dev.readshape.engine.layout;
 
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Watch;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -60,6 +64,7 @@ public final class Layout extends ViewSet {
 
     private final List<Node> nodes;
     private final boolean needsWarming;
+private final List<Table> tables;
 
     private final Map<View, Predicate<Delta>> concerns = new HashMap<>();
 
@@ -82,6 +87,7 @@ public final class Layout extends ViewSet {
             askForLoads();
         }
         setViews(compiler.views);
+tables = Stream.concat(Stream.of(shape.table()), views().stream().flatMap(view -> view.watches().stream()).map(Watch::table)).distinct().toList();
         compiler.views.forEach((path, view) -> {
             if (view instanceof TableView table) {
                 concerns.merge(view, table.concerns((TableView) unshared.viewAt(path)), Predicate::or);
@@ -115,7 +121,12 @@ public final class Layout extends ViewSet {
         return shape;
     }
 
-    public boolean isList() {
+    @Override
+public List<Table> tables() {
+    return tables;
+}
+
+public boolean isList() {
         return shape.kind() == ShapeKind.LIST;
     }
 

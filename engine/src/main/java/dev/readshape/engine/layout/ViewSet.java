@@ -1,5 +1,7 @@
 package dev.readshape.engine.layout;
 
+import dev.readshape.sql.Strategy;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.Delta;
@@ -60,8 +62,7 @@ public abstract class ViewSet {
                         ? Stream.of(view, table.links())
                         : Stream.of(view))
                 .toArray(View[]::new);
-        watches = Watch.merge(
-                views().stream().flatMap(view -> view.watches().stream()).toList());
+        watches = shape().strategy() == Strategy.PASSED ? List.of() : Watch.merge(views().stream().flatMap(view -> view.watches().stream()).toList());
     }
 
     /** Each view once, in an order that does not depend on the other shapes. */
@@ -84,9 +85,7 @@ public abstract class ViewSet {
     }
 
     /** The tables whose migrations concern it, among them any whose changes are not followed. */
-    public List<Table> tables() {
-        return watches.stream().map(Watch::table).toList();
-    }
+    public abstract List<Table> tables();
 
     /** Whether one of its views holds more than it needs. */
     public final boolean isWidened() {

@@ -53,11 +53,7 @@ public final class QueryReads {
     }
 
     public CompletableFuture<Answer> fetch(Key call) {
-        ShapeState now = state.get();
-        return calls.submit(
-                call,
-                !(now instanceof ShapeState.Broken)
-                        && now.viewSetOrThrow().shape().strategy() != Strategy.PASSED);
+        return calls.submit(call, !(state.get() instanceof ShapeState.Passed));
     }
 
     private Answer answer(Key call) {

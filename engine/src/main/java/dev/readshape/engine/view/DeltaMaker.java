@@ -85,7 +85,8 @@ public final class DeltaMaker {
 
     /** Says only that the row's group has changed. */
     public void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
-        Key key = key(row);
+        Undecided.unless(feed.role() != TableFeed.Role.UNKEYED_BASE);
+Key key = key(row);
         if (key != null) {
             // A snapshot that has the new link may lack far changes that were sent by the old one.
             deltas.accept(key, Delta.unknown(feed.role() == TableFeed.Role.LINKS ? Delta.UNSEEN : transactionId));

@@ -1,5 +1,8 @@
 package dev.readshape.engine.view;
 
+import dev.readshape.plan.catalog.Lineage;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
@@ -135,7 +138,10 @@ public final class Selection {
     /** {@code FROM} and {@code WHERE} for the rows of some keys, whose index is {@code k.n}. */
     Sql fromKeys(List<Key> keys) {
         Plan.SemiJoin join = through;
-        if (join == null) {
+        if (join == null && isLookedUpKeyByKey()) {
+    return keys(keys).within(" FROM ", " JOIN LATERAL (SELECT * FROM %s t WHERE %s OFFSET 0) t ON true".formatted(table().sql(), condition()));
+}
+if (join == null) {
             return keys(keys).within(" FROM ", " JOIN %s t ON %s".formatted(table().sql(), condition()));
         }
         return farRows(
@@ -204,7 +210,15 @@ public final class Selection {
                 + (where == null ? "" : ", filtered");
     }
 
-    private static String words(Expr part) {
+    /** A join would have the source work out all of a view that groups its rows. */
+private boolean isLookedUpKeyByKey() {
+    Lineage lineage = table().lineage();
+    List<Lineage.Base> keyed = lineage == null ? List.of() : lineage.bases().stream().filter(base -> base.key() != null).toList();
+    return dialect.hasLateralJoins() && !keyed.isEmpty()
+        && keyed.stream().allMatch(base -> requireNonNull(base.key()).stream().anyMatch(base.table()::isIndexed));
+}
+
+private static String words(Expr part) {
         return part instanceof Expr.Fragment fragment
                 ? fragment.sql(column -> column.columns().get(0).name())
                 : part.columns().get(0).name();

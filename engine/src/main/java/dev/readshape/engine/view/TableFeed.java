@@ -35,8 +35,12 @@ public record TableFeed(
         /** Its rows decide which far rows belong to a group. */
         LINKS,
         /** Its rows' key is only the {@linkplain View#guardCells guard} of the groups. */
-        GUARD
-    }
+        GUARD,
+/** The view's rows are made of its rows, in the source. Their key says which group has changed. */
+BASE,
+/** The same, but any group may have changed. */
+UNKEYED_BASE
+}
 
     public Watch watch() {
         return Watch.of(

@@ -1,5 +1,7 @@
 package dev.readshape.engine.view;
 
+import dev.readshape.plan.catalog.Lineage;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -169,13 +171,11 @@ public abstract class TableView extends View {
                         super.definition(),
                         deltaCells().stream().map(selection::sql).toList(),
                         facts,
-                        loadedWhole,
-                        expiresWith)
-                .toString();
-    }
+                        loadedWhole, expiresWith) + Optional.ofNullable(selection.table().lineage()).map(Lineage::definition).orElse("");
+}
 
-    /**
-     * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
+/**
+ * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
      * the source knows can be slow, fail or be redefined, so it stays with those who wrote it.
      */
     @Override
@@ -208,7 +208,10 @@ public abstract class TableView extends View {
     @Override
     public List<TableFeed> feeds() {
         Table table = selection.table();
-        List<Column> matched = selection.matchedColumns();
+if (table.lineage() != null) {
+    return table.lineage().bases().stream().map(this::feed).toList();
+}
+List<Column> matched = selection.matchedColumns();
         Plan.SemiJoin through = selection.through;
         if (through == null) {
             return List.of(
@@ -295,7 +298,7 @@ public abstract class TableView extends View {
     /** A column as an input, or a fragment over its arguments; null unless the stream's rows are enough to work it out. */
     @Nullable
     Expr formula(Expr expression) {
-        if (!dialect.streamsRows()
+        if (!dialect.streamsRows() || selection.table().lineage() != null
                 || !expression.find(Expr.OuterRef.class).isEmpty()
                 || expression.columns().stream()
                         .anyMatch(column -> column.generated() || column.type().kind() == ValueKind.OPAQUE)) {
@@ -320,7 +323,14 @@ public abstract class TableView extends View {
                 .collect(joining());
     }
 
-    private TableFeed guard(Table table, List<Column> key, List<Column> reads) {
+    private TableFeed feed(Lineage.Base base) {
+    List<Column> key = base.key();
+    return key != null && isEnumerable()
+        ? new TableFeed(TableFeed.Role.BASE, base.table(), key, selection.forms, base.reads())
+        : new TableFeed(TableFeed.Role.UNKEYED_BASE, base.table(), List.of(), List.of(), base.reads());
+}
+
+private TableFeed guard(Table table, List<Column> key, List<Column> reads) {
         return new TableFeed(TableFeed.Role.GUARD, table, key, selection.forms.subList(0, key.size()), reads);
     }
 }

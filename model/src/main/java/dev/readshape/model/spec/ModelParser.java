@@ -82,7 +82,7 @@ final class ModelParser {
     }
 
     private ShapeSpec list(Text name, Mapping options) {
-        options.allowOnly(problems, "from", "partition", "where", "order", "keep", "load", "fields", ROW_SECURITY);
+        options.allowOnly(problems, "from", "partition", "key", "where", "order", "keep", "load", "fields", ROW_SECURITY);
         return shape(ShapeKind.LIST, name, options, "partition");
     }
 
@@ -93,7 +93,8 @@ final class ModelParser {
         Optional<List<FieldSpec>> fields = own.attempt(() -> new FieldParser(problems)
                 .fields(options.require("fields", "list the columns to serve under `fields`")));
         Optional<List<Text>> key = own.attempt(() -> options.findTexts(keyOption));
-        Optional<Text> where = option(options, "where", text -> text);
+        Optional<List<Text>> rowKey = own.attempt(() -> kind == ShapeKind.LIST ? options.findTexts("key") : List.of());
+Optional<Text> where = option(options, "where", text -> text);
         Optional<List<SortSpec>> order = problems.attempt(() -> FieldParser.order(options));
         Optional<ShapeSpec.KeepSpec> keep = option(options, "keep", ModelParser::keep);
         boolean onDemand = loadsOnDemand(options);
@@ -104,7 +105,7 @@ final class ModelParser {
                 kind,
                 name,
                 table.orElseThrow(),
-                key.orElseThrow(),
+                key.orElseThrow(), rowKey.orElseThrow(),
                 where.orElse(null),
                 order.orElse(List.of()),
                 keep.orElse(null),

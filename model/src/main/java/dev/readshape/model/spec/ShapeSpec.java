@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
  * A document or a list, as written.
  *
  * @param key a document's {@code key} or a list's {@code partition}; empty where left out
+ * @param rowKey a list's {@code key}
  */
 public record ShapeSpec(
         ShapeKind kind,
         Text name,
         Text table,
-        List<Text> key,
+        List<Text> key, List<Text> rowKey,
         @Nullable Text where,
         List<SortSpec> order,
         @Nullable KeepSpec keep,

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param indexes the leading columns of each index that covers every row and keeps them in order
  * @param rowId what tells rows apart where there is no primary key, if the database has such a thing
  * @param unsupported why its changes cannot be captured, as for a view; null where they can
+ * @param lineage null unless it is such a relation, and a shape is {@code from} it
  */
 public record Table(
         TableName name,
@@ -23,7 +24,18 @@ public record Table(
         List<List<Column>> indexes,
         List<ForeignKey> foreignKeys,
         @Nullable Column rowId,
-        @Nullable String unsupported) {
+        @Nullable String unsupported, @Nullable Lineage lineage) {
+/** A table as the catalog has it. */
+public Table(TableName name, boolean onSearchPath, List<Column> columns, List<Column> primaryKey, List<List<Column>> uniqueKeys,
+   List<List<Column>> indexes, List<ForeignKey> foreignKeys, @Nullable Column rowId, @Nullable String unsupported) {
+   this(name, onSearchPath, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, null);
+}
+
+/** The same with a lineage, and with a key that the user vouches for, if any is given. */
+public Table with(Lineage traced, List<Column> typed, List<Column> key) {
+    return new Table(name, onSearchPath, typed, key.isEmpty() ? primaryKey : key,
+        key.isEmpty() ? uniqueKeys : List.of(key), indexes, foreignKeys, rowId, unsupported, traced);
+}
 
     public String sql() {
         return name.sql();

@@ -1,5 +1,7 @@
 package dev.readshape.plan.source;
 
+import java.util.Set;
+
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
@@ -50,13 +52,14 @@ public interface Catalog {
     }
 
     /** Has the database check a query. It throws a {@link Statement.Refusal} with the database's own message. */
-    default Description describe(Statement statement) {
-        throw new UnsupportedOperationException();
-    }
+    Description describe(Statement statement);
 
-    default Semantics semantics() {
-        throw new UnsupportedOperationException();
-    }
+/** The names that some SQL calls for which the user has a function that could hide a built-in one. */
+default Set<String> ownFunctions(List<Token> tokens) {
+    return Set.of();
+}
+
+    Semantics semantics();
 
     /** SQL for a NULL of the given type. */
     String nullOf(ColumnType type);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables all that it reads, through views too. Views themselves are not among them.
  * @param views the definition of each view that it reads
  * @param unstable words that fit after "it uses", for what can change its answer while neither the rows nor the time do; null where nothing can
- * @param ownFunctions the names that it calls for which the user has a function that could hide a built-in one
+ * @param ownFunctions as {@link Catalog#ownFunctions}
  * @param query the SQL to run, with each column {@linkplain Dialect#selectable selectable}
  * @param uses which parameter each placeholder of that SQL takes
  * @param definitions text that changes with whatever the answer depends on beyond its tables

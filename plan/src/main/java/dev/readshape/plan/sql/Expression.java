@@ -1,5 +1,8 @@
 package dev.readshape.plan.sql;
 
+import org.jspecify.annotations.Nullable;
+import dev.readshape.plan.Expr;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.Column;
@@ -10,11 +13,15 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** An SQL fragment that the database has accepted, and whose value depends on its references alone. */
-public record Expression(List<Token> tokens, ColumnType type) {
+/**
+ * An SQL fragment that the database has accepted, and whose value depends on its references alone.
+ *
+ * @param formula the same over its {@link #references} as inputs; null where only the database can work it out
+ */
+public record Expression(List<Token> tokens, ColumnType type, @Nullable Expr formula) {
     /** The expression that is just this column. */
     public static Expression of(Column column) {
-        return new Expression(List.of(new Token.Own(column)), column.type());
+        return new Expression(List.of(new Token.Own(column)), column.type(), new Expr.Input(0, column.type()));
     }
 
     /** The fragment in parentheses, each reference replaced as the caller says. */
@@ -42,9 +49,9 @@ public record Expression(List<Token> tokens, ColumnType type) {
     }
 
     /** Each reference once, in order of appearance. */
-    public List<Token.Reference> references() {
-        return only(Token.Reference.class).toList();
-    }
+public List<Token.Reference> references() {
+    return only(Token.Reference.class).toList();
+}
 
     public List<Column> ownColumns() {
         return only(Token.Own.class).map(Token.Own::column).toList();

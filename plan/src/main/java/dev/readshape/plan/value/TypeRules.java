@@ -66,11 +66,7 @@ public class TypeRules {
         return Value.of(new BigDecimal(literal));
     }
 
-    public ColumnType numberType(String literal) {
-        return literal.contains(".")
-                ? ColumnType.NUMERIC
-                : Literals.fits(number(literal), ValueKind.INTEGER) ? ColumnType.INTEGER : ColumnType.BIGINT;
-    }
+    
 
     public ColumnType truthType() {
         return ColumnType.BOOLEAN;
@@ -103,41 +99,9 @@ public class TypeRules {
         return alike && ours.hasPlainEquality() ? KeyForm.of(theirs) : KeyForm.VERBATIM;
     }
 
-    /** The type that two have in common, where neither needs converting to it. */
-    public ColumnType common(ColumnType a, ColumnType b) {
-        if (a.kind().isExactNumber() && b.kind().isExactNumber()) {
-            return a.kind().compareTo(b.kind()) >= 0 ? a : b;
-        }
-        if (a.kind() != b.kind()
-                || a.collation() != b.collation()
-                || a.kind() == ValueKind.FLOAT
-                || !a.hasPlainEquality()) {
-            throw new Undecided();
-        }
-        return a;
-    }
-
-    public ColumnType comparedAs(ColumnType a, ColumnType b) {
-        return a.kind().isTime() && b.kind().isTime() ? a : common(a, b);
-    }
-
-    /** Whether the database might convert one of two values before it compares them. */
-    public boolean mayConvert(ColumnType leftType, Value left, ColumnType rightType, Value right) {
-        return false;
-    }
-
     /** Whether {@link LikePattern} treats a character as the database does. Beyond ASCII, case goes by a locale. */
     public boolean matchesPlainly(int character, boolean ignoresCase) {
         return !ignoresCase || character <= Byte.MAX_VALUE;
-    }
-
-    /** The type of arithmetic on two operands. */
-    public ColumnType calculatedAs(ColumnType a, ColumnType b) {
-        ColumnType type = common(a, b);
-        if (!type.kind().isExactNumber()) {
-            throw new Undecided();
-        }
-        return type;
     }
 
     /** One of {@code + - * / %} on finite numbers. */
@@ -166,9 +130,7 @@ public class TypeRules {
         throw new Undecided();
     }
 
-    public Value round(BigDecimal number, int places) {
-        return Value.of(number.setScale(places, RoundingMode.HALF_UP));
-    }
+    
 
     /** Whether integers whose sizes add up to this much have their exact sum, in any order. */
     public boolean sumsExactly(double sizes) {

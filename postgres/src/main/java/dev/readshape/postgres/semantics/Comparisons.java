@@ -38,14 +38,14 @@ final class Comparisons {
             return compare(operator, span(first), span(second));
         }
         if (!operator.isEquality()) {
-            return new Expr.Comparison(operator, first, second, order(type), false);
+            return new Expr.Comparison(operator, first, second, order(type));
         }
         CellOrder order = type.element() == null
                 ? new CellOrder(type)
                 : order(Types.arrayOf(equality(type.element()).type(), Types.startsAtOne(type)));
         Unsupported.unless(
                 type.element() != null || type.hasPlainEquality(), "a comparison of " + Unsupported.unordered(type));
-        return new Expr.Comparison(operator, first, second, order, false);
+        return new Expr.Comparison(operator, first, second, order);
     }
 
     /** {@code greatest} and {@code least} pass over NULLs, and of equal values keep the first. */

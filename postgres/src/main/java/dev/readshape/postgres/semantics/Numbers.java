@@ -106,10 +106,7 @@ final class Numbers {
     Expr function(Call call) {
         return switch (call.name()) {
             case "mod" -> operator(new Call("%", call.taking(2, 2).arguments()));
-            case "abs" -> {
-                call.taking(1, 1).require(Types.NUMBERS.contains(call.type(0)));
-                yield SqlFunction.folded(new Expr.Abs(call.get(0), call.type(0)), "abs()");
-            }
+            case "abs" -> abs(call.taking(1, 1));
             case "round" ->
                 call.size() == 2
                         ? toPlaces(call, RoundingMode.HALF_UP)
@@ -126,7 +123,17 @@ final class Numbers {
         };
     }
 
-    private Expr exact(Expr operand, ColumnType type) {
+    private static Expr abs(Call call) {
+    ColumnType type = call.type(0);
+    call.require(Types.NUMBERS.contains(type));
+    return call.strict(type, call.arguments(), values -> {
+        Value size = Value.of(values[0].requireFinite().asDecimal().abs());
+        Undecided.unless(type.canHold(size));
+        return size;
+    });
+}
+
+private Expr exact(Expr operand, ColumnType type) {
         return Types.isUnknown(operand) ? conversions.convert(operand, type) : operand;
     }
 

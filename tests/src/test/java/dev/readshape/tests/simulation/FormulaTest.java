@@ -1,5 +1,7 @@
 package dev.readshape.tests.simulation;
 
+import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,7 +60,7 @@ class FormulaTest {
                 String sql = dice.oneIn(8) ? draw.text() : dice.oneIn(2) ? draw.condition(2) : draw.number(3);
                 Expression expression = new ExpressionBinder(catalog, table, null, Map.of())
                         .value(new Text(sql, new Location("", 1), true));
-                decided += ShapePlanner.formula(expression)
+                decided += Optional.ofNullable(expression.formula())
                         .map(formula -> compare(fixture.source(), formula, expression))
                         .orElse(0);
             }

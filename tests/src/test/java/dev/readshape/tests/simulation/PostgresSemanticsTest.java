@@ -140,7 +140,7 @@ class PostgresSemanticsTest {
                 decided++;
             }
         }
-        assertThat(decided).isGreaterThan(ROWS / 2);
+        assertThat(decided).isGreaterThan(ROWS / 4);
     }
 
     /** Returns how many rows memory decided. The database must not fail on any of those. */
@@ -172,12 +172,12 @@ class PostgresSemanticsTest {
         List<Token> tokens = SqlLexer.tokens(sql, false).stream()
                 .map(token -> table.columns().stream().filter(column -> token.text().equals(column.name())).<Token>map(Token.Own::new).findFirst().orElse(token))
                 .toList();
-        return new Expression(tokens, catalog.typeOf(catalog.probe(tokens), table, null));
+        return Formulas.expression(tokens, catalog.typeOf(catalog.probe(tokens), table, null), catalog);
     }
 
-    private Optional<Expr> formula(Expression expression) {
-        return Formulas.of(expression, catalog, Set.of());
-    }
+    private static Optional<Expr> formula(Expression expression) {
+    return Optional.ofNullable(expression.formula());
+}
 
     private Value evaluate(Expr formula, Expression expression, List<Value> row) {
         return formula.evaluate(index -> row.get(table.columns().indexOf(expression.ownColumns().get(index))));

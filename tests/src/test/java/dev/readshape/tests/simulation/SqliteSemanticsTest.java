@@ -1,5 +1,7 @@
 package dev.readshape.tests.simulation;
 
+import java.util.Optional;
+
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
@@ -93,7 +95,7 @@ class SqliteSemanticsTest {
                 // A draw may well have a constant that leaves every row undecided.
                 for (int draw = 0; draw < DRAWS || (decided == 0 && draw < 10 * DRAWS); draw++) {
                     Expression expression = binder.value(new Text(fill(form, dice, 2), new Location("", 1), true));
-                    decided += Formulas.of(expression, catalog, Set.of()).map(formula -> FormulaTest.compare(fixture.source(), formula, expression)).orElse(0);
+                    decided += Optional.ofNullable(expression.formula()).map(formula -> FormulaTest.compare(fixture.source(), formula, expression)).orElse(0);
                 }
                 assertThat(decided).as(form).isPositive();
                 total += decided;

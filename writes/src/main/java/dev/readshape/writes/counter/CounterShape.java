@@ -1,5 +1,10 @@
 package dev.readshape.writes.counter;
 
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.Expr;
+
+import dev.readshape.sql.Formulas;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.readshape.model.Field;
@@ -77,12 +82,16 @@ final class CounterShape {
         where.addAll(SqlLexer.tokens(" = " + Names.literal(counter.name()), false));
         Column sequence = column.apply("sequence");
         ColumnType truth = sequence.type().rules().truthType();
-        List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
+        ColumnType text = column.apply("counter").type();
+Expr formula = new Expr.Junction(true, List.of(
+    new Expr.Comparison(Expr.Comparison.Operator.EQUAL, new Expr.Input(0, text), Value.of(instance)),
+    new Expr.Comparison(Expr.Comparison.Operator.EQUAL, new Expr.Input(1, text), Value.of(counter.name()))));
+List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
         flushes.primaryKey().forEach(part -> order.add(new SortKey(part, false, false)));
         return new Field.Nested(
                 "flush",
                 false,
-                new Relation(flushes, List.of(), List.of(), null, new Expression(List.copyOf(where), truth)),
+                new Relation(flushes, List.of(), List.of(), null, new Expression(List.copyOf(where), truth, formula)),
                 List.copyOf(order),
                 1,
                 List.of(new Field.Stored("sequence", sequence)),
