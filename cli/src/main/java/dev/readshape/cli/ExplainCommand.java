@@ -124,9 +124,7 @@ final class ExplainCommand implements Callable<Integer> {
                                 .toList())
                 + field("plan", explanation.plan())
                 + field("views", explanation.views())
-                + field(
-                        "indexes",
-                        explanation.indexes());
+                + field("indexes", explanation.indexes());
     }
 
     /** The label stands beside the first line. With no lines, there is none. */

@@ -1,7 +1,6 @@
 package dev.readshape.cli;
 
 import static java.util.Objects.requireNonNullElse;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.Status;
@@ -21,8 +20,8 @@ final class StatusCommand extends ServerCommand {
         Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status) + problems(status)
-                        + status.source().whileStopped());
+                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status)
+                        + problems(status) + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
 

@@ -326,8 +326,8 @@ public final class Engine implements AutoCloseable {
         }
         new TreeMap<>(shapeStates).forEach((name, shapeState) -> {
             if (shapeState instanceof ShapeState.Passed) {
-    results.add(new Verification(name, 0, 0, 0, 0, List.of(), null));
-} else if (!(shapeState instanceof ShapeState.Held)) {
+                results.add(new Verification(name, 0, 0, 0, 0, List.of(), null));
+            } else if (!(shapeState instanceof ShapeState.Held)) {
                 results.add(Verification.ofUnheld(name, shapeState));
             }
         });

@@ -87,8 +87,8 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
             held = inMemory.shape();
             state = held.isLoading() ? "loading" : "serving";
         } else if (shapeState instanceof ShapeState.Passed) {
-    state = "serving";
-} else if (shapeState instanceof ShapeState.ReadThrough through) {
+            state = "serving";
+        } else if (shapeState instanceof ShapeState.ReadThrough through) {
             fault = through.fault();
             state = "read_through";
         } else {

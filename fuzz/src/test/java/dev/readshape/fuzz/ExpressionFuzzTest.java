@@ -1,14 +1,11 @@
 package dev.readshape.fuzz;
 
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.readshape.model.ExpressionBinder;
-import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Column;
@@ -23,6 +20,7 @@ import dev.readshape.testkit.Database;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;

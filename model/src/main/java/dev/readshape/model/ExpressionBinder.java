@@ -1,7 +1,5 @@
 package dev.readshape.model;
 
-import dev.readshape.sql.Formulas;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.model.error.ModelException;
@@ -15,6 +13,7 @@ import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.sql.Token.Kind;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.sql.Formulas;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

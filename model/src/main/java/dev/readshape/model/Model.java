@@ -1,7 +1,5 @@
 package dev.readshape.model;
 
-import dev.readshape.sql.Strategy;
-
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.spec.ModelSpec;
@@ -9,6 +7,7 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
+import dev.readshape.sql.Strategy;
 import java.time.Duration;
 import java.util.List;
 
@@ -40,13 +39,15 @@ public record Model(List<Shape> shapes, List<Query> queries, List<Counter> count
                 .forEach(name -> problems.add(
                         name.at(), "there is no document " + name, Suggestions.hint(name.value(), documents)));
         for (Shape shape : model.shapes()) {
-    spec.sinks().stream()
-        .flatMap(sink -> sink.documents().stream())
-        .filter(name -> name.value().equals(shape.name()) && shape.strategy() == Strategy.PASSED)
-        .forEach(name -> problems.add(name.at(), "%s cannot be pushed, since it uses %s".formatted(name, shape.reason()),
-             "take it out of the sink, or read ordinary tables"));
-}
-problems.throwIfAny();
+            spec.sinks().stream()
+                    .flatMap(sink -> sink.documents().stream())
+                    .filter(name -> name.value().equals(shape.name()) && shape.strategy() == Strategy.PASSED)
+                    .forEach(name -> problems.add(
+                            name.at(),
+                            "%s cannot be pushed, since it uses %s".formatted(name, shape.reason()),
+                            "take it out of the sink, or read ordinary tables"));
+        }
+        problems.throwIfAny();
         return model;
     }
 }

@@ -1,7 +1,5 @@
 package dev.readshape.model;
 
-import dev.readshape.plan.catalog.Lineage;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ModelException;
@@ -14,6 +12,7 @@ import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.spec.SortSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
@@ -38,7 +37,7 @@ public final class ModelBinder {
     /** Throws a {@link ModelException} with all of the shape's problems. */
     public Shape shape(ShapeSpec spec) {
         Table table = RootBinder.bind(spec, catalog);
-Lineage lineage = table.lineage();
+        Lineage lineage = table.lineage();
         Problems problems = new Problems();
         Optional<List<Column>> key = problems.attempt(() -> key(table, spec));
         Optional<Expression> where = Optional.ofNullable(spec.where())
@@ -49,7 +48,13 @@ Lineage lineage = table.lineage();
         Optional<List<Field>> bound = problems.attempt(() -> new FieldBinder(catalog, table).fields(spec.fields()));
         List<Field> fields = bound.orElse(List.of());
         problems.attemptEach(
-                Stream.of(Stream.of(table), Stream.ofNullable(lineage).flatMap(traced -> traced.bases().stream()).map(Lineage.Base::table), relatedTables(fields)).flatMap(tables -> tables)
+                Stream.of(
+                                Stream.of(table),
+                                Stream.ofNullable(lineage)
+                                        .flatMap(traced -> traced.bases().stream())
+                                        .map(Lineage.Base::table),
+                                relatedTables(fields))
+                        .flatMap(tables -> tables)
                         .distinct()
                         .toList(),
                 read -> checkRowSecurity(read, spec.name(), spec.bypassesRowSecurity()));

@@ -14,19 +14,19 @@ public final class NameBinder {
     private NameBinder() {}
 
     /** A table whose own changes can be followed. */
-public static Table table(Catalog catalog, Text written) {
-    Table table = relation(catalog, written);
-    if (table.unsupported() != null) {
-        throw written.problem(
-                "%s cannot be used here: %s".formatted(table, table.unsupported()),
-                "name an ordinary table, or read this one in a query or as a shape's `from`");
+    public static Table table(Catalog catalog, Text written) {
+        Table table = relation(catalog, written);
+        if (table.unsupported() != null) {
+            throw written.problem(
+                    "%s cannot be used here: %s".formatted(table, table.unsupported()),
+                    "name an ordinary table, or read this one in a query or as a shape's `from`");
+        }
+        return table;
     }
-    return table;
-}
 
-/** A table, a view or anything else that has rows. */
-public static Table relation(Catalog catalog, Text written) {
-    return Names.match(written.value(), catalog.tables(), Table::toString)
+    /** A table, a view or anything else that has rows. */
+    public static Table relation(Catalog catalog, Text written) {
+        return Names.match(written.value(), catalog.tables(), Table::toString)
                 .or(() -> Names.match(
                         written.value(), catalog.tables(), one -> one.name().toString()))
                 .orElseThrow(() -> written.problem(
@@ -34,7 +34,6 @@ public static Table relation(Catalog catalog, Text written) {
                         Suggestions.hint(
                                 written.value(),
                                 catalog.tables().stream().map(Table::toString).toList())));
-        
     }
 
     public static Column column(Table table, Text written) {

@@ -1,9 +1,8 @@
 package dev.readshape.model;
 
-import dev.readshape.plan.catalog.Lineage;
-
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.sql.Strategy;
@@ -36,15 +35,20 @@ public record Shape(
     @Override
     public Strategy strategy() {
         Lineage lineage = table.lineage();
-return lineage == null || reason() == null ? Strategy.MAINTAINED : lineage.unfollowed() == null ? Strategy.CACHED : Strategy.PASSED;
+        return lineage == null || reason() == null
+                ? Strategy.MAINTAINED
+                : lineage.unfollowed() == null ? Strategy.CACHED : Strategy.PASSED;
     }
 
     @Override
     public @Nullable String reason() {
         Lineage lineage = table.lineage();
-return lineage == null ? null : lineage.unkeyed()
-    .map(base -> "the view %s, which does not find its rows of %s by the key".formatted(table, base.table()))
-    .orElse(lineage.unfollowed());
+        return lineage == null
+                ? null
+                : lineage.unkeyed()
+                        .map(base -> "the view %s, which does not find its rows of %s by the key"
+                                .formatted(table, base.table()))
+                        .orElse(lineage.unfollowed());
     }
 
     /** What settles the order of a list's rows that tie: the table's key, or without one, the columns shown. */

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +33,6 @@ public final class ShapePlanner {
                 .toList();
         return project(filtered(new Plan.Lookup(shape.table(), shape.key(), parameters), shape.where()), columns);
     }
-
-    
 
     static List<Plan.Order> order(Field.Nested nested) {
         return nested.order().stream()
@@ -61,11 +58,7 @@ public final class ShapePlanner {
             return "\0";
         });
         return new Expr.Fragment(
-                List.of(text.split("\0", -1)),
-                List.copyOf(uses),
-                arguments,
-                expression.type(),
-                expression.formula());
+                List.of(text.split("\0", -1)), List.copyOf(uses), arguments, expression.type(), expression.formula());
     }
 
     private static Expr argument(Token.Reference reference, Map<String, Expr> earlier) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.CellOrder;
 import dev.readshape.plan.value.ColumnType;
-import dev.readshape.plan.value.Decimals;
 import dev.readshape.plan.value.LikePattern;
 import dev.readshape.plan.value.TypeRules;
 import dev.readshape.plan.value.Undecided;
@@ -280,7 +279,7 @@ public sealed interface Expr {
             if (a.isNull() || b.isNull()) {
                 return null;
             }
-            
+
             return operator.accepts(operator.isEquality() ? (order.equal(a, b) ? 0 : 1) : order.compare(a, b));
         }
     }

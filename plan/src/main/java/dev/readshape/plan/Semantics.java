@@ -72,7 +72,7 @@ public interface Semantics {
     Expr.Comparison compare(Expr.Comparison.Operator operator, Expr left, Expr right);
 
     /** The comparison with each item of an {@code IN} list. */
-List<Expr> compareListed(Expr left, List<Expr> items);
+    List<Expr> compareListed(Expr left, List<Expr> items);
 
     /** Any other operator by its symbol, or {@code like}, {@code ilike} or {@code glob} with any escape third. With one operand, it is a sign. */
     Expr operator(String symbol, List<Expr> operands);

@@ -249,7 +249,7 @@ public final class SqlPrinter {
                                     .toList())
                     .within("CASE WHEN ", " END");
         }
-        
+
         return operands.isEmpty()
                 ? Sql.of(scope.resolve(expr))
                 : Sql.join(", ", operands).within("coalesce(", ")");

@@ -1,13 +1,12 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.sql.Expression;
-import java.util.Set;
-import java.util.List;
-import dev.readshape.plan.sql.Token;
-
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 
 /** What a query's results depend on beyond its tables: the user's functions, collations and settings. */
 final class Definitions {
@@ -67,18 +66,20 @@ final class Definitions {
             SELECT oid || ' ' || md5(body) FROM used WHERE oid <> 0 ORDER BY oid""";
 
     /** One with an argument of the user's own type could only be chosen for a value that memory does not work with. */
-private static final String OWN_FUNCTIONS = """
+    private static final String OWN_FUNCTIONS = """
             SELECT proname FROM pg_proc
             WHERE proname = ANY (?) AND pronamespace <> 'pg_catalog'::regnamespace
               AND NOT EXISTS (SELECT FROM pg_type t
                               WHERE t.oid = ANY (proargtypes) AND t.oid >= 16384 AND typtype = 'b' AND typcategory <> 'A')""";
 
-private Definitions() {}
+    private Definitions() {}
 
-static Set<String> ownFunctions(List<Token> tokens, Connection connection) throws SQLException {
-    String[] called = Expression.calls(Token.withoutSpaces(tokens)).stream().map(Expression.Call::name).toArray(String[]::new);
-    return called.length == 0 ? Set.of() : Set.copyOf(Jdbc.strings(connection, OWN_FUNCTIONS, (Object) called));
-}
+    static Set<String> ownFunctions(List<Token> tokens, Connection connection) throws SQLException {
+        String[] called = Expression.calls(Token.withoutSpaces(tokens)).stream()
+                .map(Expression.Call::name)
+                .toArray(String[]::new);
+        return called.length == 0 ? Set.of() : Set.copyOf(Jdbc.strings(connection, OWN_FUNCTIONS, (Object) called));
+    }
 
     /** It reads only catalogs. */
     static String behind(String sql, Connection connection, int version) throws SQLException {

@@ -6,7 +6,6 @@ import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Jdbc;
-import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
@@ -34,8 +33,6 @@ final class Describer {
                    CASE WHEN relkind = 'S' THEN 'the sequence ' ELSE 'the system catalog ' END || c.oid::regclass
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE c.oid = ANY (?::bigint[]::oid[]) AND relkind NOT IN ('i', 'I', 'c') ORDER BY relkind DESC, 1, 2""";
-
-    
 
     /** One row of NULLs that have the columns' names and types. The query itself is never started. */
     private static final String NULL_ROW =

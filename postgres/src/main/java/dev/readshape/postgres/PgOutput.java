@@ -96,7 +96,6 @@ final class PgOutput {
     private long commitOffset;
     private long transactionId;
     private int weightBytes;
-    private boolean split;
 
     PgOutput(List<Watch> watches, List<CapturedTable> members) {
         this.watches = watches;
@@ -134,8 +133,7 @@ final class PgOutput {
         changes.clear();
         IntStream.range(0, watches.size()).forEach(watch -> add(new Change.Unknown(watch)));
         commitOffset = 0;
-        split = false;
-        return emit(null);
+        return emit(true, null);
     }
 
     private static GapException unreadable() {
@@ -148,12 +146,11 @@ final class PgOutput {
             case 'B' -> {
                 commitOffset = message.getLong(1);
                 transactionId = Integer.toUnsignedLong(message.getInt(1 + 2 * Long.BYTES));
-                split = false;
             }
             case 'C' -> {
                 commitOffset = 0;
                 int end = 2 + Long.BYTES;
-                return emit(new Position(message.getLong(end), message.getLong(end + Long.BYTES)));
+                return emit(true, new Position(message.getLong(end), message.getLong(end + Long.BYTES)));
             }
             case 'R' -> describe(message);
             case 'I', 'U', 'D' -> changeRow(kind, message);
@@ -165,12 +162,12 @@ final class PgOutput {
         if (weightBytes < Transaction.MOST_WEIGHT_BYTES) {
             return null;
         }
-        split = true;
-        return emit(null);
+
+        return emit(false, null);
     }
 
-    private Transaction emit(@Nullable Position end) {
-        Transaction transaction = new Transaction(transactionId, changes, !split, end, weightBytes);
+    private Transaction emit(boolean whole, @Nullable Position end) {
+        Transaction transaction = new Transaction(transactionId, changes, whole, end, weightBytes);
         changes = new ArrayList<>();
         weightBytes = 0;
         return transaction;

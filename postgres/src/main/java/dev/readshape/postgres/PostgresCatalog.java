@@ -1,8 +1,5 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.sql.Token;
-import java.util.Set;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Semantics;
@@ -14,12 +11,14 @@ import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
+import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.postgres.semantics.PostgresSemantics;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,11 +123,11 @@ final class PostgresCatalog implements Catalog {
     }
 
     @Override
-public Set<String> ownFunctions(List<Token> tokens) {
-    return source.withConnection(connection -> Definitions.ownFunctions(tokens, connection));
-}
+    public Set<String> ownFunctions(List<Token> tokens) {
+        return source.withConnection(connection -> Definitions.ownFunctions(tokens, connection));
+    }
 
-@Override
+    @Override
     public String definitionsBehind(String sql) {
         return source.withConnection(connection -> Definitions.behind(sql, connection, source.version()));
     }

@@ -16,9 +16,7 @@ final class Conditions {
         /** Whether the two are equal exactly when they make the same key. */
         boolean joinsByKey() {
             KeyForm form = side.type().rules().joinForm(side.type(), other.type());
-            return form != KeyForm.VERBATIM
-                    
-                    && form == KeyForm.of(test.order().type());
+            return form != KeyForm.VERBATIM && form == KeyForm.of(test.order().type());
         }
     }
 

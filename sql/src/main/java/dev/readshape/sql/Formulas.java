@@ -1,17 +1,14 @@
 package dev.readshape.sql;
 
-import dev.readshape.plan.value.ColumnType;
-
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.source.Catalog;
-import dev.readshape.plan.source.Description;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.ColumnType;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Works out what the expressions in a model mean, so that deltas and reads can do without the source. */
@@ -19,15 +16,18 @@ public final class Formulas {
     private Formulas() {}
 
     /** A fragment that the database has accepted, with its formula if memory can work it out. */
-public static Expression expression(List<Token> tokens, ColumnType type, Catalog catalog) {
-    if (tokens.size() == 1 && tokens.get(0) instanceof Token.Reference only) {
-        return new Expression(tokens, type, new Expr.Input(0, only.type()));
+    public static Expression expression(List<Token> tokens, ColumnType type, Catalog catalog) {
+        if (tokens.size() == 1 && tokens.get(0) instanceof Token.Reference only) {
+            return new Expression(tokens, type, new Expr.Input(0, only.type()));
+        }
+        return new Expression(
+                tokens,
+                type,
+                formula(new Expression(tokens, type, null), catalog).orElse(null));
     }
-    return new Expression(tokens, type, formula(new Expression(tokens, type, null), catalog).orElse(null));
-}
 
-private static Optional<Expr> formula(Expression expression, Catalog catalog) {
-    List<Token.Reference> references = expression.references();
+    private static Optional<Expr> formula(Expression expression, Catalog catalog) {
+        List<Token.Reference> references = expression.references();
         Statement statement = new Statement(
                 expression.tokens().stream()
                         .map(token -> token instanceof Token.Plain plain
@@ -36,7 +36,9 @@ private static Optional<Expr> formula(Expression expression, Catalog catalog) {
                         .toList(),
                 IntStream.range(0, references.size()).mapToObj(String::valueOf).toList());
         Compilation query = new Compilation(
-                catalog, references.stream().map(Token.Reference::type).toList(), catalog.ownFunctions(expression.tokens()));
+                catalog,
+                references.stream().map(Token.Reference::type).toList(),
+                catalog.ownFunctions(expression.tokens()));
         try {
             MaskedSql sql = new MaskedSql(statement, query.semantics.grammar());
             TermBinder terms = new TermBinder(Scope.empty(query, sql));

@@ -2,26 +2,26 @@ package dev.readshape.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.plan.catalog.Column;
-import java.util.stream.IntStream;
-import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.Expr;
-import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.QueryPlan;
-import java.util.BitSet;
-import dev.readshape.plan.value.Collation;
-import java.util.TreeMap;
-import dev.readshape.plan.value.KeyForm;
-import dev.readshape.plan.source.Catalog;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.plan.Variables;
-import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Lineage;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayList;
 import dev.readshape.plan.sql.Statement;
+import dev.readshape.plan.value.Collation;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.KeyForm;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Traces the rows of a view to its tables, by planning a look-up of one key. */
 public final class Lineages {
@@ -61,7 +61,8 @@ public final class Lineages {
         Description description = rows.description();
         String definition = description.definitions() + description.views();
         if (rows.strategy() == Strategy.PASSED || description.clock() != Description.ClockUse.NONE) {
-            return new Lineage(List.of(), rows.strategy() == Strategy.PASSED ? rows.reason() : "the present time", definition);
+            return new Lineage(
+                    List.of(), rows.strategy() == Strategy.PASSED ? rows.reason() : "the present time", definition);
         }
         Lineages lineage = new Lineages(key);
         Variables.allSteps(rows.plan(), rows.outputs()).forEach(lineage::add);
@@ -88,7 +89,9 @@ public final class Lineages {
         Map<Expr, Integer> parts = new HashMap<>();
         for (int i = 0; i < scan.key().size(); i++) {
             Integer part = partOf(scan.values().get(i));
-            if (part != null && scan.key().get(i) instanceof Expr.ColumnRef own && makesSameKeys(own.column(), key.get(part))) {
+            if (part != null
+                    && scan.key().get(i) instanceof Expr.ColumnRef own
+                    && makesSameKeys(own.column(), key.get(part))) {
                 matched.put(part, own.column());
                 parts.put(own, part);
             }
@@ -97,7 +100,10 @@ public final class Lineages {
         bases.add(new Lineage.Base(
                 scan.table(),
                 matched.size() == key.size() ? List.copyOf(matched.values()) : null,
-                scan.cells().values().stream().flatMap(cell -> cell.columns().stream()).distinct().toList()));
+                scan.cells().values().stream()
+                        .flatMap(cell -> cell.columns().stream())
+                        .distinct()
+                        .toList()));
     }
 
     private static boolean makesSameKeys(Column base, Column shown) {
@@ -114,6 +120,8 @@ public final class Lineages {
     }
 
     private @Nullable Integer partOf(Expr value) {
-        return value instanceof Expr.Input variable && !others.get(variable.index()) ? keyParts.get(variable.index()) : null;
+        return value instanceof Expr.Input variable && !others.get(variable.index())
+                ? keyParts.get(variable.index())
+                : null;
     }
 }

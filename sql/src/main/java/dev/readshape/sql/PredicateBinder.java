@@ -168,9 +168,12 @@ final class PredicateBinder {
         Unsupported.unless(items.size() != 1 || !(TermBinder.bare(items) instanceof Select), "IN ((SELECT))");
         List<Expr> left = row(in.getLeftExpression());
         List<List<Expr>> rows = items.stream().map(this::row).toList();
-List<Expr> tests = left.size() == 1 && rows.stream().allMatch(row -> row.size() == 1)
-    ? semantics.compareListed(left.get(0), rows.stream().map(row -> row.get(0)).toList())
-    : rows.stream().map(row -> compare(Operator.EQUAL, left, row, semantics)).toList();
+        List<Expr> tests = left.size() == 1 && rows.stream().allMatch(row -> row.size() == 1)
+                ? semantics.compareListed(
+                        left.get(0), rows.stream().map(row -> row.get(0)).toList())
+                : rows.stream()
+                        .map(row -> compare(Operator.EQUAL, left, row, semantics))
+                        .toList();
         return negatedIf(in.isNot(), tests.isEmpty() ? semantics.truth(false) : Conditions.any(tests));
     }
 

@@ -237,7 +237,9 @@ final class TermBinder {
             case NUMBER -> semantics.number(atom.value());
             case STRING -> semantics.string(atom.value());
             case PARAMETER ->
-                semantics.parameter(new Expr.Input(Integer.parseInt(atom.value()), query.description.parameters().get(Integer.parseInt(atom.value()))));
+                semantics.parameter(new Expr.Input(
+                        Integer.parseInt(atom.value()),
+                        query.description.parameters().get(Integer.parseInt(atom.value()))));
             case NAME ->
                 CLOCK_WORDS.contains(Masker.folded(atom.sql())) && leaf.getTableName() == null
                         ? fragments.whole(leaf, semantics.call(atom.value(), List.of()))

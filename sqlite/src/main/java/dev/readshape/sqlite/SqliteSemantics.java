@@ -93,8 +93,11 @@ record SqliteSemantics(Collation binary) implements Semantics {
 
     @Override
     public List<Expr> compareListed(Expr left, List<Expr> items) {
-    return items.stream().<Expr>map(item -> SqliteComparisons.compare(Operator.EQUAL, left, item, Derivation.PLAIN, sortable(SqliteTypes.ANY))).toList();
-}
+        return items.stream()
+                .<Expr>map(item -> SqliteComparisons.compare(
+                        Operator.EQUAL, left, item, Derivation.PLAIN, sortable(SqliteTypes.ANY)))
+                .toList();
+    }
 
     @Override
     public Expr operator(String symbol, List<Expr> operands) {

@@ -1,10 +1,9 @@
 package dev.readshape.sqlite;
 
-import static java.util.stream.Collectors.joining;
-
 import static dev.readshape.sqlite.SqliteValues.asText;
 import static dev.readshape.sqlite.SqliteValues.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.SqlFunction;
@@ -90,13 +89,17 @@ final class SqliteStrings {
                         values[0].isNull() ? "" : HexFormat.of().withUpperCase().formatHex(bytes(values[0])));
             case "replace" -> SqliteStrings::replace;
             case "concat" -> values -> joined("", Stream.of(values));
-            case "concat_ws" -> values -> values[0].isNull() ? Value.NULL : joined(text(values[0]), Stream.of(values).skip(1));
+            case "concat_ws" ->
+                values -> values[0].isNull()
+                        ? Value.NULL
+                        : joined(text(values[0]), Stream.of(values).skip(1));
             default -> null;
         };
     }
 
     private static Value joined(String separator, Stream<Value> parts) {
-        return TextFunctions.join(Stream.of(parts.filter(part -> !part.isNull()).map(SqliteValues::text).collect(joining(separator))));
+        return TextFunctions.join(Stream.of(
+                parts.filter(part -> !part.isNull()).map(SqliteValues::text).collect(joining(separator))));
     }
 
     /** A negative start counts from the end, and a negative length backwards from the start. */

@@ -2,15 +2,11 @@ package dev.readshape.sqlite;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.value.ClientValues;
-import dev.readshape.plan.value.Collation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.TypeRules;
-import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +44,7 @@ final class SqliteTypes extends TypeRules {
     private static final Pattern BLOB = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
     private static final Value ZERO = Value.of(0);
     private static final Value ONE = Value.of(1);
-    
+
     private static final double JULIAN_DAY_OF_1970 = 2_440_587.5;
 
     /** Times are compared as text, so one with another offset or separator can pass for this much later. */
@@ -156,8 +152,6 @@ final class SqliteTypes extends TypeRules {
         return SqliteValues.parse(text);
     }
 
-    
-
     @Override
     public ColumnType truthType() {
         return ANY;
@@ -194,8 +188,6 @@ final class SqliteTypes extends TypeRules {
     public boolean matchesPlainly(int character, boolean ignoresCase) {
         return character != 0;
     }
-
-    
 
     @Override
     public Value calculate(char operator, ColumnType type, Value a, Value b) {
@@ -290,8 +282,6 @@ final class SqliteTypes extends TypeRules {
             default -> number(text);
         };
     }
-
-    
 
     private static ColumnType type(ValueKind kind, Derivation derivation, boolean meantForNumbers) {
         String sql = kind == ValueKind.ANY_TEXT ? "TEXT" : kind == ValueKind.ANY_NUMERIC ? "NUMERIC" : "BLOB";

@@ -115,6 +115,12 @@ public final class Archive implements AutoCloseable {
         }
     }
 
+    /** The same for a part of a transaction. A restart may be sent it again, so only its keys are kept, until the next checkpoint. */
+    public void recordPart(List<ViewChanges> part, @Nullable Position end, int weightBytes) {
+        record(part.stream().map(ViewChanges::asMarks).toList(), end);
+        noteFetched(weightBytes);
+    }
+
     /** Records which shapes are held, and the position that they continue from. Needs the writers' lock. */
     public void recordShapes(@Nullable Position from) {
         position = from;
@@ -197,12 +203,19 @@ public final class Archive implements AutoCloseable {
         List<HeldView.Image> images = new ArrayList<>();
         List<Checkpoint.Content> parts = new ArrayList<>();
         Checkpoint checkpoint = memory.locked(() -> {
-            checkpointWanted.set(false);
-            fetchedBytes.set(0);
-            savedBytes = memory.groupBytes();
-            parts.addAll(ArchiveFormat.checkpoint(serial, position, memory, images));
-            return ledger.cut();
-        });
+                    if (memory.isHiding()) {
+                        return Optional.<Checkpoint>empty();
+                    }
+                    checkpointWanted.set(false);
+                    fetchedBytes.set(0);
+                    savedBytes = memory.groupBytes();
+                    parts.addAll(ArchiveFormat.checkpoint(serial, position, memory, images));
+                    return Optional.of(ledger.cut());
+                })
+                .orElse(null);
+        if (checkpoint == null) {
+            return;
+        }
         try {
             checkpoint.write(out -> {
                 for (Checkpoint.Content part : parts) {

@@ -98,7 +98,7 @@ public final class ChangeSubscription implements AutoCloseable {
         Outbox current = requireNonNull(outbox);
         Outbox.Changes changes = memory.locked(() -> {
             current.giveBack();
-            return current.take();
+            return memory.isHiding() ? new Outbox.Changes() : current.take();
         });
         if (!changes.isEmpty()) {
             (requireNonNull(shape).viewSet() instanceof Layout layout

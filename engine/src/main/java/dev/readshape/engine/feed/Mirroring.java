@@ -166,6 +166,7 @@ public final class Mirroring implements AutoCloseable {
         if (!(shapeState instanceof ShapeState.Held held)) {
             throw shapeState.unavailable();
         }
+
         Outbox current = attach(held.shape());
 
         problem = null;
@@ -209,14 +210,25 @@ public final class Mirroring implements AutoCloseable {
         });
     }
 
+    /** A change that is taken while readers cannot see it would be written as it was before. */
+    private Outbox.Changes take(Outbox current) {
+        while (true) {
+            Optional<Outbox.Changes> taken = memory.locked(() -> {
+                if (resyncWanted.getAndSet(false)) {
+                    current.addEverything();
+                }
+                return memory.isHiding() ? Optional.empty() : Optional.of(current.take());
+            });
+            if (taken.isPresent()) {
+                return taken.get();
+            }
+            parts.fetcher().awaitStream();
+        }
+    }
+
     /** Returns false, having written nothing, where everything must be copied. */
     private boolean writeChanges(HeldShape held, Outbox current, MirrorReader reader) {
-        Outbox.Changes changes = memory.locked(() -> {
-            if (resyncWanted.getAndSet(false)) {
-                current.addEverything();
-            }
-            return current.take();
-        });
+        Outbox.Changes changes = take(current);
         Optional<Set<Key>> keys = ChangedDocuments.documents(
                 held.layout(), parts.fetcher().snapshotReads(), changes, ChangedDocuments.MOST_DOCUMENTS);
         keys.ifPresent(changed -> {

@@ -83,6 +83,7 @@ public final class KeyScan {
         HeldView root = held.root();
         if (held.isRetired()
                 || !held.memory().isCaughtUp()
+                || held.memory().isHiding()
                 || root.mode() != HeldView.Mode.COMPLETE
                 || (load != null && !load.equals(root.load()))) {
             return Optional.empty();

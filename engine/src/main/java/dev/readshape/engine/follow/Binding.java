@@ -1,7 +1,5 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.sql.Strategy;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -23,6 +21,7 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Digest;
+import dev.readshape.sql.Strategy;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -108,22 +107,24 @@ public final class Binding {
         Map<String, ShapeState> shapeStates = new HashMap<>();
         broken.forEach((name, reason) -> shapeStates.put(name, new ShapeState.Broken(reason)));
         for (ViewSet layout : layouts) {
-    String name = layout.shape().name();
-    if (isPassed(layout)) {
-        shapeStates.put(name, new ShapeState.Passed(layout.unshared()));
-    } else {
-        fault(layout, inspection).ifPresent(fault -> shapeStates.put(name, new ShapeState.ReadThrough(layout.unshared(), fault)));
-    }
+            String name = layout.shape().name();
+            if (isPassed(layout)) {
+                shapeStates.put(name, new ShapeState.Passed(layout.unshared()));
+            } else {
+                fault(layout, inspection)
+                        .ifPresent(
+                                fault -> shapeStates.put(name, new ShapeState.ReadThrough(layout.unshared(), fault)));
+            }
         }
         held.forEach(shape -> shapeStates.put(shape.viewSet().shape().name(), new ShapeState.Held(shape)));
         return Map.copyOf(shapeStates);
     }
 
     private static boolean isPassed(ViewSet layout) {
-    return layout.shape().strategy() == Strategy.PASSED;
-}
+        return layout.shape().strategy() == Strategy.PASSED;
+    }
 
-/** Why capture cannot vouch for a shape, if it cannot. */
+    /** Why capture cannot vouch for a shape, if it cannot. */
     private static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());

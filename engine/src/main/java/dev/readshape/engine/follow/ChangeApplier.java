@@ -24,6 +24,11 @@ public final class ChangeApplier {
         this.snapshotReads = snapshotReads;
     }
 
+    /** Whether it is a part of a transaction, other than the last. */
+    static boolean isUnfinished(Transaction transaction) {
+        return !transaction.whole() && transaction.end() == null;
+    }
+
     /** How many changed rows have been applied. */
     public long changeCount() {
         return changes.sum();
@@ -33,7 +38,7 @@ public final class ChangeApplier {
         return transactions.sum();
     }
 
-    /** Readers see all of the batch or none. Returns the last position in it. */
+    /** Readers see all of the batch or none. A part of a transaction comes alone. Returns the last position in it. */
     @Nullable
     Position apply(List<Transaction> batch, ChangeRouter router) {
         Position last = null;
@@ -45,14 +50,27 @@ public final class ChangeApplier {
         }
         transactions.add(batch.size());
         Position end = last;
-        boolean betweenParts = !batch.get(batch.size() - 1).whole();
+        boolean betweenParts = end != null && !batch.get(batch.size() - 1).whole();
+        boolean continues = isUnfinished(batch.get(0));
         memory.runLocked(() -> {
             List<ViewChanges> routed = router.drain();
+            boolean isPart = continues || memory.isHiding();
             // The source still has these, so they may be served before the journal is synced.
-            archive.record(routed, end);
-            if (!routed.isEmpty() || betweenParts != memory.isBetweenParts()) {
+            if (isPart) {
+                archive.recordPart(routed, end, batch.get(0).weightBytes());
+            } else {
+                archive.record(routed, end);
+            }
+            if (!routed.isEmpty() || isPart || betweenParts != memory.isBetweenParts()) {
                 memory.write(() -> {
+                    if (continues) {
+                        memory.hideChanges(
+                                routed.stream().map(ViewChanges::held).toList());
+                    }
                     routed.forEach(changed -> changed.held().apply(changed));
+                    if (isPart && !continues) {
+                        memory.publish();
+                    }
                     memory.setBetweenParts(betweenParts);
                 });
             }

@@ -1,10 +1,9 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.model.BoundShape;
-
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.model.BoundShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Inspection;
@@ -19,18 +18,21 @@ public sealed interface ShapeState {
     record ReadThrough(ViewSet layout, Inspection.Fault fault) implements ShapeState {}
 
     /** From the source alone, because it reads something whose changes are in no stream. */
-record Passed(ViewSet layout) implements ShapeState {}
+    record Passed(ViewSet layout) implements ShapeState {}
 
-/** Not at all, because it no longer fits the schema. */
+    /** Not at all, because it no longer fits the schema. */
     record Broken(ReadshapeException reason) implements ShapeState {}
 
     /** Why a shape that is not held cannot be followed. */
     default ReadshapeException unavailable() {
         if (this instanceof Passed passed) {
-    BoundShape shape = passed.layout().shape();
-    return new ReadshapeException(ErrorCode.SOURCE_NOT_READY, "%s uses %s".formatted(shape.name(), shape.reason()), "read ordinary tables");
-}
-return this instanceof ReadThrough through
+            BoundShape shape = passed.layout().shape();
+            return new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    "%s uses %s".formatted(shape.name(), shape.reason()),
+                    "read ordinary tables");
+        }
+        return this instanceof ReadThrough through
                 ? new ReadshapeException(
                         ErrorCode.SOURCE_NOT_READY,
                         through.fault().reason(),
@@ -58,8 +60,8 @@ return this instanceof ReadThrough through
             throw broken.reason();
         }
         if (this instanceof Passed passed) {
-    return passed.layout();
-}
-return this instanceof Held held ? held.shape().viewSet() : ((ReadThrough) this).layout();
+            return passed.layout();
+        }
+        return this instanceof Held held ? held.shape().viewSet() : ((ReadThrough) this).layout();
     }
 }

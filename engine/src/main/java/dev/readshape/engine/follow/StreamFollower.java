@@ -37,6 +37,7 @@ final class StreamFollower implements AutoCloseable {
     private final long[] appliedIds = new long[REMEMBERED_IDS];
 
     private int queuedBytes;
+    private boolean inParts;
     private long reachedOffset = Long.MIN_VALUE;
     private volatile boolean ended;
     private volatile @Nullable Throwable failure;
@@ -138,8 +139,17 @@ final class StreamFollower implements AutoCloseable {
                 Waits.block(queue::wait);
             }
             for (int before = queuedBytes; !queue.isEmpty() && before - queuedBytes < BATCH_BYTES; ) {
-                batch.add(queue.element());
+                Transaction next = queue.element();
+                boolean isPart = inParts || ChangeApplier.isUnfinished(next);
+                if (isPart && !batch.isEmpty()) {
+                    break;
+                }
+                batch.add(next);
                 queuedBytes -= weight(queue.remove());
+                inParts = ChangeApplier.isUnfinished(next);
+                if (isPart) {
+                    break;
+                }
             }
             queue.notifyAll();
         }

@@ -358,6 +358,7 @@ public final class Supervisor implements AutoCloseable {
         if (current != null) {
             follower = null;
             current.close();
+            parts.memory().write(parts.memory()::discardHidden);
             parts.memory().runLocked(() -> position = parts.archive().position());
         }
     }

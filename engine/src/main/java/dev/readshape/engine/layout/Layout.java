@@ -1,9 +1,5 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.plan.catalog.Table;
-import dev.readshape.plan.source.Watch;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -21,7 +17,9 @@ import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.value.Key;
@@ -33,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +63,7 @@ public final class Layout extends ViewSet {
 
     private final List<Node> nodes;
     private final boolean needsWarming;
-private final List<Table> tables;
+    private final List<Table> tables;
 
     private final Map<View, Predicate<Delta>> concerns = new HashMap<>();
 
@@ -87,7 +86,13 @@ private final List<Table> tables;
             askForLoads();
         }
         setViews(compiler.views);
-tables = Stream.concat(Stream.of(shape.table()), views().stream().flatMap(view -> view.watches().stream()).map(Watch::table)).distinct().toList();
+        tables = Stream.concat(
+                        Stream.of(shape.table()),
+                        views().stream()
+                                .flatMap(view -> view.watches().stream())
+                                .map(Watch::table))
+                .distinct()
+                .toList();
         compiler.views.forEach((path, view) -> {
             if (view instanceof TableView table) {
                 concerns.merge(view, table.concerns((TableView) unshared.viewAt(path)), Predicate::or);
@@ -122,11 +127,11 @@ tables = Stream.concat(Stream.of(shape.table()), views().stream().flatMap(view -
     }
 
     @Override
-public List<Table> tables() {
-    return tables;
-}
+    public List<Table> tables() {
+        return tables;
+    }
 
-public boolean isList() {
+    public boolean isList() {
         return shape.kind() == ShapeKind.LIST;
     }
 

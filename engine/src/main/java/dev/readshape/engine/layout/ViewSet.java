@@ -1,7 +1,5 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.sql.Strategy;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.Delta;
@@ -11,6 +9,7 @@ import dev.readshape.engine.view.View;
 import dev.readshape.model.BoundShape;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.sql.Strategy;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -62,7 +61,11 @@ public abstract class ViewSet {
                         ? Stream.of(view, table.links())
                         : Stream.of(view))
                 .toArray(View[]::new);
-        watches = shape().strategy() == Strategy.PASSED ? List.of() : Watch.merge(views().stream().flatMap(view -> view.watches().stream()).toList());
+        watches = shape().strategy() == Strategy.PASSED
+                ? List.of()
+                : Watch.merge(views().stream()
+                        .flatMap(view -> view.watches().stream())
+                        .toList());
     }
 
     /** Each view once, in an order that does not depend on the other shapes. */

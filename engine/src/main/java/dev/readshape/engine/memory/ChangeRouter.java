@@ -41,7 +41,7 @@ public final class ChangeRouter {
         boolean take(Change change, Transaction transaction) {
             try {
                 if (change instanceof Change.Rows rows) {
-                    maker.make(rows, transaction.id(), transaction.whole(), deltas);
+                    maker.make(rows, transaction.id(), deltas);
                 } else if (change instanceof Change.Touched touched) {
                     maker.touch(touched.keys(), transaction.id(), deltas);
                 }
@@ -71,7 +71,8 @@ public final class ChangeRouter {
 
     public void add(Transaction transaction) {
         for (Change change : transaction.changes()) {
-            for (Route route : routesByTable.get(change.table())) {
+            for (Route route :
+                    change instanceof Change.Migration ? List.<Route>of() : routesByTable.get(change.table())) {
                 if (!route.take(change, transaction)) {
                     route.target().changes.resetAll();
                 }

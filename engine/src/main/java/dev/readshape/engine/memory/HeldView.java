@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,8 @@ public final class HeldView {
     private List<Residency> warming = List.of();
 
     private boolean freed;
+    /** Null unless a transaction has been applied to it in part. */
+    private @Nullable UndoLog undo;
 
     /**
      * Starts empty.
@@ -148,6 +151,30 @@ public final class HeldView {
         announce(changes);
     }
 
+    /** Hides from readers whatever is applied from now on, until {@link #publish}. */
+    public void hideChanges() {
+        undo = undo == null ? new UndoLog(memory.pages) : undo;
+    }
+
+    /** Shows all that was hidden. */
+    public void publish() {
+        if (undo != null) {
+            undo.abandon();
+            undo = null;
+            stamps.recordEverything(memory.nextStamp());
+        }
+    }
+
+    /** Starts over if it has hidden changes, which a new stream would bring a second time. */
+    public void discardHidden() {
+        if (undo != null) {
+            ViewChanges changes = new ViewChanges(this);
+            changes.resetAll();
+            apply(changes);
+            publish();
+        }
+    }
+
     public Mode mode() {
         return mode;
     }
@@ -162,7 +189,7 @@ public final class HeldView {
     }
 
     public long bytes() {
-        return store.bytes();
+        return store.bytes() + (undo == null ? 0 : undo.bytes());
     }
 
     /** Whether the budget has cost it any group. */
@@ -180,6 +207,11 @@ public final class HeldView {
 
     /** As {@link Groups#copy}, but the group may be in any state. It may race with a writer. */
     int copy(Buffer buffer, int keyFrom, boolean countsAsUse) {
+        UndoLog earlier = undo;
+        int saved = earlier == null ? Groups.MISSING : earlier.copy(buffer, keyFrom);
+        if (saved != Groups.MISSING) {
+            return saved;
+        }
         int group = store.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.popularity : null);
         return group == Groups.MISSING && mode == Mode.COMPLETE
                 ? buffer.put(Group.WHOLE).length() - 1
@@ -333,6 +365,10 @@ public final class HeldView {
 
     /** Tells whatever is derived from the groups. */
     void announce(ViewChanges changes) {
+        users.forEach(user -> user.outboxes().record(user.viewSet(), changes));
+        if (undo != null) {
+            return;
+        }
         long stamp = memory.nextStamp();
         // A change to a guarded root does not say which partitions it concerns.
         if (changes.reset || !changes.untraced.isEmpty() || (partitions != null && view.guardCells() >= 0)) {
@@ -341,9 +377,6 @@ public final class HeldView {
         stamps.record(stamp, partitions == null ? changes.groups.keySet() : Set.of(), size());
         if (partitions != null) {
             partitions.tell(stamp, changes);
-        }
-        for (HeldShape user : users) {
-            user.outboxes().record(user.viewSet(), changes);
         }
     }
 
@@ -366,6 +399,15 @@ public final class HeldView {
     }
 
     private void apply(Key key, List<Delta> deltas) {
+        if (undo != null && view.guardCells() < 0 && mode != Mode.LOADING) {
+            undo.save(
+                    key,
+                    () -> Optional.ofNullable(get(key))
+                            .orElse(
+                                    view instanceof RowsView rows && rows.takesNewKeys()
+                                            ? Group.of(Group.DEFERRED)
+                                            : null));
+        }
         if (view.guardCells() >= 0) {
             forget(key);
         } else if (mode == Mode.LOADING) {
@@ -412,6 +454,9 @@ public final class HeldView {
 
     /** Drops everything, and starts over. */
     private void reset() {
+        if (undo != null) {
+            undo.abandon();
+        }
         store.maps().forEach(PackedMap::close);
         store = GroupStore.of(view, memory.pages);
         mode = firstMode();
@@ -423,10 +468,14 @@ public final class HeldView {
     }
 
     boolean canEvict() {
-        return store.maps().stream().anyMatch(PackedMap::canSweep);
+        return (undo != null && undo.bytes() > 0) || store.maps().stream().anyMatch(PackedMap::canSweep);
     }
 
     void evict(long bytes) {
+        if (undo != null && undo.bytes() > 0) {
+            undo.abandon();
+            return;
+        }
         evicted = true;
         load.giveUp();
         mode = mode == Mode.LOADING ? mode : Mode.PARTIAL;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.store.PagePool;
 import java.time.Clock;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -46,6 +47,7 @@ public final class Memory {
     private volatile Runnable shrinkDerived = () -> {};
     private volatile boolean caughtUp;
     private volatile boolean betweenParts;
+    private volatile boolean hiding;
 
     public Memory(long budgetBytes, Clock clock) {
         this.budgetBytes = budgetBytes;
@@ -102,7 +104,31 @@ public final class Memory {
         return caughtUp;
     }
 
-    /** Says whether a transaction too large to hold has been applied only in part. Call it within a {@link #write}. */
+    /** Hides what is applied to these views from now on. Call it within a {@link #write}, and the next two too. */
+    public void hideChanges(Collection<HeldView> changing) {
+        hiding = true;
+        changing.forEach(HeldView::hideChanges);
+    }
+
+    /** Shows all that was hidden, at one moment. */
+    public void publish() {
+        hiding = false;
+        views.forEach(HeldView::publish);
+        shapes.forEach(shape -> shape.outboxes().wakeListeners());
+    }
+
+    /** For when the rest of a transaction will not come. */
+    public void discardHidden() {
+        views.forEach(HeldView::discardHidden);
+        publish();
+    }
+
+    /** Whether some views hold part of a transaction, which readers do not see. Nothing may be installed or saved meanwhile. */
+    public boolean isHiding() {
+        return hiding;
+    }
+
+    /** Says whether the keys that a stream has marked so far may be only some of a transaction's. Call it within a {@link #write}. */
     public void setBetweenParts(boolean between) {
         betweenParts = between;
     }

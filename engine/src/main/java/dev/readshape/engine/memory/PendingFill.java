@@ -38,7 +38,7 @@ public final class PendingFill implements AutoCloseable {
 
     /** Brings fetched groups up to the present, and drops those for which it cannot. Needs the writers' lock. */
     public void catchUp(FetchedGroups fetched) {
-        if (weightBytes > MOST_WEIGHT_BYTES || shape.isRetired()) {
+        if (weightBytes > MOST_WEIGHT_BYTES || shape.isRetired() || shape.memory.isHiding()) {
             shape.viewSet().views().forEach(view -> fetched.of(view).clear());
         }
         for (ViewChanges changes : log) {

@@ -49,6 +49,16 @@ public final class ViewChanges {
         reset = true;
     }
 
+    /** The same keys with unknown effects, which are right however often they are applied. */
+    public ViewChanges asMarks() {
+        ViewChanges marks = new ViewChanges(held);
+        marks.reset = reset;
+        marks.untraced.addAll(untraced);
+        List<Delta> unknown = List.of(Delta.unknown(Delta.UNSEEN));
+        groups.keySet().forEach(key -> marks.groups.put(key, unknown));
+        return marks;
+    }
+
     /** Transaction ids are left out: they matter only to fetches under way, and a restart has none. */
     public void writeTo(Output out) {
         out.writeBoolean(reset);

@@ -109,7 +109,7 @@ final class MemoryAnswers {
      * views, since evaluation has not found which groups it needs.
      */
     Optional<Ticket> beforeAskingSource(Key call, Consumer<Key> lacksGroups) {
-        if ( layout.clockUse() == Description.ClockUse.TIME) {
+        if (layout.clockUse() == Description.ClockUse.TIME) {
             return Optional.empty();
         }
         List<Ticket> ticket = new ArrayList<>();

@@ -11,7 +11,6 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.sql.Strategy;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -86,15 +86,14 @@ public final class DeltaMaker {
     /** Says only that the row's group has changed. */
     public void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
         Undecided.unless(feed.role() != TableFeed.Role.UNKEYED_BASE);
-Key key = key(row);
+        Key key = key(row);
         if (key != null) {
             // A snapshot that has the new link may lack far changes that were sent by the old one.
             deltas.accept(key, Delta.unknown(feed.role() == TableFeed.Role.LINKS ? Delta.UNSEEN : transactionId));
         }
     }
 
-    /** With {@code whole} false the change must not be applied yet, so its groups are only marked. */
-    public void make(Change.Rows change, long transactionId, boolean whole, BiConsumer<Key, Delta> deltas) {
+    public void make(Change.Rows change, long transactionId, BiConsumer<Key, Delta> deltas) {
         Row before = change.before();
         Row after = change.after();
         if (before != null && after != null && !readsGenerated && before.agrees(after, readCells)) {
@@ -102,7 +101,7 @@ Key key = key(row);
         }
         Row left = match(before) == Match.NO ? null : before;
         Row entered = match(after) == Match.NO ? null : after;
-        if (!incremental || !whole) {
+        if (!incremental) {
             touch(left, transactionId, deltas);
             touch(entered, transactionId, deltas);
             return;

@@ -1,14 +1,13 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.plan.catalog.Lineage;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Sql;
@@ -139,9 +138,13 @@ public final class Selection {
     Sql fromKeys(List<Key> keys) {
         Plan.SemiJoin join = through;
         if (join == null && isLookedUpKeyByKey()) {
-    return keys(keys).within(" FROM ", " JOIN LATERAL (SELECT * FROM %s t WHERE %s OFFSET 0) t ON true".formatted(table().sql(), condition()));
-}
-if (join == null) {
+            return keys(keys)
+                    .within(
+                            " FROM ",
+                            " JOIN LATERAL (SELECT * FROM %s t WHERE %s OFFSET 0) t ON true"
+                                    .formatted(table().sql(), condition()));
+        }
+        if (join == null) {
             return keys(keys).within(" FROM ", " JOIN %s t ON %s".formatted(table().sql(), condition()));
         }
         return farRows(
@@ -211,14 +214,18 @@ if (join == null) {
     }
 
     /** A join would have the source work out all of a view that groups its rows. */
-private boolean isLookedUpKeyByKey() {
-    Lineage lineage = table().lineage();
-    List<Lineage.Base> keyed = lineage == null ? List.of() : lineage.bases().stream().filter(base -> base.key() != null).toList();
-    return dialect.hasLateralJoins() && !keyed.isEmpty()
-        && keyed.stream().allMatch(base -> requireNonNull(base.key()).stream().anyMatch(base.table()::isIndexed));
-}
+    private boolean isLookedUpKeyByKey() {
+        Lineage lineage = table().lineage();
+        List<Lineage.Base> keyed = lineage == null
+                ? List.of()
+                : lineage.bases().stream().filter(base -> base.key() != null).toList();
+        return dialect.hasLateralJoins()
+                && !keyed.isEmpty()
+                && keyed.stream()
+                        .allMatch(base -> requireNonNull(base.key()).stream().anyMatch(base.table()::isIndexed));
+    }
 
-private static String words(Expr part) {
+    private static String words(Expr part) {
         return part instanceof Expr.Fragment fragment
                 ? fragment.sql(column -> column.columns().get(0).name())
                 : part.columns().get(0).name();

@@ -36,11 +36,11 @@ public record TableFeed(
         LINKS,
         /** Its rows' key is only the {@linkplain View#guardCells guard} of the groups. */
         GUARD,
-/** The view's rows are made of its rows, in the source. Their key says which group has changed. */
-BASE,
-/** The same, but any group may have changed. */
-UNKEYED_BASE
-}
+        /** The view's rows are made of its rows, in the source. Their key says which group has changed. */
+        BASE,
+        /** The same, but any group may have changed. */
+        UNKEYED_BASE
+    }
 
     public Watch watch() {
         return Watch.of(

@@ -1,13 +1,12 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.plan.catalog.Lineage;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.SnapshotRead;
@@ -171,11 +170,15 @@ public abstract class TableView extends View {
                         super.definition(),
                         deltaCells().stream().map(selection::sql).toList(),
                         facts,
-                        loadedWhole, expiresWith) + Optional.ofNullable(selection.table().lineage()).map(Lineage::definition).orElse("");
-}
+                        loadedWhole,
+                        expiresWith)
+                + Optional.ofNullable(selection.table().lineage())
+                        .map(Lineage::definition)
+                        .orElse("");
+    }
 
-/**
- * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
+    /**
+     * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
      * the source knows can be slow, fail or be redefined, so it stays with those who wrote it.
      */
     @Override
@@ -208,10 +211,10 @@ public abstract class TableView extends View {
     @Override
     public List<TableFeed> feeds() {
         Table table = selection.table();
-if (table.lineage() != null) {
-    return table.lineage().bases().stream().map(this::feed).toList();
-}
-List<Column> matched = selection.matchedColumns();
+        if (table.lineage() != null) {
+            return table.lineage().bases().stream().map(this::feed).toList();
+        }
+        List<Column> matched = selection.matchedColumns();
         Plan.SemiJoin through = selection.through;
         if (through == null) {
             return List.of(
@@ -298,7 +301,8 @@ List<Column> matched = selection.matchedColumns();
     /** A column as an input, or a fragment over its arguments; null unless the stream's rows are enough to work it out. */
     @Nullable
     Expr formula(Expr expression) {
-        if (!dialect.streamsRows() || selection.table().lineage() != null
+        if (!dialect.streamsRows()
+                || selection.table().lineage() != null
                 || !expression.find(Expr.OuterRef.class).isEmpty()
                 || expression.columns().stream()
                         .anyMatch(column -> column.generated() || column.type().kind() == ValueKind.OPAQUE)) {
@@ -324,13 +328,13 @@ List<Column> matched = selection.matchedColumns();
     }
 
     private TableFeed feed(Lineage.Base base) {
-    List<Column> key = base.key();
-    return key != null && isEnumerable()
-        ? new TableFeed(TableFeed.Role.BASE, base.table(), key, selection.forms, base.reads())
-        : new TableFeed(TableFeed.Role.UNKEYED_BASE, base.table(), List.of(), List.of(), base.reads());
-}
+        List<Column> key = base.key();
+        return key != null && isEnumerable()
+                ? new TableFeed(TableFeed.Role.BASE, base.table(), key, selection.forms, base.reads())
+                : new TableFeed(TableFeed.Role.UNKEYED_BASE, base.table(), List.of(), List.of(), base.reads());
+    }
 
-private TableFeed guard(Table table, List<Column> key, List<Column> reads) {
+    private TableFeed guard(Table table, List<Column> key, List<Column> reads) {
         return new TableFeed(TableFeed.Role.GUARD, table, key, selection.forms.subList(0, key.size()), reads);
     }
 }

@@ -82,7 +82,8 @@ final class ModelParser {
     }
 
     private ShapeSpec list(Text name, Mapping options) {
-        options.allowOnly(problems, "from", "partition", "key", "where", "order", "keep", "load", "fields", ROW_SECURITY);
+        options.allowOnly(
+                problems, "from", "partition", "key", "where", "order", "keep", "load", "fields", ROW_SECURITY);
         return shape(ShapeKind.LIST, name, options, "partition");
     }
 
@@ -94,7 +95,7 @@ final class ModelParser {
                 .fields(options.require("fields", "list the columns to serve under `fields`")));
         Optional<List<Text>> key = own.attempt(() -> options.findTexts(keyOption));
         Optional<List<Text>> rowKey = own.attempt(() -> kind == ShapeKind.LIST ? options.findTexts("key") : List.of());
-Optional<Text> where = option(options, "where", text -> text);
+        Optional<Text> where = option(options, "where", text -> text);
         Optional<List<SortSpec>> order = problems.attempt(() -> FieldParser.order(options));
         Optional<ShapeSpec.KeepSpec> keep = option(options, "keep", ModelParser::keep);
         boolean onDemand = loadsOnDemand(options);
@@ -105,7 +106,8 @@ Optional<Text> where = option(options, "where", text -> text);
                 kind,
                 name,
                 table.orElseThrow(),
-                key.orElseThrow(), rowKey.orElseThrow(),
+                key.orElseThrow(),
+                rowKey.orElseThrow(),
                 where.orElse(null),
                 order.orElse(List.of()),
                 keep.orElse(null),

@@ -1,8 +1,8 @@
 package dev.readshape.plan.catalog;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the rows of a relation come from, where its own changes are in no stream.

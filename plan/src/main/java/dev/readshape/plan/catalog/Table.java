@@ -24,18 +24,36 @@ public record Table(
         List<List<Column>> indexes,
         List<ForeignKey> foreignKeys,
         @Nullable Column rowId,
-        @Nullable String unsupported, @Nullable Lineage lineage) {
-/** A table as the catalog has it. */
-public Table(TableName name, boolean onSearchPath, List<Column> columns, List<Column> primaryKey, List<List<Column>> uniqueKeys,
-   List<List<Column>> indexes, List<ForeignKey> foreignKeys, @Nullable Column rowId, @Nullable String unsupported) {
-   this(name, onSearchPath, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, null);
-}
+        @Nullable String unsupported,
+        @Nullable Lineage lineage) {
+    /** A table as the catalog has it. */
+    public Table(
+            TableName name,
+            boolean onSearchPath,
+            List<Column> columns,
+            List<Column> primaryKey,
+            List<List<Column>> uniqueKeys,
+            List<List<Column>> indexes,
+            List<ForeignKey> foreignKeys,
+            @Nullable Column rowId,
+            @Nullable String unsupported) {
+        this(name, onSearchPath, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, null);
+    }
 
-/** The same with a lineage, and with a key that the user vouches for, if any is given. */
-public Table with(Lineage traced, List<Column> typed, List<Column> key) {
-    return new Table(name, onSearchPath, typed, key.isEmpty() ? primaryKey : key,
-        key.isEmpty() ? uniqueKeys : List.of(key), indexes, foreignKeys, rowId, unsupported, traced);
-}
+    /** The same with a lineage, and with a key that the user vouches for, if any is given. */
+    public Table with(Lineage traced, List<Column> typed, List<Column> key) {
+        return new Table(
+                name,
+                onSearchPath,
+                typed,
+                key.isEmpty() ? primaryKey : key,
+                key.isEmpty() ? uniqueKeys : List.of(key),
+                indexes,
+                foreignKeys,
+                rowId,
+                unsupported,
+                traced);
+    }
 
     public String sql() {
         return name.sql();

@@ -1,6 +1,7 @@
 package dev.readshape.plan.source;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,14 @@ public interface Capture {
 
     /** Checks that capture can be trusted. It is quick, and waits for no lock. */
     Inspection inspect(List<Watch> watches);
+
+    /**
+     * Text that changes with whatever could change an answer, and comes through the stream neither as rows nor as a {@link
+     * Change.Migration} or a gap. It costs far less than an inspection. Empty where migrations do not come through the stream.
+     */
+    default Optional<String> unannouncedStamp() {
+        return Optional.empty();
+    }
 
     /**
      * Restores what {@link #setup} made and a migration has since broken, and returns the statements that did so. It

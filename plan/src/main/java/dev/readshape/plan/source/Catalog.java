@@ -1,7 +1,5 @@
 package dev.readshape.plan.source;
 
-import java.util.Set;
-
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
@@ -11,6 +9,7 @@ import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A database's tables at one moment, and its judgement of SQL fragments. */
@@ -54,10 +53,10 @@ public interface Catalog {
     /** Has the database check a query. It throws a {@link Statement.Refusal} with the database's own message. */
     Description describe(Statement statement);
 
-/** The names that some SQL calls for which the user has a function that could hide a built-in one. */
-default Set<String> ownFunctions(List<Token> tokens) {
-    return Set.of();
-}
+    /** The names that some SQL calls for which the user has a function that could hide a built-in one. */
+    default Set<String> ownFunctions(List<Token> tokens) {
+        return Set.of();
+    }
 
     Semantics semantics();
 

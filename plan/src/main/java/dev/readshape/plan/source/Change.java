@@ -15,4 +15,13 @@ public sealed interface Change {
 
     /** Any row may have changed, as after {@code TRUNCATE}. */
     record Unknown(int table) implements Change {}
+
+    /** The transaction has changed the catalog, perhaps in a way that matters. Only some streams say so. */
+    record Migration() implements Change {
+        /** It has none. */
+        @Override
+        public int table() {
+            return -1;
+        }
+    }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A committed transaction, or a part of one too large to hold.
  *
- * @param whole false for every part of a split transaction
+ * @param whole false unless it ends at a commit
  * @param end null where the stream cannot resume from here
  * @param weightBytes roughly how much of the heap it takes
  */

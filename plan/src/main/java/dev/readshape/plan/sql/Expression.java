@@ -1,10 +1,8 @@
 package dev.readshape.plan.sql;
 
-import org.jspecify.annotations.Nullable;
-import dev.readshape.plan.Expr;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.ColumnType;
 import java.util.ArrayList;
@@ -12,13 +10,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An SQL fragment that the database has accepted, and whose value depends on its references alone.
  *
  * @param formula the same over its {@link #references} as inputs; null where only the database can work it out
  */
-public record Expression(List<Token> tokens, ColumnType type, @Nullable Expr formula) {
+public record Expression(
+        List<Token> tokens, ColumnType type, @Nullable Expr formula) {
     /** The expression that is just this column. */
     public static Expression of(Column column) {
         return new Expression(List.of(new Token.Own(column)), column.type(), new Expr.Input(0, column.type()));
@@ -49,9 +49,9 @@ public record Expression(List<Token> tokens, ColumnType type, @Nullable Expr for
     }
 
     /** Each reference once, in order of appearance. */
-public List<Token.Reference> references() {
-    return only(Token.Reference.class).toList();
-}
+    public List<Token.Reference> references() {
+        return only(Token.Reference.class).toList();
+    }
 
     public List<Column> ownColumns() {
         return only(Token.Own.class).map(Token.Own::column).toList();

@@ -1,7 +1,6 @@
 package dev.readshape.plan.value;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -66,8 +65,6 @@ public class TypeRules {
         return Value.of(new BigDecimal(literal));
     }
 
-    
-
     public ColumnType truthType() {
         return ColumnType.BOOLEAN;
     }
@@ -129,8 +126,6 @@ public class TypeRules {
         }
         throw new Undecided();
     }
-
-    
 
     /** Whether integers whose sizes add up to this much have their exact sum, in any order. */
     public boolean sumsExactly(double sizes) {

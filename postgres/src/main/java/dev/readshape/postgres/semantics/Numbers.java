@@ -124,16 +124,16 @@ final class Numbers {
     }
 
     private static Expr abs(Call call) {
-    ColumnType type = call.type(0);
-    call.require(Types.NUMBERS.contains(type));
-    return call.strict(type, call.arguments(), values -> {
-        Value size = Value.of(values[0].requireFinite().asDecimal().abs());
-        Undecided.unless(type.canHold(size));
-        return size;
-    });
-}
+        ColumnType type = call.type(0);
+        call.require(Types.NUMBERS.contains(type));
+        return call.strict(type, call.arguments(), values -> {
+            Value size = Value.of(values[0].requireFinite().asDecimal().abs());
+            Undecided.unless(type.canHold(size));
+            return size;
+        });
+    }
 
-private Expr exact(Expr operand, ColumnType type) {
+    private Expr exact(Expr operand, ColumnType type) {
         return Types.isUnknown(operand) ? conversions.convert(operand, type) : operand;
     }
 

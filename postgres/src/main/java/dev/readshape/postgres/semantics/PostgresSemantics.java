@@ -1,7 +1,5 @@
 package dev.readshape.postgres.semantics;
 
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.plan.Aggregator;
@@ -18,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each construct to the family of functions that its name or its operands' types belong to. */
@@ -107,17 +106,26 @@ public final class PostgresSemantics implements Semantics {
     }
 
     /** Items that read no column first take the type that they all have in common, which must make no difference. */
-@Override
-public List<Expr> compareListed(Expr left, List<Expr> items) {
-    List<ValueKind> kinds = Stream.concat(Stream.of(left), items.stream()).filter(value -> !Types.isUnknown(value))
-        .map(value -> value.type().kind()).distinct().toList();
-    Unsupported.unless(items.size() < 2 || kinds.size() < 2 || kinds.stream().allMatch(ValueKind::isExactNumber)
-            || (left.type().equals(Types.DOUBLE) && items.stream().noneMatch(item -> item.type().equals(Types.REAL))),
-        "IN over values of several types");
-    return items.stream().<Expr>map(item -> compare(Expr.Comparison.Operator.EQUAL, left, item)).toList();
-}
+    @Override
+    public List<Expr> compareListed(Expr left, List<Expr> items) {
+        List<ValueKind> kinds = Stream.concat(Stream.of(left), items.stream())
+                .filter(value -> !Types.isUnknown(value))
+                .map(value -> value.type().kind())
+                .distinct()
+                .toList();
+        Unsupported.unless(
+                items.size() < 2
+                        || kinds.size() < 2
+                        || kinds.stream().allMatch(ValueKind::isExactNumber)
+                        || (left.type().equals(Types.DOUBLE)
+                                && items.stream().noneMatch(item -> item.type().equals(Types.REAL))),
+                "IN over values of several types");
+        return items.stream()
+                .<Expr>map(item -> compare(Expr.Comparison.Operator.EQUAL, left, item))
+                .toList();
+    }
 
-@Override
+    @Override
     public Expr typed(Expr expr) {
         return conversions.typed(expr);
     }

@@ -106,7 +106,8 @@ public final class Metrics {
                 "1, under the query's present strategy.",
                 shapes.stream()
                         .filter(shape -> shape.strategy() != null)
-                        .collect(Collectors.toMap(shape -> Labels.of("shape", shape.name(), "strategy", shape.strategy()), shape -> 1)));
+                        .collect(Collectors.toMap(
+                                shape -> Labels.of("shape", shape.name(), "strategy", shape.strategy()), shape -> 1)));
         gauge("shape_complete", "Whether all of it is in memory.", each(shapes, shape -> bit(shape.complete())));
         gauge("shape_needs_setup", "Whether setup must run again.", each(shapes, shape -> bit(shape.needsSetup())));
         gauge("shape_keys", "Keys in memory.", each(shapes, Status.ShapeStatus::keys));

@@ -1,20 +1,19 @@
 package dev.readshape.tests.scripted;
 
-import dev.readshape.postgres.semantics.PostgresSemantics;
-import dev.readshape.plan.Unsupported;
-import dev.readshape.postgres.semantics.CaseMapping;
-import dev.readshape.plan.source.Description;
 import dev.readshape.plan.Semantics;
-import dev.readshape.postgres.semantics.Environment;
-import dev.readshape.plan.sql.Statement;
-
+import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.ForeignKey;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Description;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.postgres.semantics.CaseMapping;
+import dev.readshape.postgres.semantics.Environment;
+import dev.readshape.postgres.semantics.PostgresSemantics;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -56,41 +55,41 @@ final class Schema implements Catalog {
     }
 
     @Override
-public Description describe(Statement statement) {
-    throw new UnsupportedOperationException("the scripted source runs no SQL");
-}
+    public Description describe(Statement statement) {
+        throw new UnsupportedOperationException("the scripted source runs no SQL");
+    }
 
-@Override
-public Semantics semantics() {
-    return new PostgresSemantics(new Environment() {
-        @Override
-        public ColumnType textType() {
-            return ColumnType.TEXT;
-        }
+    @Override
+    public Semantics semantics() {
+        return new PostgresSemantics(new Environment() {
+            @Override
+            public ColumnType textType() {
+                return ColumnType.TEXT;
+            }
 
-        @Override
-        public boolean isUnicode() {
-            return true;
-        }
+            @Override
+            public boolean isUnicode() {
+                return true;
+            }
 
-        @Override
-        public List<ColumnType> enums() {
-            return List.of();
-        }
+            @Override
+            public List<ColumnType> enums() {
+                return List.of();
+            }
 
-        @Override
-        public CaseMapping caseMapping(ColumnType type) {
-            throw new Unsupported("the case of text");
-        }
+            @Override
+            public CaseMapping caseMapping(ColumnType type) {
+                throw new Unsupported("the case of text");
+            }
 
-        @Override
-        public List<Overload> overloads() {
-            return List.of();
-        }
-    });
-}
+            @Override
+            public List<Overload> overloads() {
+                return List.of();
+            }
+        });
+    }
 
-@Override
+    @Override
     public boolean bracketsQuoteNames() {
         return false;
     }

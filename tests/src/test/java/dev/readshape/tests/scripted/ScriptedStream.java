@@ -71,7 +71,7 @@ final class ScriptedStream implements ChangeStream {
         return new Transaction(
                 entry.id(),
                 changes,
-                entry.whole(),
+                entry.last(),
                 entry.last() ? new Position(delivered, 0) : null,
                 changes.size() * Transaction.CHANGE_OVERHEAD_BYTES);
     }

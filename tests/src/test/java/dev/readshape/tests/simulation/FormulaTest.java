@@ -1,12 +1,9 @@
 package dev.readshape.tests.simulation;
 
-import java.util.Optional;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.model.ExpressionBinder;
-import dev.readshape.model.ShapePlanner;
 import dev.readshape.model.error.Location;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.Expr;
@@ -27,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;

@@ -1,26 +1,28 @@
 package dev.readshape.tests.simulation;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.readshape.plan.catalog.Names;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import dev.readshape.plan.catalog.Names;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 
 /** Draws typed expressions in PostgreSQL's SQL, over a table of awkward values. */
 final class PostgresForms {
     private static final Pattern HOLE = Pattern.compile("\\{([a-z]{3,})}");
 
-    private static final String TEXTS = "|a|ab|AB|b| ab |a,b,,c|,|a%|a_b|a\\b|I|İi|Straße|ΟΔΟΣ ά|Émile|ǅ|日本語|😀b|\"q\"|NULL|e\u0301";
+    private static final String TEXTS =
+            "|a|ab|AB|b| ab |a,b,,c|,|a%|a_b|a\\b|I|İi|Straße|ΟΔΟΣ ά|Émile|ǅ|日本語|😀b|\"q\"|NULL|e\u0301";
     private static final String JSON = """
             null|1|1.50|1e2|"a"|true|[]|{}|[1, 2.0, "a", null]|[[1], {"a": 1}]|{"b": true, "a": 1}|{"a": 2.5, "a": 1.00, "bb": [1]}|\
             {"a": {"a": "x\\ny, z", "0": null}, "é": -0.0}|{"b": ["a", {"b": false}]}|["a", "b"]""";
@@ -64,7 +66,9 @@ final class PostgresForms {
             Map.entry("bool", "flag"),
             Map.entry("date", "dated|dated|DATE '2024-03-01'"),
             Map.entry("time", "stamp|zoned|{date}"),
-            Map.entry("interval", "span|span|interval '1 s'|interval '1 month'|'2 weeks 3 hours'::interval|INTERVAL '7' DAY"),
+            Map.entry(
+                    "interval",
+                    "span|span|interval '1 s'|interval '1 month'|'2 weeks 3 hours'::interval|INTERVAL '7' DAY"),
             Map.entry("jsonb", "document|document|'{\"b\": [\"a\"]}'::jsonb"),
             Map.entry("json", "loose"),
             Map.entry("key", "'a'|'b'|'0'|plain"),
@@ -85,11 +89,14 @@ final class PostgresForms {
 
     PostgresForms(Dice dice) {
         this.dice = dice;
-        try (InputStream in = requireNonNull(PostgresForms.class.getResourceAsStream("/semantics/postgres-forms.txt"))) {
-            new String(in.readAllBytes(), UTF_8).lines()
+        try (InputStream in =
+                requireNonNull(PostgresForms.class.getResourceAsStream("/semantics/postgres-forms.txt"))) {
+            new String(in.readAllBytes(), UTF_8)
+                    .lines()
                     .filter(line -> !line.startsWith("#"))
                     .map(line -> line.split(": ", 2))
-                    .forEach(line -> forms.computeIfAbsent(line[0], sort -> new ArrayList<>()).add(line[1]));
+                    .forEach(line -> forms.computeIfAbsent(line[0], sort -> new ArrayList<>())
+                            .add(line[1]));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -97,14 +104,18 @@ final class PostgresForms {
 
     /** The script that makes the table {@code sample}. */
     static String table(Dice dice, int rows) {
-        List<List<String>> columns = COLUMNS.stream().map(PostgresForms::choices).toList();
-        return "CREATE TYPE feeling AS ENUM ('sad', 'glad', 'wild'); CREATE TABLE sample(id integer, %s); INSERT INTO sample VALUES %s".formatted(
-                columns.stream().map(column -> column.get(0)).collect(joining(", ")),
-                IntStream.range(0, rows)
-                        .mapToObj(id -> columns.stream()
-                                .map(column -> dice.oneIn(12) ? "NULL" : Names.literal(dice.pick(column.subList(1, column.size()))))
-                                .collect(joining(", ", "(" + id + ", ", ")")))
-                        .collect(joining(", ")));
+        List<List<String>> columns =
+                COLUMNS.stream().map(PostgresForms::choices).toList();
+        return "CREATE TYPE feeling AS ENUM ('sad', 'glad', 'wild'); CREATE TABLE sample(id integer, %s); INSERT INTO sample VALUES %s"
+                .formatted(
+                        columns.stream().map(column -> column.get(0)).collect(joining(", ")),
+                        IntStream.range(0, rows)
+                                .mapToObj(id -> columns.stream()
+                                        .map(column -> dice.oneIn(12)
+                                                ? "NULL"
+                                                : Names.literal(dice.pick(column.subList(1, column.size()))))
+                                        .collect(joining(", ", "(" + id + ", ", ")")))
+                                .collect(joining(", ")));
     }
 
     List<String> all() {
@@ -115,9 +126,10 @@ final class PostgresForms {
     String draw(String form, int depth) {
         return HOLE.matcher(form).replaceAll(hole -> {
             List<String> ways = forms.get(hole.group(1));
-            return Matcher.quoteReplacement(ways != null && depth > 0 && dice.oneIn(2)
-                    ? "(" + draw(dice.pick(ways), depth - 1) + ")"
-                    : draw(dice.pick(choices(requireNonNull(LEAVES.get(hole.group(1))))), depth));
+            return Matcher.quoteReplacement(
+                    ways != null && depth > 0 && dice.oneIn(2)
+                            ? "(" + draw(dice.pick(ways), depth - 1) + ")"
+                            : draw(dice.pick(choices(requireNonNull(LEAVES.get(hole.group(1))))), depth));
         });
     }
 

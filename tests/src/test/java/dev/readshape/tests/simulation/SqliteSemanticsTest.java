@@ -1,38 +1,33 @@
 package dev.readshape.tests.simulation;
 
-import java.util.Optional;
-
-import dev.readshape.plan.source.Catalog;
-import dev.readshape.testkit.Database;
-import dev.readshape.tests.support.EngineFixture;
-import dev.readshape.plan.sql.Expression;
-import dev.readshape.model.ExpressionBinder;
-import dev.readshape.sql.Formulas;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.readshape.model.error.Location;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
-
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.model.ExpressionBinder;
+import dev.readshape.model.error.Location;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.sql.Expression;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each of SQLite's operators and functions, over awkward values of every affinity and collation. Memory may leave a result undecided, but never gives another. */
 class SqliteSemanticsTest {
     private static final int ROWS = 40;
     private static final int DRAWS = 6;
 
-    private static final List<String> DECLARATIONS =
-            List.of("integer", "real", "numeric", "text", "text COLLATE NOCASE", "text COLLATE RTRIM", "", "COLLATE NOCASE");
+    private static final List<String> DECLARATIONS = List.of(
+            "integer", "real", "numeric", "text", "text COLLATE NOCASE", "text COLLATE RTRIM", "", "COLLATE NOCASE");
 
     /** Literals by the letter that stands for them in a form. Each letter also has a column of each declaration. */
     private static final Map<Character, List<String>> VALUES = new TreeMap<>(Map.of(
@@ -88,14 +83,17 @@ class SqliteSemanticsTest {
                 EngineFixture fixture = new EngineFixture(database, "")) {
             database.execute(table(dice));
             Catalog catalog = fixture.source().catalog();
-            ExpressionBinder binder = new ExpressionBinder(catalog, catalog.tables().get(0), null, Map.of());
+            ExpressionBinder binder =
+                    new ExpressionBinder(catalog, catalog.tables().get(0), null, Map.of());
             int total = 0;
             for (String form : FORMS) {
                 int decided = 0;
                 // A draw may well have a constant that leaves every row undecided.
                 for (int draw = 0; draw < DRAWS || (decided == 0 && draw < 10 * DRAWS); draw++) {
                     Expression expression = binder.value(new Text(fill(form, dice, 2), new Location("", 1), true));
-                    decided += Optional.ofNullable(expression.formula()).map(formula -> FormulaTest.compare(fixture.source(), formula, expression)).orElse(0);
+                    decided += Optional.ofNullable(expression.formula())
+                            .map(formula -> FormulaTest.compare(fixture.source(), formula, expression))
+                            .orElse(0);
                 }
                 assertThat(decided).as(form).isPositive();
                 total += decided;
@@ -111,13 +109,18 @@ class SqliteSemanticsTest {
                 return Matcher.quoteReplacement("(" + fill(dice.pick(FORMS), dice, depth - 1) + ")");
             }
             char kind = letter == 'E' ? 'V' : letter;
-            return Matcher.quoteReplacement(dice.oneIn(4) ? "(" + dice.pick(values(kind)) + ")" : column(kind, dice.between(0, DECLARATIONS.size() - 1)));
+            return Matcher.quoteReplacement(
+                    dice.oneIn(4)
+                            ? "(" + dice.pick(values(kind)) + ")"
+                            : column(kind, dice.between(0, DECLARATIONS.size() - 1)));
         });
     }
 
     private static String table(Dice dice) {
         StringBuilder columns = new StringBuilder("id integer");
-        List<StringBuilder> rows = IntStream.range(0, ROWS).mapToObj(id -> new StringBuilder().append(id)).toList();
+        List<StringBuilder> rows = IntStream.range(0, ROWS)
+                .mapToObj(id -> new StringBuilder().append(id))
+                .toList();
         for (char kind : VALUES.keySet()) {
             for (int i = 0; i < DECLARATIONS.size(); i++) {
                 columns.append(", %s %s".formatted(column(kind, i), DECLARATIONS.get(i)));

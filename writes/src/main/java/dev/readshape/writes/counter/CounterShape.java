@@ -1,10 +1,5 @@
 package dev.readshape.writes.counter;
 
-import dev.readshape.plan.value.Value;
-import dev.readshape.plan.Expr;
-
-import dev.readshape.sql.Formulas;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.readshape.model.Field;
@@ -13,6 +8,7 @@ import dev.readshape.model.Relation;
 import dev.readshape.model.Shape;
 import dev.readshape.model.SortKey;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.catalog.Table;
@@ -21,6 +17,7 @@ import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -83,10 +80,14 @@ final class CounterShape {
         Column sequence = column.apply("sequence");
         ColumnType truth = sequence.type().rules().truthType();
         ColumnType text = column.apply("counter").type();
-Expr formula = new Expr.Junction(true, List.of(
-    new Expr.Comparison(Expr.Comparison.Operator.EQUAL, new Expr.Input(0, text), Value.of(instance)),
-    new Expr.Comparison(Expr.Comparison.Operator.EQUAL, new Expr.Input(1, text), Value.of(counter.name()))));
-List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
+        Expr formula = new Expr.Junction(
+                true,
+                List.of(
+                        new Expr.Comparison(
+                                Expr.Comparison.Operator.EQUAL, new Expr.Input(0, text), Value.of(instance)),
+                        new Expr.Comparison(
+                                Expr.Comparison.Operator.EQUAL, new Expr.Input(1, text), Value.of(counter.name()))));
+        List<SortKey> order = new ArrayList<>(List.of(new SortKey(sequence, true, false)));
         flushes.primaryKey().forEach(part -> order.add(new SortKey(part, false, false)));
         return new Field.Nested(
                 "flush",
