@@ -97,7 +97,12 @@ public final class Readshape implements AutoCloseable {
         Waits.result(engine().sync());
     }
 
-    /** What {@code /ready} says of a server. Reads are right before the first load is done, but slower. */
+    /** The same for one transaction, by the id that {@code pg_current_xact_id()} gave it. Once that has been seen, it costs nothing. */
+public void sync(long transactionId) {
+    Waits.result(engine().sync(transactionId));
+}
+
+/** What {@code /ready} says of a server. Reads are right before the first load is done, but slower. */
     public boolean isReady() {
         return engine().isReady();
     }

@@ -167,18 +167,23 @@ public final class Engine implements AutoCloseable {
 
     /** Completes once every commit that finished before this call is being served, migrations included. */
     public CompletableFuture<Boolean> sync() {
-        CompletableFuture<Boolean> synced = syncShapes();
-        for (Feature feature : features) {
-            synced = synced.thenCompose(done -> feature.sync());
-        }
-        return synced;
-    }
+        return withFeatures(syncShapes());
+}
 
-    /** As {@link #sync}, for documents and lists alone: it does not wait for search. */
-    public CompletableFuture<Boolean> syncShapes() {
-        CompletableFuture<Boolean> passed = core.commitFence.pass();
-        return core.supervisor.check().thenCompose(checked -> passed);
-    }
+/** As {@link #sync}, for documents, lists and queries alone: it does not wait for search. */
+public CompletableFuture<Boolean> syncShapes() {
+    return core.freshness.sync();
+}
+
+/** As {@link #sync}, for one transaction, by the id that {@code pg_current_xact_id()} gives. */
+public CompletableFuture<Boolean> sync(long transactionId) {
+    return withFeatures(syncShapes(transactionId));
+}
+
+/** As {@link #syncShapes}, for one transaction. It costs the source nothing once that has been seen. */
+public CompletableFuture<Boolean> syncShapes(long transactionId) {
+    return core.freshness.after(transactionId);
+}
 
     /** As {@link DocumentShape#mirror}. */
     public Mirroring mirror(String name, String shape, Mirror mirror) {
@@ -335,7 +340,15 @@ public final class Engine implements AutoCloseable {
         return results.stream().map(Verification::explained).toList();
     }
 
-    private boolean hasLoaded() {
+    private CompletableFuture<Boolean> withFeatures(CompletableFuture<Boolean> shapes) {
+    CompletableFuture<Boolean> synced = shapes;
+    for (Feature feature : features) {
+        synced = synced.thenCompose(done -> feature.sync());
+    }
+    return synced;
+}
+
+private boolean hasLoaded() {
         ShapeStates states = core.supervisor.states();
         if (!loadedOnce
                 && states.haveLoaded(states.served())

@@ -1,5 +1,7 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.follow.Freshness;
+
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.Loader;
@@ -43,7 +45,8 @@ final class EngineParts implements AutoCloseable {
     final CommitFence commitFence = new CommitFence();
     final ChangeApplier applier;
     final Supervisor supervisor;
-    final Fetcher fetcher;
+    final Freshness freshness;
+final Fetcher fetcher;
     final Misses misses;
     final Rebuilder rebuilder;
     final QueryParts queries;
@@ -84,7 +87,8 @@ final class EngineParts implements AutoCloseable {
                 applier,
                 commitFence);
         supervisor = new Supervisor(parts, binding, inspection);
-        fetcher = new Fetcher(snapshotReads, commitFence);
+        freshness = new Freshness(capture, commitFence, supervisor);
+fetcher = new Fetcher(snapshotReads, commitFence);
         misses = new Misses(fetcher, supervisor, memory);
         loader = new Loader(fetcher, memory, archive);
         rebuilder = new Rebuilder(fetcher, memory, archive);
@@ -107,7 +111,8 @@ final class EngineParts implements AutoCloseable {
     void start() {
         commitFence.start();
         supervisor.start();
-        misses.start();
+        freshness.start();
+misses.start();
         loader.start();
         rebuilder.start();
         queries.start();
@@ -119,7 +124,8 @@ final class EngineParts implements AutoCloseable {
     public void close() {
         tasks.close();
         queries.close();
-        misses.close();
+        freshness.close();
+misses.close();
         loader.close();
         rebuilder.close();
         confirmer.close();

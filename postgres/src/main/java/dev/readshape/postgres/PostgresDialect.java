@@ -29,6 +29,11 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+public boolean hasRoundTrips() {
+    return true;
+}
+
+@Override
     public boolean hasLateralJoins() {
         return true;
     }

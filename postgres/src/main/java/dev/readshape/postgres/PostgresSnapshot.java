@@ -1,33 +1,74 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.Snapshot;
+import java.sql.ResultSet;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
+import java.sql.SQLException;
+import org.postgresql.replication.LogSequenceNumber;
+import dev.readshape.plan.source.Snapshot;
 
 /** What {@code pg_current_snapshot()} returns. Its ids have 64 bits, and the stream's only the low 32. */
 final class PostgresSnapshot implements Snapshot {
+    /** A commit is logged before it can be seen. A standby has no end of the log to tell. */
+    static final String QUERY =
+            "SELECT pg_current_snapshot(), CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() END";
+
+    private static final int MOST_ADDED = 1024;
+
     private final long firstUnstarted;
     private final long[] running;
+    private final long offset;
 
-    private PostgresSnapshot(long firstUnstarted, long[] running) {
+    private PostgresSnapshot(long firstUnstarted, long[] running, long offset) {
         this.firstUnstarted = firstUnstarted;
         this.running = running;
+        this.offset = offset;
     }
 
-    /** Reads {@code xmin:xmax:running,running,...}. */
-    static PostgresSnapshot parse(String text) {
-        String[] parts = text.split(":", -1);
+    /** Reads the row of {@link #QUERY}, whose snapshot is {@code xmin:xmax:running,running,...}. */
+    static PostgresSnapshot of(ResultSet row) throws SQLException {
+        String[] parts = row.getString(1).split(":", -1);
+        String logEnd = row.getString(2);
         long[] running = parts[2].isEmpty()
                 ? new long[0]
-                : Arrays.stream(parts[2].split(",", -1))
-                        .mapToLong(Long::parseLong)
-                        .sorted()
-                        .toArray();
-        return new PostgresSnapshot(Long.parseLong(parts[1]), running);
+                : Arrays.stream(parts[2].split(",", -1)).mapToLong(Long::parseLong).sorted().toArray();
+        return new PostgresSnapshot(Long.parseLong(parts[1]), running, logEnd == null ? Long.MAX_VALUE : LogSequenceNumber.valueOf(logEnd).asLong());
     }
 
     @Override
     public boolean sees(long transactionId) {
-        long widened = firstUnstarted + (int) (transactionId - firstUnstarted);
-        return widened < firstUnstarted && Arrays.binarySearch(running, widened) < 0;
+        return hasEnded(firstUnstarted + (int) (transactionId - firstUnstarted));
+    }
+
+    @Override
+    public boolean hasEnded(long transactionId) {
+        return transactionId < firstUnstarted && Arrays.binarySearch(running, transactionId) < 0;
+    }
+
+    @Override
+    public long offset() {
+        return offset;
+    }
+
+    @Override
+    public boolean addsOnly(Snapshot earlier, LongPredicate among) {
+        if (!(earlier instanceof PostgresSnapshot before) || firstUnstarted - before.firstUnstarted > MOST_ADDED) {
+            return false;
+        }
+        for (long id : before.running) {
+            if (isAddedBesides(id, among)) {
+                return false;
+            }
+        }
+        for (long id = before.firstUnstarted; id < firstUnstarted; id++) {
+            if (isAddedBesides(id, among)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isAddedBesides(long id, LongPredicate among) {
+        return hasEnded(id) && !among.test(Integer.toUnsignedLong((int) id));
     }
 }

@@ -1,5 +1,13 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.source.TimeLimit;
+import java.util.ArrayList;
+import dev.readshape.plan.source.ConnectionPool;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Row;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ErrorCode;
@@ -55,7 +63,8 @@ import org.postgresql.util.PSQLException;
 final class PostgresSource extends JdbcSource {
     static final String LOCK_NOT_AVAILABLE = "55P03";
     static final String OBJECT_IN_USE = "55006";
-    private static final String READ_ONLY_TRANSACTION = "25006";
+    private static final String QUERY_CANCELED = "57014";
+private static final String READ_ONLY_TRANSACTION = "25006";
 
     /** Classes of SQLSTATE. */
     private static final List<String> COMPUTATION_STATES = List.of("21", "22", "2F", "38", "39", "54", "P0");
@@ -64,16 +73,29 @@ final class PostgresSource extends JdbcSource {
 
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
-    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
+    private static final long LONGEST_LOCK_PAUSE_MILLIS = 50;
+private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
     final ServerPool pool;
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
+final ControlConnection snapshots = new ControlConnection(this);
 
     /** What a pooled connection was given on its first use. */
-    private record Prepared(UnaryOperator<Connection> settings, RowLimit limit) {}
+private static final class Prepared {
+    final UnaryOperator<Connection> settings;
+    final RowLimit limit;
+    /** Whether its session has the {@linkplain SingleReads#SETTINGS settings for single reads}. */
+    boolean readsOnce;
 
-    private final PostgresUrl url;
+    Prepared(UnaryOperator<Connection> settings, RowLimit limit) {
+        this.settings = settings;
+        this.limit = limit;
+    }
+}
+
+    private final SingleReads singleReads = new SingleReads(this);
+private final PostgresUrl url;
     private final int version;
     private final Dialect dialect = new PostgresDialect();
     private final Map<PGConnection, Prepared> prepared = Collections.synchronizedMap(new WeakHashMap<>());
@@ -198,6 +220,7 @@ final class PostgresSource extends JdbcSource {
     public void close() {
         inspections.close();
         marks.close();
+snapshots.close();
         super.close();
     }
 
@@ -206,7 +229,60 @@ final class PostgresSource extends JdbcSource {
         return super.withConnection(connection -> work.run(prepare(connection, false)));
     }
 
-    private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
+    @Override
+public Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
+    return outlastingLocks(() -> {
+        long deadline = Waits.deadline(TimeLimit.OF_A_READ);
+        try (ConnectionPool.Lease lease = pool.borrow()) {
+            Connection connection = lease.connection();
+            Prepared known = prepared(connection);
+            // Behind a pooler, the session cannot be made read-only.
+            if (!known.settings.apply(connection).equals(connection)) {
+                return Optional.empty();
+            }
+            known.limit.setEnabled(true);
+            setReadsOnce(connection, known, true);
+            return singleReads.run(connection, sql, columns, withEarlierSnapshot);
+        } catch (SQLException e) {
+            throw QUERY_CANCELED.equals(e.getSQLState()) && Waits.hasPassed(deadline) ? TimeLimit.passed(TimeLimit.OF_A_READ) : translateQuery(e);
+        }
+    });
+}
+
+/** All the rows of a result. */
+List<Row> rows(ResultSet result, List<ColumnType> columns) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    CellReader[] readers = new CellReader[columns.size()];
+    for (int i = 0; i < readers.length; i++) {
+        readers[i] = readerOf(result, i + 1, columns.get(i));
+    }
+    for (Buffer cells = new Buffer(); result.next(); cells.clear()) {
+        for (int i = 0; i < readers.length; i++) {
+            readers[i].read(result, i + 1, cells);
+        }
+        rows.add(new Row(cells.toArray(), 0, readers.length));
+    }
+    return rows;
+}
+
+private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
+    Prepared known = prepared(connection);
+    known.limit.setEnabled(limitRows);
+    setReadsOnce(connection, known, false);
+    return known.settings.apply(connection);
+}
+
+private static void setReadsOnce(Connection connection, Prepared known, boolean readsOnce) throws SQLException {
+    if (known.readsOnce != readsOnce) {
+        boolean autoCommit = connection.getAutoCommit();
+        connection.setAutoCommit(true);
+        SessionSettings.override(connection, SingleReads.SETTINGS, !readsOnce);
+        known.readsOnce = readsOnce;
+        connection.setAutoCommit(autoCommit);
+    }
+}
+
+private Prepared prepared(Connection connection) throws SQLException {
         PGConnection key = connection.unwrap(PGConnection.class);
         Prepared known = prepared.get(key);
         if (known == null) {
@@ -216,8 +292,7 @@ final class PostgresSource extends JdbcSource {
             prepared.put(key, known);
             connection.setAutoCommit(autoCommit);
         }
-        known.limit().setEnabled(limitRows);
-        return known.settings().apply(connection);
+        return known;
     }
 
     @Override
@@ -225,21 +300,34 @@ final class PostgresSource extends JdbcSource {
         return outlastingLocks(() -> super.read(tables));
     }
 
-    /** Waits out a migration's lock in short attempts, holding nothing in between. */
-    static <T> T outlastingLocks(Supplier<T> attempt) {
-        for (long deadline = Waits.deadline(LOCK_PATIENCE); ; ) {
-            try {
-                return attempt.get();
-            } catch (ReadshapeException e) {
-                if (!hasState(e, LOCK_NOT_AVAILABLE) || Waits.hasPassed(deadline)) {
-                    throw e;
-                }
+    /** Waits out a migration's lock in short attempts, holding nothing in between that reads of other tables need. */
+static <T> T outlastingLocks(Supplier<T> attempt) {
+    try {
+        return attempt.get();
+    } catch (ReadshapeException e) {
+        if (!hasState(e, LOCK_NOT_AVAILABLE)) {
+            throw e;
+        }
+        return Tasks.aside(() -> retry(attempt));
+    }
+}
+
+private static <T> T retry(Supplier<T> attempt) {
+    long deadline = Waits.deadline(LOCK_PATIENCE);
+    for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_LOCK_PAUSE_MILLIS)) {
+        Waits.sleep(Duration.ofMillis(pause));
+        try {
+            return attempt.get();
+        } catch (ReadshapeException e) {
+            if (!hasState(e, LOCK_NOT_AVAILABLE) || Waits.hasPassed(deadline)) {
+                throw e;
             }
         }
     }
+}
 
-    @Override
-    public ReadshapeException translate(SQLException failure) {
+@Override
+public ReadshapeException translate(SQLException failure) {
         if (isTooLarge(failure)) {
             return new ReadshapeException(
                     ErrorCode.TOO_LARGE,
@@ -298,16 +386,16 @@ final class PostgresSource extends JdbcSource {
                 .filter(PostgresTables::isLockable)
                 .map(Table::sql)
                 .collect(joining(", "));
-        String lock = names.isEmpty() ? "" : "LOCK " + names + " IN ACCESS SHARE MODE; ";
+        String lock = names.isEmpty() ? "" : "LOCK " + names + " IN ACCESS SHARE MODE NOWAIT; ";
         try (PreparedStatement statement = prepare(connection, true)
                 .prepareStatement("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + lock
-                        + "SELECT pg_current_snapshot()")) {
+                        + PostgresSnapshot.QUERY)) {
             for (boolean hasRows = statement.execute(); !hasRows; ) {
                 hasRows = statement.getMoreResults();
             }
             try (ResultSet snapshot = statement.getResultSet()) {
                 snapshot.next();
-                return PostgresSnapshot.parse(snapshot.getString(1));
+                return PostgresSnapshot.of(snapshot);
             }
         }
     }

@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.source.Snapshot;
+import java.util.function.LongConsumer;
+import java.util.Optional;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.ChangeStream;
@@ -32,6 +36,7 @@ final class PostgresStream implements ChangeStream {
     private final Burst burst = new Burst();
     private volatile ReplicationConnection connection;
     private volatile boolean closed;
+private LongConsumer progress = offset -> {};
     /** The commit that has yet to be met again. */
     private volatile @Nullable Position awaited;
 
@@ -80,6 +85,16 @@ final class PostgresStream implements ChangeStream {
     }
 
     @Override
+public Optional<Snapshot> presentSnapshot() {
+    return Optional.of(source.snapshots.run(asking -> Jdbc.one(asking, PostgresSnapshot.QUERY, PostgresSnapshot::of)));
+}
+
+@Override
+public void onProgress(LongConsumer listener) {
+    progress = listener;
+}
+
+@Override
     public void confirm(Position position) {
         if (awaited == null) {
             connection.confirm(position.offset());
@@ -96,10 +111,17 @@ final class PostgresStream implements ChangeStream {
         }
     }
 
-    private Transaction read() {
+    /** Until the last applied commit has been met again, an offset may be one of another history. */
+private void noteProgress(long offset) {
+    if (awaited == null && decoder.commitOffset() == 0) {
+        progress.accept(offset);
+    }
+}
+
+private Transaction read() {
         try {
             while (true) {
-                ByteBuffer message = connection.read();
+                ByteBuffer message = connection.read(this::noteProgress);
                 burst.noteMessage();
                 Transaction transaction = decoder.decode(message);
                 if (transaction != null) {

@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import java.util.function.LongConsumer;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
@@ -76,8 +78,8 @@ final class ReplicationConnection implements MessageInput {
         return String.valueOf(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"));
     }
 
-    /** Waits for the plug-in's next message, which is valid until the next call. One thread. */
-    ByteBuffer read() throws SQLException {
+    /** Waits for the plug-in's next message, which is valid until the next call, and meanwhile tells how far the server has read. One thread. */
+ByteBuffer read(LongConsumer progress) throws SQLException {
         try {
             while (true) {
                 ByteBuffer header = take(HEADER_BYTES);
@@ -98,7 +100,8 @@ final class ReplicationConnection implements MessageInput {
                     return length <= Transaction.MOST_WEIGHT_BYTES ? take(length) : shorten(length);
                 } else {
                     ByteBuffer keepalive = take(length - 1);
-                    received = Math.max(received, keepalive.getLong());
+                    received = Math.max(received, keepalive.getLong(0));
+progress.accept(keepalive.getLong(0));
                     if (keepalive.get(2 * Long.BYTES) != 0) {
                         report();
                     }

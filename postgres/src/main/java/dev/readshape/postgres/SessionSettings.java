@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.source.Jdbc;
@@ -76,7 +78,23 @@ public final class SessionSettings {
         return shared -> LocalSettings.around(shared, settings);
     }
 
-    /** Only for a connection that is known to have its session to itself. */
+    /**
+ * Puts some settings in the place of the usual ones, on a connection that has been given those.
+ *
+ * @param settings as {@code name = value}
+ * @param usual whether to go back to the usual values of those settings instead
+ */
+static void override(Connection connection, List<String> settings, boolean usual) throws SQLException {
+    List<String> chosen = !usual ? settings : Stream.concat(SETTINGS.stream(), OF_OWN_SESSION.stream())
+        .filter(setting -> settings.stream().map(SessionSettings::name).anyMatch(name(setting)::equals)).toList();
+    Jdbc.execute(connection, chosen.stream().map("SET "::concat).collect(joining("; ")));
+}
+
+private static String name(String setting) {
+    return setting.substring(0, setting.indexOf(' '));
+}
+
+/** Only for a connection that is known to have its session to itself. */
     static void applyToSession(Connection connection, List<String> more) throws SQLException {
         List<String> own = new ArrayList<>(OF_OWN_SESSION);
         own.addAll(more);

@@ -37,6 +37,11 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
+public boolean hasRoundTrips() {
+    return false;
+}
+
+@Override
     public boolean hasLateralJoins() {
         return false;
     }

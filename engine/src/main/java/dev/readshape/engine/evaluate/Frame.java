@@ -1,5 +1,7 @@
 package dev.readshape.engine.evaluate;
 
+import java.util.IdentityHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.layout.Groups;
@@ -40,7 +42,7 @@ final class Frame implements Expr.Inputs {
     /** The times over which the answer so far is certain to be the same. */
     TimeBounds validity = TimeBounds.UNKNOWN;
 
-    private final Map<Expr, Function<Frame, Value>> subexpressions;
+    private final IdentityHashMap<Expr, Function<Frame, Value>> subexpressions;
     private final Groups groups;
     private final long mostVisits;
     private final Supplier<TimeBounds> clock;

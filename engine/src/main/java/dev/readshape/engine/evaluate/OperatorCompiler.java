@@ -32,7 +32,7 @@ final class OperatorCompiler {
     static final int DEEP_ROWS = 5000;
 
     /** The subplans and the fragments among the expressions. */
-    final Map<Expr, Function<Frame, Value>> subexpressions = new IdentityHashMap<>();
+    final IdentityHashMap<Expr, Function<Frame, Value>> subexpressions = new IdentityHashMap<>();
 
     final int variables;
 

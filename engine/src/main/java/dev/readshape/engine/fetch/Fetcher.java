@@ -1,5 +1,7 @@
 package dev.readshape.engine.fetch;
 
+import dev.readshape.plan.source.Snapshot;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.follow.CommitFence;
@@ -68,7 +70,12 @@ public final class Fetcher {
         Waits.result(commitFence.pass());
     }
 
-    /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
+    /** The same for one snapshot, which mostly costs the source nothing. */
+public void awaitStream(Snapshot snapshot) {
+    commitFence.await(snapshot);
+}
+
+/** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
     public FetchedGroups groups(ViewSet layout, Map<View, List<Key>> keys) {
         try (SnapshotRead snapshot = snapshotReads.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(snapshot.snapshot());

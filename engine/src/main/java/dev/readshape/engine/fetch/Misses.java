@@ -1,56 +1,75 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.engine.follow.ShapeState;
-import dev.readshape.engine.follow.Supervisor;
-import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.engine.memory.Memory;
-import dev.readshape.engine.memory.PendingFill;
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.plan.work.Worker;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.List;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.plan.work.ThreadMonitor;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.work.Worker;
+import dev.readshape.engine.memory.Memory;
+import java.util.ArrayList;
+import java.util.stream.Stream;
 import java.util.function.Supplier;
+import dev.readshape.engine.follow.ShapeState;
+import java.util.Optional;
+import java.util.List;
+import dev.readshape.engine.memory.HeldShape;
+import java.util.HashMap;
+import java.util.Iterator;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.Deque;
+import dev.readshape.engine.memory.PendingFill;
 import org.jspecify.annotations.Nullable;
+import java.util.ArrayDeque;
+import dev.readshape.engine.follow.Supervisor;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Duration;
+import dev.readshape.engine.layout.Layout;
 
 /**
- * Answers from the source what memory cannot, and keeps what it fetched. Requests that wait together share their
- * queries, and only a few run at a time, so misses cannot swamp the source.
+ * Answers from the source what memory cannot. One key takes one statement, and its groups are fetched afterwards. Many keys, and
+ * requests that have had to wait together, share the queries for their groups. Only a few run at a time, so misses cannot swamp
+ * the source, and no shape takes all the threads.
  */
 public final class Misses implements AutoCloseable {
-    private static final int THREADS = 3;
+    private static final int THREADS = 4;
+    private static final int MOST_RUNNING = 3;
+    /** With fewer waiting, a statement for each is cheaper than fetching their groups. */
+    private static final int LEAST_SHARING = 12;
+
     private static final int MOST_WAITING_KEYS = 20_000;
+    private static final int MOST_QUERIES = 1000;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
     private static final int MOST_ATTEMPTS = 3;
 
     private record Request(
-            Supplier<ShapeState> shape,
-            List<Key> keys,
-            Layout.@Nullable Page page,
-            CompletableFuture<Map<Key, byte[]>> answer) {}
+            List<Key> keys, Layout.@Nullable Page page, long deadline, CompletableFuture<Map<Key, byte[]>> answer) {}
+
+    private record Form(Layout layout, Layout.@Nullable Page page) {}
+
+    /** One shape's requests. */
+    private static final class Queue {
+        final Deque<Request> waiting = new ArrayDeque<>();
+        final List<List<Request>> running = new ArrayList<>();
+        int waitingKeys;
+
+        Stream<Request> all() {
+            return Stream.concat(waiting.stream(), running.stream().flatMap(List::stream));
+        }
+    }
 
     private final Fetcher fetcher;
     private final Supervisor supervisor;
     private final Memory memory;
-
-    private final List<Worker> workers = new ArrayList<>();
-    private final Deque<Request> waiting = new ArrayDeque<>();
-    private int waitingKeys;
+    private final ThreadMonitor threads = ThreadMonitor.current();
+    private final Tasks tasks = new Tasks("miss", THREADS);
+    private final MissFills fills = new MissFills(this::fetchAndKeep);
+    private final Worker timer = new Worker("miss-timer", Duration.ofSeconds(1), this::refuseOverdue);
+    private final Map<Supplier<ShapeState>, Queue> queues = new HashMap<>();
+    private final Map<Form, DocumentQuery> queries = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
     public Misses(Fetcher fetcher, Supervisor supervisor, Memory memory) {
@@ -60,85 +79,34 @@ public final class Misses implements AutoCloseable {
     }
 
     public void start() {
-        for (int i = 0; i < THREADS; i++) {
-            workers.add(new Worker("miss-" + i, Duration.ofMinutes(1), this::step));
-        }
-        workers.forEach(Worker::start);
+        fills.start();
+        timer.start();
     }
 
     /** The JSON of each key that has a document, from one snapshot that is taken after this call. */
-    public CompletableFuture<Map<Key, byte[]>> fetch(
-            Supplier<ShapeState> shape, List<Key> keys, Layout.@Nullable Page page) {
-        Request request = new Request(shape, keys, page, new CompletableFuture<>());
+    public CompletableFuture<Map<Key, byte[]>> fetch(Supplier<ShapeState> shape, List<Key> keys, Layout.@Nullable Page page) {
+        Request request = new Request(keys, page, Waits.deadline(PATIENCE), new CompletableFuture<>());
         synchronized (this) {
-            if (waitingKeys + keys.size() > MOST_WAITING_KEYS) {
-                return CompletableFuture.failedFuture(overloaded("too many reads are waiting for the source"));
+            Queue queue = queues.computeIfAbsent(shape, absent -> new Queue());
+            if (closed || queue.waitingKeys + keys.size() > MOST_WAITING_KEYS) {
+                return CompletableFuture.failedFuture(closed ? ReadshapeException.stopping() : overloaded("too many reads are waiting for the source"));
             }
-            waiting.add(request);
-            waitingKeys += keys.size();
-        }
-        workers.forEach(Worker::wake);
-        return request.answer()
-                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .exceptionally(failure -> {
-                    throw failure instanceof TimeoutException
-                            ? overloaded(
-                                    "the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds()))
-                            : ReadshapeException.of(failure);
-                });
+            queue.waiting.add(request);
+            queue.waitingKeys += keys.size();
+            if (queue.running.size() < MOST_RUNNING) {
+    submit(shape, queue);
+}
+}
+        return request.answer();
     }
 
     @Override
     public void close() {
         closed = true;
-        workers.forEach(Worker::stop);
-        synchronized (this) {
-            waiting.forEach(request -> request.answer().completeExceptionally(ReadshapeException.stopping()));
-        }
-    }
-
-    private boolean step() {
-        List<Request> batch = takeBatch();
-        answer(batch, 1);
-        return !batch.isEmpty();
-    }
-
-    /** A request never joins a fetch that is under way, whose snapshot could be older than an answer it has seen. */
-    private synchronized List<Request> takeBatch() {
-        List<Request> batch = new ArrayList<>();
-        int before = waitingKeys;
-        for (Iterator<Request> next = waiting.iterator();
-                next.hasNext() && before - waitingKeys < Fetcher.KEYS_PER_QUERY; ) {
-            Request request = next.next();
-            if (batch.isEmpty() || canShare(batch.get(0), request)) {
-                batch.add(request);
-                waitingKeys -= request.keys().size();
-                next.remove();
-            }
-        }
-        return batch;
-    }
-
-    private static boolean canShare(Request first, Request other) {
-        return first.shape().equals(other.shape()) && Objects.equals(first.page(), other.page());
-    }
-
-    private void answer(List<Request> batch, int attempt) {
-        try {
-            Fetcher.isolate(
-                    batch.stream().filter(request -> !request.answer().isDone()).toList(),
-                    some -> {
-                        Map<Key, byte[]> json = fetchAndKeep(some);
-                        some.forEach(request -> request.answer().complete(json));
-                    },
-                    (request, failure) -> request.answer().completeExceptionally(failure));
-        } catch (RuntimeException | OutOfMemoryError e) {
-            if (attempt < MOST_ATTEMPTS && !closed && recovers(supervisor)) {
-                answer(batch, attempt + 1);
-            } else {
-                batch.forEach(request -> request.answer().completeExceptionally(ReadshapeException.of(e)));
-            }
-        }
+        tasks.close();
+        fills.close();
+        timer.stop();
+        requests().forEach(request -> request.answer().completeExceptionally(ReadshapeException.stopping()));
     }
 
     /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
@@ -148,17 +116,138 @@ public final class Misses implements AutoCloseable {
                 && supervisor.check().exceptionally(failure -> false).join();
     }
 
-    private Map<Key, byte[]> fetchAndKeep(List<Request> batch) {
+    private boolean work(Supplier<ShapeState> shape, Queue queue, List<Request> batch) {
+        answer(shape, batch, 1);
+        next(shape, queue, batch);
+        return true;
+    }
+
+    private void refuse(Supplier<ShapeState> shape, Queue queue, List<Request> batch, ReadshapeException reason) {
+        List<Request> refused = new ArrayList<>(batch);
+        synchronized (this) {
+            refused.addAll(queue.waiting);
+            queue.waiting.clear();
+            queue.waitingKeys = 0;
+            next(shape, queue, batch);
+        }
+        refused.forEach(request -> request.answer().completeExceptionally(reason));
+    }
+
+    /** The next batch goes behind those of other shapes. */
+    private synchronized void next(Supplier<ShapeState> shape, Queue queue, List<Request> done) {
+        queue.running.remove(done);
+        if (!queue.waiting.isEmpty()) {
+            submit(shape, queue);
+        } else if (queue.running.isEmpty()) {
+            queues.remove(shape, queue);
+        }
+    }
+
+    private void submit(Supplier<ShapeState> shape, Queue queue) {
+        List<Request> batch = takeBatch(queue);
+        var unused = tasks.submit(() -> work(shape, queue, batch)).exceptionally(failure -> {
+            refuse(shape, queue, batch, ReadshapeException.of(failure));
+            return false;
+        });
+    }
+
+    /** A request never joins a fetch that is under way, whose snapshot could be older than an answer it has seen. */
+    private static List<Request> takeBatch(Queue queue) {
+        boolean shares = queue.waiting.size() >= LEAST_SHARING;
+        List<Request> batch = new ArrayList<>(List.of(queue.waiting.remove()));
+        int keys = batch.get(0).keys().size();
+        for (Iterator<Request> others = queue.waiting.iterator();
+                shares && batch.get(0).page() == null && others.hasNext() && keys < Fetcher.KEYS_PER_QUERY; ) {
+            Request other = others.next();
+            if (other.page() == null) {
+                batch.add(other);
+                keys += other.keys().size();
+                others.remove();
+            }
+        }
+        queue.waitingKeys -= keys;
+        queue.running.add(batch);
+        return batch;
+    }
+
+    private synchronized List<Request> requests() {
+        return queues.values().stream().flatMap(Queue::all).toList();
+    }
+
+    private boolean refuseOverdue() {
+        Optional<ReadshapeException> death = threads.death().map(ThreadMonitor.Failure::reason);
+        requests().stream()
+                .filter(request -> death.isPresent() || Waits.hasPassed(request.deadline()))
+                .forEach(request -> request.answer().completeExceptionally(death.orElseGet(
+                        () -> overloaded("the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds())))));
+        return false;
+    }
+
+    private void answer(Supplier<ShapeState> shape, List<Request> batch, int attempt) {
+        try {
+            Fetcher.isolate(
+                    batch.stream().filter(request -> !request.answer().isDone()).toList(),
+                    some -> {
+                        Map<Key, byte[]> json = fetch(shape.get(), some);
+                        some.forEach(request -> request.answer().complete(json));
+                    },
+                    (request, failure) -> request.answer().completeExceptionally(failure));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (attempt < MOST_ATTEMPTS && !closed && recovers(supervisor)) {
+                answer(shape, batch, attempt + 1);
+            } else {
+                batch.forEach(request -> request.answer().completeExceptionally(ReadshapeException.of(e)));
+            }
+        }
+    }
+
+    private Map<Key, byte[]> fetch(ShapeState state, List<Request> batch) {
         Request first = batch.get(0);
-        ShapeState shapeState = first.shape().get();
-        Layout layout = shapeState.layoutOrThrow();
-        Set<Key> keys = new LinkedHashSet<>();
-        batch.forEach(request -> keys.addAll(request.keys()));
-        HeldShape shape = shapeState instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
-        try (PendingFill pendingFill = shape == null ? null : shape.openPendingFill()) {
-            Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, first.page());
-            fetcher.awaitStream();
-            if (shape != null && pendingFill != null && documents.layout().equals(layout)) {
+        Layout layout = state.layoutOrThrow();
+        HeldShape shape = state instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
+        Optional<Map<Key, byte[]>> single =
+                batch.size() == 1 && first.keys().size() == 1 ? readOnce(layout, first) : Optional.empty();
+        if (single.isPresent()) {
+            if (shape != null && shape.residency().orElseThrow().admitsMissed(first.keys().get(0))) {
+                fills.request(shape, first.keys().get(0));
+            }
+            return single.get();
+        }
+        List<Key> keys = batch.stream().flatMap(request -> request.keys().stream()).distinct().toList();
+        if (shape != null) {
+            return fetchAndKeep(shape, keys);
+        }
+        Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, first.page());
+        fetcher.awaitStream(documents.groups().snapshot());
+        return documents.json();
+    }
+
+    /** Where the key or its rows are at fault, fetching the groups tells how. */
+    private Optional<Map<Key, byte[]>> readOnce(Layout layout, Request request) {
+        if (!layout.root().dialect().hasRoundTrips()) {
+            return Optional.empty();
+        }
+        if (queries.size() > MOST_QUERIES) {
+            queries.clear();
+        }
+        try {
+            return queries.computeIfAbsent(
+                            new Form(layout, request.page()),
+                            form -> new DocumentQuery(layout.shape(), form.page(), layout.root().dialect()))
+                    .read(fetcher.snapshotReads(), request.keys().get(0));
+        } catch (ReadshapeException e) {
+            if (!Fetcher.blamesKeys(e)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Map<Key, byte[]> fetchAndKeep(HeldShape shape, List<Key> keys) {
+        try (PendingFill pendingFill = shape.openPendingFill()) {
+            Fetcher.Documents documents = fetcher.documentsOfAnyViews(shape.layout(), keys, null);
+            fetcher.awaitStream(documents.groups().snapshot());
+            if (documents.layout().equals(shape.layout())) {
                 memory.runLocked(() -> {
                     shape.residency().orElseThrow().keepAdmitted(documents.groups(), keys);
                     pendingFill.catchUp(documents.groups());

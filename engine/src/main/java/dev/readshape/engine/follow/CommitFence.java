@@ -1,5 +1,8 @@
 package dev.readshape.engine.follow;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.readshape.plan.source.Snapshot;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.work.SharedRun;
@@ -10,7 +13,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Waits until the stream has delivered every commit that has finished. Those who wait together share one mark. */
+/**
+ * Waits until the stream has delivered every commit that has finished. Mostly a snapshot shows that it has, or soon does. Only
+ * otherwise is a mark sent through the stream, which those who wait together share.
+ */
 public final class CommitFence implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     /** How long a lost connection may take to come back before callers are turned away. */
@@ -18,9 +24,13 @@ public final class CommitFence implements AutoCloseable {
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
 
-    private final SharedRun rounds = new SharedRun();
+    /** A commit that has yet to arrive by then may not be on its way, as the source flushes an asynchronous one late. */
+private static final Duration BEFORE_MARKING = Duration.ofMillis(2);
+
+private final AtomicBoolean markWanted = new AtomicBoolean();
+private final SharedRun rounds = new SharedRun();
     private final Worker worker = new Worker("commit-fence", Duration.ofMinutes(1), this::step);
-    private @Nullable StreamFollower follower;
+    private volatile @Nullable StreamFollower follower;
     private boolean nothingHeld;
     private @Nullable ReadshapeException outage;
     private @Nullable Throwable streamFailure;
@@ -40,16 +50,35 @@ public final class CommitFence implements AutoCloseable {
         return passed;
     }
 
-    /** Waits for one commit that the stream is known to carry, with no mark. Returns whether it was applied in time. */
-    public boolean awaitTransaction(long id, long deadline) {
-        StreamFollower current;
-        synchronized (this) {
-            current = follower;
-        }
-        return current != null && current.awaitTransaction(id, deadline);
-    }
+    /** The same with a mark in any case, which gives the stream a position to move on to. */
+CompletableFuture<Boolean> passMark() {
+    markWanted.set(true);
+    return pass();
+}
 
-    /** How long the last mark took to come through the stream, or the present one has taken so far. */
+/** Waits until every transaction that a snapshot sees has been applied. */
+public void await(Snapshot snapshot) {
+    StreamFollower current = follower;
+    if (current == null || !awaitBriefly(current, snapshot)) {
+        Waits.result(current == null || snapshot.offset() == Long.MAX_VALUE ? pass() : passMark());
+        if (current != null) {
+            current.noteCovered(snapshot);
+        }
+    }
+}
+
+/** Waits for one commit that the stream is known to carry, with no mark. Returns whether it was applied in time. */
+public boolean awaitTransaction(long id, long deadline) {
+    StreamFollower current = follower;
+    return current != null && current.awaitTransaction(id, deadline);
+}
+
+/** Null while no stream is open. */
+@Nullable StreamFollower follower() {
+    return follower;
+}
+
+    /** How long the last wait for the stream took, or the present one has taken so far. */
     public Duration lag() {
         return Duration.ofNanos(Math.max(lastRoundNanos, inRound ? System.nanoTime() - roundStartNanos : 0));
     }
@@ -106,19 +135,34 @@ public final class CommitFence implements AutoCloseable {
         if (awaited) {
             roundStartNanos = System.nanoTime();
             inRound = true;
-            rounds.run(this::await);
+            rounds.run(this::awaitPresent);
             lastRoundNanos = System.nanoTime() - roundStartNanos;
             inRound = false;
         }
         return awaited;
     }
 
-    private void await() {
+    private static boolean awaitBriefly(StreamFollower current, Snapshot snapshot) {
+    return snapshot.offset() != Long.MAX_VALUE && current.awaitSnapshot(snapshot, Waits.deadline(BEFORE_MARKING));
+}
+
+private static boolean awaitPresent(StreamFollower current, boolean mustMark, long deadline) {
+    Optional<Snapshot> present = mustMark ? Optional.empty() : current.stream().presentSnapshot();
+    if (present.isPresent() && awaitBriefly(current, present.get())) {
+        return true;
+    }
+    boolean reached = current.awaitOffset(current.stream().mark(), deadline);
+    present.filter(snapshot -> reached).ifPresent(current::noteCovered);
+    return reached;
+}
+
+private void awaitPresent() {
+    boolean mustMark = markWanted.getAndSet(false);
         long deadline = Waits.deadline(PATIENCE);
         long retriesEnd = Waits.deadline(GRACE);
         for (StreamFollower current = awaitFollower(deadline); current != null; current = awaitFollower(deadline)) {
             try {
-                if (current.awaitOffset(current.stream().mark(), deadline)) {
+                if (awaitPresent(current, mustMark, deadline)) {
                     return;
                 }
             } catch (ReadshapeException e) {

@@ -151,7 +151,7 @@ public final class Health {
             marking = true;
             markSentNanos = System.nanoTime();
             long markedStream = stream;
-            var unused = commitFence.pass().whenComplete((passed, failure) -> marked(markedStream, failure == null));
+            var unused = (backlogNeedsMark ? commitFence.passMark() : commitFence.pass()).whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
     }
 

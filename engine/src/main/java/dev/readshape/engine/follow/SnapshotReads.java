@@ -1,5 +1,10 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.source.Sql;
+
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -23,7 +28,11 @@ public final class SnapshotReads {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final long LONGEST_PAUSE_MILLIS = 100;
 
-    private final Source source;
+    /** The list at one moment, and how many ids had entered it by then. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+private record Unseen(long[] ids, long end) {}
+
+private final Source source;
     private final CommitFence commitFence;
     private final LongAdder opened = new LongAdder();
     /** The applied transactions that no snapshot is yet known to see. */
@@ -55,11 +64,8 @@ public final class SnapshotReads {
     }
 
     public SnapshotRead open(Collection<Table> tables) {
-        if (!primed) {
-            Waits.result(commitFence.pass());
-            primed = true;
-        }
-        opened.increment();
+        prime();
+opened.increment();
         long deadline = Waits.deadline(PATIENCE);
         for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
             Optional<SnapshotRead> snapshot = tryOpen(tables);
@@ -68,11 +74,35 @@ public final class SnapshotReads {
             }
             Waits.sleep(Duration.ofMillis(pause));
         }
-        throw new ReadshapeException(
-                ErrorCode.SOURCE_UNAVAILABLE,
-                "a transaction has committed in the source, but queries do not see it yet",
-                "check the source's synchronous standbys");
+        throw notVisible();
+}
+
+/** As {@link Source#readOnce}, and also empty where its snapshot was too old. It returns once memory could not give older rows. */
+public Optional<List<Row>> readOnce(Sql sql, List<ColumnType> columns) {
+    prime();
+    Unseen applied = unseen();
+    Optional<Source.SingleRead> read = source.readOnce(sql, columns, applied.ids().length > 0)
+        .filter(done -> done.before() == null || isSeen(applied, done.before()));
+    read.ifPresent(done -> {
+        opened.increment();
+        commitFence.await(done.after());
+    });
+    return read.map(Source.SingleRead::rows);
+}
+
+/** Waits until snapshots see a transaction that the stream has delivered. */
+void awaitVisible(long transactionId) {
+    long deadline = Waits.deadline(PATIENCE);
+    for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+        try (SnapshotRead read = source.read(List.of())) {
+            if (read.snapshot().sees(transactionId)) {
+                return;
+            }
+        }
+        Waits.sleep(Duration.ofMillis(pause));
     }
+    throw notVisible();
+}
 
     /** Whether every transaction applied before this call is visible. */
     boolean areAllSeen() {
@@ -99,21 +129,42 @@ public final class SnapshotReads {
         forgetUpTo(forgotten + unseenCount);
     }
 
-    private Optional<SnapshotRead> tryOpen(Collection<Table> tables) {
-        long[] applied;
-        long end;
-        synchronized (this) {
-            applied = Arrays.copyOf(unseen, unseenCount);
-            end = forgotten + unseenCount;
-        }
-        SnapshotRead snapshot = source.read(tables);
-        if (!Arrays.stream(applied).allMatch(snapshot.snapshot()::sees)) {
-            snapshot.close();
-            return Optional.empty();
-        }
-        forgetUpTo(end);
-        return Optional.of(snapshot);
+    private void prime() {
+    if (!primed) {
+        Waits.result(commitFence.pass());
+        primed = true;
     }
+}
+
+private Optional<SnapshotRead> tryOpen(Collection<Table> tables) {
+    Unseen applied = unseen();
+    SnapshotRead snapshot = source.read(tables);
+    if (!isSeen(applied, snapshot.snapshot())) {
+        snapshot.close();
+        return Optional.empty();
+    }
+    return Optional.of(snapshot);
+}
+
+private synchronized Unseen unseen() {
+    return new Unseen(Arrays.copyOf(unseen, unseenCount), forgotten + unseenCount);
+}
+
+/** Those that are seen once are seen from then on. */
+private boolean isSeen(Unseen applied, Snapshot snapshot) {
+    boolean seesAll = Arrays.stream(applied.ids()).allMatch(snapshot::sees);
+    if (seesAll) {
+        forgetUpTo(applied.end());
+    }
+    return seesAll;
+}
+
+private static ReadshapeException notVisible() {
+    return new ReadshapeException(
+        ErrorCode.SOURCE_UNAVAILABLE,
+        "a transaction has committed in the source, but queries do not see it yet",
+        "check the source's synchronous standbys");
+}
 
     private synchronized void forgetUpTo(long end) {
         int count = (int) Math.max(0, end - forgotten);

@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import java.util.function.Supplier;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
@@ -76,6 +78,8 @@ public final class Supervisor implements AutoCloseable {
     private long nextRebind = System.nanoTime();
     private @Nullable Position position;
     private volatile Inspection inspection;
+/** As {@link Capture#unannouncedStamp} was before the last inspection; null unless that left every shape as it should be. */
+private volatile @Nullable String actedOn;
     private volatile @Nullable StreamFollower follower;
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
@@ -116,7 +120,16 @@ public final class Supervisor implements AutoCloseable {
         return checked;
     }
 
-    /**
+    /** Whether the stream tells of each migration, so that it is acted on before any later change is applied. */
+boolean isToldOfMigrations() {
+    return actedOn != null;
+}
+
+boolean hasActedOn(String unannouncedStamp) {
+    return unannouncedStamp.equals(actedOn);
+}
+
+/**
      * Holds some shapes beside the served ones, in place of any that were. Views that the two have in common are held once. It
      * completes as {@link #check} does.
      */
@@ -174,7 +187,8 @@ public final class Supervisor implements AutoCloseable {
             try {
                 reconcile(awaited);
             } catch (RuntimeException e) {
-                // An open stream would keep PostgreSQL from shutting down.
+                actedOn = null;
+// An open stream would keep PostgreSQL from shutting down.
                 stopFollowing();
                 ReadshapeException reason = ReadshapeException.of(e);
                 health.lose(reason);
@@ -187,12 +201,14 @@ public final class Supervisor implements AutoCloseable {
 
     private void reconcile(boolean awaited) {
         closeFailedFollower();
-        inspect(awaited);
+String stamp = retrying(parts.capture()::unannouncedStamp).orElse(null);
+inspect(awaited);
         if (repair.run(inspection, watches)) {
             inspect(awaited);
         }
 
         if (inspection.fault() != null) {
+actedOn = null;
             stopFollowing();
             discardAll();
             replaceShapes();
@@ -212,17 +228,28 @@ public final class Supervisor implements AutoCloseable {
                 follow();
             }
         }
-        health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
+        actedOn = states.served().values().stream().anyMatch(state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough) ? null : stamp;
+health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
     }
 
-    private void inspect(boolean awaited) {
-        Inspection latest;
-        try {
-            latest = parts.capture().inspect(inspected);
-        } catch (ReadshapeException e) {
-            latest = parts.capture().inspect(inspected); // The pooled connection may simply have been cut.
-        }
-        boolean retryBroken =
+    /** The connection may simply have been cut. */
+private static <T> T retrying(Supplier<T> call) {
+    try {
+        return call.get();
+    } catch (ReadshapeException e) {
+        return call.get();
+    }
+}
+
+/** A commit can be in the stream before the catalog shows it. It blocks until then. */
+private CompletableFuture<Boolean> checkAfter(long transactionId) {
+    parts.snapshotReads().awaitVisible(transactionId);
+    return check();
+}
+
+private void inspect(boolean awaited) {
+    Inspection latest = retrying(() -> parts.capture().inspect(inspected));
+    boolean retryBroken =
                 bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
         boolean outdated = retryBroken || !latest.schemaStamp().equals(boundStamp);
         List<ShapeSet> shapes = wanted;
@@ -346,7 +373,7 @@ public final class Supervisor implements AutoCloseable {
                 views.stream().flatMap(held -> held.view().watches().stream()).toList());
         ChangeRouter router = new ChangeRouter(views, followed);
         StreamFollower opened =
-                new StreamFollower(parts.capture().open(followed, position), router, parts.applier(), worker::wake);
+                new StreamFollower(parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);
         follower = opened;
         opened.start();
         parts.commitFence().follow(opened);

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 
 /**
@@ -79,7 +80,7 @@ final class CallQueue<T> {
             if (failure == null) {
                 startNext();
             } else {
-                CompletableFuture.runAsync(this::startNext);
+                ForkJoinPool.commonPool().execute(this::startNext);
             }
         });
     }

@@ -1,5 +1,11 @@
 package dev.readshape.engine.query;
 
+import java.util.Arrays;
+import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.ColumnType;
+
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.fetch.Fetcher;
@@ -22,7 +28,7 @@ import java.util.stream.IntStream;
 
 /** Has the source answer a call, read-only and from a snapshot that memory has not passed. It blocks. */
 record SourceAnswers(Fetcher fetcher, QueryLayout layout) {
-    private static final Duration MOST_TIME = Duration.ofSeconds(60);
+    
 
     /** The first row was all that was wanted. */
     private static final class Enough extends RuntimeException {
@@ -37,30 +43,46 @@ record SourceAnswers(Fetcher fetcher, QueryLayout layout) {
         List<Value> arguments = arguments(call);
         Buffer json = new Buffer();
         AnswerWriter writer = layout.writer(json);
-        try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout);
-                TimeLimit limit = new TimeLimit(snapshot, MOST_TIME)) {
-            limit.run(() -> snapshot.query(
-                    new Sql(
-                            description.query(),
-                            description.uses().stream().map(arguments::get).toList()),
-                    description.types(),
-                    row -> {
-                        limit.check();
-                        if (!writer.add(IntStream.range(0, row.width())
-                                .mapToObj(row::get)
-                                .toArray(Value[]::new))) {
-                            throw new Enough();
-                        }
-                    }));
+        Sql sql = new Sql(description.query(), description.uses().stream().map(arguments::get).toList());
+try {
+    Optional<List<Row>> few = layout.hasGivenManyRows() ? Optional.empty() : fetcher.snapshotReads().readOnce(sql, description.types());
+    if (few.isPresent()) {
+        boolean unused = few.get().stream().allMatch(row -> writer.add(values(row)));
+    } else {
+        fetcher.awaitStream(stream(sql, description.types(), writer));
+    }
+} catch (ReadshapeException e) {
+    throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
+}
+writer.finish();
+return json.toArray();
+}
+
+private Snapshot stream(Sql sql, List<ColumnType> types, AnswerWriter writer) {
+    int[] rows = {0};
+    try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout);
+         TimeLimit limit = new TimeLimit(snapshot, TimeLimit.OF_A_READ)) {
+        try {
+            limit.run(() -> snapshot.query(sql, types, row -> {
+                limit.check();
+                rows[0]++;
+                if (!writer.add(values(row))) {
+                    throw new Enough();
+                }
+            }));
+            layout.setHasGivenManyRows(rows[0] > Source.MOST_SINGLE_READ_ROWS);
         } catch (Enough e) {
             // The rest stays unread.
-        } catch (ReadshapeException e) {
-            throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
         }
-        writer.finish();
-        fetcher.awaitStream();
-        return json.toArray();
+        return snapshot.snapshot();
     }
+}
+
+private static Value[] values(Row row) {
+    Value[] values = new Value[row.width()];
+    Arrays.setAll(values, row::get);
+    return values;
+}
 
     private List<Value> arguments(Key call) {
         List<Value> values = new ArrayList<>(call.values());

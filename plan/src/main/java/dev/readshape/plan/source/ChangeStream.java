@@ -1,5 +1,8 @@
 package dev.readshape.plan.source;
 
+import java.util.Optional;
+import java.util.function.LongConsumer;
+
 /** The committed changes to the watched tables, in commit order. */
 public interface ChangeStream extends AutoCloseable {
     /**
@@ -15,7 +18,15 @@ public interface ChangeStream extends AutoCloseable {
      */
     long mark();
 
-    /** Lets the source discard the changes up to here. Any thread. */
+    /** A snapshot of now, which costs one round trip and no write; empty where a mark costs no more. Any thread. */
+default Optional<Snapshot> presentSnapshot() {
+    return Optional.empty();
+}
+
+/** Has {@link #next}, while it waits, tell of each offset that it reaches with nothing to deliver. Call it first. */
+default void onProgress(LongConsumer listener) {}
+
+/** Lets the source discard the changes up to here. Any thread. */
     void confirm(Position position);
 
     /** Any thread; makes a waiting {@link #next} throw. */

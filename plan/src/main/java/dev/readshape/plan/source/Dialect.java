@@ -22,6 +22,9 @@ public interface Dialect {
 
     boolean hasLateralJoins();
 
+/** Whether each statement costs a round trip, so that one which does more is quicker than several. */
+boolean hasRoundTrips();
+
     /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
     Sql keyTable(List<ColumnType> types, List<Key> keys);
 

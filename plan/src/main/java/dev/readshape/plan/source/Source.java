@@ -1,5 +1,10 @@
 package dev.readshape.plan.source;
 
+import org.jspecify.annotations.Nullable;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.ColumnType;
+import java.util.List;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
@@ -15,6 +20,8 @@ import java.util.function.Function;
  * unavailable, it refused a value ({@code QUERY_FAILED}), or the SQL no longer fits it ({@code SHAPE_BROKEN}).
  */
 public interface Source extends AutoCloseable {
+/** All the rows of a {@link SingleRead} are held together. */
+int MOST_SINGLE_READ_ROWS = 2000;
     /** Opens the sources of one database product. Found by {@link ServiceLoader}. */
     interface Provider {
         boolean accepts(String url);
@@ -54,7 +61,23 @@ public interface Source extends AutoCloseable {
     /** Starts a read-only transaction over these tables. Keep it short. */
     SnapshotRead read(Collection<Table> tables);
 
-    /** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
+    /**
+ * The rows of one statement.
+ *
+ * @param before sees no more than the statement did; null unless it was asked for
+ * @param after sees no less
+ */
+record SingleRead(@Nullable Snapshot before, List<Row> rows, Snapshot after) {}
+
+/**
+ * Runs one query read-only, in a single round trip, for a reader who waits. Empty where it has too many rows for that, or where
+ * a {@link #read} costs no more.
+ */
+default Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
+    return Optional.empty();
+}
+
+/** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
     <T> T withConnection(SqlWork<T> work);
 
     /** Runs work that estimates and measures. No statement of it runs for longer than the limit. */

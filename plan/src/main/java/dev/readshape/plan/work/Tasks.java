@@ -2,27 +2,51 @@ package dev.readshape.plan.work;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ArrayBlockingQueue;
 
 /** A few threads for work that may block, behind a bounded queue. */
 public final class Tasks implements AutoCloseable {
     private static final int MOST_QUEUED = 1000;
+    private static final int MOST_SET_ASIDE = 200;
+    private static final ThreadLocal<@Nullable Tasks> OWNER = new ThreadLocal<>();
 
     private final ThreadPoolExecutor pool;
+    private final int threads;
+    private int setAside;
 
     public Tasks(String name, int threads) {
+        this.threads = threads;
         pool = new ThreadPoolExecutor(
                 threads, threads, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(MOST_QUEUED), task -> {
-                    Thread thread = new Thread(task, "readshape-" + name);
+                    Thread thread = new Thread(() -> {
+                        OWNER.set(this);
+                        task.run();
+                    }, "readshape-" + name);
                     thread.setDaemon(true);
                     return thread;
                 });
+        
         pool.allowCoreThreadTimeOut(true);
+    }
+
+    /** Runs a long wait that costs nothing. If the calling thread is one of a pool's, another takes its place meanwhile. */
+    public static <T> T aside(Supplier<T> wait) {
+        Tasks owner = OWNER.get();
+        if (owner == null) {
+            return wait.get();
+        }
+        owner.addAside(1);
+        try {
+            return wait.get();
+        } finally {
+            owner.addAside(-1);
+        }
     }
 
     public <T> CompletableFuture<T> submit(Supplier<T> task) {
@@ -37,5 +61,13 @@ public final class Tasks implements AutoCloseable {
     @Override
     public void close() {
         pool.shutdown();
+    }
+
+    private synchronized void addAside(int count) {
+        setAside += count;
+        int size = threads + Math.min(setAside, MOST_SET_ASIDE);
+        pool.setMaximumPoolSize(Math.max(size, pool.getMaximumPoolSize()));
+        pool.setCorePoolSize(size);
+        pool.setMaximumPoolSize(size);
     }
 }

@@ -219,6 +219,6 @@ final class ArrayFunctions {
     }
 
     private static boolean isSame(Value a, Value b, CellOrder order) {
-        return a.isNull() || b.isNull() ? a.isNull() && b.isNull() : order.equal(a, b);
+        return (a.isNull() || b.isNull()) ? (a.isNull() && b.isNull()) : order.equal(a, b);
     }
 }

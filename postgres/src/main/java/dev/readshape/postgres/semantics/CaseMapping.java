@@ -36,7 +36,7 @@ public record CaseMapping(Map<Integer, String> lower, Map<Integer, String> upper
                     && !Character.isUpperCase(character);
         }
         return !contextual
-                || !(Character.UnicodeBlock.of(character) == Character.UnicodeBlock.COMBINING_DIACRITICAL_MARKS
+                || !(Character.UnicodeBlock.COMBINING_DIACRITICAL_MARKS.equals(Character.UnicodeBlock.of(character))
                         || (toUpper
                                 ? Character.UnicodeScript.of(character) == Character.UnicodeScript.GREEK
                                 : character == CAPITAL_SIGMA));

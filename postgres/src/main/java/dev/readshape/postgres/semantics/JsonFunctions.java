@@ -193,7 +193,7 @@ final class JsonFunctions {
         return isIndex ? Jsonb.element(json, Integer.parseInt(step)) : Optional.empty();
     }
 
-    /** A scalar is an array of one to {@code jsonb}, and not to {@code json}. */
+    /** The two JSON types disagree on whether a scalar is an array of one. */
     private static Optional<Value> element(Value json, Value index) {
         Undecided.unless(Jsonb.isArray(json) || Jsonb.isObject(json));
         return Jsonb.element(json, TextFunctions.integer(index));

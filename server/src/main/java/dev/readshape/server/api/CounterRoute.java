@@ -53,9 +53,9 @@ record CounterRoute(Engine engine) implements Api.Route {
     }
 
     private void read(Exchange exchange, DurableCounter counter, List<String> parts) {
-        exchange.request().allowParameters(Reads.FRESH);
+        exchange.request().allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
         Reads reads = new Reads(engine);
-        reads.run(exchange, () -> {
+        reads.run(exchange, ReadOptions.of(exchange.request(), name -> false), () -> {
             Key key = counter.requireKey(parts);
             exchange.after(counter.read(key), found -> {
                 DurableCounter.Count count = found.orElseThrow(() -> counter.noSuchRow(key.toString()));
@@ -72,10 +72,10 @@ record CounterRoute(Engine engine) implements Api.Route {
     /** With an idempotency key it is a batch of one, so that a retry is never counted against the client's wish. */
     private void increment(Exchange exchange, DurableCounter counter, List<String> parts) {
         Request request = exchange.request();
-        request.allowParameters(BY, Reads.FRESH);
+        request.allowParameters(BY, ReadOptions.FRESH, ReadOptions.AFTER);
         long by = request.parameter(BY).map(CounterRoute::amount).orElse(1L);
         String idempotencyKey = idempotencyKey(request);
-        new Reads(engine).run(exchange, () -> {
+        new Reads(engine).run(exchange, ReadOptions.of(request, name -> false), () -> {
             Key key = counter.requireKey(parts);
             CompletableFuture<Long> value = idempotencyKey == null
                     ? counter.increment(key, by)

@@ -44,7 +44,7 @@ final class DocumentRoute implements Api.Route {
         DocumentShape documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
-                exchange,
+                exchange, ReadOptions.of(exchange.request(), name -> false),
                 path.size() == 1
                         ? () -> readMany(exchange, documents)
                         : () -> readOne(exchange, documents, path.subList(1, path.size())));
@@ -56,11 +56,11 @@ final class DocumentRoute implements Api.Route {
         List<String> parts = paged ? path.subList(0, path.size() - 1) : path;
         Layout.Page page = null;
         if (paged) {
-            request.allowParameters(Reads.FRESH, "offset", "limit");
+            request.allowParameters(ReadOptions.FRESH, ReadOptions.AFTER, "offset", "limit");
             page = documents.page(
                     path.get(parts.size()), request.count("offset", 0), request.count("limit", Integer.MAX_VALUE));
         } else {
-            request.allowParameters(Reads.FRESH);
+            request.allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
         }
         Key key = documents.key(parts).orElse(null);
         if (key != null && !paged && EventStream.isAskedFor(request)) {
@@ -95,7 +95,7 @@ final class DocumentRoute implements Api.Route {
     }
 
     private void readMany(Exchange exchange, DocumentShape documents) {
-        exchange.request().allowParameters(Reads.FRESH);
+        exchange.request().allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
         DocumentBatch batch = documents.batch(
                 JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents)));
         Buffer json = Reads.body();

@@ -27,10 +27,10 @@ record ListRoute(Engine engine) implements Api.Route {
         boolean counted = Reads.isCounted(request);
         Reads reads = new Reads(engine);
         reads.runOnShape(
-                exchange,
+                exchange, ReadOptions.besideFilters(request),
                 () -> exchange.after(
                         exchange.paced(
-                                list.query(path.subList(1, path.size()), request.parameters(), counted),
+                                list.query(path.subList(1, path.size()), ReadOptions.filters(request), counted),
                                 Answer::retainedBytes),
                         answer -> {
                             reads.describe(exchange, answer.heading());

@@ -23,7 +23,7 @@ final class QueryArguments {
     static Map<String, Argument> inUrl(Request request, Query query) {
         Map<String, Argument> arguments = new HashMap<>();
         request.parameters().forEach((name, values) -> {
-            if (!name.equals(Reads.FRESH) || query.statement().parameters().contains(name)) {
+            if (!ReadOptions.NAMES.contains(name) || query.statement().parameters().contains(name)) {
                 values.forEach(value -> add(arguments, name, new Argument.Spelled(value)));
             }
         });
@@ -33,7 +33,7 @@ final class QueryArguments {
     /** An empty body gives none. */
     static Map<String, Argument> inBody(Request request) {
         for (String name : request.parameters().keySet()) {
-            if (!name.equals(Reads.FRESH)) {
+            if (!ReadOptions.NAMES.contains(name)) {
                 throw new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,
                         "the URL of a POST cannot have the parameter " + name,

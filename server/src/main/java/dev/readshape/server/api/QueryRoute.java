@@ -39,12 +39,8 @@ final class QueryRoute implements Api.Route {
         QueryShape shape = engine.query(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET, HttpMethod.POST);
         Request request = exchange.request();
-        if (isPost(request) || (request.parameters().containsKey(Reads.FRESH) && !takes(shape, Reads.FRESH))) {
-            reads.runOnShape(exchange, () -> answer(exchange, shape));
-        } else {
-            answer(exchange, shape);
-        }
-    }
+        reads.runOnShape(exchange, ReadOptions.of(request, name -> !isPost(request) && takes(shape, name)), () -> answer(exchange, shape));
+}
 
     private void answer(Exchange exchange, QueryShape shape) {
         Request request = exchange.request();

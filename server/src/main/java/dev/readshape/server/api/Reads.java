@@ -1,5 +1,7 @@
 package dev.readshape.server.api;
 
+import java.util.function.LongFunction;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
@@ -21,7 +23,7 @@ import java.util.zip.Checksum;
 
 /** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
 record Reads(Engine engine) {
-    static final String FRESH = "fresh";
+    
 
     private static final byte[] FROM_MEMORY = Exchange.headerLine("Readshape-Served-From", "memory");
     private static final byte[] FROM_SOURCE = Exchange.headerLine("Readshape-Served-From", "source");
@@ -52,25 +54,28 @@ record Reads(Engine engine) {
         return json.map(bytes -> bytes.length).orElse(0);
     }
 
-    /** Runs the read, after a sync if the request asks for one. */
-    void run(Exchange exchange, Runnable read) {
-        run(exchange, engine::sync, read);
-    }
+    /** Runs the read, once the commits that it asks for are being served. */
+void run(Exchange exchange, ReadOptions options, Runnable read) {
+    run(exchange, options, engine::sync, engine::sync, read);
+}
 
-    /** The same for a document, a list or a query, which need not wait for search. */
-    void runOnShape(Exchange exchange, Runnable read) {
-        run(exchange, engine::syncShapes, read);
-    }
+/** The same for a document, a list or a query, which need not wait for search. */
+void runOnShape(Exchange exchange, ReadOptions options, Runnable read) {
+    run(exchange, options, engine::syncShapes, engine::syncShapes, read);
+}
 
-    private static void run(Exchange exchange, Supplier<CompletableFuture<Boolean>> sync, Runnable read) {
-        if (exchange.request().flag(FRESH)) {
-            exchange.after(sync.get(), synced -> read.run());
-        } else {
-            read.run();
-        }
+private static void run(Exchange exchange, ReadOptions options, Supplier<CompletableFuture<Boolean>> all, LongFunction<CompletableFuture<Boolean>> one, Runnable read) {
+    if (options.after().isPresent()) {
+        CompletableFuture<Boolean> seen = one.apply(options.after().getAsLong());
+        exchange.after(options.fresh() ? seen.thenCompose(done -> all.get()) : seen, synced -> read.run());
+    } else if (options.fresh()) {
+        exchange.after(all.get(), synced -> read.run());
+    } else {
+        read.run();
     }
+}
 
-    void fromMemory(Exchange exchange) {
+void fromMemory(Exchange exchange) {
         exchange.headers().put(FROM_MEMORY);
         engine.ageMillis()
                 .ifPresent(

@@ -40,7 +40,7 @@ final class SearchRoute implements Api.Route {
         Api.requireMethod(exchange, HttpMethod.GET);
         SearchQuery query = query(exchange.request());
         reads.run(
-                exchange,
+                exchange, ReadOptions.besideFilters(exchange.request()),
                 () -> exchange.after(
                         exchange.paced(search.find(query), SearchHits::documentBytes),
                         hits -> respond(exchange, query, hits)));
@@ -50,8 +50,8 @@ final class SearchRoute implements Api.Route {
         String text = request.parameter(TEXT)
                 .orElseThrow(() -> new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT, "the parameter q is missing", "add ?q= and the words to find"));
-        Map<String, List<String>> others = new LinkedHashMap<>(request.parameters());
-        others.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, Reads.FRESH));
+        Map<String, List<String>> others = new LinkedHashMap<>(ReadOptions.filters(request));
+        others.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, ReadOptions.FRESH));
         return new SearchQuery(
                 text,
                 others,

@@ -76,8 +76,11 @@ final class Operation {
         return this;
     }
 
-    Operation fresh() {
-        return query("fresh", Schemas.BOOLEAN, "First wait for every commit that finished before the request.");
+    
+
+Operation fresh() {
+        return query("fresh", Schemas.BOOLEAN, "First wait for every commit that finished before the request.")
+   .query("after", Schemas.INTEGER, "First wait for the one transaction that has this `pg_current_xact_id()`.");
     }
 
     Operation paged() {

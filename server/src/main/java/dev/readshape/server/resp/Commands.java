@@ -1,5 +1,10 @@
 package dev.readshape.server.resp;
 
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.concurrent.CompletableFuture;
+import dev.readshape.server.TransactionIds;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
@@ -45,7 +50,7 @@ public final class Commands {
         for (IncrementRun.Verb verb : IncrementRun.Verb.values()) {
             add(verb.name(), verb.arity, Kind.INCREMENT, 1, increment(keyspace, verb));
         }
-        add("RS.SYNC", 1, Kind.PLAIN, 0, (session, words) -> session.later(engine.sync(), done -> session.reply.ok()));
+        add("RS.SYNC", -1, Kind.PLAIN, 0, (session, words) -> session.later(sync(engine, words), done -> session.reply.ok()));
         add("HELLO", -1, Kind.GREETING, 0, clients::hello);
         add("AUTH", -2, Kind.GREETING, 0, clients::auth);
         add("QUIT", -1, Kind.GREETING, 0, ClientCommands::quit);
@@ -110,7 +115,14 @@ public final class Commands {
         command.action().run(session, words);
     }
 
-    private void add(String name, int arity, Kind kind, int lastKey, RespCommand.Action action) {
+    private static CompletableFuture<Boolean> sync(Engine engine, List<String> words) {
+    if (words.size() > 2) {
+        throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "RS.SYNC takes one transaction's id at most", "give the last write's id, or none");
+    }
+    return words.size() == 1 ? engine.sync() : engine.sync(TransactionIds.parse(words.get(1)));
+}
+
+private void add(String name, int arity, Kind kind, int lastKey, RespCommand.Action action) {
         byName.put(name, new RespCommand(name, arity, kind, lastKey, action));
     }
 

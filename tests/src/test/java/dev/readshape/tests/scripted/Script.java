@@ -138,7 +138,11 @@ final class Script implements AutoCloseable {
         usual.forEach(step -> steps.addAll(Collections.nCopies(dice.pick(List.of(20, 60, 120)), step)));
         steps.addAll(Collections.nCopies(40, own -> commit(application.transaction(), own)));
         steps.addAll(Collections.nCopies(5, own -> sync()));
-        steps.add(own -> commit(application.truncation(), own));
+        steps.addAll(Collections.nCopies(5, this::syncOne));
+steps.addAll(Collections.nCopies(8, own -> commit(List.of(), 1, null, own)));
+steps.addAll(Collections.nCopies(3, own -> history.setHasOpenWriter(own.oneIn(2))));
+steps.add(this::migrate);
+steps.add(own -> commit(application.truncation(), own));
         steps.add(own -> {
             if (own.oneIn(3)) {
                 cutStream();
@@ -158,11 +162,26 @@ final class Script implements AutoCloseable {
     }
 
     private void commit(List<Write> writes, Dice own) {
-        history.blocking(writes).forEach(this::makeVisible);
-        int parts = own.oneIn(6) ? own.between(2, 3) : 1;
-        int id = history.commit(writes, parts);
-        tell("T%d commits%s: %s", id, parts == 1 ? "" : " in " + parts + " parts", writes);
-        if (own.oneIn(2)) {
+    commit(writes, own.oneIn(6) ? own.between(2, 3) : 1, null, own);
+}
+
+/** Rewrites a table, of which the stream carries no row, and writes to others in the same transaction. */
+private void migrate(Dice own) {
+    List<Write> writes = new ArrayList<>(application.truncation());
+    writes.addAll(application.transaction());
+    commit(writes, 1, writes.get(0).table(), own);
+}
+
+private void commit(List<Write> writes, int parts, @Nullable String rewritten, Dice own) {
+    history.blocking(writes).forEach(this::makeVisible);
+    int id = history.commit(writes, parts, rewritten);
+    boolean isAsynchronous = own.oneIn(5);
+    tell("T%d commits%s%s%s: %s", id, parts == 1 ? "" : " in " + parts + " parts", isAsynchronous ? " asynchronously" : "",
+        rewritten == null ? "" : ", migrating " + rewritten, writes);
+    if (!isAsynchronous) {
+        history.flush();
+    }
+    if (isAsynchronous || own.oneIn(2)) {
             makeVisible(id);
         }
     }
@@ -170,7 +189,8 @@ final class Script implements AutoCloseable {
     /** One step, in which a transaction commits, becomes visible and is delivered. */
     void apply(int parts, Write... writes) {
         step(() -> {
-            makeVisible(history.commit(List.of(writes), parts));
+            makeVisible(history.commit(List.of(writes), parts, null));
+history.flush();
             deliver(Integer.MAX_VALUE);
         });
     }
@@ -230,7 +250,14 @@ final class Script implements AutoCloseable {
         sync(true);
     }
 
-    private void sync(boolean mayBeRefused) {
+    private void syncOne(Dice own) {
+    BitSet one = new BitSet();
+    one.set(history.visible().previousSetBit(Math.max(0, history.visible().length() - own.between(1, 3))));
+    tell("a reader waits for T%d", one.length() - 1);
+    request("a wait", engine.sync(one.length() - 1L), true, () -> oracle.noteSynced(one));
+}
+
+private void sync(boolean mayBeRefused) {
         BitSet visible = history.visible();
         request("a sync", engine.sync(), mayBeRefused, () -> oracle.noteSynced(visible));
     }

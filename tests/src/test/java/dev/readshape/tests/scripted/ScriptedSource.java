@@ -1,5 +1,12 @@
 package dev.readshape.tests.scripted;
 
+import java.util.Optional;
+import dev.readshape.plan.value.Row;
+import java.util.function.LongPredicate;
+import java.util.Set;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Value;
+
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Capture;
@@ -50,7 +57,7 @@ final class ScriptedSource implements Source, Capture {
         dialect = (Dialect) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Dialect.class},
-                (self, method, given) -> method.getName().equals("streamsRows") ? true : method.invoke(sqlite, given));
+                (self, method, given) -> Set.of("streamsRows", "hasRoundTrips").contains(method.getName()) ? true : method.invoke(sqlite, given));
     }
 
     /** Null while none is open. */
@@ -82,8 +89,33 @@ final class ScriptedSource implements Source, Capture {
             snapshots.pass();
             retrying.remove(Thread.currentThread());
         }
-        return new Read(history.visible(), !tables.isEmpty());
+        return new Read(history.snapshot(), !tables.isEmpty());
+}
+
+@Override
+public Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
+    snapshots.pass();
+    History.Visible before = history.snapshot();
+    rows.pass();
+    History.Visible seen = history.snapshot();
+    List<Row> found = queries.run(history.state(seen.ids()), sql).stream().map(row -> withJson(row, columns)).toList();
+    return Optional.of(new SingleRead(withEarlierSnapshot ? before : null, found, seen));
+}
+
+@Override
+public Optional<String> unannouncedStamp() {
+    return Optional.of("");
+}
+
+/** SQLite gives JSON as text. */
+private static Row withJson(Row row, List<ColumnType> columns) {
+    Buffer cells = new Buffer();
+    for (int i = 0; i < columns.size(); i++) {
+        Value value = row.get(i);
+        (columns.get(i).equals(ColumnType.NESTED) && value.isText() ? Value.ofJson(new Buffer().put(value.asBytes())) : value).writeTo(cells);
     }
+    return new Row(cells.toArray(), 0, columns.size());
+}
 
     @Override
     public Capture capture(String instance) {
@@ -93,7 +125,7 @@ final class ScriptedSource implements Source, Capture {
     @Override
     public Inspection inspect(List<Watch> watches) {
         Map<TableName, Inspection.TableState> tables = new HashMap<>();
-        watches.forEach(watch -> tables.put(watch.table().name(), new Inspection.TableState("1", Map.of(), null)));
+        watches.forEach(watch -> tables.put(watch.table().name(), new Inspection.TableState(history.rewrites(watch.table().name().name()).toString(), Map.of(), null)));
         return new Inspection("1", tables, null, true, new Inspection.Backlog(0, "bytes", "", false));
     }
 
@@ -135,24 +167,37 @@ final class ScriptedSource implements Source, Capture {
     }
 
     private final class Read implements SnapshotRead {
-        private final BitSet seen;
+        private final History.Visible seen;
 
         /** Whether the first query has yet to wait for its rows. Later ones read the same snapshot, so they need not. */
         private boolean held;
 
         private boolean tooOld;
 
-        Read(BitSet seen, boolean held) {
+        Read(History.Visible seen, boolean held) {
             this.seen = seen;
             this.held = held;
         }
 
         @Override
         public Snapshot snapshot() {
-            return id -> {
-                tooOld |= !seen.get((int) id);
-                return seen.get((int) id);
-            };
+            return new Snapshot() {
+    @Override
+    public boolean sees(long id) {
+        tooOld |= !seen.sees(id);
+        return seen.sees(id);
+    }
+
+    @Override
+    public long offset() {
+        return seen.offset();
+    }
+
+    @Override
+    public boolean addsOnly(Snapshot earlier, LongPredicate among) {
+        return seen.addsOnly(earlier, among);
+    }
+};
         }
 
         @Override
@@ -161,13 +206,13 @@ final class ScriptedSource implements Source, Capture {
                 held = false;
                 rows.pass();
             }
-            queries.run(history.state(seen), sql).forEach(row -> taker.accept(row::copy));
+            queries.run(history.state(seen.ids()), sql).forEach(row -> taker.accept(row::copy));
         }
 
         @Override
         public void close() {
             if (held && tooOld) {
-                retrying.put(Thread.currentThread(), seen);
+                retrying.put(Thread.currentThread(), seen.ids());
             }
         }
     }

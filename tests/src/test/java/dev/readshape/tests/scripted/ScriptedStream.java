@@ -1,5 +1,9 @@
 package dev.readshape.tests.scripted;
 
+import dev.readshape.plan.source.Snapshot;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+
 import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.GapException;
@@ -26,6 +30,7 @@ final class ScriptedStream implements ChangeStream {
     private int delivered;
     private int allowed;
     private boolean closed;
+private LongConsumer progress = offset -> {};
 
     ScriptedStream(History history, Gate marks, List<Watch> watches, @Nullable Position after) {
         this.history = history;
@@ -42,7 +47,7 @@ final class ScriptedStream implements ChangeStream {
     synchronized List<History.Entry> allow(int most) {
         List<History.Entry> entries = new ArrayList<>();
         allowed = Math.max(allowed, applied);
-        while (!closed && entries.size() < most && allowed < history.logEnd()) {
+        while (!closed && entries.size() < most && allowed < history.flushed()) {
             entries.add(history.entry(++allowed));
         }
         notifyAll();
@@ -54,20 +59,33 @@ final class ScriptedStream implements ChangeStream {
     }
 
     @Override
-    public synchronized Transaction next() {
-        while (!closed && delivered >= allowed) {
-            Waits.block(this::wait);
+    public void onProgress(LongConsumer listener) {
+    progress = listener;
+}
+
+@Override
+public Optional<Snapshot> presentSnapshot() {
+    return Optional.of(history.snapshot());
+}
+
+@Override
+public Transaction next() {
+    History.Entry entry = nextEntry();
+    for (; entry.isSkipped(); entry = nextEntry()) {
+        if (delivered >= applied) {
+            progress.accept(delivered);
         }
-        if (closed) {
-            throw Gate.disconnected();
-        }
-        History.Entry entry = history.entry(++delivered);
+    }
         if (delivered <= applied) {
             return new Transaction(
                     entry.id(), List.of(), true, delivered == applied ? new Position(delivered, 0) : null, 0);
         }
         List<Change> changes = new ArrayList<>();
-        entry.writes().forEach(write -> decode(write, changes));
+        String rewritten = entry.rewritten();
+entry.writes().stream().filter(write -> !write.table().equals(rewritten)).forEach(write -> decode(write, changes));
+if (entry.rewritten() != null) {
+    changes.add(new Change.Migration());
+}
         return new Transaction(
                 entry.id(),
                 changes,
@@ -95,7 +113,17 @@ final class ScriptedStream implements ChangeStream {
         notifyAll();
     }
 
-    private void decode(Write write, List<Change> changes) {
+    private synchronized History.Entry nextEntry() {
+    while (!closed && delivered >= allowed) {
+        Waits.block(this::wait);
+    }
+    if (closed) {
+        throw Gate.disconnected();
+    }
+    return history.entry(++delivered);
+}
+
+private void decode(Write write, List<Change> changes) {
         for (int table = 0; table < watches.size(); table++) {
             Watch watch = watches.get(table);
             if (watch.table().name().name().equals(write.table())) {

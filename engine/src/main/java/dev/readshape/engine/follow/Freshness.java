@@ -1,0 +1,139 @@
+package dev.readshape.engine.follow;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.work.Waits;
+import org.jspecify.annotations.Nullable;
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.work.SharedRun;
+import dev.readshape.plan.work.Worker;
+import java.util.Optional;
+import java.time.Duration;
+
+/**
+ * Waits until what is served has every commit that has finished, or one of them, migrations included. Those who wait together
+ * share one look at the source. Where nothing has committed since the last, that is all it costs.
+ */
+public final class Freshness implements AutoCloseable {
+    private static final CompletableFuture<Boolean> DONE = CompletableFuture.completedFuture(true);
+    /** For a transaction that is still open. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private static final long LONGEST_PAUSE_MILLIS = 100;
+
+    /** A snapshot of which all is being served, as far as this stream goes. */
+    private record Served(StreamFollower follower, Snapshot snapshot) {}
+
+    private final Capture capture;
+    private final CommitFence commitFence;
+    private final Supervisor supervisor;
+    private final SharedRun rounds = new SharedRun();
+    private final Worker worker = new Worker("fresh", Duration.ofMinutes(1), this::step);
+    private volatile @Nullable Served served;
+
+    public Freshness(Capture capture, CommitFence commitFence, Supervisor supervisor) {
+        this.capture = capture;
+        this.commitFence = commitFence;
+        this.supervisor = supervisor;
+    }
+
+    public void start() {
+        worker.start();
+    }
+
+    /** Completes once every commit that finished before this call is being served. */
+    public CompletableFuture<Boolean> sync() {
+        CompletableFuture<Boolean> synced = rounds.join();
+        worker.wake();
+        return synced;
+    }
+
+    /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
+    public CompletableFuture<Boolean> after(long transactionId) {
+        return isServed(transactionId) ? DONE : after(transactionId, 1, Waits.deadline(PATIENCE));
+    }
+
+    @Override
+    public void close() {
+        worker.stop();
+        rounds.close(ReadshapeException.stopping());
+    }
+
+    private CompletableFuture<Boolean> after(long id, long pauseMillis, long deadline) {
+        return sync().thenCompose(synced -> {
+            Served last = served;
+            if (last == null || last.snapshot().hasEnded(id)) {
+                return DONE;
+            }
+            if (Waits.hasPassed(deadline)) {
+                throw new ReadshapeException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        "the transaction %d has not ended in the source within %d seconds".formatted(id, PATIENCE.toSeconds()),
+                        "give what pg_current_xact_id() returned in a write to this database, once that has committed");
+            }
+            return new CompletableFuture<Boolean>()
+                    .completeOnTimeout(true, pauseMillis, TimeUnit.MILLISECONDS)
+                    .thenCompose(paused -> after(id, Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS), deadline));
+        });
+    }
+
+    private boolean isServed(long id) {
+        Served last = served;
+        StreamFollower follower = commitFence.follower();
+        if (last == null || follower == null || !last.follower().equals(follower) || follower.hasEnded()) {
+            return false;
+        }
+        // The stream's ids have only the low 32 bits.
+        return last.snapshot().hasEnded(id)
+                || (supervisor.isToldOfMigrations()
+                        
+                        && follower.hasApplied(Integer.toUnsignedLong((int) id)));
+    }
+
+    private boolean step() {
+        boolean awaited = rounds.isAwaited();
+        if (awaited) {
+            rounds.run(this::awaitPresent);
+        }
+        return awaited;
+    }
+
+    private void awaitPresent() {
+        StreamFollower follower = commitFence.follower();
+        Served last = served;
+        Snapshot present = follower == null ? null : presentSnapshot(follower).orElse(null);
+        if (follower != null && present != null && last != null && last.follower().equals(follower) && !follower.hasEnded()
+                && present.addsOnly(last.snapshot(), id -> false)) {
+            return;
+        }
+        // The catalog comes first, since the stream mostly catches up meanwhile.
+        CompletableFuture<Boolean> inspected = follower != null && isCatalogFollowed() ? DONE : supervisor.check();
+        if (present == null) {
+            Waits.result(commitFence.pass());
+        } else {
+            commitFence.await(present);
+        }
+        Waits.result(inspected);
+        served = present == null || follower == null ? null : new Served(follower, present);
+    }
+
+    /** After a failure the fence tries again, and says what is wrong. */
+    private static Optional<Snapshot> presentSnapshot(StreamFollower follower) {
+        try {
+            return follower.stream().presentSnapshot();
+        } catch (ReadshapeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private boolean isCatalogFollowed() {
+        try {
+            return supervisor.isToldOfMigrations() && capture.unannouncedStamp().filter(supervisor::hasActedOn).isPresent();
+        } catch (ReadshapeException e) {
+            return false;
+        }
+    }
+}
