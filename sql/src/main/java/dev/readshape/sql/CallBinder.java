@@ -39,6 +39,7 @@ final class CallBinder {
     private static final Set<String> ROW_FUNCTIONS =
             Set.of("to_json", "to_jsonb", "row_to_json", "json_agg", "jsonb_agg");
     private static final Map<String, String> TRIMS = Map.of("both", "btrim", "leading", "ltrim", "trailing", "rtrim");
+    private static final Set<String> FRAME_ENDS = Set.of("first_value", "last_value");
     private static final String WHOLE_PARTITION = "BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
 
     private final TermBinder terms;
@@ -233,7 +234,7 @@ final class CallBinder {
     }
 
     private QueryPlan.Call call() {
-        Aggregator function = semantics.aggregate(name, values());
+        Aggregator function = FRAME_ENDS.contains(name) ? frameEnd() : semantics.aggregate(name, values());
         Expr filter = analytic == null || analytic.getFilterExpression() == null
                 ? null
                 : terms.condition(analytic.getFilterExpression());
@@ -282,17 +283,28 @@ final class CallBinder {
             function = neighbour;
             type = neighbour.value().type();
         } else {
-            Unsupported.unless(semantics.isAggregate(name, arguments.size()), name + "()");
+            Unsupported.unless(FRAME_ENDS.contains(name) || semantics.isAggregate(name, arguments.size()), name + "()");
             QueryPlan.Call aggregate = call();
-            function = frame.isEmpty()
+            // Every frame starts where its partition does, so one pass finds the first value for all rows.
+            boolean running = frame.isEmpty() && !name.equals("first_value");
+            function = running
                     ? aggregate
                     : new QueryPlan.Call(
                             aggregate.variable(), aggregate.function(), false, aggregate.filter(), inOrder);
-            inOrder = frame.isEmpty() ? inOrder : List.of();
+            inOrder = running ? inOrder : List.of();
             type = aggregate.function().type();
         }
         terms.block.windows.add(new Block.Windowed(partition, inOrder, function));
         return new Expr.Input(function.variable(), type);
+    }
+
+    /** The value of a frame's first or last row, as an aggregate of the frame. No frame that memory knows is empty. */
+    private Aggregator frameEnd() {
+        // Like any choice among values, it loses what a column brings into a comparison.
+        Expr value = terms.choice(List.of(), List.of(values().get(0), semantics.string(null)));
+        boolean first = name.equals("first_value");
+        return new Aggregator(
+                name, List.of(value), value.type(), null, rows -> rows.get(first ? 0 : rows.size() - 1)[0]);
     }
 
     private QueryPlan.Neighbour neighbour() {
