@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NotExpression;
@@ -64,12 +65,13 @@ final class PredicateBinder {
             return negatedIf(test.isNot() || test.isUseNotNull(), Conditions.isNull(value));
         }
         if (syntax instanceof IsBooleanExpression test) {
-            return negatedIf(
-                    test.isNot(),
-                    new Expr.Is(
-                            semantics.condition(sides(test.getLeftExpression()).get(0)), test.isTrue()));
+            return negatedIf(test.isNot(), hasTruth(test.getLeftExpression(), test.isTrue()));
         }
         if (syntax instanceof IsDistinctExpression test) {
+            // To SQLite this is IS TRUE too, which holds for any number but zero.
+            if (terms.query.isLenient() && TermBinder.bare(test.getRightExpression()) instanceof BooleanValue truth) {
+                return negatedIf(!test.isNot(), hasTruth(test.getLeftExpression(), truth.getValue()));
+            }
             List<Expr> sides = sides(test.getLeftExpression(), test.getRightExpression());
             Expr equal = new Expr.Is(semantics.compare(Operator.EQUAL, sides.get(0), sides.get(1)), true);
             return negatedIf(
@@ -120,6 +122,10 @@ final class PredicateBinder {
         return test;
     }
 
+    private Expr hasTruth(Expression operand, boolean truth) {
+        return new Expr.Is(semantics.condition(sides(operand).get(0)), truth);
+    }
+
     private Expr junction(BinaryExpression syntax) {
         Deque<Expression> parts = new ArrayDeque<>();
         Expression rest = syntax;
@@ -168,9 +174,12 @@ final class PredicateBinder {
         Unsupported.unless(items.size() != 1 || !(TermBinder.bare(items) instanceof Select), "IN ((SELECT))");
         List<Expr> left = row(in.getLeftExpression());
         List<List<Expr>> rows = items.stream().map(this::row).toList();
-List<Expr> tests = left.size() == 1 && rows.stream().allMatch(row -> row.size() == 1)
-    ? semantics.compareListed(left.get(0), rows.stream().map(row -> row.get(0)).toList())
-    : rows.stream().map(row -> compare(Operator.EQUAL, left, row, semantics)).toList();
+        List<Expr> tests = left.size() == 1 && rows.stream().allMatch(row -> row.size() == 1)
+                ? semantics.compareListed(
+                        left.get(0), rows.stream().map(row -> row.get(0)).toList())
+                : rows.stream()
+                        .map(row -> compare(Operator.EQUAL, left, row, semantics))
+                        .toList();
         return negatedIf(in.isNot(), tests.isEmpty() ? semantics.truth(false) : Conditions.any(tests));
     }
 
