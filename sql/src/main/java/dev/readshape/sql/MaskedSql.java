@@ -36,7 +36,7 @@ final class MaskedSql {
     MaskedSql(Statement statement, Semantics.Grammar grammar) {
         Unsupported.unless(statement.words().size() <= MOST_WORDS, "more than %,d words".formatted(MOST_WORDS));
         Masker masker = new Masker(statement, grammar);
-        text = masker.mask();
+        text = Parentheses.add(masker.mask());
         atoms = masker.atoms;
     }
 
