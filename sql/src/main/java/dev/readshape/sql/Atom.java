@@ -18,6 +18,8 @@ record Atom(Kind kind, String value, String sql) {
         TYPE,
         /** It stands between two operands, each joined to it by {@code ||}. */
         OPERATOR,
+        /** A plus or a minus before an operand, to which it is joined by {@code ||}. */
+        SIGN,
         /** An operator that ranks as {@code LIKE} does. It stands after one, and is joined to the pattern by {@code ||}. */
         MATCHER,
         /** A word between a function's arguments, as in {@code extract(year FROM t)}. It stands as one more argument. */

@@ -20,7 +20,6 @@ import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
-import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.operators.relational.ExistsExpression;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.statement.select.AllColumns;
@@ -163,13 +162,14 @@ final class BlockBinder {
     }
 
     private Expr outputOrValue(Expression term, TermBinder terms, Rows shown) {
-        // With a sign, a number is a place to one source and a constant to another.
-        Unbound.unless(
-                !(TermBinder.bare(term) instanceof SignedExpression signed
-                        && sql.atom(TermBinder.bare(signed.getExpression()), Atom.Kind.NUMBER)
-                                .isPresent()),
-                "a signed place");
-        return terms.typed(SelectBinder.output(term, shown, outer).orElseGet(() -> terms.value(term)));
+        return terms.typed(SelectBinder.output(term, shown, outer).orElseGet(() -> {
+            // With a sign or in another spelling, a number is a place to one source and a constant to another.
+            Unbound.unless(
+                    sql.atom(OperatorChain.unsigned(term, sql), Atom.Kind.NUMBER)
+                            .isEmpty(),
+                    "a place that is not a plain number");
+            return terms.value(term);
+        }));
     }
 
     /** Unlike in an order, a name is first that of an input. */

@@ -82,7 +82,7 @@ final class MaskedSql {
                     atom.is(Atom.Kind.OPERATOR) || atom.is(Atom.Kind.MATCHER) || atom.is(Atom.Kind.SEPARATOR);
             sql.append(printed, end, Math.max(end, isJoined ? masked.start() : masked.start(2) - 1));
             sql.append(isJoined ? " " + atom.sql() + " " : atom.sql());
-            end = isJoined ? masked.end() : masked.end(2) + 1;
+            end = isJoined || atom.is(Atom.Kind.SIGN) ? masked.end() : masked.end(2) + 1;
         }
         return sql.append(printed, end, printed.length()).toString();
     }

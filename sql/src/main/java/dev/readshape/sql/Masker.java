@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.TextFunctions;
+import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.Value;
@@ -117,6 +118,9 @@ final class Masker {
 
     private static final Set<String> PARSED_OPERATORS =
             Set.of("+", "-", "*", "/", "%", "||", "=", "<>", "<", "<=", ">", ">=");
+    private static final Set<String> SIGNS = Set.of("+", "-");
+    private static final Pattern OPERAND_END =
+            Pattern.compile("(?:%s|[)\\]]|NULL|TRUE|FALSE|END|ISNULL|NOTNULL) ".formatted(MaskedSql.PLACEHOLDER));
     private static final Pattern OPERATOR_CHARS = Pattern.compile("[-+*/<>=~!@#%^&|?]+");
 
     /** PostgreSQL takes any run of symbols for one operator, but leaves a sign at the end of a plain one. */
@@ -200,10 +204,23 @@ final class Masker {
             hideBetween("||", Atom.Kind.OPERATOR, 1, "||");
             return;
         }
+        if (SIGNS.contains(symbol) && !followsOperand()) {
+            // Two minus signs that touch would start a comment.
+            add(new Atom(Atom.Kind.SIGN, symbol, SIGNS.contains(at(1)) ? symbol + " " : symbol));
+            text.append("|| ");
+            next++;
+            return;
+        }
         keep(1);
         if (symbol.equals("::")) {
             hideType(typeLength());
         }
+    }
+
+    private boolean followsOperand() {
+        return OPERAND_END
+                .matcher(text.substring(text.lastIndexOf(" ", text.length() - 2) + 1))
+                .matches();
     }
 
     private void word(Token.Plain token) {
@@ -246,6 +263,8 @@ final class Masker {
                 depth += at(length).equals("(") ? 1 : at(length).equals(")") ? -1 : 0;
             }
             hideType(length);
+        } else if (word.equals("in") && grammar.lenient() && !at(0).equals("(")) {
+            tableAsSubquery();
         } else if (word.equals("is") && grammar.lenient()) {
             boolean negated = at(0).equals("not");
             if (!Set.of("null", "true", "false", "distinct").contains(at(negated ? 1 : 0))) {
@@ -253,6 +272,24 @@ final class Masker {
                 text.append(negated ? "DISTINCT FROM " : "NOT DISTINCT FROM ");
             }
         }
+    }
+
+    /** SQLite takes a table's name after {@code IN}, which would otherwise pass for an expression that reads no table. */
+    private void tableAsSubquery() {
+        int end = next + (at(1).equals(".") ? 3 : 1);
+        Unsupported.unless(!at(end - next).equals("("), "IN over a function's rows");
+        text.append("( SELECT * FROM ");
+        while (next < Math.min(end, words.size())) {
+            if (at(0).equals(".")) {
+                keep(1);
+            } else {
+                hide(
+                        Atom.Kind.NAME,
+                        kindAt(0) == Token.Kind.WORD ? at(0) : words.get(next).content(),
+                        1);
+            }
+        }
+        text.append(") ");
     }
 
     private boolean isFunction(String keyword) {

@@ -23,6 +23,9 @@ import net.sf.jsqlparser.expression.operators.arithmetic.Subtraction;
  * @param printed each operator as the parser prints it
  */
 record OperatorChain(List<Expression> operands, List<String> operators, List<String> printed) {
+    /** The operator between a {@linkplain Atom.Kind#SIGN sign}, which stands as an operand, and what it applies to. */
+    static final String SIGN = "sign";
+
     private static final int MOST_OPERANDS = 500;
 
     static boolean isChain(Expression syntax) {
@@ -46,14 +49,32 @@ record OperatorChain(List<Expression> operands, List<String> operators, List<Str
                 chain.operators.remove(i);
             }
         }
+        for (int i = 0; i < chain.operators.size(); i++) {
+            if (sql.atom(chain.operands.get(i), Atom.Kind.SIGN).isPresent()) {
+                chain.operators.set(i, SIGN);
+            }
+        }
         return chain;
+    }
+
+    /** An expression without the signs and the parentheses around it. */
+    static Expression unsigned(Expression syntax, MaskedSql sql) {
+        OperatorChain chain = of(TermBinder.bare(syntax), sql);
+        return !chain.operators.isEmpty() && chain.operators.stream().allMatch(SIGN::equals)
+                ? unsigned(chain.operands.get(chain.operators.size()), sql)
+                : TermBinder.bare(syntax);
     }
 
     /** The place of the operator that is applied last. */
     int outermost(Semantics.Grammar grammar) {
         int last = 0;
         for (int i = 1; i < operators.size(); i++) {
-            last = rank(operators.get(i), grammar) <= rank(operators.get(last), grammar) ? i : last;
+            // Signs bind most tightly, and of several the first is applied last.
+            if (!operators.get(i).equals(SIGN)
+                    && (operators.get(last).equals(SIGN)
+                            || rank(operators.get(i), grammar) <= rank(operators.get(last), grammar))) {
+                last = i;
+            }
         }
         return last;
     }

@@ -26,7 +26,6 @@ import net.sf.jsqlparser.expression.CollateExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NullValue;
-import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.TimezoneExpression;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
@@ -199,9 +198,6 @@ final class TermBinder {
         if (syntax instanceof BooleanValue truth) {
             return semantics.truth(truth.getValue());
         }
-        if (syntax instanceof SignedExpression signed) {
-            return semantics.operator(String.valueOf(signed.getSign()), List.of(operand(signed.getExpression())));
-        }
         if (syntax instanceof CastExpression cast) {
             return semantics.cast(
                     operand(cast.getLeftExpression()),
@@ -237,7 +233,9 @@ final class TermBinder {
             case NUMBER -> semantics.number(atom.value());
             case STRING -> semantics.string(atom.value());
             case PARAMETER ->
-                semantics.parameter(new Expr.Input(Integer.parseInt(atom.value()), query.description.parameters().get(Integer.parseInt(atom.value()))));
+                semantics.parameter(new Expr.Input(
+                        Integer.parseInt(atom.value()),
+                        query.description.parameters().get(Integer.parseInt(atom.value()))));
             case NAME ->
                 CLOCK_WORDS.contains(Masker.folded(atom.sql())) && leaf.getTableName() == null
                         ? fragments.whole(leaf, semantics.call(atom.value(), List.of()))
@@ -255,10 +253,22 @@ final class TermBinder {
     private Expr operation(OperatorChain chain) {
         int at = chain.outermost(semantics.grammar());
         String symbol = chain.operators().get(at);
+        if (symbol.equals(OperatorChain.SIGN)) {
+            return signed(sql.atom(chain.operands().get(at).toString()).value(), known(bind(chain.after(at))));
+        }
         List<Expr> sides = List.of(bind(chain.before(at)), bind(chain.after(at)));
         sides.forEach(TermBinder::known);
         Expr result = semantics.operator(PATTERN_OPERATORS.getOrDefault(symbol, symbol), sides);
         return PATTERN_OPERATORS.containsKey(symbol) && symbol.startsWith("!") ? new Expr.Not(result) : result;
+    }
+
+    private Expr signed(String sign, Expr operand) {
+        // A source reads a number together with its sign, as the least integer shows: its digits alone do not fit.
+        Unsupported.unless(
+                !(operand instanceof Expr.Fragment constant
+                        && constant.children().isEmpty()),
+                "a sign before a constant that only the database reads");
+        return semantics.operator(sign, List.of(operand));
     }
 
     private Expr choice(CaseExpression choice) {
