@@ -12,6 +12,7 @@ import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -110,22 +111,33 @@ final class CallBinder {
         List<Expr> values = values();
         return switch (name) {
             case "coalesce" -> terms.choice(List.of(), values);
-            case "nullif" -> {
-                // The result is the first operand as it is, so a conversion for the comparison would have to show in
-                // it.
-                Expr.Comparison equal = query.isLenient()
-                        ? semantics.compare(Expr.Comparison.Operator.EQUAL, plain(values.get(0)), plain(values.get(1)))
-                        : semantics.compare(Expr.Comparison.Operator.EQUAL, values.get(0), values.get(1));
-                Unsupported.unless(
-                        values.get(0).type().kind() == values.get(1).type().kind()
-                                || values.get(1) instanceof Expr.Literal,
-                        "nullif() of two types");
-                yield terms.choice(
-                        List.of(equal, semantics.truth(true)), List.of(semantics.string(null), values.get(0)));
-            }
+            case "nullif" -> nullIf(values.get(0), values.get(1));
             case "row_to_json" -> semantics.call("to_json", values);
             default -> semantics.call(name, values);
         };
+    }
+
+    private Expr nullIf(Expr value, Expr unwanted) {
+        Unsupported.unless(
+                value.type().kind() == unwanted.type().kind() || unwanted instanceof Expr.Literal,
+                "nullif() of two types");
+        Expr equal = query.isLenient()
+                ? semantics.compare(Expr.Comparison.Operator.EQUAL, plain(value), plain(unwanted))
+                : semantics.compare(Expr.Comparison.Operator.EQUAL, value, unwanted);
+        return terms.choice(
+                List.of(equal, semantics.truth(true)),
+                List.of(semantics.string(null), query.isLenient() ? value : asCompared(value, unwanted)));
+    }
+
+    /** PostgreSQL's {@code nullif} gives its first operand as the comparison takes it. Integers compare as they are. */
+    private Expr asCompared(Expr value, Expr other) {
+        ColumnType common = semantics.common(List.of(value, other));
+        ValueKind own = value.type().kind();
+        if (common.kind() == own || (common.kind().isInteger() && own.isInteger())) {
+            return value;
+        }
+        Unsupported.unless(common.kind().isExactNumber(), "nullif() of two types");
+        return semantics.coerce(value, common);
     }
 
     /** A value that brings no conversion into a comparison. */

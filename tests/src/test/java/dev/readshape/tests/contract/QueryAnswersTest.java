@@ -71,6 +71,14 @@ class QueryAnswersTest {
     }
 
     @Test
+    void nullifGivesTheTypeThatItComparesIn() {
+        withParcels(Database.Kind.POSTGRES, fixture -> {
+            assertMaintained(fixture, "round(id / nullif(depot, 0.0), 2)", "0.14,0.29,0.38,0.50");
+            assertMaintained(fixture, "CAST(10 * (id / nullif(depot, 0::real)) AS integer)", "1,3,4,5");
+        });
+    }
+
+    @Test
     void inOverATablesNameFollowsThatTable() {
         try (Database database = Database.sqlite();
                 EngineFixture fixture = new EngineFixture(database, "")) {
