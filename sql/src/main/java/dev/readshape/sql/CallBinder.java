@@ -12,6 +12,7 @@ import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -39,6 +40,7 @@ final class CallBinder {
     private static final Set<String> ROW_FUNCTIONS =
             Set.of("to_json", "to_jsonb", "row_to_json", "json_agg", "jsonb_agg");
     private static final Map<String, String> TRIMS = Map.of("both", "btrim", "leading", "ltrim", "trailing", "rtrim");
+    private static final Set<String> FRAME_ENDS = Set.of("first_value", "last_value");
     private static final String WHOLE_PARTITION = "BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
 
     private final TermBinder terms;
@@ -109,22 +111,33 @@ final class CallBinder {
         List<Expr> values = values();
         return switch (name) {
             case "coalesce" -> terms.choice(List.of(), values);
-            case "nullif" -> {
-                // The result is the first operand as it is, so a conversion for the comparison would have to show in
-                // it.
-                Expr.Comparison equal = query.isLenient()
-                        ? semantics.compare(Expr.Comparison.Operator.EQUAL, plain(values.get(0)), plain(values.get(1)))
-                        : semantics.compare(Expr.Comparison.Operator.EQUAL, values.get(0), values.get(1));
-                Unsupported.unless(
-                        values.get(0).type().kind() == values.get(1).type().kind()
-                                || values.get(1) instanceof Expr.Literal,
-                        "nullif() of two types");
-                yield terms.choice(
-                        List.of(equal, semantics.truth(true)), List.of(semantics.string(null), values.get(0)));
-            }
+            case "nullif" -> nullIf(values.get(0), values.get(1));
             case "row_to_json" -> semantics.call("to_json", values);
             default -> semantics.call(name, values);
         };
+    }
+
+    private Expr nullIf(Expr value, Expr unwanted) {
+        Unsupported.unless(
+                value.type().kind() == unwanted.type().kind() || unwanted instanceof Expr.Literal,
+                "nullif() of two types");
+        Expr equal = query.isLenient()
+                ? semantics.compare(Expr.Comparison.Operator.EQUAL, plain(value), plain(unwanted))
+                : semantics.compare(Expr.Comparison.Operator.EQUAL, value, unwanted);
+        return terms.choice(
+                List.of(equal, semantics.truth(true)),
+                List.of(semantics.string(null), query.isLenient() ? value : asCompared(value, unwanted)));
+    }
+
+    /** PostgreSQL's {@code nullif} gives its first operand as the comparison takes it. Integers compare as they are. */
+    private Expr asCompared(Expr value, Expr other) {
+        ColumnType common = semantics.common(List.of(value, other));
+        ValueKind own = value.type().kind();
+        if (common.kind() == own || (common.kind().isInteger() && own.isInteger())) {
+            return value;
+        }
+        Unsupported.unless(common.kind().isExactNumber(), "nullif() of two types");
+        return semantics.coerce(value, common);
     }
 
     /** A value that brings no conversion into a comparison. */
@@ -233,7 +246,7 @@ final class CallBinder {
     }
 
     private QueryPlan.Call call() {
-        Aggregator function = semantics.aggregate(name, values());
+        Aggregator function = FRAME_ENDS.contains(name) ? frameEnd() : semantics.aggregate(name, values());
         Expr filter = analytic == null || analytic.getFilterExpression() == null
                 ? null
                 : terms.condition(analytic.getFilterExpression());
@@ -282,17 +295,28 @@ final class CallBinder {
             function = neighbour;
             type = neighbour.value().type();
         } else {
-            Unsupported.unless(semantics.isAggregate(name, arguments.size()), name + "()");
+            Unsupported.unless(FRAME_ENDS.contains(name) || semantics.isAggregate(name, arguments.size()), name + "()");
             QueryPlan.Call aggregate = call();
-            function = frame.isEmpty()
+            // Every frame starts where its partition does, so one pass finds the first value for all rows.
+            boolean running = frame.isEmpty() && !name.equals("first_value");
+            function = running
                     ? aggregate
                     : new QueryPlan.Call(
                             aggregate.variable(), aggregate.function(), false, aggregate.filter(), inOrder);
-            inOrder = frame.isEmpty() ? inOrder : List.of();
+            inOrder = running ? inOrder : List.of();
             type = aggregate.function().type();
         }
         terms.block.windows.add(new Block.Windowed(partition, inOrder, function));
         return new Expr.Input(function.variable(), type);
+    }
+
+    /** The value of a frame's first or last row, as an aggregate of the frame. No frame that memory knows is empty. */
+    private Aggregator frameEnd() {
+        // Like any choice among values, it loses what a column brings into a comparison.
+        Expr value = terms.choice(List.of(), List.of(values().get(0), semantics.string(null)));
+        boolean first = name.equals("first_value");
+        return new Aggregator(
+                name, List.of(value), value.type(), null, rows -> rows.get(first ? 0 : rows.size() - 1)[0]);
     }
 
     private QueryPlan.Neighbour neighbour() {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NotExpression;
@@ -64,12 +65,13 @@ final class PredicateBinder {
             return negatedIf(test.isNot() || test.isUseNotNull(), Conditions.isNull(value));
         }
         if (syntax instanceof IsBooleanExpression test) {
-            return negatedIf(
-                    test.isNot(),
-                    new Expr.Is(
-                            semantics.condition(sides(test.getLeftExpression()).get(0)), test.isTrue()));
+            return negatedIf(test.isNot(), hasTruth(test.getLeftExpression(), test.isTrue()));
         }
         if (syntax instanceof IsDistinctExpression test) {
+            // To SQLite this is IS TRUE too, which holds for any number but zero.
+            if (terms.query.isLenient() && TermBinder.bare(test.getRightExpression()) instanceof BooleanValue truth) {
+                return negatedIf(!test.isNot(), hasTruth(test.getLeftExpression(), truth.getValue()));
+            }
             List<Expr> sides = sides(test.getLeftExpression(), test.getRightExpression());
             Expr equal = new Expr.Is(semantics.compare(Operator.EQUAL, sides.get(0), sides.get(1)), true);
             return negatedIf(
@@ -118,6 +120,10 @@ final class PredicateBinder {
                     Conditions.all(List.of(semantics.compare(Operator.EQUAL, left.get(i), right.get(i)), test))));
         }
         return test;
+    }
+
+    private Expr hasTruth(Expression operand, boolean truth) {
+        return new Expr.Is(semantics.condition(sides(operand).get(0)), truth);
     }
 
     private Expr junction(BinaryExpression syntax) {
