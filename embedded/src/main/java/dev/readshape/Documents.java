@@ -1,5 +1,7 @@
 package dev.readshape;
 
+import java.util.concurrent.CompletableFuture;
+
 import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.feed.ChangeSubscription.Listener;
 import dev.readshape.engine.layout.Layout;
@@ -121,6 +123,6 @@ public final class Documents<T> {
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {
         owner.requireOpen();
         return shape.key(Spelling.key(parts))
-                .flatMap(key -> Reads.copy(out -> shape.read(key, page, out), () -> shape.fetch(key, page)));
+                .flatMap(key -> Reads.copy(out -> shape.read(key, page, out), () -> shape.fetchBriefly(key, page).map(CompletableFuture::completedFuture).orElseGet(() -> shape.fetch(key, page))));
     }
 }

@@ -1,5 +1,7 @@
 package dev.readshape;
 
+import java.util.concurrent.CompletableFuture;
+
 import dev.readshape.engine.QueryShape;
 import dev.readshape.model.Argument;
 import dev.readshape.model.Query;
@@ -91,7 +93,7 @@ public final class SqlQuery<T> {
         Key call = named.isEmpty() ? query.call(arguments) : query.call(byName(query, arguments));
         Optional<byte[]> answer = Reads.copy(out -> shape.read(call, out), () -> {
             beforeFetch.run();
-            return shape.fetch(call).thenApply(QueryShape.Fetched::json);
+            return shape.fetchBriefly(call).map(CompletableFuture::completedFuture).orElseGet(() -> shape.fetch(call)).thenApply(QueryShape.Fetched::json);
         });
         return query.one()
                 ? new Buffer().put('[').put(answer.orElse(new byte[0])).put(']').toArray()

@@ -165,7 +165,12 @@ public final class DocumentShape {
         return core.misses.fetch(state, List.of(key), page).thenApply(found -> Optional.ofNullable(found.get(key)));
     }
 
-    /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
+    /** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
+public Optional<Optional<byte[]>> fetchBriefly(Key key, Layout.@Nullable Page page) {
+    return core.misses.fetchBriefly(shapeState(), key, page).map(found -> Optional.ofNullable(found.get(key)));
+}
+
+/** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
     public CompletableFuture<Map<Key, byte[]>> fetchExisting(List<Key> keys) {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(state, keys, null);
     }

@@ -175,6 +175,11 @@ public CompletableFuture<Boolean> syncShapes() {
     return core.freshness.sync();
 }
 
+/** As {@link #syncShapes()}, on the caller's thread. Returns whether a {@link Patience#BRIEF brief} wait was enough. */
+public boolean syncShapesBriefly() {
+    return core.threads.isAlive() && core.freshness.syncBriefly();
+}
+
 /** As {@link #sync}, for one transaction, by the id that {@code pg_current_xact_id()} gives. */
 public CompletableFuture<Boolean> sync(long transactionId) {
     return withFeatures(syncShapes(transactionId));

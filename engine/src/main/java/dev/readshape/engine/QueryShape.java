@@ -54,11 +54,13 @@ public final class QueryShape {
 
     /** What {@link #read} would give, by way of another thread or the source. */
     public CompletableFuture<Fetched> fetch(Key call) {
-        return core.threads.guard(reads.fetch(call)).thenApply(answer -> {
-            (answer.fromMemory() ? hits : misses).increment();
-            return new Fetched(Optional.of(answer.json()).filter(json -> json.length > 0), answer.fromMemory());
-        });
-    }
+        return core.threads.guard(reads.fetch(call)).thenApply(this::count);
+}
+
+/** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
+public Optional<Fetched> fetchBriefly(Key call) {
+    return reads.fetchBriefly(call).map(this::count);
+}
 
     /** Tells the listener, through {@code changedAll}, whenever an answer may have changed. */
     public ChangeSubscription subscribe(ChangeSubscription.Listener listener) {
@@ -68,4 +70,9 @@ public final class QueryShape {
     public Status.ShapeStatus status() {
         return StatusReport.shape(name, ShapeKind.QUERY.id(), state.get(), hits.sum(), misses.sum(), Map.of());
     }
+
+private Fetched count(QueryReads.Answer answer) {
+    (answer.fromMemory() ? hits : misses).increment();
+    return new Fetched(Optional.of(answer.json()).filter(json -> json.length > 0), answer.fromMemory());
+}
 }

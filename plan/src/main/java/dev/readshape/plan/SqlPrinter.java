@@ -312,7 +312,7 @@ public final class SqlPrinter {
             Sql member = print(value, select.scope);
             members.put(
                     output.name(),
-                    value instanceof Expr.Nest ? member.text() : dialect.jsonValue(member.text(), value.type()));
+                    value instanceof Expr.Nest ? member.text() : nest.bare() ? dialect.jsonValue(member.text(), value.type()) : dialect.jsonMember(member.text(), value.type()));
             parameters.addAll(member.parameters());
         }
         String item = nest.bare() ? members.values().iterator().next() : dialect.jsonObject(members);

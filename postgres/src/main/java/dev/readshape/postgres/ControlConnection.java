@@ -55,9 +55,10 @@ final class ControlConnection implements AutoCloseable {
             failuresInARow = unanswered ? failuresInARow + 1 : 0;
             if (failuresInARow >= FAILURES_OF_A_LOST_SERVER) {
                 source.abortReadings();
+source.singleReads.evict(true);
             }
             disconnect();
-            source.pool.evict(); // Whatever cut this connection has probably cut the pool's too.
+            source.evictSessions(); // Whatever cut this connection has probably cut the others too.
             throw source.translate(e);
         }
     }

@@ -145,6 +145,13 @@ public boolean hasRoundTrips() {
     }
 
     @Override
+public String jsonMember(String expression, ColumnType type) {
+    ValueKind kind = type.kind();
+    boolean isAlike = kind.isExactNumber() || kind.isTime() || kind == ValueKind.TEXT || kind == ValueKind.BOOLEAN;
+    return isAlike ? expression : jsonValue(expression, type);
+}
+
+@Override
     public String jsonObject(Map<String, String> members) {
         boolean built = members.size() <= MOST_BUILT_MEMBERS;
         String list = members.entrySet().stream()

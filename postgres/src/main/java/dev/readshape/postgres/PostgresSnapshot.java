@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import org.jspecify.annotations.Nullable;
+
 import java.sql.ResultSet;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
@@ -25,10 +27,14 @@ final class PostgresSnapshot implements Snapshot {
         this.offset = offset;
     }
 
-    /** Reads the row of {@link #QUERY}, whose snapshot is {@code xmin:xmax:running,running,...}. */
-    static PostgresSnapshot of(ResultSet row) throws SQLException {
-        String[] parts = row.getString(1).split(":", -1);
-        String logEnd = row.getString(2);
+    /** Reads the row of {@link #QUERY}. */
+static PostgresSnapshot of(ResultSet row) throws SQLException {
+    return of(row.getString(1), row.getString(2));
+}
+
+/** The snapshot is {@code xmin:xmax:running,running,...}. */
+static PostgresSnapshot of(String snapshot, @Nullable String logEnd) {
+    String[] parts = snapshot.split(":", -1);
         long[] running = parts[2].isEmpty()
                 ? new long[0]
                 : Arrays.stream(parts[2].split(",", -1)).mapToLong(Long::parseLong).sorted().toArray();

@@ -1,12 +1,8 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.TimeLimit;
-import java.util.ArrayList;
-import dev.readshape.plan.source.ConnectionPool;
+import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.work.Tasks;
-import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.source.Sql;
-import dev.readshape.plan.value.Row;
+import dev.readshape.plan.work.Patience;
 
 import static java.util.stream.Collectors.joining;
 
@@ -63,8 +59,7 @@ import org.postgresql.util.PSQLException;
 final class PostgresSource extends JdbcSource {
     static final String LOCK_NOT_AVAILABLE = "55P03";
     static final String OBJECT_IN_USE = "55006";
-    private static final String QUERY_CANCELED = "57014";
-private static final String READ_ONLY_TRANSACTION = "25006";
+    private static final String READ_ONLY_TRANSACTION = "25006";
 
     /** Classes of SQLSTATE. */
     private static final List<String> COMPUTATION_STATES = List.of("21", "22", "2F", "38", "39", "54", "P0");
@@ -79,23 +74,12 @@ private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|pa
     final ServerPool pool;
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
-final ControlConnection snapshots = new ControlConnection(this);
+final SingleReads singleReads = new SingleReads(this);
 
     /** What a pooled connection was given on its first use. */
-private static final class Prepared {
-    final UnaryOperator<Connection> settings;
-    final RowLimit limit;
-    /** Whether its session has the {@linkplain SingleReads#SETTINGS settings for single reads}. */
-    boolean readsOnce;
+    private record Prepared(UnaryOperator<Connection> settings, RowLimit limit) {}
 
-    Prepared(UnaryOperator<Connection> settings, RowLimit limit) {
-        this.settings = settings;
-        this.limit = limit;
-    }
-}
-
-    private final SingleReads singleReads = new SingleReads(this);
-private final PostgresUrl url;
+    private final PostgresUrl url;
     private final int version;
     private final Dialect dialect = new PostgresDialect();
     private final Map<PGConnection, Prepared> prepared = Collections.synchronizedMap(new WeakHashMap<>());
@@ -201,7 +185,7 @@ private final PostgresUrl url;
         String stamp = withConnection(PostgresSource::readDefaultsStamp);
         if (!stamp.equals(defaultsStamp.getAndSet(stamp))) {
             inspections.disconnect();
-            pool.evict();
+            evictSessions();
         }
         return withConnection(connection -> new PostgresCatalog(this, connection));
     }
@@ -220,7 +204,7 @@ private final PostgresUrl url;
     public void close() {
         inspections.close();
         marks.close();
-snapshots.close();
+singleReads.close();
         super.close();
     }
 
@@ -230,59 +214,17 @@ snapshots.close();
     }
 
     @Override
-public Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
-    return outlastingLocks(() -> {
-        long deadline = Waits.deadline(TimeLimit.OF_A_READ);
-        try (ConnectionPool.Lease lease = pool.borrow()) {
-            Connection connection = lease.connection();
-            Prepared known = prepared(connection);
-            // Behind a pooler, the session cannot be made read-only.
-            if (!known.settings.apply(connection).equals(connection)) {
-                return Optional.empty();
-            }
-            known.limit.setEnabled(true);
-            setReadsOnce(connection, known, true);
-            return singleReads.run(connection, sql, columns, withEarlierSnapshot);
-        } catch (SQLException e) {
-            throw QUERY_CANCELED.equals(e.getSQLState()) && Waits.hasPassed(deadline) ? TimeLimit.passed(TimeLimit.OF_A_READ) : translateQuery(e);
-        }
-    });
+public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
+    return patience == Patience.BRIEF ? singleReads.read(read, patience) : outlastingLocks(() -> singleReads.read(read, patience));
 }
 
-/** All the rows of a result. */
-List<Row> rows(ResultSet result, List<ColumnType> columns) throws SQLException {
-    List<Row> rows = new ArrayList<>();
-    CellReader[] readers = new CellReader[columns.size()];
-    for (int i = 0; i < readers.length; i++) {
-        readers[i] = readerOf(result, i + 1, columns.get(i));
-    }
-    for (Buffer cells = new Buffer(); result.next(); cells.clear()) {
-        for (int i = 0; i < readers.length; i++) {
-            readers[i].read(result, i + 1, cells);
-        }
-        rows.add(new Row(cells.toArray(), 0, readers.length));
-    }
-    return rows;
+/** Replaces the sessions that read and write rows, those in use once they come back. */
+void evictSessions() {
+    pool.evict();
+    singleReads.evict(false);
 }
 
 private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
-    Prepared known = prepared(connection);
-    known.limit.setEnabled(limitRows);
-    setReadsOnce(connection, known, false);
-    return known.settings.apply(connection);
-}
-
-private static void setReadsOnce(Connection connection, Prepared known, boolean readsOnce) throws SQLException {
-    if (known.readsOnce != readsOnce) {
-        boolean autoCommit = connection.getAutoCommit();
-        connection.setAutoCommit(true);
-        SessionSettings.override(connection, SingleReads.SETTINGS, !readsOnce);
-        known.readsOnce = readsOnce;
-        connection.setAutoCommit(autoCommit);
-    }
-}
-
-private Prepared prepared(Connection connection) throws SQLException {
         PGConnection key = connection.unwrap(PGConnection.class);
         Prepared known = prepared.get(key);
         if (known == null) {
@@ -292,7 +234,8 @@ private Prepared prepared(Connection connection) throws SQLException {
             prepared.put(key, known);
             connection.setAutoCommit(autoCommit);
         }
-        return known;
+        known.limit().setEnabled(limitRows);
+        return known.settings().apply(connection);
     }
 
     @Override
@@ -403,9 +346,7 @@ public ReadshapeException translate(SQLException failure) {
     @Override
     protected CellReader readerOf(ResultSet result, int index, ColumnType type) throws SQLException {
         boolean binary = ((PGResultSetMetaData) result.getMetaData()).getFormat(index) == Field.BINARY_FORMAT;
-        ColumnType selected = type.kind() == ValueKind.OPAQUE ? Types.JSONB : type;
-        boolean mayHoldText =
-                !binary && !type.kind().isInteger() && !type.kind().isTime();
+        
         return (row, column, out) -> {
             byte[] value = row.getBytes(column);
             if (value == null) {
@@ -415,18 +356,11 @@ public ReadshapeException translate(SQLException failure) {
             if (MessageInput.isOmitted(value, 0, value.length)) {
                 throw new OversizedValueException();
             }
-            if (mayHoldText && !Utf8.isValid(value, 0, value.length)) {
-                throw new SQLException("a value is not valid UTF-8", "22021");
-            }
-            try {
-                if (binary) {
-                    CellWriter.timestamp(type.kind(), ByteBuffer.wrap(value).getLong(), out);
-                } else {
-                    PostgresValues.write(selected, value, 0, value.length, out);
-                }
-            } catch (IllegalArgumentException e) {
-                throw new SQLException("a column is no longer of type " + type.sql(), "42804", e);
-            }
+            if (binary) {
+    CellWriter.timestamp(type.kind(), ByteBuffer.wrap(value).getLong(), out);
+} else {
+    PostgresValues.writeSelected(type, value, 0, value.length, out);
+}
         };
     }
 

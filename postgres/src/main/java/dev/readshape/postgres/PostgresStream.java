@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.plan.source.Snapshot;
 import java.util.function.LongConsumer;
 import java.util.Optional;
@@ -85,8 +87,9 @@ private LongConsumer progress = offset -> {};
     }
 
     @Override
-public Optional<Snapshot> presentSnapshot() {
-    return Optional.of(source.snapshots.run(asking -> Jdbc.one(asking, PostgresSnapshot.QUERY, PostgresSnapshot::of)));
+public Optional<Snapshot> presentSnapshot(Patience patience) {
+    return source.singleReads.snapshot(patience).or(() -> patience == Patience.BRIEF ? Optional.empty()
+        : Optional.of(source.marks.run(asking -> Jdbc.one(asking, PostgresSnapshot.QUERY, PostgresSnapshot::of))));
 }
 
 @Override

@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import java.sql.SQLException;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.semantics.Types;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.value.Buffer;
@@ -21,7 +25,19 @@ final class PostgresValues {
         }
     }
 
-    private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
+    /** The same for a column of a query, which was {@linkplain Dialect#selectable selectable} as that type. */
+static void writeSelected(ColumnType type, byte[] text, int from, int to, Buffer out) throws SQLException {
+    if (!type.kind().isInteger() && !type.kind().isTime() && !Utf8.isValid(text, from, to)) {
+        throw new SQLException("a value is not valid UTF-8", "22021");
+    }
+    try {
+        write(type.kind() == ValueKind.OPAQUE ? Types.JSONB : type, text, from, to, out);
+    } catch (IllegalArgumentException e) {
+        throw new SQLException("a column is no longer of type " + type.sql(), "42804", e);
+    }
+}
+
+private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
         Buffer json = new Buffer();
         boolean inString = false;
         for (int at = from; at < to; at++) {

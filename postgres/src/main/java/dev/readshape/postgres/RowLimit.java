@@ -17,7 +17,7 @@ import org.postgresql.util.ByteConverter;
  */
 final class RowLimit extends InputStream implements MessageInput {
     /** PostgreSQL's text for {@code jsonb} can be half as long again as the JSON that is served. */
-    private static final int MOST_ROW_BYTES = Cells.MOST_BYTES / 2 * 3;
+    static final int MOST_ROW_BYTES = Cells.MOST_BYTES / 2 * 3;
 
     /** For the rows of one round trip, which the driver also holds together. */
     private static final long MOST_BATCH_BYTES =

@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import java.util.stream.Stream;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.source.Jdbc;
@@ -66,8 +64,7 @@ public final class SessionSettings {
     public static UnaryOperator<Connection> apply(Connection connection, PostgresUrl url, List<String> more)
             throws SQLException {
         PGConnection driver = connection.unwrap(PGConnection.class);
-        // A pooler makes up the process id that it tells each client, since it must route their cancel requests.
-        if (Jdbc.one(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)) == driver.getBackendPID()) {
+        if (hasOwnSession(connection)) {
             applyToSession(connection, more);
             driver.setPrepareThreshold(url.prepareThreshold());
             return UnaryOperator.identity();
@@ -78,20 +75,9 @@ public final class SessionSettings {
         return shared -> LocalSettings.around(shared, settings);
     }
 
-    /**
- * Puts some settings in the place of the usual ones, on a connection that has been given those.
- *
- * @param settings as {@code name = value}
- * @param usual whether to go back to the usual values of those settings instead
- */
-static void override(Connection connection, List<String> settings, boolean usual) throws SQLException {
-    List<String> chosen = !usual ? settings : Stream.concat(SETTINGS.stream(), OF_OWN_SESSION.stream())
-        .filter(setting -> settings.stream().map(SessionSettings::name).anyMatch(name(setting)::equals)).toList();
-    Jdbc.execute(connection, chosen.stream().map("SET "::concat).collect(joining("; ")));
-}
-
-private static String name(String setting) {
-    return setting.substring(0, setting.indexOf(' '));
+    /** A pooler makes up the process id that it tells each client, since it must route their cancel requests. */
+static boolean hasOwnSession(Connection connection) throws SQLException {
+    return Jdbc.one(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)) == connection.unwrap(PGConnection.class).getBackendPID();
 }
 
 /** Only for a connection that is known to have its session to itself. */

@@ -1,74 +1,235 @@
 package dev.readshape.postgres;
 
-import java.sql.ResultSet;
-import dev.readshape.plan.source.Source;
-import java.sql.PreparedStatement;
-import java.util.Map;
-import java.sql.SQLException;
-import dev.readshape.plan.source.TimeLimit;
-import java.sql.Connection;
-import dev.readshape.plan.source.Snapshot;
-import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.ColumnType;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.readshape.plan.source.TimeLimit;
+import java.util.ArrayDeque;
+import dev.readshape.plan.source.Snapshot;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import dev.readshape.plan.value.Row;
 import dev.readshape.plan.source.Sql;
+import java.util.Deque;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.Optional;
+import dev.readshape.plan.work.Waits;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.readshape.plan.source.SingleRead;
 import java.util.List;
+import java.sql.SQLException;
+import java.io.IOException;
+import dev.readshape.plan.value.Buffer;
+import org.jspecify.annotations.Nullable;
+import java.sql.DriverManager;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.work.Patience;
+import static java.util.Objects.requireNonNull;
 
 /**
- * Runs a query and takes the snapshots around it in one round trip. Each statement of such a transaction takes its locks before
- * its snapshot, so a table that has been rewritten does not look empty.
+ * Runs a query and takes the snapshots around it in one round trip, on sessions that do nothing else. Each statement takes its
+ * locks before its snapshot, so a table that has been rewritten does not look empty. Any thread.
  */
-final class SingleReads {
-    
-
-    /** For a session that runs nothing else. A wait for a lock is short, and is repeated without the connection. */
-    static final List<String> SETTINGS = List.of(
+final class SingleReads implements AutoCloseable {
+    /** A wait for a lock is repeated without the connection. */
+    private static final List<String> SETTINGS = List.of(
             "default_transaction_read_only = on",
-            "lock_timeout = '20ms'",
+            "lock_timeout = '2ms'",
             "statement_timeout = " + TimeLimit.OF_A_READ.toMillis());
 
-    private static final int MOST_TEXTS = 1000;
+    private static final Sql SNAPSHOT = Sql.of(PostgresSnapshot.QUERY);
+    private static final String QUERY_CANCELED = "57014";
+    private static final int MOST_IDLE = 8;
+    private static final int MOST_TIMED = 2000;
+    /** A statement that took longer the last time is not worth a brief wait. */
+    private static final long MOST_BRIEF_NANOS = 400_000;
+
+    /** What is done with the answer to what has been sent. */
+    private interface Exchange {
+        Optional<Snapshot> read(Pipeline pipeline) throws IOException, SQLException;
+    }
 
     private final PostgresSource source;
-    /** The driver finds a prepared statement by its text, which is quick only for one that it has hashed before. */
-    private final Map<String, List<String>> texts = new ConcurrentHashMap<>();
+    private final Deque<Pipeline> idle = new ArrayDeque<>();
+    private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
+    private final Set<String> quick = ConcurrentHashMap.newKeySet();
+    private final Tasks drains = new Tasks("drain", 2);
+    /** There, a session can neither be made read-only nor keep its statements. */
+    private volatile boolean isBehindPooler;
+
+    private volatile boolean closed;
 
     SingleReads(PostgresSource source) {
         this.source = source;
     }
 
-    Optional<Source.SingleRead> run(Connection connection, Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot)
-            throws SQLException {
-        if (texts.size() > MOST_TEXTS) {
-            texts.clear();
+    Optional<Snapshot> snapshot(Patience patience) {
+        return run(List.of(SNAPSHOT), 0, patience, pipeline -> Optional.of(snapshot(pipeline)));
+    }
+
+    /** As {@link Source#readOnce}. */
+    Optional<Snapshot> read(SingleRead read, Patience patience) {
+        Predicate<Snapshot> earlier = read.earlier();
+        return run(
+                earlier == null ? List.of(read.sql(), SNAPSHOT) : List.of(SNAPSHOT, read.sql(), SNAPSHOT),
+                read.mostRows(),
+                patience,
+                pipeline -> {
+                    if (earlier != null && !earlier.test(snapshot(pipeline))) {
+                        return Optional.empty();
+                    }
+                    for (ByteBuffer row = pipeline.nextRow(); row != null; row = pipeline.nextRow()) {
+                        read.rows().accept(row(row, read.columns()));
+                    }
+                    return Optional.of(snapshot(pipeline));
+                });
+    }
+
+    /** Replaces every session, and with {@code abort} fails the reads that are under way. */
+    void evict(boolean abort) {
+        List<Pipeline> closing;
+        synchronized (this) {
+            closing = List.copyOf(abort ? current : idle);
+            idle.clear();
+            current.clear();
         }
-        String text = texts.computeIfAbsent(sql.text(), SingleReads::withSnapshots).get(withEarlierSnapshot ? 1 : 0);
-        try (PreparedStatement statement = connection.prepareStatement(text)) {
-            statement.setMaxRows(Source.MOST_SINGLE_READ_ROWS + 1);
-            for (int i = 0; i < sql.parameters().size(); i++) {
-                source.bind(statement, i + 1, sql.parameters().get(i));
+        closing.forEach(this::discard);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        drains.close();
+        evict(true);
+    }
+
+    private Optional<Snapshot> run(List<Sql> statements, int mostRows, Patience patience, Exchange exchange) {
+        String text = statements.get(Math.max(0, statements.size() - 2)).text();
+        boolean isBrief = patience == Patience.BRIEF;
+        long start = System.nanoTime();
+        Pipeline pipeline = null;
+        try {
+            pipeline = isBrief && !quick.contains(text) ? null : borrow(isBrief);
+            if (pipeline == null) {
+                return Optional.empty();
             }
-            statement.execute();
-            Snapshot before = withEarlierSnapshot ? snapshot(statement) : null;
-            List<Row> rows = source.rows(statement.getResultSet(), columns);
-            statement.getMoreResults();
-            return rows.size() > Source.MOST_SINGLE_READ_ROWS ? Optional.empty() : Optional.of(new Source.SingleRead(before, rows, snapshot(statement)));
+            for (Sql statement : statements) {
+                pipeline.add(statement, statement.equals(SNAPSHOT) ? 0 : mostRows);
+            }
+            pipeline.send();
+            if (isBrief && !pipeline.awaitAnswer()) {
+                quick.remove(text);
+                drain(pipeline);
+                pipeline = null;
+                return Optional.empty();
+            }
+            Optional<Snapshot> snapshot = exchange.read(pipeline);
+            pipeline.finish();
+            noteTime(text, System.nanoTime() - start);
+            return snapshot;
+        } catch (IOException e) {
+            throw source.translate(new SQLException(e.getMessage(), "08006", e));
+        } catch (SQLException e) {
+            throw QUERY_CANCELED.equals(e.getSQLState()) && Waits.hasPassed(start + TimeLimit.OF_A_READ.toNanos())
+                    ? TimeLimit.passed(TimeLimit.OF_A_READ)
+                    : source.translateQuery(e);
+        } finally {
+            if (pipeline != null) {
+                giveBack(pipeline);
+            }
         }
     }
 
-    private static List<String> withSnapshots(String query) {
-        String followed = query + "\n;" + PostgresSnapshot.QUERY;
-        return List.of(followed, PostgresSnapshot.QUERY + ";" + followed);
+    private void noteTime(String text, long nanos) {
+        if (nanos > MOST_BRIEF_NANOS) {
+            quick.remove(text);
+        } else if (!quick.contains(text)) {
+            if (quick.size() >= MOST_TIMED) {
+                quick.clear();
+            }
+            quick.add(text);
+        }
     }
 
-    private static Snapshot snapshot(PreparedStatement statement) throws SQLException {
-        ResultSet row = statement.getResultSet();
-        row.next();
-        Snapshot snapshot = PostgresSnapshot.of(row);
-        statement.getMoreResults();
-        return snapshot;
+    private void drain(Pipeline pipeline) {
+        var unused = drains.submit(() -> {
+                    try {
+                        pipeline.finish();
+                    } catch (IOException e) {
+                        // It is not idle, so it is discarded.
+                    }
+                    return true;
+                })
+                .whenComplete((drained, failure) -> giveBack(pipeline));
     }
 
-    
+    private @Nullable Pipeline borrow(boolean onlyIdle) throws SQLException, IOException {
+        synchronized (this) {
+            if (!idle.isEmpty() || onlyIdle || isBehindPooler) {
+                return idle.poll();
+            }
+        }
+        if (closed) {
+            throw new SQLException("the source has been closed", "08003");
+        }
+        Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), source.url().properties());
+        try {
+            isBehindPooler = !SessionSettings.hasOwnSession(connection);
+            if (isBehindPooler) {
+                connection.close();
+                return null;
+            }
+            SessionSettings.applyToSession(connection, SETTINGS);
+            Pipeline pipeline = new Pipeline(connection);
+            current.add(pipeline);
+            return pipeline;
+        } catch (SQLException | IOException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** One that is left in the middle of an answer is closed, which also ends its query at the next row. */
+    private void giveBack(Pipeline pipeline) {
+        synchronized (this) {
+            if (pipeline.isIdle() && current.contains(pipeline) && idle.size() < MOST_IDLE && !closed) {
+                idle.push(pipeline);
+                return;
+            }
+        }
+        discard(pipeline);
+    }
+
+    private void discard(Pipeline pipeline) {
+        current.remove(pipeline);
+        try {
+            pipeline.close();
+        } catch (SQLException e) {
+            throw source.translate(e);
+        }
+    }
+
+    private static Snapshot snapshot(Pipeline pipeline) throws IOException, SQLException {
+        Row row = row(requireNonNull(pipeline.nextRow()), List.of(ColumnType.TEXT, ColumnType.TEXT));
+        pipeline.nextRow();
+        return PostgresSnapshot.of(row.get(0).asText(), row.get(1).isNull() ? null : row.get(1).asText());
+    }
+
+    private static Row row(ByteBuffer message, List<ColumnType> columns) throws SQLException {
+        if (Short.toUnsignedInt(message.getShort()) < columns.size()) {
+            throw new SQLException("the query no longer has all of its columns", "42804");
+        }
+        Buffer cells = new Buffer();
+        for (ColumnType type : columns) {
+            int length = message.getInt();
+            int from = message.arrayOffset() + message.position();
+            if (length < 0) {
+                CellWriter.nothing(cells);
+            } else {
+                PostgresValues.writeSelected(type, message.array(), from, from + length, cells);
+                message.position(message.position() + length);
+            }
+        }
+        return new Row(cells.array(), 0, columns.size());
+    }
 }

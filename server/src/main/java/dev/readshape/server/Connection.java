@@ -1,5 +1,9 @@
 package dev.readshape.server;
 
+import java.util.function.Supplier;
+import java.util.Optional;
+import dev.readshape.engine.Engine;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
@@ -148,7 +152,17 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
                 (result, failure) -> resume(() -> action.accept(result, failure)), channel.eventLoop());
     }
 
-    /** The same future, for a result that may be large: its maker waits while this client's loop is behind. */
+    /** Has the source give an answer: on this loop if that is quick and holds up nobody, and otherwise in the second way. */
+public final <T> CompletableFuture<T> fetch(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
+    return loop.sourceWaits.fetch(executor(), briefly, patiently);
+}
+
+/** As {@link Engine#syncShapes()}. */
+public final CompletableFuture<Boolean> syncShapes(Engine engine) {
+    return loop.sourceWaits.sync(executor(), engine);
+}
+
+/** The same future, for a result that may be large: its maker waits while this client's loop is behind. */
     public final <T> CompletableFuture<T> paced(CompletableFuture<T> future, ToLongFunction<T> bytes) {
         return future.isDone()
                 ? future

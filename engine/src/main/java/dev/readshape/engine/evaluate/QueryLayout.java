@@ -50,7 +50,7 @@ public final class QueryLayout extends ViewSet {
     private final Expr[] outputs;
     private final @Nullable Operator rows;
     private final @Nullable Dependencies dependencies;
-private volatile boolean hasGivenManyRows;
+
 
     private QueryLayout(Query query, Dialect dialect, @Nullable QueryLayout own, Choice choice) {
         this.query = query;
@@ -124,14 +124,7 @@ private volatile boolean hasGivenManyRows;
         return clockUse() != Description.ClockUse.NONE;
     }
 
-    /** Whether the source's last answer had too many rows for one round trip, as the next may then have too. */
-public boolean hasGivenManyRows() {
-    return hasGivenManyRows;
-}
-
-public void setHasGivenManyRows(boolean many) {
-    hasGivenManyRows = many;
-}
+    
 
 /** Only a cached query has them. */
     public Optional<Dependencies> dependencies() {

@@ -1,5 +1,7 @@
 package dev.readshape.engine.fetch;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.model.ShapePlanner;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.value.Key;
@@ -46,7 +48,7 @@ sql = new SqlPrinter(dialect, List.of(new Key(key.toArray()))).query(plan);
     }
 
     /** The key's JSON, if it has any; empty where the source cannot give it so. It returns once memory could not give an older one. */
-    Optional<Map<Key, byte[]>> read(SnapshotReads snapshotReads, Key key) {
+    Optional<Map<Key, byte[]>> read(SnapshotReads snapshotReads, Key key, Patience patience) {
         List<Value> parts = key.values();
         List<Value> parameters = new ArrayList<>(sql.parameters());
         for (int i = 0; i < keyParts.length; i++) {
@@ -54,8 +56,10 @@ sql = new SqlPrinter(dialect, List.of(new Key(key.toArray()))).query(plan);
                 parameters.set(i, parts.get(keyParts[i]));
             }
         }
-        return snapshotReads.readOnce(new Sql(sql.text(), parameters), types)
-                .map(rows -> rows.isEmpty() ? Map.of() : Map.of(key, write(rows.get(0))));
+        List<Row> rows = new ArrayList<>(1);
+return snapshotReads.readOnce(new Sql(sql.text(), parameters), types, 0, patience, rows::add)
+    ? Optional.of(rows.isEmpty() ? Map.of() : Map.of(key, write(rows.get(0))))
+    : Optional.empty();
     }
 
     private byte[] write(Row row) {

@@ -1,5 +1,7 @@
 package dev.readshape.engine.fetch;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.plan.value.Key;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.plan.work.ThreadMonitor;
@@ -100,7 +102,16 @@ public final class Misses implements AutoCloseable {
         return request.answer();
     }
 
-    @Override
+    /** The same for one key, on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
+public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout.@Nullable Page page) {
+    try {
+        return readOnce(state, key, page, Patience.BRIEF);
+    } catch (ReadshapeException e) {
+        return Optional.empty();
+    }
+}
+
+@Override
     public void close() {
         closed = true;
         tasks.close();
@@ -206,13 +217,10 @@ public final class Misses implements AutoCloseable {
         Layout layout = state.layoutOrThrow();
         HeldShape shape = state instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
         Optional<Map<Key, byte[]>> single =
-                batch.size() == 1 && first.keys().size() == 1 ? readOnce(layout, first) : Optional.empty();
-        if (single.isPresent()) {
-            if (shape != null && shape.residency().orElseThrow().admitsMissed(first.keys().get(0))) {
-                fills.request(shape, first.keys().get(0));
-            }
-            return single.get();
-        }
+                batch.size() == 1 && first.keys().size() == 1 ? readOnce(state, first.keys().get(0), first.page(), Patience.FULL) : Optional.empty();
+if (single.isPresent()) {
+    return single.get();
+}
         List<Key> keys = batch.stream().flatMap(request -> request.keys().stream()).distinct().toList();
         if (shape != null) {
             return fetchAndKeep(shape, keys);
@@ -223,7 +231,8 @@ public final class Misses implements AutoCloseable {
     }
 
     /** Where the key or its rows are at fault, fetching the groups tells how. */
-    private Optional<Map<Key, byte[]>> readOnce(Layout layout, Request request) {
+    private Optional<Map<Key, byte[]>> readOnce(ShapeState state, Key key, Layout.@Nullable Page page, Patience patience) {
+    Layout layout = state.layoutOrThrow();
         if (!layout.root().dialect().hasRoundTrips()) {
             return Optional.empty();
         }
@@ -231,11 +240,14 @@ public final class Misses implements AutoCloseable {
             queries.clear();
         }
         try {
-            return queries.computeIfAbsent(
-                            new Form(layout, request.page()),
+            Optional<Map<Key, byte[]>> json = queries.computeIfAbsent(new Form(layout, page),
                             form -> new DocumentQuery(layout.shape(), form.page(), layout.root().dialect()))
-                    .read(fetcher.snapshotReads(), request.keys().get(0));
-        } catch (ReadshapeException e) {
+                    .read(fetcher.snapshotReads(), key, patience);
+if (json.isPresent() && page == null && state instanceof ShapeState.Held held && held.shape().residency().orElseThrow().admitsMissed(key)) {
+    fills.request(held.shape(), key);
+}
+return json;
+} catch (ReadshapeException e) {
             if (!Fetcher.blamesKeys(e)) {
                 throw e;
             }

@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.plan.work.Patience;
+
 import java.util.concurrent.atomic.AtomicBoolean;
 import dev.readshape.plan.source.Snapshot;
 
@@ -26,6 +28,8 @@ public final class CommitFence implements AutoCloseable {
 
     /** A commit that has yet to arrive by then may not be on its way, as the source flushes an asynchronous one late. */
 private static final Duration BEFORE_MARKING = Duration.ofMillis(2);
+
+private static final Duration BRIEF_WAIT = Duration.ofNanos(300_000);
 
 private final AtomicBoolean markWanted = new AtomicBoolean();
 private final SharedRun rounds = new SharedRun();
@@ -56,10 +60,16 @@ CompletableFuture<Boolean> passMark() {
     return pass();
 }
 
+/** Returns whether every transaction that a snapshot sees has been applied within a {@link Patience#BRIEF brief} wait. */
+boolean awaitBriefly(Snapshot snapshot) {
+    StreamFollower current = follower;
+    return current != null && current.awaitSnapshot(snapshot, Waits.deadline(BRIEF_WAIT));
+}
+
 /** Waits until every transaction that a snapshot sees has been applied. */
 public void await(Snapshot snapshot) {
     StreamFollower current = follower;
-    if (current == null || !awaitBriefly(current, snapshot)) {
+    if (current == null || !awaitUnmarked(current, snapshot)) {
         Waits.result(current == null || snapshot.offset() == Long.MAX_VALUE ? pass() : passMark());
         if (current != null) {
             current.noteCovered(snapshot);
@@ -142,13 +152,13 @@ public boolean awaitTransaction(long id, long deadline) {
         return awaited;
     }
 
-    private static boolean awaitBriefly(StreamFollower current, Snapshot snapshot) {
+    private static boolean awaitUnmarked(StreamFollower current, Snapshot snapshot) {
     return snapshot.offset() != Long.MAX_VALUE && current.awaitSnapshot(snapshot, Waits.deadline(BEFORE_MARKING));
 }
 
 private static boolean awaitPresent(StreamFollower current, boolean mustMark, long deadline) {
-    Optional<Snapshot> present = mustMark ? Optional.empty() : current.stream().presentSnapshot();
-    if (present.isPresent() && awaitBriefly(current, present.get())) {
+    Optional<Snapshot> present = mustMark ? Optional.empty() : current.stream().presentSnapshot(Patience.FULL);
+    if (present.isPresent() && awaitUnmarked(current, present.get())) {
         return true;
     }
     boolean reached = current.awaitOffset(current.stream().mark(), deadline);

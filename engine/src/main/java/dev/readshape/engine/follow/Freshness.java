@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import java.util.concurrent.CompletableFuture;
@@ -51,7 +53,13 @@ public final class Freshness implements AutoCloseable {
         return synced;
     }
 
-    /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
+    /** Returns whether that is so within a {@link Patience#BRIEF brief} wait, as it is where nothing has committed since the last. */
+public boolean syncBriefly() {
+    Served last = served;
+    return last != null && presentSnapshot(last.follower(), Patience.BRIEF).filter(present -> isUnchanged(last, present)).isPresent();
+}
+
+/** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
     public CompletableFuture<Boolean> after(long transactionId) {
         return isServed(transactionId) ? DONE : after(transactionId, 1, Waits.deadline(PATIENCE));
     }
@@ -82,15 +90,14 @@ public final class Freshness implements AutoCloseable {
 
     private boolean isServed(long id) {
         Served last = served;
-        StreamFollower follower = commitFence.follower();
-        if (last == null || follower == null || !last.follower().equals(follower) || follower.hasEnded()) {
+        if (last == null || !isFollowed(last)) {
             return false;
         }
         // The stream's ids have only the low 32 bits.
         return last.snapshot().hasEnded(id)
                 || (supervisor.isToldOfMigrations()
                         
-                        && follower.hasApplied(Integer.toUnsignedLong((int) id)));
+                        && last.follower().hasApplied(Integer.toUnsignedLong((int) id)));
     }
 
     private boolean step() {
@@ -104,9 +111,8 @@ public final class Freshness implements AutoCloseable {
     private void awaitPresent() {
         StreamFollower follower = commitFence.follower();
         Served last = served;
-        Snapshot present = follower == null ? null : presentSnapshot(follower).orElse(null);
-        if (follower != null && present != null && last != null && last.follower().equals(follower) && !follower.hasEnded()
-                && present.addsOnly(last.snapshot(), id -> false)) {
+        Snapshot present = follower == null ? null : presentSnapshot(follower, Patience.FULL).orElse(null);
+if (present != null && last != null && isUnchanged(last, present)) {
             return;
         }
         // The catalog comes first, since the stream mostly catches up meanwhile.
@@ -120,10 +126,18 @@ public final class Freshness implements AutoCloseable {
         served = present == null || follower == null ? null : new Served(follower, present);
     }
 
-    /** After a failure the fence tries again, and says what is wrong. */
-    private static Optional<Snapshot> presentSnapshot(StreamFollower follower) {
+    private boolean isUnchanged(Served last, Snapshot present) {
+    return isFollowed(last) && present.addsOnly(last.snapshot(), id -> false);
+}
+
+private boolean isFollowed(Served last) {
+    return last.follower().equals(commitFence.follower()) && !last.follower().hasEnded();
+}
+
+/** After a failure the fence tries again, and says what is wrong. */
+    private static Optional<Snapshot> presentSnapshot(StreamFollower follower, Patience patience) {
         try {
-            return follower.stream().presentSnapshot();
+            return follower.stream().presentSnapshot(patience);
         } catch (ReadshapeException e) {
             return Optional.empty();
         }

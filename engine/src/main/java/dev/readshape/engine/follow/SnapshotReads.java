@@ -1,5 +1,9 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.plan.source.SingleRead;
+import java.util.function.Consumer;
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.ColumnType;
@@ -77,17 +81,28 @@ opened.increment();
         throw notVisible();
 }
 
-/** As {@link Source#readOnce}, and also empty where its snapshot was too old. It returns once memory could not give older rows. */
-public Optional<List<Row>> readOnce(Sql sql, List<ColumnType> columns) {
+/**
+ * Gives a query's rows as {@link Source#readOnce} does, and returns true once memory could not give older ones. After false,
+ * those that it has given mean nothing. With full patience, it has then given none.
+ */
+public boolean readOnce(Sql sql, List<ColumnType> columns, int mostRows, Patience patience, Consumer<Row> rows) {
+    if (patience == Patience.BRIEF && !primed) {
+        return false;
+    }
     prime();
     Unseen applied = unseen();
-    Optional<Source.SingleRead> read = source.readOnce(sql, columns, applied.ids().length > 0)
-        .filter(done -> done.before() == null || isSeen(applied, done.before()));
-    read.ifPresent(done -> {
-        opened.increment();
-        commitFence.await(done.after());
-    });
-    return read.map(Source.SingleRead::rows);
+    Snapshot snapshot = source.readOnce(
+            new SingleRead(sql, columns, mostRows, applied.ids().length == 0 ? null : earlier -> isSeen(applied, earlier), rows), patience)
+        .orElse(null);
+    if (snapshot == null) {
+        return false;
+    }
+    opened.increment();
+    if (patience == Patience.BRIEF) {
+        return commitFence.awaitBriefly(snapshot);
+    }
+    commitFence.await(snapshot);
+    return true;
 }
 
 /** Waits until snapshots see a transaction that the stream has delivered. */

@@ -1,5 +1,7 @@
 package dev.readshape.engine.query;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.evaluate.TimeBounds;
@@ -46,12 +48,28 @@ public final class QueryReads {
         }
         QueryLayout.Ending ending = new MemoryAnswers(held.shape(), parts.clock).read(call, MOST_INLINE_VISITS, out);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
-            mayBeLong = true;
-        }
+    mayBeLong = true;
+} else if (ending == QueryLayout.Ending.MISSING && parts.memory.isCaughtUp()) {
+    parts.fills.request(held.shape(), call);
+}
         return ending == QueryLayout.Ending.ANSWERED;
     }
 
-    public CompletableFuture<Answer> fetch(Key call) {
+    /** The source's answer, on the caller's thread; empty unless it comes within a {@link Patience#BRIEF brief} wait. Call it after {@link #read}. */
+public Optional<Answer> fetchBriefly(Key call) {
+    ShapeState now = state.get();
+    if (now instanceof ShapeState.Broken || mayBeLong || (((QueryLayout) now.viewSetOrThrow()).clockUse() != Description.ClockUse.NONE && parts.clock.now().equals(TimeBounds.UNKNOWN))) {
+        return Optional.empty();
+    }
+    SourceAnswers source = new SourceAnswers(parts.fetcher, (QueryLayout) now.viewSetOrThrow());
+    if (!(now instanceof ShapeState.Held held)) {
+        return source.read(call, Patience.BRIEF).map(json -> new Answer(json, false));
+    }
+    
+    return askSource(held.shape(), source, call, Patience.BRIEF);
+}
+
+public CompletableFuture<Answer> fetch(Key call) {
         return calls.submit(call, !(state.get() instanceof ShapeState.Passed));
     }
 
@@ -92,13 +110,18 @@ public final class QueryReads {
         if (ending == QueryLayout.Ending.ANSWERED) {
             return new Answer(json.toArray(), true);
         }
-        if (ending == QueryLayout.Ending.MISSING) {
-            parts.fills.request(shape, call);
-        }
-        Optional<MemoryAnswers.Ticket> ticket =
-                memory.beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking));
-        byte[] answer = source.read(call);
-        ticket.ifPresent(right -> right.keep(answer));
-        return new Answer(answer, false);
-    }
+        if (ending == QueryLayout.Ending.MISSING && mayBeLong) {
+    parts.fills.request(shape, call);
+}
+        return askSource(shape, source, call, Patience.FULL).orElseThrow();
+}
+
+private Optional<Answer> askSource(HeldShape shape, SourceAnswers source, Key call, Patience patience) {
+    Optional<MemoryAnswers.Ticket> ticket =
+        new MemoryAnswers(shape, parts.clock).beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking));
+    return source.read(call, patience).map(json -> {
+        ticket.ifPresent(right -> right.keep(json));
+        return new Answer(json, false);
+    });
+}
 }

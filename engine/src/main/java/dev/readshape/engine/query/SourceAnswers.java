@@ -1,5 +1,7 @@
 package dev.readshape.engine.query;
 
+import dev.readshape.plan.work.Patience;
+
 import java.util.Arrays;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Snapshot;
@@ -39,38 +41,46 @@ record SourceAnswers(Fetcher fetcher, QueryLayout layout) {
 
     /** The answer, as {@link AnswerWriter} has it. It returns once memory could not give an older one. */
     byte[] read(Key call) {
+    return read(call, Patience.FULL).orElseThrow();
+}
+
+/** Empty where that much patience is too little. */
+Optional<byte[]> read(Key call, Patience patience) {
         Description description = layout.shape().compiled().description();
         List<Value> arguments = arguments(call);
         Buffer json = new Buffer();
         AnswerWriter writer = layout.writer(json);
         Sql sql = new Sql(description.query(), description.uses().stream().map(arguments::get).toList());
 try {
-    Optional<List<Row>> few = layout.hasGivenManyRows() ? Optional.empty() : fetcher.snapshotReads().readOnce(sql, description.types());
-    if (few.isPresent()) {
-        boolean unused = few.get().stream().allMatch(row -> writer.add(values(row)));
-    } else {
-        fetcher.awaitStream(stream(sql, description.types(), writer));
+    if (!fetcher.snapshotReads().readOnce(sql, description.types(), layout.shape().one() ? 1 : 0, patience, row -> writer.add(values(row)))) {
+    if (patience == Patience.BRIEF) {
+        return Optional.empty();
     }
+    fetcher.awaitStream(stream(sql, description.types(), writer));
+}
 } catch (ReadshapeException e) {
-    throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
+    if (patience == Patience.BRIEF) {
+    return Optional.empty();
+}
+throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
 }
 writer.finish();
-return json.toArray();
+return Optional.of(json.toArray());
 }
 
 private Snapshot stream(Sql sql, List<ColumnType> types, AnswerWriter writer) {
-    int[] rows = {0};
+    
     try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout);
          TimeLimit limit = new TimeLimit(snapshot, TimeLimit.OF_A_READ)) {
         try {
             limit.run(() -> snapshot.query(sql, types, row -> {
                 limit.check();
-                rows[0]++;
+                
                 if (!writer.add(values(row))) {
                     throw new Enough();
                 }
             }));
-            layout.setHasGivenManyRows(rows[0] > Source.MOST_SINGLE_READ_ROWS);
+            
         } catch (Enough e) {
             // The rest stays unread.
         }

@@ -1,5 +1,7 @@
 package dev.readshape.plan.source;
 
+import dev.readshape.plan.work.Patience;
+
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
@@ -18,8 +20,8 @@ public interface ChangeStream extends AutoCloseable {
      */
     long mark();
 
-    /** A snapshot of now, which costs one round trip and no write; empty where a mark costs no more. Any thread. */
-default Optional<Snapshot> presentSnapshot() {
+    /** A snapshot of now, which costs one round trip and no write; empty where a mark costs no more, or it is not there in time. Any thread. */
+default Optional<Snapshot> presentSnapshot(Patience patience) {
     return Optional.empty();
 }
 

@@ -99,7 +99,12 @@ boolean hasRoundTrips();
     /** SQL for the JSON of a plain value. */
     String jsonValue(String expression, ColumnType type);
 
-    /** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
+    /** The same for a member of a {@link #jsonObject}, which may convert it by itself at less cost. */
+default String jsonMember(String expression, ColumnType type) {
+    return jsonValue(expression, type);
+}
+
+/** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
     String jsonObject(Map<String, String> members);
 
     /** SQL for a JSON array, from a query whose only column is JSON and is called {@code item}. */

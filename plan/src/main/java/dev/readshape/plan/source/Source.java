@@ -1,5 +1,7 @@
 package dev.readshape.plan.source;
 
+import dev.readshape.plan.work.Patience;
+
 import org.jspecify.annotations.Nullable;
 import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.ColumnType;
@@ -20,8 +22,7 @@ import java.util.function.Function;
  * unavailable, it refused a value ({@code QUERY_FAILED}), or the SQL no longer fits it ({@code SHAPE_BROKEN}).
  */
 public interface Source extends AutoCloseable {
-/** All the rows of a {@link SingleRead} are held together. */
-int MOST_SINGLE_READ_ROWS = 2000;
+
     /** Opens the sources of one database product. Found by {@link ServiceLoader}. */
     interface Provider {
         boolean accepts(String url);
@@ -62,18 +63,10 @@ int MOST_SINGLE_READ_ROWS = 2000;
     SnapshotRead read(Collection<Table> tables);
 
     /**
- * The rows of one statement.
- *
- * @param before sees no more than the statement did; null unless it was asked for
- * @param after sees no less
+ * Returns a snapshot that sees no less than the query did. It is empty, and no row has been given, where the query cannot be
+ * run so or not in time, or where a {@link #read} costs no more.
  */
-record SingleRead(@Nullable Snapshot before, List<Row> rows, Snapshot after) {}
-
-/**
- * Runs one query read-only, in a single round trip, for a reader who waits. Empty where it has too many rows for that, or where
- * a {@link #read} costs no more.
- */
-default Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
+default Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
     return Optional.empty();
 }
 

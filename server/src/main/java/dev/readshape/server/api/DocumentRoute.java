@@ -74,7 +74,8 @@ final class DocumentRoute implements Api.Route {
         Buffer json = Reads.body();
         Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
         if (key != null && outcome == Outcome.NOT_HELD) {
-            exchange.after(Reads.paced(exchange, documents.fetch(key, page)), found -> {
+            Layout.Page cut = page;
+exchange.after(exchange.fetch(() -> documents.fetchBriefly(key, cut), () -> Reads.paced(exchange, documents.fetch(key, cut))), found -> {
                 reads.fromSource(exchange);
                 Reads.respondTagged(exchange, found, () -> absence(documents, parts));
             });

@@ -59,7 +59,7 @@ final class QueryRoute implements Api.Route {
         Buffer json = Reads.body();
         Outcome outcome = shape.read(call, json);
         if (outcome == Outcome.NOT_HELD) {
-            exchange.after(exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json())), fetched -> {
+            exchange.after(exchange.fetch(() -> shape.fetchBriefly(call), () -> exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json()))), fetched -> {
                 reads.servedFrom(exchange, fetched.fromMemory());
                 Reads.respondTagged(exchange, fetched.json(), () -> absence(shape));
             });

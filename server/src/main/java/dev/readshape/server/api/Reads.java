@@ -61,13 +61,13 @@ void run(Exchange exchange, ReadOptions options, Runnable read) {
 
 /** The same for a document, a list or a query, which need not wait for search. */
 void runOnShape(Exchange exchange, ReadOptions options, Runnable read) {
-    run(exchange, options, engine::syncShapes, engine::syncShapes, read);
+    run(exchange, options, () -> exchange.syncShapes(engine), engine::syncShapes, read);
 }
 
 private static void run(Exchange exchange, ReadOptions options, Supplier<CompletableFuture<Boolean>> all, LongFunction<CompletableFuture<Boolean>> one, Runnable read) {
     if (options.after().isPresent()) {
         CompletableFuture<Boolean> seen = one.apply(options.after().getAsLong());
-        exchange.after(options.fresh() ? seen.thenCompose(done -> all.get()) : seen, synced -> read.run());
+        exchange.after(options.fresh() ? seen.thenCombine(all.get(), (first, second) -> true) : seen, synced -> read.run());
     } else if (options.fresh()) {
         exchange.after(all.get(), synced -> read.run());
     } else {

@@ -1,5 +1,9 @@
 package dev.readshape.server.http;
 
+import java.util.function.Supplier;
+import dev.readshape.engine.Engine;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -137,7 +141,17 @@ public final class Exchange {
         }
     }
 
-    /** See {@link Connection#paced}. */
+    /** See {@link Connection#fetch}. */
+public <T> CompletableFuture<T> fetch(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
+    return connection.fetch(briefly, patiently);
+}
+
+/** See {@link Connection#syncShapes}. */
+public CompletableFuture<Boolean> syncShapes(Engine engine) {
+    return connection.syncShapes(engine);
+}
+
+/** See {@link Connection#paced}. */
     public <T> CompletableFuture<T> paced(CompletableFuture<T> future, ToLongFunction<T> bytes) {
         return connection.paced(future, bytes);
     }

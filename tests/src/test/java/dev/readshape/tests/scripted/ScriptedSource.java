@@ -1,5 +1,8 @@
 package dev.readshape.tests.scripted;
 
+import dev.readshape.plan.source.SingleRead;
+import dev.readshape.plan.work.Patience;
+
 import java.util.Optional;
 import dev.readshape.plan.value.Row;
 import java.util.function.LongPredicate;
@@ -93,13 +96,15 @@ final class ScriptedSource implements Source, Capture {
 }
 
 @Override
-public Optional<SingleRead> readOnce(Sql sql, List<ColumnType> columns, boolean withEarlierSnapshot) {
+public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
     snapshots.pass();
-    History.Visible before = history.snapshot();
-    rows.pass();
+    if (read.earlier() != null && !read.earlier().test(history.snapshot())) {
+        return Optional.empty();
+    }
     History.Visible seen = history.snapshot();
-    List<Row> found = queries.run(history.state(seen.ids()), sql).stream().map(row -> withJson(row, columns)).toList();
-    return Optional.of(new SingleRead(withEarlierSnapshot ? before : null, found, seen));
+    rows.pass();
+    queries.run(history.state(seen.ids()), read.sql()).forEach(row -> read.rows().accept(withJson(row, read.columns())));
+    return Optional.of(history.snapshot());
 }
 
 @Override

@@ -1,5 +1,7 @@
 package dev.readshape.tests.scripted;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.plan.source.Snapshot;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -64,7 +66,7 @@ private LongConsumer progress = offset -> {};
 }
 
 @Override
-public Optional<Snapshot> presentSnapshot() {
+public Optional<Snapshot> presentSnapshot(Patience patience) {
     return Optional.of(history.snapshot());
 }
 
