@@ -171,7 +171,20 @@ public sealed interface Expr {
         }
     }
 
-    /** SQL that memory does not work out. It stands in a plan that only tells what an answer depends on. */
+    /** A value that is the same for all the rows of one call, and so is worked out once. */
+record Invariant(Expr operand) implements Expr {
+    @Override
+    public ColumnType type() {
+        return operand.type();
+    }
+
+    @Override
+    public List<Expr> children() {
+        return List.of(operand);
+    }
+}
+
+/** SQL that memory does not work out. It stands in a plan that only tells what an answer depends on. */
     record Opaque(String construct, List<Expr> children) implements Expr {
         public static final ColumnType TYPE = ColumnType.of("opaque", ValueKind.OPAQUE);
 

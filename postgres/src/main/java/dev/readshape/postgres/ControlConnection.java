@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * also speaks for the readings, which cannot tell a slow query from a lost server.
  */
 final class ControlConnection implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    static final Duration PATIENCE = Duration.ofSeconds(5);
 
     /** A single failure may be only a cut connection or a busy moment, which is no reason to lose a long load. */
     private static final int FAILURES_OF_A_LOST_SERVER = 3;

@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import java.time.Duration;
+
 import org.postgresql.util.PSQLException;
 import java.io.EOFException;
 import org.postgresql.core.Parser;
@@ -46,6 +48,7 @@ final class Pipeline implements AutoCloseable {
 
     private ByteBuffer received = ByteBuffer.allocate(BUFFER_BYTES).flip();
     private long names;
+private int silenceMillis;
     private boolean isIdle = true;
 
     Pipeline(Connection connection) throws SQLException, IOException {
@@ -83,8 +86,9 @@ final class Pipeline implements AutoCloseable {
         end(start);
     }
 
-    /** The statements make one transaction. */
-    void send() throws IOException {
+    /** The statements make one transaction. Reading their answer fails after so long a silence, or with zero, never. */
+void send(Duration mostSilence) throws IOException {
+    silenceMillis = (int) mostSilence.toMillis();
         end(begin('S'));
         isIdle = false;
         out.write(request.array(), 0, request.length());
@@ -208,7 +212,7 @@ final class Pipeline implements AutoCloseable {
     private void require(int count) throws IOException {
         if (received.remaining() < count) {
     received = (count > received.capacity() ? ByteBuffer.allocate(count).put(received) : received.compact()).flip();
-    socket.setSoTimeout(0);
+    socket.setSoTimeout(silenceMillis);
 }
 while (received.remaining() < count) {
     receive();

@@ -1,5 +1,8 @@
 package dev.readshape.postgres;
 
+import java.util.Properties;
+import java.time.Duration;
+
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.source.TimeLimit;
 import java.util.ArrayDeque;
@@ -51,7 +54,9 @@ final class SingleReads implements AutoCloseable {
 
     private final PostgresSource source;
     private final Deque<Pipeline> idle = new ArrayDeque<>();
-    private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
+    private final Set<Pipeline> open = ConcurrentHashMap.newKeySet();
+/** Those that have not been evicted. */
+private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
     private final Set<String> quick = ConcurrentHashMap.newKeySet();
     private final Tasks drains = new Tasks("drain", 2);
     /** There, a session can neither be made read-only nor keep its statements. */
@@ -89,7 +94,7 @@ final class SingleReads implements AutoCloseable {
     void evict(boolean abort) {
         List<Pipeline> closing;
         synchronized (this) {
-            closing = List.copyOf(abort ? current : idle);
+            closing = List.copyOf(abort ? open : idle);
             idle.clear();
             current.clear();
         }
@@ -116,7 +121,7 @@ final class SingleReads implements AutoCloseable {
             for (Sql statement : statements) {
                 pipeline.add(statement, statement.equals(SNAPSHOT) ? 0 : mostRows);
             }
-            pipeline.send();
+            pipeline.send(statements.size() == 1 ? ControlConnection.PATIENCE : Duration.ZERO);
             if (isBrief && !pipeline.awaitAnswer()) {
                 quick.remove(text);
                 drain(pipeline);
@@ -172,7 +177,9 @@ final class SingleReads implements AutoCloseable {
         if (closed) {
             throw new SQLException("the source has been closed", "08003");
         }
-        Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), source.url().properties());
+        Properties properties = source.url().properties();
+properties.setProperty("socketTimeout", Long.toString(ControlConnection.PATIENCE.toSeconds()));
+Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
         try {
             isBehindPooler = !SessionSettings.hasOwnSession(connection);
             if (isBehindPooler) {
@@ -181,7 +188,8 @@ final class SingleReads implements AutoCloseable {
             }
             SessionSettings.applyToSession(connection, SETTINGS);
             Pipeline pipeline = new Pipeline(connection);
-            current.add(pipeline);
+            open.add(pipeline);
+current.add(pipeline);
             return pipeline;
         } catch (SQLException | IOException | RuntimeException e) {
             connection.close();
@@ -201,7 +209,8 @@ final class SingleReads implements AutoCloseable {
     }
 
     private void discard(Pipeline pipeline) {
-        current.remove(pipeline);
+        open.remove(pipeline);
+current.remove(pipeline);
         try {
             pipeline.close();
         } catch (SQLException e) {

@@ -73,7 +73,8 @@ public final class Lineages {
         String sql = IntStream.range(0, key.size())
                 .mapToObj(i -> (i == 0 ? " WHERE " : " AND ") + key.get(i).sql() + " = :k" + i)
                 .collect(joining("", "SELECT * FROM " + relation.sql(), ""));
-        return QueryCompiler.compile(Statement.parse(sql, catalog.bracketsQuoteNames()), catalog);
+        Statement statement = Statement.parse(sql, catalog.bracketsQuoteNames());
+return QueryCompiler.compile(statement, catalog.describe(statement).withParameters(key.stream().map(Column::type).toList()), catalog);
     }
 
     private void add(QueryPlan step) {

@@ -216,7 +216,7 @@ public final class PlanText {
         if (expr instanceof Expr.Is is) {
             return parts.get(0) + " IS " + String.valueOf(is.truth()).toUpperCase(Locale.ROOT);
         }
-        if (expr instanceof Expr.Not || expr instanceof Expr.Timed) {
+        if (expr instanceof Expr.Not || expr instanceof Expr.Timed || expr instanceof Expr.Invariant) {
             return (expr instanceof Expr.Not ? "NOT " : "") + parts.get(0);
         }
         if (expr instanceof Expr.Opaque opaque) {

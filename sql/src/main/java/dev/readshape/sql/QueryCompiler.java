@@ -23,7 +23,10 @@ public final class QueryCompiler {
 
     /** Throws a {@link Statement.Refusal} for a statement that the database refuses. */
     public static CompiledQuery compile(Statement statement, Catalog catalog) {
-        Description description = catalog.describe(statement);
+        return compile(statement, catalog.describe(statement), catalog);
+}
+
+static CompiledQuery compile(Statement statement, Description description, Catalog catalog) {
         String unfollowed = description.tables().stream()
                 .filter(table -> table.unsupported() != null)
                 .findFirst()
@@ -66,7 +69,8 @@ public final class QueryCompiler {
         }
         query.require(!PresentTime.isExposed(plan), PresentTime.CONSTRUCT);
         return query.obstacle() == null
-                ? new CompiledQuery(query.description, Strategy.MAINTAINED, null, plan, outputs, query.variableCount())
+                ? new CompiledQuery(query.description, Strategy.MAINTAINED, null, Rewriter.expressions(plan, expr -> withInvariants(expr, query)),
+    outputs.stream().map(output -> withInvariants(output, query)).toList(), query.variableCount())
                 : new CompiledQuery(
                         query.description,
                         Strategy.CACHED,
@@ -76,7 +80,13 @@ public final class QueryCompiler {
                         query.variableCount());
     }
 
-    /** A subquery may have been lost with an expression that memory does not know. The answer then depends on all of its rows. */
+    /** Marks the largest operations that read no row. A subquery remembers its result anyway. */
+private static Expr withInvariants(Expr expr, Compilation query) {
+    boolean isInvariant = !expr.children().isEmpty() && !Conditions.hasSubplan(expr) && Variables.readBy(expr).stream().allMatch(query::isParameter);
+    return isInvariant ? new Expr.Invariant(expr) : Rewriter.parts(expr, part -> withInvariants(part, query));
+}
+
+/** A subquery may have been lost with an expression that memory does not know. The answer then depends on all of its rows. */
     private static QueryPlan withEveryScan(QueryPlan plan, List<Expr> outputs, Compilation query) {
         Set<Map<Integer, Expr>> planned = Collections.newSetFromMap(new IdentityHashMap<>());
         Variables.allSteps(plan, outputs).forEach(step -> {

@@ -48,7 +48,10 @@ final class Rewriter {
         if (expr instanceof Expr.Not) {
             return new Expr.Not(parts.get(0));
         }
-        if (expr instanceof Expr.Timed) {
+        if (expr instanceof Expr.Invariant) {
+    return new Expr.Invariant(parts.get(0));
+}
+if (expr instanceof Expr.Timed) {
             return new Expr.Timed(parts.get(0));
         }
         if (expr instanceof Expr.Junction junction) {

@@ -26,7 +26,10 @@ final class Frame implements Expr.Inputs {
     /** A group that has no rows, or is missing. */
     static final byte[] NO_ROWS = Group.of(Group.WHOLE);
 
-    final Value[] values;
+    /** The earliest that the present can be, the latest, and a second after that. */
+static final int MOMENTS = 3;
+
+final Value[] values;
 
     /** By the slots that the compiler has given out. */
     final @Nullable Object[] states;
@@ -49,7 +52,7 @@ final class Frame implements Expr.Inputs {
     private final Buffer scratch = SCRATCH.get();
     private @Nullable TimeBounds time;
     private Value[] moments = {};
-    private Value now = Value.NULL;
+    private int moment;
 
     Frame(
             OperatorCompiler compiled,
@@ -79,14 +82,24 @@ final class Frame implements Expr.Inputs {
     @Override
     public Value resolve(Expr expr) {
         if (expr instanceof Expr.Now) {
-            return now;
+            return moments[moment];
         }
         return expr instanceof Expr.Timed timed
                 ? atAnyMoment(timed.operand())
                 : requireNonNull(subexpressions.get(expr)).apply(this);
     }
 
-    /** Counts rows against the limit. */
+    /** Works out an expression once for each of the {@link #MOMENTS}, whose results have the slots from this one on. */
+Value once(int slot, Expr expr) {
+    if (states[slot + moment] instanceof Value known) {
+        return known;
+    }
+    Value value = expr.evaluate(this);
+    states[slot + moment] = value;
+    return value;
+}
+
+/** Counts rows against the limit. */
     void visit(long rows) {
         visits += rows;
         if (visits > mostVisits) {
@@ -150,19 +163,19 @@ final class Frame implements Expr.Inputs {
                     .toArray(Value[]::new);
         }
         TimeBounds present = time;
-        Value first = at(moments[0], monotonic);
-        if (!first.equals(at(moments[2], monotonic))) {
-            Undecided.unless(first.equals(at(moments[1], monotonic)));
-            validity = present;
-        }
-        return first;
-    }
+        Value first = at(0, monotonic);
+if (!first.equals(at(2, monotonic))) {
+    Undecided.unless(first.equals(at(1, monotonic)));
+    validity = present;
+}
+return first;
+}
 
-    private Value at(Value moment, Expr expr) {
-        Value outer = now;
-        now = moment;
-        Value result = expr.evaluate(this);
-        now = outer;
-        return result;
-    }
+private Value at(int chosen, Expr expr) {
+    int outer = moment;
+    moment = chosen;
+    Value result = expr.evaluate(this);
+    moment = outer;
+    return result;
+}
 }

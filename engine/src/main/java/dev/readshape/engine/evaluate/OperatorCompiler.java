@@ -31,7 +31,7 @@ final class OperatorCompiler {
     /** The rows of an ordered group that are held for a reader who has gone past its head. */
     static final int DEEP_ROWS = 5000;
 
-    /** The subplans and the fragments among the expressions. */
+    /** The subplans, the fragments and the invariants among the expressions. */
     final IdentityHashMap<Expr, Function<Frame, Value>> subexpressions = new IdentityHashMap<>();
 
     final int variables;
@@ -301,7 +301,11 @@ final class OperatorCompiler {
         expr.children().forEach(this::prepare);
         if (expr instanceof Expr.Subplan subplan) {
             subexpressions.put(expr, subplan(subplan));
-        } else if (expr instanceof Expr.Fragment fragment) {
+        } else if (expr instanceof Expr.Invariant invariant) {
+    int slot = slots;
+    slots += Frame.MOMENTS;
+    subexpressions.put(expr, frame -> frame.once(slot, invariant.operand()));
+} else if (expr instanceof Expr.Fragment fragment) {
             subexpressions.put(expr, recalled(fragment));
         }
     }

@@ -116,13 +116,15 @@ if (present != null && last != null && isUnchanged(last, present)) {
             return;
         }
         // The catalog comes first, since the stream mostly catches up meanwhile.
-        CompletableFuture<Boolean> inspected = follower != null && isCatalogFollowed() ? DONE : supervisor.check();
+        if (follower == null || !isCatalogFollowed()) {
+    Waits.result(supervisor.check());
+}
         if (present == null) {
             Waits.result(commitFence.pass());
         } else {
             commitFence.await(present);
         }
-        Waits.result(inspected);
+        
         served = present == null || follower == null ? null : new Served(follower, present);
     }
 

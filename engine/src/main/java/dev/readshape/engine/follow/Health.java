@@ -151,7 +151,8 @@ public final class Health {
             marking = true;
             markSentNanos = System.nanoTime();
             long markedStream = stream;
-            var unused = (backlogNeedsMark ? commitFence.passMark() : commitFence.pass()).whenComplete((passed, failure) -> marked(markedStream, failure == null));
+            // A restart needs a position to resume from, which only a commit gives.
+var unused = (backlogNeedsMark || !streamMarked ? commitFence.passMark() : commitFence.pass()).whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
     }
 

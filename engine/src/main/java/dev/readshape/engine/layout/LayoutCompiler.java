@@ -1,5 +1,8 @@
 package dev.readshape.engine.layout;
 
+import dev.readshape.plan.value.ValueKind;
+import java.util.EnumSet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.KeepWindow;
@@ -107,7 +110,7 @@ final class LayoutCompiler {
                 call.function() == Aggregation.COUNT ? Value.of(0) : Value.NULL);
     }
 
-    /** Where no delta could work it out anyway, the source does so as it gives the row. */
+    /** It is held in place of its arguments where no delta could work it out anyway, and where they may be far larger than it is. */
     private Part computed(Node row, Expr.Fragment fragment) {
         List<Expr> arguments = fragment.children();
         Expr formula =
@@ -116,7 +119,7 @@ final class LayoutCompiler {
                         : null;
         if (!arguments.isEmpty()
                 && arguments.stream().allMatch(Expr.ColumnRef.class::isInstance)
-                && (formula == null || !dialect.streamsRows())) {
+                && (formula == null || !dialect.streamsRows() || arguments.stream().anyMatch(LayoutCompiler::mayBeLarge))) {
             return new Part.Cell(hold(row, fragment));
         }
         needsWarming |= formula == null;
@@ -208,7 +211,11 @@ final class LayoutCompiler {
                 : Expr.Fragment.around("CAST(", value, " AS text)", ColumnType.TEXT);
     }
 
-    private static int hold(Node row, Expr value) {
+    private static boolean mayBeLarge(Expr value) {
+    return EnumSet.of(ValueKind.TEXT, ValueKind.BYTES, ValueKind.JSON).contains(value.type().kind());
+}
+
+private static int hold(Node row, Expr value) {
         return ((RowsView) row.view()).hold(value);
     }
 

@@ -49,7 +49,10 @@ public final class CellOrder {
         if (Tag.isInteger(Cells.tag(a, aAt)) && Tag.isInteger(Cells.tag(b, bAt))) {
             return Long.compare(Cells.number(a, aAt), Cells.number(b, bAt));
         }
-        if (Cells.identical(a, aAt, b, bAt)) {
+        if (decidable && Tag.isTime(Cells.tag(a, aAt)) && Tag.isTime(Cells.tag(b, bAt))) {
+    return Long.compare(Times.micros(a, aAt), Times.micros(b, bAt));
+}
+if (Cells.identical(a, aAt, b, bAt)) {
             return 0;
         }
         if (elements != null) {
@@ -94,12 +97,13 @@ public final class CellOrder {
         if (a.isReal() && b.isReal()) {
             return Double.compare(a.asDouble() + 0.0, b.asDouble() + 0.0);
         }
-        if (a.isExactNumber() || a.isReal()) {
+        if (Tag.isSmallDecimal(a.tag()) && Tag.isSmallDecimal(b.tag()) && Cells.scale(a.bytes, a.at) == Cells.scale(b.bytes, b.at)) {
+    return Long.compare(Cells.number(a.bytes, a.at), Cells.number(b.bytes, b.at));
+}
+if (a.isExactNumber() || a.isReal()) {
             return a.asDecimal().compareTo(b.asDecimal());
         }
-        if (a.isTime()) {
-            return Long.compare(Times.micros(a.bytes, a.at), Times.micros(b.bytes, b.at));
-        }
+        
         if (!labelRanks.isEmpty()) {
             return Integer.compare(rank(a), rank(b));
         }

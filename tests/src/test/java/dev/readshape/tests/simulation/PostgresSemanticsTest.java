@@ -153,7 +153,7 @@ class PostgresSemanticsTest {
             generate_series           | stamp; stamp - interval '3 h'; interval '-50 min'
             jsonb_array_elements      | document || '[]'
             jsonb_array_elements_text | document || '[]'
-            json_array_elements       | json_build_array(loose, NULL)
+            json_array_elements       | json_build_array(medium, texts, NULL)
             json_array_elements_text  | json_build_array(plain)
             """)
     void aFunctionInFromGivesWhatTheDatabaseGives(String function, String arguments) {
