@@ -42,7 +42,7 @@ class ModelSpecTest {
                         """))
                 .extracting(problem -> problem.at().line() + " " + problem.hint())
                 .containsExactly(
-                        "2 documents, lists and counters share their names: rename one",
+                        "2 documents, lists, queries and counters share their names: rename one",
                         "2 write a positive duration, such as 500ms, 5s, 10m, 4h, 30d or 1y",
                         "6 did you mean load?",
                         "7 write it as `keep: 30d after created_at`",
