@@ -47,6 +47,31 @@ record CapturedTable(
 
     static final String FULL = "FULL";
 
+    /** The identity of the table {@code c}, as it would be set again. */
+    static final String IDENTITY = """
+            CASE c.relreplident WHEN 'f' THEN 'FULL' WHEN 'n' THEN 'NOTHING' ELSE coalesce(
+                (SELECT format('USING INDEX %I', x.relname) FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                 WHERE i.indrelid = c.oid AND i.indisreplident), 'DEFAULT') END""";
+
+    /** Whether the identity of the table {@code c} is an index that PostgreSQL will use. */
+    static final String HAS_KEY = """
+            EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate
+                    AND CASE c.relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END)""";
+
+    /** Why a publication other than {@code w.name} would refuse updates to {@code c}, in the schema {@code n}, under FULL. */
+    static final String CONFLICT = """
+            coalesce(
+                (SELECT format('the publication %I lists only some of its columns', o.pubname)
+                 FROM pg_publication_rel x JOIN pg_publication o ON o.oid = x.prpubid
+                 WHERE x.prrelid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(c.oid) WHERE c.relispartition))
+                   AND o.pubname <> w.name AND (o.pubupdate OR o.pubdelete) AND to_jsonb(x) ->> 'prattrs' IS NOT NULL LIMIT 1),
+                CASE WHEN current_setting('server_version_num')::int >= 180000
+                  AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 's') THEN
+                (SELECT format('the publication %I leaves out its generated column %I', pubname, attname)
+                 FROM pg_attribute, pg_publication_tables listed JOIN pg_publication o USING (pubname)
+                 WHERE attrelid = c.oid AND NOT attisdropped AND attgenerated = 's' AND pubname <> w.name AND (o.pubupdate OR o.pubdelete)
+                   AND listed.schemaname = n.nspname AND listed.tablename = c.relname AND to_jsonb(o) ->> 'pubgencols' = 'n' LIMIT 1) END)""";
+
     /** It reads only catalogs, so no lock on a table can hold it up. Columns of later versions go by way of JSON. */
     private static final String QUERY = """
             WITH RECURSIVE tree(watch, root, oid, attached) AS (
@@ -54,10 +79,8 @@ record CapturedTable(
               JOIN pg_namespace n ON n.nspname = w.schema::name JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = w.name::name
               UNION ALL
               SELECT watch, false, inhrelid, h.xmin::text FROM tree JOIN pg_inherits h ON h.inhparent = tree.oid)
-            SELECT watch, root, c.oid, format('%I.%I', n.nspname, c.relname), c.relkind, c.relpersistence = 'p',
-              CASE c.relreplident WHEN 'f' THEN 'FULL' WHEN 'n' THEN 'NOTHING' ELSE coalesce(
-                (SELECT format('USING INDEX %I', x.relname) FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
-                 WHERE i.indrelid = c.oid AND i.indisreplident), 'DEFAULT') END,
+            SELECT watch, root, c.oid, format('%%I.%%I', n.nspname, c.relname), c.relkind, c.relpersistence = 'p',
+              %s,
               r.oid IS NOT NULL AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL,
               pg_has_role(c.relowner, 'USAGE'),
               has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'),
@@ -83,19 +106,11 @@ record CapturedTable(
                   FROM part JOIN pg_type t ON t.oid = part.type) END]
                 FROM pg_attribute own WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) END,
               (SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped AND attgenerated = 'v' LIMIT 1),
-              CASE WHEN ? THEN coalesce(
-                (SELECT format('the publication %I lists only some of its columns', o.pubname)
-                 FROM pg_publication_rel x JOIN pg_publication o ON o.oid = x.prpubid
-                 WHERE x.prrelid = c.oid AND o.pubname <> w.name AND to_jsonb(x) ->> 'prattrs' IS NOT NULL LIMIT 1),
-                (SELECT format('the publication %I leaves out its generated column %I', pubname, attname)
-                 FROM pg_attribute, pg_publication_tables t JOIN pg_publication o USING (pubname)
-                 WHERE attrelid = c.oid AND NOT attisdropped AND attgenerated = 's' AND pubname <> w.name
-                   AND t.schemaname = n.nspname AND t.tablename = c.relname AND to_jsonb(o) ->> 'pubgencols' = 'n' LIMIT 1))
-              END
+              CASE WHEN ? THEN %s END
             FROM tree JOIN pg_class c ON c.oid = tree.oid JOIN pg_namespace n ON n.oid = c.relnamespace
             CROSS JOIN (SELECT ?::name AS name) w
             LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = (SELECT oid FROM pg_publication WHERE pubname = w.name)
-            ORDER BY watch, c.oid""";
+            ORDER BY watch, c.oid""".formatted(IDENTITY, CONFLICT);
 
     /** Conflicts are looked for only where asked, since that can wait for a lock. */
     static List<CapturedTable> read(

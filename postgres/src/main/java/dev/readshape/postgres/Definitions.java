@@ -11,7 +11,7 @@ import java.util.Set;
 /** What a query's results depend on beyond its tables: the user's functions, collations and settings. */
 final class Definitions {
     /** The settings that functions such as {@code to_char} read, and that no connection fixes. */
-    private static final String SETTINGS = """
+    static final String SETTINGS = """
             current_setting('lc_monetary'), current_setting('lc_numeric'), current_setting('lc_time'),
             current_setting('default_text_search_config'), current_setting('search_path')""";
 

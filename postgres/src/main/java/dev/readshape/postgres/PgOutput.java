@@ -96,6 +96,7 @@ final class PgOutput {
     private long commitOffset;
     private long transactionId;
     private int weightBytes;
+    private boolean migrated;
 
     PgOutput(List<Watch> watches, List<CapturedTable> members) {
         this.watches = watches;
@@ -131,6 +132,7 @@ final class PgOutput {
     /** Ends the transaction under way, whose other messages will never come. */
     Transaction abandonTransaction() {
         changes.clear();
+        add(new Change.Migration()); // It may have held one.
         IntStream.range(0, watches.size()).forEach(watch -> add(new Change.Unknown(watch)));
         commitOffset = 0;
         return emit(true, null);
@@ -145,6 +147,7 @@ final class PgOutput {
         switch (kind) {
             case 'B' -> {
                 commitOffset = message.getLong(1);
+                migrated = false;
                 transactionId = Integer.toUnsignedLong(message.getInt(1 + 2 * Long.BYTES));
             }
             case 'C' -> {
@@ -155,8 +158,9 @@ final class PgOutput {
             case 'R' -> describe(message);
             case 'I', 'U', 'D' -> changeRow(kind, message);
             case 'T' -> truncate(message);
+            case 'M' -> noteMessage(message);
             default -> {
-                // Origins, types and marks say nothing about rows.
+                // Origins and types say nothing about rows.
             }
         }
         if (weightBytes < Transaction.MOST_WEIGHT_BYTES) {
@@ -171,6 +175,16 @@ final class PgOutput {
         changes = new ArrayList<>();
         weightBytes = 0;
         return transaction;
+    }
+
+    /** The transaction has committed, so one inspection sees all of its statements. */
+    private void noteMessage(ByteBuffer message) {
+        boolean transactional = message.get() == 1;
+        message.getLong();
+        if (transactional && !migrated && readString(message).equals(MigrationTrigger.MESSAGE_PREFIX)) {
+            migrated = true;
+            add(new Change.Migration());
+        }
     }
 
     private void describe(ByteBuffer message) {

@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.source.Jdbc;
+import java.sql.Connection;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.TableName;
@@ -17,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One instance's publication and replication slot. */
+/** One instance's publication, replication slot and event trigger. */
 final class PostgresCapture implements Capture {
     static final String PUBLICATION_PREFIX = "readshape_";
 
@@ -29,6 +31,8 @@ final class PostgresCapture implements Capture {
     private final PostgresSource source;
     private final String publication;
     private final String runSetup;
+    private final MigrationTrigger trigger;
+    private final UnannouncedChanges unannounced;
 
     PostgresCapture(PostgresSource source, String instance) {
         this.source = source;
@@ -38,6 +42,8 @@ final class PostgresCapture implements Capture {
                         ? instance.replace('-', '_') + "_" + Digest.of(instance).substring(0, 6)
                         : instance);
         runSetup = Capture.setupHint(instance);
+        trigger = new MigrationTrigger(publication);
+        unannounced = new UnannouncedChanges(trigger);
     }
 
     @Override
@@ -58,6 +64,7 @@ final class PostgresCapture implements Capture {
         return source.inspections.run(connection -> {
             ServerState server = ServerState.read(connection, publication);
             List<CapturedTable> members = CapturedTable.read(connection, publication, watches, false);
+            unannounced.cover(members);
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
             members.stream()
                     .collect(Collectors.groupingBy(CapturedTable::watch))
@@ -75,6 +82,22 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
+    public Optional<String> unannouncedStamp() {
+        return source.inspections.run(unannounced::stamp);
+    }
+
+    /** A trigger that has been disabled is left so, since somebody meant that. */
+    @Override
+    public List<String> mend(List<Watch> watches) {
+        boolean hasGone = source.inspections.run(connection ->
+                trigger.find(connection).state() == MigrationTrigger.State.MISSING
+                        && CaptureRecord.readAll(connection)
+                                .getOrDefault(publication, CaptureRecord.EMPTY)
+                                .hasTrigger());
+        return hasGone ? source.withConnection(this::restoreTrigger) : List.of();
+    }
+
+    @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.inspections.run(connection -> {
             PgOutput decoder = new PgOutput(watches, CapturedTable.read(connection, publication, watches, false));
@@ -89,6 +112,18 @@ final class PostgresCapture implements Capture {
                 throw e;
             }
         });
+    }
+
+    private List<String> restoreTrigger(Connection connection) throws SQLException {
+        MigrationTrigger.Found found = trigger.find(connection);
+        if (!found.owned() || !MigrationTrigger.mayCreate(connection)) {
+            return List.of();
+        }
+        List<String> statements = trigger.create(found);
+        connection.setAutoCommit(false);
+        Jdbc.execute(connection, statements);
+        connection.commit();
+        return statements;
     }
 
     private Optional<Inspection.Fault> fault(ServerState server) {

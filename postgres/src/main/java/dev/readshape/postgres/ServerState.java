@@ -55,7 +55,7 @@ record ServerState(
                    s.confirmed_flush_lsn - '0/0', s.restart_lsn - '0/0',
                    CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() - '0/0' END,
                    current_setting('max_slot_wal_keep_size'), strpos(current_setting('synchronous_standby_names'), '*') > 0,
-                   %s || %s
+                   %s || %s || (SELECT concat('/', count(*), '.', sum(xmin::text::bigint)) FROM pg_event_trigger)
             FROM pg_database d JOIN pg_roles r ON r.rolname = current_user
             CROSS JOIN LATERAL (SELECT ?::name AS publication, ? || '_' || d.oid AS slot) w
             LEFT JOIN pg_publication p ON p.pubname = w.publication

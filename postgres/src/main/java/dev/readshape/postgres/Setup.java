@@ -18,14 +18,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
-/**
- * Plans and runs the DDL that adds or removes capture. The publication's comment lists each table's former replica
- * identity, a line each, so that it can be put back.
- */
+/** Plans and runs the DDL that adds or removes capture. */
 final class Setup {
     static final String CAP_THE_LOG =
             "as a superuser, run `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
@@ -39,8 +34,11 @@ final class Setup {
     private static final Duration SLOT_PATIENCE = Duration.ofSeconds(5);
 
     private static final int FIRST_TO_PUBLISH_GENERATED = 18;
-    private static final Pattern FORMER_IDENTITY =
-            Pattern.compile("^(\\d+) (DEFAULT|NOTHING|USING INDEX (?:\\w+|\"(?:[^\"]|\"\")+\"))$", Pattern.MULTILINE);
+
+    private static final String WITHOUT_TRIGGER =
+            "There is no event trigger, since only a superuser can make one. So plain reads may take a second to see a"
+                    + " migration, fresh reads cost more, and a new partition is read through until setup has run again."
+                    + " To add it, run setup once as a superuser.";
 
     private static final String PUBLISHED = """
             SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.relreplident = 'f' AND NOT EXISTS (
@@ -60,6 +58,9 @@ final class Setup {
     private final int version;
     private final ServerState server;
     private final List<Published> published;
+    private final MigrationTrigger trigger;
+    private final MigrationTrigger.Found foundTrigger;
+    private final Map<String, CaptureRecord> records;
     private final Map<Long, String> formerIdentities = new TreeMap<>();
     /** Each step is one transaction. */
     private final List<List<String>> steps = new ArrayList<>();
@@ -75,18 +76,18 @@ final class Setup {
                 row -> new Published(row.getLong(1), row.getString(2), row.getBoolean(3), List.of((String[])
                         row.getArray(4).getArray())),
                 publication);
+        trigger = new MigrationTrigger(publication);
+        foundTrigger = trigger.find(connection);
+        records = CaptureRecord.readAll(connection);
         // Another instance may have been first to change a table, and may be torn down before this one.
-        Jdbc.strings(
-                        connection,
-                        "SELECT coalesce(obj_description(oid, 'pg_publication'), '') FROM pg_publication WHERE starts_with(pubname, ?)",
-                        PostgresCapture.PUBLICATION_PREFIX)
-                .forEach(comment -> FORMER_IDENTITY
-                        .matcher(comment)
-                        .results()
-                        .forEach(line -> formerIdentities.put(Long.parseLong(line.group(1)), line.group(2))));
+        records.values().forEach(record -> formerIdentities.putAll(record.formerIdentities()));
     }
 
     Capture.Report add(List<Watch> watches, Capture.SetupOptions options) throws SQLException {
+        boolean makesTrigger = foundTrigger.state() != MigrationTrigger.State.WORKING
+                && foundTrigger.owned()
+                && MigrationTrigger.mayCreate(connection);
+        boolean hasTrigger = makesTrigger || foundTrigger.state() == MigrationTrigger.State.WORKING;
         List<CapturedTable> members = CapturedTable.read(connection, publication, watches, true);
         Map<Long, CapturedTable> wanted = new LinkedHashMap<>();
         members.stream().filter(CapturedTable::holdsRows).forEach(member -> wanted.put(member.oid(), member));
@@ -101,8 +102,12 @@ final class Setup {
             steps.add(dropSlot());
         }
         planPublication();
+        if (makesTrigger) {
+            steps.add(trigger.create(foundTrigger));
+        }
         published.stream().filter(table -> !wanted.containsKey(table.oid())).forEach(this::planUnpublish);
-        planPublish(toPublish, wanted.keySet());
+        planRecord(members, hasTrigger);
+        toPublish.forEach(this::planPublish);
         if (server.slot() == null || dropSlot) {
             // It waits for open transactions to end, though it blocks none.
             steps.add(List.of(
@@ -111,7 +116,10 @@ final class Setup {
                             .formatted(Names.literal(server.slotName()))));
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
-        if (version >= FIRST_TO_PUBLISH_GENERATED) {
+        if (!hasTrigger) {
+            notes.add(WITHOUT_TRIGGER);
+        }
+        if (!hasTrigger && version >= FIRST_TO_PUBLISH_GENERATED) {
             notes.add("Add generated columns to these tables as STORED. With a virtual one, which is the default,"
                     + " PostgreSQL refuses updates and deletes for as long as the table is captured.");
         }
@@ -130,7 +138,15 @@ final class Setup {
         if (server.publicationStamp() != null) {
             steps.add(List.of("DROP PUBLICATION " + publication));
         }
-        return run(dryRun, List.of());
+        if (foundTrigger.exists() && foundTrigger.owned()) {
+            steps.add(trigger.drop());
+        }
+        return run(
+                dryRun,
+                foundTrigger.owned()
+                        ? List.of()
+                        : List.of("The event trigger stays, since this role does not own it. To remove it, run teardown"
+                                + " as a superuser."));
     }
 
     private void requireReady(
@@ -179,28 +195,36 @@ final class Setup {
         }
     }
 
-    /** Setting the identity also waits out open writers, whose rows would otherwise never be decoded. */
-    private void planPublish(List<CapturedTable> toPublish, Set<Long> wanted) {
-        if (toPublish.isEmpty()) {
-            return;
-        }
-        toPublish.stream()
-                .filter(member -> !member.identity().equals(CapturedTable.FULL))
-                .forEach(member -> formerIdentities.put(member.oid(), member.identity()));
-        String comment = formerIdentities.entrySet().stream()
-                .filter(table -> wanted.contains(table.getKey()))
-                .map(table -> "\n" + table.getKey() + " " + table.getValue())
-                .collect(joining("", "Former replica identities, for readshape teardown:", ""));
-        steps.add(List.of("COMMENT ON PUBLICATION %s IS %s".formatted(publication, Names.literal(comment))));
-        for (CapturedTable member : toPublish) {
-            List<String> step =
-                    new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
-            if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
-                step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
+    /** It comes before any identity is raised, so that an interrupted setup forgets none. */
+    private void planRecord(List<CapturedTable> members, boolean hasTrigger) {
+        Map<Long, String> former = new TreeMap<>();
+        Map<Long, Boolean> watched = new TreeMap<>();
+        for (CapturedTable member : members) {
+            String identity = member.identity().equals(CapturedTable.FULL)
+                    ? formerIdentities.get(member.oid())
+                    : member.identity();
+            if (member.holdsRows() && identity != null) {
+                former.put(member.oid(), identity);
             }
-            step.add("ALTER PUBLICATION %s ADD TABLE ONLY %s".formatted(publication, member.sql()));
-            steps.add(step);
+            if (member.root() && hasTrigger) {
+                watched.put(member.oid(), false);
+            }
         }
+        CaptureRecord record = new CaptureRecord(former, watched, hasTrigger);
+        if (!record.equals(records.getOrDefault(publication, CaptureRecord.EMPTY))) {
+            steps.add(List.of(record.comment(publication)));
+        }
+    }
+
+    /** Setting the identity also waits out open writers, whose rows would otherwise never be decoded. */
+    private void planPublish(CapturedTable member) {
+        List<String> step =
+                new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
+        if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
+            step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
+        }
+        step.add("ALTER PUBLICATION %s ADD TABLE ONLY %s".formatted(publication, member.sql()));
+        steps.add(step);
     }
 
     private void planUnpublish(Published table) {

@@ -39,6 +39,7 @@ record Delivery(List<Transaction> transactions) {
     List<String> keys() {
         return transactions.stream()
                 .flatMap(transaction -> transaction.changes().stream())
+                .filter(change -> !(change instanceof Change.Migration))
                 .flatMap(change -> (change instanceof Change.Rows rows
                                 ? Stream.of(rows.before(), rows.after())
                                 : Stream.of(((Change.Touched) change).keys()))

@@ -293,7 +293,8 @@ class SourceContractTest {
         return database.column(
                 database.kind() == Database.Kind.SQLITE ? "SELECT name FROM sqlite_schema ORDER BY 1" : """
                 SELECT relname || relreplident::text FROM pg_class WHERE relnamespace = 'public'::regnamespace
-                UNION SELECT pubname FROM pg_publication
+                UNION SELECT pubname FROM pg_publication UNION SELECT evtname FROM pg_event_trigger
+                UNION SELECT nspname FROM pg_namespace WHERE nspname LIKE 'readshape%'
                 UNION SELECT slot_name FROM pg_replication_slots WHERE database = current_database() ORDER BY 1""");
     }
 

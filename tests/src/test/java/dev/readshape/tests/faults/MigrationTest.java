@@ -156,8 +156,9 @@ class MigrationTest {
         }
     }
 
-    @Test
-    void partitionsComeAndGo() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void partitionsComeAndGo(boolean withEventTrigger) {
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = new EngineFixture(
                         database, "documents: {accounts: {from: account, fields: [{total: {sum: entry.amount}}]}}")) {
@@ -166,12 +167,19 @@ class MigrationTest {
             database.execute("UPDATE entry SET year = 3 - year, amount = amount + 1");
             assertThat(fixture.assertEqualsSql()).isZero();
 
-            // The new partition has no replica identity, and the application can still update it.
+            if (!withEventTrigger) {
+                database.execute("ALTER EVENT TRIGGER readshape_default_ddl_end DISABLE");
+            }
+            // Published or not, the application can update the new partition.
             database.execute("""
                     CREATE TABLE entry_3 PARTITION OF entry FOR VALUES IN (3);
                     INSERT INTO entry VALUES (2, 3, 100);
                     UPDATE entry SET amount = amount + 1""");
-            assertReadThroughUntilSetup(fixture, "accounts");
+            if (withEventTrigger) {
+                fixture.assertHeldEqualsSql();
+            } else {
+                assertReadThroughUntilSetup(fixture, "accounts");
+            }
 
             for (String change : List.of(
                     "UPDATE entry_3 SET amount = 7",

@@ -1,0 +1,55 @@
+package dev.readshape.postgres;
+
+import dev.readshape.plan.source.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Stamps what could change an answer without firing the {@link MigrationTrigger}. Any thread. */
+final class UnannouncedChanges {
+    /**
+     * Roles, memberships and {@code REASSIGN OWNED} matter only through the rights on the watched tables and through the search
+     * path, which cost less to ask for than a scan of the roles. {@code DETACH CONCURRENTLY} hides a partition in one transaction,
+     * and fires the trigger in a later one.
+     */
+    private static final String QUERY = """
+            SELECT %s, concat_ws('/', pg_postmaster_start_time(), current_user, current_schemas(false), %s, %s,
+              ARRAY(SELECT has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT') AND NOT row_security_active(oid)
+                    FROM unnest(?::oid[]) watched, LATERAL (SELECT oid, relnamespace FROM pg_class WHERE oid = watched OFFSET 0) c),
+              ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhdetachpending))""";
+
+    private record Stamps(String ofTrigger, String ofRest) {}
+
+    private record Verdict(String triggerStamp, boolean working) {}
+
+    private final MigrationTrigger trigger;
+    private final String query;
+    private volatile String tables = "{}";
+    private volatile Verdict verdict = new Verdict("", false);
+
+    UnannouncedChanges(MigrationTrigger trigger) {
+        this.trigger = trigger;
+        query = QUERY.formatted(trigger.stamp(), Definitions.SETTINGS, ServerState.DEFAULTS_STAMP);
+    }
+
+    /** From now on it covers the rights on these tables. */
+    void cover(List<CapturedTable> members) {
+        tables = members.stream()
+                .filter(CapturedTable::root)
+                .map(member -> Long.toString(member.oid()))
+                .collect(Collectors.joining(",", "{", "}"));
+    }
+
+    /** Empty unless the trigger works. It is one query, and a second only after the trigger itself has changed. */
+    Optional<String> stamp(Connection connection) throws SQLException {
+        Stamps stamps = Jdbc.one(connection, query, row -> new Stamps(row.getString(1), row.getString(2)), tables);
+        Verdict known = verdict;
+        if (!known.triggerStamp().equals(stamps.ofTrigger())) {
+            known = new Verdict(stamps.ofTrigger(), trigger.find(connection).state() == MigrationTrigger.State.WORKING);
+            verdict = known;
+        }
+        return known.working() ? Optional.of(stamps.ofTrigger() + stamps.ofRest()) : Optional.empty();
+    }
+}
