@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns each column's name, number, type id and modifier, and a digest of the names inside a user's type
  * @param virtualColumn a virtual generated column, quoted for SQL; null where it has none
  * @param conflict why {@code REPLICA IDENTITY FULL} would break its updates; null where it would not
+ * @param primaryKey its columns' names; empty unless it has one that can be its replica identity
  */
 record CapturedTable(
         int watch,
@@ -43,9 +44,11 @@ record CapturedTable(
         String schemaStamp,
         List<List<String>> columns,
         @Nullable String virtualColumn,
-        @Nullable String conflict) {
+        @Nullable String conflict,
+        List<String> primaryKey) {
 
     static final String FULL = "FULL";
+    static final String DEFAULT = "DEFAULT";
 
     /** The identity of the table {@code c}, as it would be set again. */
     static final String IDENTITY = """
@@ -106,7 +109,10 @@ record CapturedTable(
                   FROM part JOIN pg_type t ON t.oid = part.type) END]
                 FROM pg_attribute own WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) END,
               (SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped AND attgenerated = 'v' LIMIT 1),
-              CASE WHEN ? THEN %s END
+              CASE WHEN ? THEN %s END,
+              ARRAY(SELECT attname::text FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])
+                    WHERE indrelid = c.oid AND indisprimary AND indisvalid AND indimmediate AND NOT EXISTS (
+                      SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (indkey) AND attgenerated <> ''))
             FROM tree JOIN pg_class c ON c.oid = tree.oid JOIN pg_namespace n ON n.oid = c.relnamespace
             CROSS JOIN (SELECT ?::name AS name) w
             LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = (SELECT oid FROM pg_publication WHERE pubname = w.name)
@@ -147,15 +153,41 @@ record CapturedTable(
                         ? Arrays.stream(each).map(List::of).toList()
                         : List.of(),
                 row.getString(15),
-                row.getString(16));
+                row.getString(16),
+                List.of((String[]) row.getArray(17).getArray()));
     }
 
     boolean holdsRows() {
         return !kind.equals("p");
     }
 
-    boolean isCaptured() {
-        return published && identity.equals(FULL);
+    boolean refusesFull() {
+        return virtualColumn != null || conflict != null;
+    }
+
+    /** Why changes that name a row only by its primary key would not serve a watch. */
+    Optional<String> whyKeyIsNotEnough(Watch of) {
+        if (primaryKey.isEmpty()) {
+            return Optional.of("it has no primary key, or one that is deferrable or generated");
+        }
+        if (of.feedsKeyless()) {
+            return Optional.of("the model reads it as a whole, and not by a key");
+        }
+        return of.keys().stream()
+                .filter(column -> !primaryKey.contains(column.name()))
+                .findFirst()
+                .map(column -> "the model finds its rows by %s, which is no part of its primary key".formatted(column.name()));
+    }
+
+    /** Why the stream does not carry what a watch needs of it. */
+    Optional<String> whyNotCaptured(Watch of) {
+        String uncaptured = "changes to " + sql + " are not being captured";
+        if (!published || !(identity.equals(FULL) || identity.equals(DEFAULT))) {
+            return Optional.of(uncaptured);
+        }
+        return whyKeyIsNotEnough(of)
+                .filter(why -> !identity.equals(FULL))
+                .map(why -> uncaptured + " with their old rows (REPLICA IDENTITY FULL), and " + why);
     }
 
     /** Each column's type id, by name. */
@@ -165,7 +197,7 @@ record CapturedTable(
     }
 
     /** What {@code setup} cannot put right. */
-    Optional<Inspection.Fault> obstacle(String role) {
+    Optional<Inspection.Fault> obstacle(String role, boolean needsFull) {
         if (holdsRows() && (!kind.equals("r") || !logged)) {
             return fault(sql + " is not an ordinary, logged table", "detach it, or make it one");
         }
@@ -179,6 +211,9 @@ record CapturedTable(
                     "row security hides rows of %s from %s, though the change stream would show them"
                             .formatted(sql, role),
                     "as a superuser, run `ALTER ROLE %s BYPASSRLS;`".formatted(role));
+        }
+        if (!needsFull || !holdsRows()) {
+            return Optional.empty();
         }
         if (virtualColumn != null) {
             return fault(

@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.catalog.Column;
@@ -30,9 +31,14 @@ final class PgOutput {
     private static final int NULL = -1;
     private static final int UNCHANGED = -2;
 
-    /** Where a watch's columns lie in a relation's tuples: -1 for a generated one. Null where they cannot be read. */
+    /**
+     * How to read a relation's tuples for a watch.
+     *
+     * @param places where its columns lie: -1 for a generated one. Null where they cannot be read.
+     * @param keyPlaces the same for the primary key alone, where that is the identity and has the watch's keys; otherwise null
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Projection(int watch, List<Column> columns, int @Nullable [] places) {}
+    private record Projection(int watch, List<Column> columns, int @Nullable [] places, int @Nullable [] keyPlaces) {}
 
     /** A watched value has been omitted for its size, or is not text. */
     private static final class UnreadableValue extends RuntimeException {
@@ -191,11 +197,12 @@ final class PgOutput {
         int relation = message.getInt();
         readString(message);
         readString(message);
-        boolean fullIdentity = message.get() == 'f';
+        boolean byPrimaryKey = message.get() == 'd';
+        BitSet identity = new BitSet();
         List<String> names = new ArrayList<>();
         List<Integer> typeIds = new ArrayList<>();
         for (int count = message.getShort(); count > 0; count--) {
-            message.get();
+            identity.set(names.size(), (message.get() & 1) != 0 && byPrimaryKey);
             names.add(readString(message));
             typeIds.add(message.getInt());
             message.getInt();
@@ -203,11 +210,17 @@ final class PgOutput {
         projections.put(
                 relation,
                 watchesByRelation.getOrDefault(relation, List.of()).stream()
-                        .map(watch -> new Projection(
-                                watch,
-                                watches.get(watch).columns(),
-                                fullIdentity ? places(watch, names, typeIds) : null))
+                        .map(watch -> project(watch, places(watch, names, typeIds), identity))
                         .toList());
+    }
+
+    private Projection project(int watch, int @Nullable [] places, BitSet identity) {
+        int[] keyPlaces = places == null
+                ? null
+                : Arrays.stream(places).map(place -> place >= 0 && identity.get(place) ? place : -1).toArray();
+        boolean hasKeys = keyPlaces != null
+                && Arrays.stream(keyPlaces, 0, watches.get(watch).keyCount()).allMatch(place -> place >= 0);
+        return new Projection(watch, watches.get(watch).columns(), places, hasKeys && !identity.isEmpty() ? keyPlaces : null);
     }
 
     private int @Nullable [] places(int watch, List<String> names, List<Integer> typeIds) {
@@ -236,8 +249,12 @@ final class PgOutput {
         for (Projection target : targets) {
             int[] places = target.places();
             try {
-                if (places == null || !whole) {
+                if (places == null || (!whole && target.keyPlaces() == null)) {
                     add(new Change.Unknown(target.watch()));
+                    continue;
+                }
+                if (!whole) {
+                    add(byKey(target, before == null ? newTuple : before, after));
                     continue;
                 }
                 Row was = row(before, before, places, target.columns());
@@ -253,6 +270,27 @@ final class PgOutput {
                 add(new Change.Unknown(target.watch())); // A migration has got ahead of the binding.
             }
         }
+    }
+
+    /** An update that leaves the primary key alone sends no old row, so that {@code old} is then the new one. */
+    private Change byKey(Projection target, Tuple old, @Nullable Tuple after) {
+        int[] keyPlaces = requireNonNull(target.keyPlaces());
+        int[] places = requireNonNull(target.places()).clone();
+        BitSet lackedBefore = new BitSet();
+        BitSet lackedAfter = new BitSet();
+        for (int i = 0; i < places.length; i++) {
+            lackedBefore.set(i, keyPlaces[i] < 0);
+            if (after != null && keyPlaces[i] < 0 && places[i] >= 0 && after.lengths[places[i]] == UNCHANGED) {
+                lackedAfter.set(i);
+                places[i] = -1;
+            }
+        }
+        return new Change.ByKey(
+                target.watch(),
+                requireNonNull(row(old, null, keyPlaces, target.columns())),
+                lackedBefore,
+                row(after, old, places, target.columns()),
+                lackedAfter);
     }
 
     /** The source will be asked for the row's groups, so the value fails only the documents that show it. */

@@ -149,17 +149,17 @@ final class PostgresCapture implements Capture {
 
     private Inspection.TableState state(Watch watch, List<CapturedTable> family, ServerState server) {
         Optional<Inspection.Fault> uncaptured = family.stream()
-                .filter(member -> member.holdsRows() && !member.isCaptured())
+                .filter(CapturedTable::holdsRows)
+                .flatMap(member -> member.whyNotCaptured(watch).stream())
                 .findFirst()
-                .map(member ->
-                        new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
+                .map(why -> new Inspection.Fault(why, runSetup));
         return new Inspection.TableState(
                 family.stream().map(CapturedTable::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
                 family.stream()
                         .flatMap(member -> member.columns().stream())
                         .collect(Collectors.toMap(column -> column.get(0), List::toString)),
                 family.stream()
-                        .flatMap(member -> member.obstacle(server.role()).stream())
+                        .flatMap(member -> member.obstacle(server.role(), member.identity().equals(CapturedTable.FULL) || member.whyKeyIsNotEnough(watch).isPresent()).stream())
                         .findFirst()
                         .or(() -> uncaptured)
                         .filter(fault -> isCapturable(watch))

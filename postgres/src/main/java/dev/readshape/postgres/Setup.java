@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.groupingBy;
+import java.util.function.Predicate;
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ErrorCode;
@@ -50,6 +54,17 @@ final class Setup {
             JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE p.pubname = ?::name ORDER BY 2""";
 
+    private static final String SHARED = """
+            SELECT c.oid FROM pg_publication_tables t JOIN pg_namespace n ON n.nspname = t.schemaname
+            JOIN pg_class r ON r.relnamespace = n.oid AND r.relname = t.tablename,
+            LATERAL (SELECT r.oid UNION SELECT relid::oid FROM pg_partition_tree(r.oid) WHERE r.relkind = 'p') c(oid)
+            WHERE t.pubname <> ?::name""";
+
+    /** The other instances that publish a table, as far as this role may change their records. */
+    private static final String OTHER_INSTANCES = """
+            SELECT pubname FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
+            WHERE prrelid = ?::oid AND pubname <> ?::name AND pg_has_role(pubowner, 'USAGE')""";
+
     /** {@code restorable} says that its identity is FULL, and that no other publication relies on that. */
     private record Published(long oid, String sql, boolean restorable, List<String> indexIdentities) {}
 
@@ -78,7 +93,7 @@ final class Setup {
                 publication);
         trigger = new MigrationTrigger(publication);
         foundTrigger = trigger.find(connection);
-        records = CaptureRecord.readAll(connection);
+        records = new TreeMap<>(CaptureRecord.readAll(connection));
         // Another instance may have been first to change a table, and may be torn down before this one.
         records.values().forEach(record -> formerIdentities.putAll(record.formerIdentities()));
     }
@@ -89,12 +104,15 @@ final class Setup {
                 && MigrationTrigger.mayCreate(connection);
         boolean hasTrigger = makesTrigger || foundTrigger.state() == MigrationTrigger.State.WORKING;
         List<CapturedTable> members = CapturedTable.read(connection, publication, watches, true);
+        IdentityChoice choice = choose(watches, members, hasTrigger);
         Map<Long, CapturedTable> wanted = new LinkedHashMap<>();
         members.stream().filter(CapturedTable::holdsRows).forEach(member -> wanted.put(member.oid(), member));
-        List<CapturedTable> toPublish =
-                wanted.values().stream().filter(member -> !member.isCaptured()).toList();
+        List<CapturedTable> toPublish = wanted.values().stream()
+                .filter(member -> !member.published() || !member.identity().equals(choice.identityOf(member)))
+                .toList();
+        List<Inspection.Fault> obstacles = obstacles(members, toPublish, choice, options);
         if (!options.dryRun()) {
-            requireReady(members, toPublish, options);
+            requireReady(obstacles);
         }
         // A slot cannot decode log from before its publication existed.
         boolean dropSlot = server.slot() != null && (server.slot().lost() || server.publicationStamp() == null);
@@ -105,9 +123,11 @@ final class Setup {
         if (makesTrigger) {
             steps.add(trigger.create(foundTrigger));
         }
-        published.stream().filter(table -> !wanted.containsKey(table.oid())).forEach(this::planUnpublish);
-        planRecord(members, hasTrigger);
-        toPublish.forEach(this::planPublish);
+        planUnpublish(published.stream().filter(table -> !wanted.containsKey(table.oid())).toList());
+        // An identity is on record for as long as it is raised, so that an interrupted setup forgets none.
+        planRecord(record(members, choice, hasTrigger, member -> member.identity().equals(CapturedTable.FULL) || !choice.isKeyed(member)));
+        toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
+        planRecord(record(members, choice, hasTrigger, member -> !choice.isKeyed(member)));
         if (server.slot() == null || dropSlot) {
             // It waits for open transactions to end, though it blocks none.
             steps.add(List.of(
@@ -116,6 +136,7 @@ final class Setup {
                             .formatted(Names.literal(server.slotName()))));
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
+        notes.addAll(choice.notes());
         if (!hasTrigger) {
             notes.add(WITHOUT_TRIGGER);
         }
@@ -123,10 +144,7 @@ final class Setup {
             notes.add("Add generated columns to these tables as STORED. With a virtual one, which is the default,"
                     + " PostgreSQL refuses updates and deletes for as long as the table is captured.");
         }
-        if (options.dryRun()) {
-            obstacles(members, toPublish, options)
-                    .forEach(fault -> notes.add("Not ready: " + fault.reason() + "; " + fault.hint()));
-        }
+        obstacles.forEach(fault -> notes.add("Not ready: " + fault.reason() + "; " + fault.hint()));
         return run(options.dryRun(), notes);
     }
 
@@ -134,7 +152,7 @@ final class Setup {
         if (server.slot() != null) {
             steps.add(dropSlot());
         }
-        published.forEach(this::planUnpublish);
+        planUnpublish(published);
         if (server.publicationStamp() != null) {
             steps.add(List.of("DROP PUBLICATION " + publication));
         }
@@ -149,9 +167,18 @@ final class Setup {
                                 + " as a superuser."));
     }
 
-    private void requireReady(
-            List<CapturedTable> members, List<CapturedTable> toPublish, Capture.SetupOptions options) {
-        List<Inspection.Fault> obstacles = obstacles(members, toPublish, options);
+    private IdentityChoice choose(List<Watch> watches, List<CapturedTable> members, boolean hasTrigger) throws SQLException {
+        Set<Long> shared = Set.copyOf(Jdbc.list(connection, SHARED, row -> row.getLong(1), publication));
+        IdentityChoice choice = new IdentityChoice(connection, hasTrigger, formerIdentities, shared);
+        Map<Integer, List<CapturedTable>> families =
+                members.stream().collect(groupingBy(CapturedTable::watch, TreeMap::new, toList()));
+        for (Map.Entry<Integer, List<CapturedTable>> family : families.entrySet()) {
+            choice.decide(watches.get(family.getKey()), family.getValue());
+        }
+        return choice;
+    }
+
+    private static void requireReady(List<Inspection.Fault> obstacles) {
         if (!obstacles.isEmpty()) {
             throw new ReadshapeException(
                     ErrorCode.SOURCE_NOT_READY,
@@ -163,7 +190,7 @@ final class Setup {
     }
 
     private List<Inspection.Fault> obstacles(
-            List<CapturedTable> members, List<CapturedTable> toPublish, Capture.SetupOptions options) {
+            List<CapturedTable> members, List<CapturedTable> toPublish, IdentityChoice choice, Capture.SetupOptions options) {
         List<Inspection.Fault> faults = new ArrayList<>(server.obstacles());
         String role = server.role();
         if (server.isLogUnbounded() && !options.unboundedLog()) {
@@ -176,7 +203,7 @@ final class Setup {
                     "the role %s may not create a publication".formatted(role),
                     "run `GRANT CREATE ON DATABASE %s TO %s;`".formatted(server.database(), role)));
         }
-        members.forEach(member -> member.obstacle(role).ifPresent(faults::add));
+        members.forEach(member -> member.obstacle(role, !choice.isKeyed(member)).ifPresent(faults::add));
         toPublish.stream()
                 .filter(member -> !member.owned())
                 .forEach(member -> faults.add(new Inspection.Fault(
@@ -195,36 +222,64 @@ final class Setup {
         }
     }
 
-    /** It comes before any identity is raised, so that an interrupted setup forgets none. */
-    private void planRecord(List<CapturedTable> members, boolean hasTrigger) {
+    private CaptureRecord record(List<CapturedTable> members, IdentityChoice choice, boolean hasTrigger, Predicate<CapturedTable> raised) {
         Map<Long, String> former = new TreeMap<>();
         Map<Long, Boolean> watched = new TreeMap<>();
         for (CapturedTable member : members) {
             String identity = member.identity().equals(CapturedTable.FULL)
                     ? formerIdentities.get(member.oid())
                     : member.identity();
-            if (member.holdsRows() && identity != null) {
+            if (member.holdsRows() && identity != null && raised.test(member)) {
                 former.put(member.oid(), identity);
             }
             if (member.root() && hasTrigger) {
-                watched.put(member.oid(), false);
+                watched.put(member.oid(), choice.isKeyed(member));
             }
         }
-        CaptureRecord record = new CaptureRecord(former, watched, hasTrigger);
-        if (!record.equals(records.getOrDefault(publication, CaptureRecord.EMPTY))) {
-            steps.add(List.of(record.comment(publication)));
+        return new CaptureRecord(former, watched, hasTrigger);
+    }
+
+    private void planRecord(CaptureRecord record) {
+        planRecord(publication, record);
+    }
+
+    private void planRecord(String of, CaptureRecord record) {
+        if (!record.equals(records.getOrDefault(of, CaptureRecord.EMPTY))) {
+            records.put(of, record);
+            steps.add(List.of(record.comment(of)));
         }
     }
 
-    /** Setting the identity also waits out open writers, whose rows would otherwise never be decoded. */
-    private void planPublish(CapturedTable member) {
+    /**
+     * Setting the identity also waits out open writers, whose rows would otherwise never be decoded. The stream can be read
+     * under either identity, so a table that stays published is not loaded again.
+     */
+    private void planPublish(CapturedTable member, String identity) {
         List<String> step =
-                new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY FULL".formatted(member.sql())));
-        if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
-            step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
+                new ArrayList<>(List.of("ALTER TABLE ONLY %s REPLICA IDENTITY %s".formatted(member.sql(), identity)));
+        if (!member.published()) {
+            if (published.stream().anyMatch(table -> table.oid() == member.oid())) {
+                step.add("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(publication, member.sql()));
+            }
+            step.add("ALTER PUBLICATION %s ADD TABLE ONLY %s".formatted(publication, member.sql()));
         }
-        step.add("ALTER PUBLICATION %s ADD TABLE ONLY %s".formatted(publication, member.sql()));
         steps.add(step);
+    }
+
+    /** An identity that must stay raised for another instance is left for that one to put back. */
+    private void planUnpublish(List<Published> tables) throws SQLException {
+        Map<String, Map<Long, String>> handedOver = new TreeMap<>();
+        for (Published table : tables) {
+            planUnpublish(table);
+            String former = formerIdentities.get(table.oid());
+            if (former != null && !table.restorable()) {
+                Jdbc.strings(connection, OTHER_INSTANCES, table.oid(), publication).stream()
+                        .filter(records::containsKey)
+                        .forEach(other -> handedOver.computeIfAbsent(other, absent -> new TreeMap<>()).put(table.oid(), former));
+            }
+        }
+        handedOver.forEach((other, identities) ->
+                planRecord(other, records.getOrDefault(other, CaptureRecord.EMPTY).withFormerIdentities(identities)));
     }
 
     private void planUnpublish(Published table) {

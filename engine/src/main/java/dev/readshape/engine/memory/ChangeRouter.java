@@ -42,6 +42,8 @@ public final class ChangeRouter {
             try {
                 if (change instanceof Change.Rows rows) {
                     maker.make(rows, transaction.id(), deltas);
+                } else if (change instanceof Change.ByKey byKey) {
+                    maker.make(byKey, transaction.id(), deltas);
                 } else if (change instanceof Change.Touched touched) {
                     maker.touch(touched.keys(), transaction.id(), deltas);
                 }
@@ -80,7 +82,7 @@ public final class ChangeRouter {
         }
     }
 
-    /** Takes what has been gathered. It reads links, so it needs the writers' lock until the result is applied. */
+    /** Takes what has been gathered. It reads links and groups, so it needs the writers' lock until the result is applied. */
     public List<ViewChanges> drain() {
         List<ViewChanges> drained = new ArrayList<>();
         for (Target target : targets) {
@@ -88,6 +90,7 @@ public final class ChangeRouter {
                 traceFarDeltas(target);
             }
             ViewChanges changes = target.changes;
+            changes.findOldRows();
             if (changes.reset || !changes.groups.isEmpty() || !changes.untraced.isEmpty()) {
                 drained.add(changes);
                 target.changes = new ViewChanges(target.held);

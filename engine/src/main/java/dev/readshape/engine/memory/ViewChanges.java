@@ -1,5 +1,7 @@
 package dev.readshape.engine.memory;
 
+import dev.readshape.engine.view.OldRows;
+import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.source.Transaction;
@@ -26,6 +28,7 @@ public final class ViewChanges {
     final Set<Key> untraced = new HashSet<>();
     boolean reset;
     long weightBytes;
+    private boolean hasReplacements;
 
     public ViewChanges(HeldView held) {
         this.held = held;
@@ -42,6 +45,23 @@ public final class ViewChanges {
     public void add(Key key, Delta delta) {
         groups.computeIfAbsent(key, absent -> new ArrayList<>(2)).add(delta);
         weightBytes += Transaction.CHANGE_OVERHEAD_BYTES + length(delta.removed()) + length(delta.added());
+        if (delta.replacement() != null) {
+            hasReplacements = true;
+            weightBytes += length(delta.replacement().added());
+        }
+    }
+
+    /** Takes the old rows that the source did not send from the groups, which must be as they were before these changes. */
+    void findOldRows() {
+        if (!hasReplacements || reset || !untraced.isEmpty() || !held.isReadable()) {
+            return;
+        }
+        groups.replaceAll((key, deltas) -> {
+            byte[] group = deltas.stream().anyMatch(delta -> delta.replacement() != null) ? held.get(key) : null;
+            return group != null && Group.hasRows(group[0]) ? OldRows.resolve(held.view, group, deltas) : deltas;
+        });
+        groups.values().removeIf(List::isEmpty);
+        hasReplacements = false;
     }
 
     /** Says that any group may have changed. */
@@ -59,7 +79,7 @@ public final class ViewChanges {
         return marks;
     }
 
-    /** Transaction ids are left out: they matter only to fetches under way, and a restart has none. */
+    /** Transaction ids are left out: they matter only to fetches under way, and a restart has none. A replacement becomes unknown. */
     public void writeTo(Output out) {
         out.writeBoolean(reset);
         KeyCodec.writeAll(untraced, out);

@@ -1,5 +1,7 @@
 package dev.readshape.engine.view;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.Expr;
@@ -48,6 +50,7 @@ public final class DeltaMaker {
     private final boolean trustsHeldRows;
     private final @Nullable Bound where;
     private final Bound[] deltaCells;
+    private final int @Nullable [] identityCells;
     private final Buffer scratch = new Buffer();
 
     public DeltaMaker(TableView view, TableFeed feed, Watch watch) {
@@ -68,6 +71,7 @@ public final class DeltaMaker {
                         .map(cell -> bind(cell, view, watch))
                         .toArray(Bound[]::new)
                 : new Bound[0];
+        identityCells = incremental ? view.identityCells().orElse(null) : null;
     }
 
     /** The key that a row belongs to; null where a part of it is NULL, which joins nothing. */
@@ -114,6 +118,56 @@ public final class DeltaMaker {
         if (to != null && !to.equals(from)) {
             deltas.accept(to, delta(transactionId, null, entered));
         }
+    }
+
+    /** Without the old row, a view of rows can still replace it by its identity. Any other group is rebuilt. */
+    public void make(Change.ByKey change, long transactionId, BiConsumer<Key, Delta> deltas) {
+        Row before = change.before();
+        Row after = change.after();
+        if (!lacksAny(change.lackedBefore(), readCells)) {
+            make(new Change.Rows(change.table(), before, after), transactionId, deltas);
+            return;
+        }
+        int[] identity = identityCells;
+        if (identity == null
+                || Arrays.stream(identity).anyMatch(cell -> lacksAny(change.lackedBefore(), deltaCells[cell].cells()))
+                || lacksAny(change.lackedAfter(), readCells)
+                || match(after) == Match.UNKNOWN) {
+            touch(before, transactionId, deltas);
+            touch(after, transactionId, deltas);
+            return;
+        }
+        Row entered = match(after) == Match.YES ? after : null;
+        Key from = key(before);
+        Key to = key(entered);
+        if (from != null) {
+            deltas.accept(from, replacement(transactionId, identity, before, from.equals(to) ? entered : null));
+        }
+        if (to != null && !to.equals(from)) {
+            deltas.accept(to, delta(transactionId, null, entered));
+        }
+    }
+
+    private Delta replacement(long transactionId, int[] identity, Row before, @Nullable Row added) {
+        try {
+            scratch.clear();
+            for (int cell : identity) {
+                deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)).writeTo(scratch);
+            }
+            Key removed = new Key(scratch.toArray());
+            return new Delta(transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
+        } catch (Undecided e) {
+            return Delta.unknown(transactionId);
+        }
+    }
+
+    private static boolean lacksAny(BitSet lacked, int[] cells) {
+        for (int cell : cells) {
+            if (lacked.get(cell)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private @Nullable Key key(@Nullable Row row) {

@@ -1,5 +1,6 @@
 package dev.readshape.engine.view;
 
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Undecided;
 import java.nio.ByteBuffer;
@@ -27,6 +28,10 @@ final class Subset {
     }
 
     void apply(Delta delta) {
+        if (delta.replacement() != null) {
+            replace(delta.transactionId(), delta.replacement());
+            return;
+        }
         if (delta.isUnknown()) {
             throw new Undecided();
         }
@@ -76,6 +81,22 @@ final class Subset {
         ByteBuffer group = ByteBuffer.allocate((int) length).put(whole ? Group.WHOLE : Group.CUT);
         rows.forEach(group::put);
         return group.array();
+    }
+
+    /** A row that is not held failed the condition or lies past the cut, so only its new form can matter. */
+    private void replace(long transactionId, Delta.Replacement replacement) {
+        Buffer cells = new Buffer();
+        byte[] identity = replacement.identity().bytes();
+        for (byte[] row : rows) {
+            OldRows.copyCells(row, 0, replacement.cells(), cells.clear());
+            if (Arrays.equals(cells.array(), 0, cells.length(), identity, 0, identity.length)) {
+                apply(new Delta(transactionId, row, replacement.added(), false));
+                return;
+            }
+        }
+        if (replacement.added() != null) {
+            add(replacement.added());
+        }
     }
 
     private void add(byte[] row) {

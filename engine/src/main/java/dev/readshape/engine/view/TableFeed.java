@@ -47,6 +47,6 @@ public record TableFeed(
                 table,
                 Stream.concat(key.stream(), computedKey.stream().flatMap(part -> part.columns().stream()))
                         .toList(),
-                reads);
+                reads).feedingKeyless(key.isEmpty() && computedKey.isEmpty());
     }
 }

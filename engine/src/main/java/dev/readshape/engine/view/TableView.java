@@ -58,6 +58,22 @@ public abstract class TableView extends View {
         return false;
     }
 
+    /** The cells that tell a row from the others of its group by its primary key, in order; empty unless it holds them all. */
+    Optional<int[]> identityCells() {
+        List<Column> primaryKey = selection.table().primaryKey();
+        if (!(this instanceof RowsView) || primaryKey.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean keyIsConstant = selection.ownsItsRows() && selection.hasPlainJoin();
+        List<String> held = deltaCells().stream().map(selection::sql).toList();
+        int[] cells = primaryKey.stream()
+                .filter(column -> !keyIsConstant || !selection.matchedColumns().contains(column))
+                .mapToInt(column -> held.indexOf(selection.sql(new Expr.ColumnRef(column))))
+                .sorted()
+                .toArray();
+        return cells.length > 0 && cells[0] < 0 ? Optional.empty() : Optional.of(cells);
+    }
+
     /** The query for whole groups: the key and then a row, ordered by key. */
     abstract Sql rangeQuery(Sql range);
 

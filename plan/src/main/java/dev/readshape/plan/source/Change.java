@@ -1,5 +1,6 @@
 package dev.readshape.plan.source;
 
+import java.util.BitSet;
 import dev.readshape.plan.value.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,14 @@ public sealed interface Change {
 
     /** An insert, an update or a delete. A generated column is NULL in both rows. */
     record Rows(int table, @Nullable Row before, @Nullable Row after) implements Change {}
+
+    /**
+     * An update or a delete whose old row is known only by its primary key, which includes the watch's key columns.
+     *
+     * @param lackedBefore the cells of {@code before} that were not sent, and so are NULL
+     * @param lackedAfter the same for {@code after}: large values that the update left alone
+     */
+    record ByKey(int table, Row before, BitSet lackedBefore, @Nullable Row after, BitSet lackedAfter) implements Change {}
 
     /** Rows with these values in the watch's key columns may have come, changed or gone. */
     record Touched(int table, Row keys) implements Change {}

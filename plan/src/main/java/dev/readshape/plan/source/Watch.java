@@ -15,8 +15,13 @@ import java.util.stream.Collectors;
  *
  * @param columns those in use, in the order in which a {@link Change}'s rows hold them
  * @param keyCount how many of them, from the first, decide which groups a row belongs to
+ * @param feedsKeyless whether some view has no key in it, so that a change to any row may cost that view all it holds
  */
-public record Watch(Table table, List<Column> columns, int keyCount) {
+public record Watch(Table table, List<Column> columns, int keyCount, boolean feedsKeyless) {
+    public Watch(Table table, List<Column> columns, int keyCount) {
+        this(table, columns, keyCount, false);
+    }
+
     /** One watch per table, covering all of the given ones. Names alone decide the order. */
     public static List<Watch> merge(Collection<Watch> watches) {
         return watches.stream()
@@ -26,7 +31,7 @@ public record Watch(Table table, List<Column> columns, int keyCount) {
                 .map(same -> of(
                         same.get(0).table(),
                         same.stream().flatMap(watch -> watch.keys().stream()).toList(),
-                        same.stream().flatMap(watch -> watch.columns().stream()).toList()))
+                        same.stream().flatMap(watch -> watch.columns().stream()).toList()).feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)))
                 .toList();
     }
 
@@ -37,6 +42,10 @@ public record Watch(Table table, List<Column> columns, int keyCount) {
         int keyCount = columns.size();
         others.stream().sorted(byName).forEach(column -> columns.putIfAbsent(column.name(), column));
         return new Watch(table, List.copyOf(columns.values()), keyCount);
+    }
+
+    public Watch feedingKeyless(boolean keyless) {
+        return new Watch(table, columns, keyCount, keyless);
     }
 
     public List<Column> keys() {
