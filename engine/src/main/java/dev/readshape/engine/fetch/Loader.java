@@ -1,5 +1,6 @@
 package dev.readshape.engine.fetch;
 
+import dev.readshape.plan.source.GaveWayException;
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -144,8 +145,8 @@ public final class Loader implements AutoCloseable {
             }
             slice.store();
             chunk.markRead();
-        } catch (Abandoned e) {
-            // The next step sees why.
+        } catch (Abandoned | GaveWayException e) {
+            // The next step sees why, or reads the chunk again.
         } catch (ReadshapeException e) {
             if (!Fetcher.blamesKeys(e)) {
                 throw e;

@@ -54,6 +54,11 @@ public abstract class JdbcSource implements Source {
 
     protected abstract CellReader readerOf(ResultSet result, int column, ColumnType type) throws SQLException;
 
+    /** Watches over a read whose snapshot has just been fixed. */
+    protected ReadGuard guard(Connection connection) throws SQLException {
+        return ReadGuard.NONE;
+    }
+
     /** Stops a query that another thread is running or fetching rows from. */
     protected void cancel(Statement query) throws SQLException {
         query.cancel();
@@ -97,7 +102,7 @@ public abstract class JdbcSource implements Source {
             readers.add(connection);
             try {
                 connection.setAutoCommit(false);
-                return new JdbcReading(lease, takeSnapshot(connection, tables));
+                return new JdbcReading(lease, takeSnapshot(connection, tables), guard(connection));
             } catch (SQLException | RuntimeException e) {
                 readers.remove(connection);
                 lease.close();
@@ -154,9 +159,11 @@ public abstract class JdbcSource implements Source {
         private final ConnectionPool.Lease lease;
         private final Connection connection;
         private final Snapshot snapshot;
+        private final ReadGuard guard;
         private @Nullable Statement running;
 
-        JdbcReading(ConnectionPool.Lease lease, Snapshot snapshot) {
+        JdbcReading(ConnectionPool.Lease lease, Snapshot snapshot, ReadGuard guard) {
+            this.guard = guard;
             this.lease = lease;
             connection = lease.connection();
             this.snapshot = snapshot;
@@ -173,7 +180,7 @@ public abstract class JdbcSource implements Source {
                 setRunning(statement);
                 JdbcSource.this.scan(statement, sql, columns, rows);
             } catch (SQLException e) {
-                throw translateQuery(e);
+                throw guard.gaveWay() ? new GaveWayException() : translateQuery(e);
             } finally {
                 setRunning(null);
             }
@@ -182,7 +189,7 @@ public abstract class JdbcSource implements Source {
         @Override
         public synchronized void cancel() {
             try {
-                if (running != null) {
+                if (running != null && !guard.gaveWay()) {
                     JdbcSource.this.cancel(running);
                 }
             } catch (SQLException e) {
@@ -196,11 +203,15 @@ public abstract class JdbcSource implements Source {
 
         @Override
         public void close() {
+            guard.close();
             // Committing keeps the driver's prepared statements, and after a failure it rolls back.
             try (lease) {
                 connection.commit();
             } catch (SQLException e) {
-                throw translate(e);
+                // Whatever it had read by then is right.
+                if (!guard.gaveWay()) {
+                    throw translate(e);
+                }
             } finally {
                 readers.remove(connection);
             }
