@@ -38,11 +38,22 @@ final class Printer {
         return String.format(Locale.ROOT, "%,d", value);
     }
 
+    /** A line for each, under a heading; none where there is no index. */
+    static List<String> indexes(List<String> statements) {
+        return statements.isEmpty()
+                ? List.of()
+                : Stream.concat(
+                                Stream.of("Without these indexes, reading one key from the source scans its table:"),
+                                statements.stream().map(statement -> "  " + statement))
+                        .toList();
+    }
+
     /** A dry run is a script that could be run as it stands. */
     static String script(Capture.Report report) {
         return Stream.of(
                         report.statements().stream().map(statement -> statement + ";"),
                         report.notes().stream().map(note -> "-- " + note),
+                        indexes(report.indexes()).stream().flatMap(String::lines).map(line -> "-- " + line),
                         Stream.of("-- Nothing has been run."))
                 .flatMap(lines -> lines)
                 .collect(joining("\n"));
@@ -52,7 +63,7 @@ final class Printer {
     static String outcome(Capture.Report report, String conclusion) {
         int count = report.statements().size();
         String ran = "Ran %s statement%s.".formatted(number(count), count == 1 ? "" : "s");
-        return Stream.of(count == 0 ? List.<String>of() : List.of(ran), report.notes(), List.of(conclusion))
+        return Stream.of(count == 0 ? List.<String>of() : List.of(ran), report.notes(), indexes(report.indexes()), List.of(conclusion))
                 .flatMap(List::stream)
                 .collect(joining("\n"));
     }

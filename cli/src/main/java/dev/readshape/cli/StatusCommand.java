@@ -21,7 +21,7 @@ final class StatusCommand extends ServerCommand {
         printer.print(
                 status,
                 () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status)
-                        + problems(status) + status.source().whileStopped());
+                        + indexes(status) + problems(status) + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
 
@@ -96,6 +96,10 @@ final class StatusCommand extends ServerCommand {
                                     + (words.endsWith(" millis") ? " ms" : "");
                 })
                 .collect(joining(", "));
+    }
+
+    private static String indexes(Status status) {
+        return status.missingIndexes().isEmpty() ? "" : String.join("\n", Printer.indexes(status.missingIndexes())) + "\n\n";
     }
 
     private static String problems(Status status) {

@@ -1,8 +1,7 @@
 package dev.readshape.engine;
 
 import dev.readshape.engine.evaluate.QueryLayout;
-import dev.readshape.engine.view.ChangesView;
-import dev.readshape.engine.view.TableView;
+import dev.readshape.engine.view.MissingIndexes;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.ModelBinder;
 import dev.readshape.model.Query;
@@ -12,7 +11,6 @@ import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Source;
 import dev.readshape.sql.PlanText;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +33,6 @@ public record Explanation(
                 query.reason(),
                 PlanText.of(query.compiled(), query.statement().parameters()),
                 views.stream().map(View::toString).distinct().toList(),
-                views.stream()
-                        .flatMap(view -> view instanceof TableView rows && !(view instanceof ChangesView)
-                                ? rows.missingIndex(catalog).stream()
-                                : Stream.empty())
-                        .distinct()
-                        .toList());
+                MissingIndexes.of(views, catalog));
     }
 }

@@ -30,7 +30,7 @@ public final class Installation {
         for (Feature.Provider feature : Features.PROVIDERS) {
             report = report.then(feature.setup(model, source, instance, options.dryRun()));
         }
-        return report;
+        return report.then(new Capture.Report(List.of(), List.of(), checked.missingIndexes()));
     }
 
     /** Undoes setup, unless increments are unflushed. The model is not bound, so it works after any migration. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param reloads how often the model has been reloaded since the start
  * @param reloading whether a reload is under way
  * @param diskProblem why the data folder is not being kept up to date; null while it is
+ * @param missingIndexes a statement for each index that fills need and the source lacks
  */
 public record Status(
         boolean ready,
@@ -24,7 +25,8 @@ public record Status(
         long memoryBudgetBytes,
         @Nullable String diskProblem,
         List<ShapeStatus> shapes,
-        List<ViewStatus> views) {
+        List<ViewStatus> views,
+        List<String> missingIndexes) {
     /**
      * One view. Its bytes also count in each of its users'.
      *

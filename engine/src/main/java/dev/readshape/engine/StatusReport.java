@@ -31,7 +31,8 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                 core.archive.problem().orElse(null),
                 shapes,
                 memory.locked(
-                        () -> memory.views().stream().map(StatusReport::view).toList()));
+                        () -> memory.views().stream().map(StatusReport::view).toList()),
+                core.supervisor.missingIndexes());
     }
 
     private static Status.ViewStatus view(HeldView held) {

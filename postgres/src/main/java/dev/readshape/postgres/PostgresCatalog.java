@@ -32,10 +32,15 @@ final class PostgresCatalog implements Catalog {
               SELECT inhrelid FROM secured JOIN pg_inherits ON inhparent = secured.oid JOIN pg_class c ON c.oid = inhrelid AND relispartition)
             SELECT nspname, relname FROM secured JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace""";
 
+    private static final String PARTITIONED =
+            "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'p'";
+
     private final PostgresSource source;
     private final PostgresTypes types;
     private final List<Table> tables;
     private final List<TableName> secured;
+    private final List<TableName> partitioned;
+    private final IndexedColumns indexed;
     private final Semantics semantics;
 
     PostgresCatalog(PostgresSource source, Connection connection) throws SQLException {
@@ -45,6 +50,8 @@ final class PostgresCatalog implements Catalog {
         types = new PostgresTypes(connection);
         tables = PostgresTables.read(connection, types);
         secured = Jdbc.list(connection, ROW_SECURITY, row -> new TableName(row.getString(1), row.getString(2)));
+        partitioned = Jdbc.list(connection, PARTITIONED, row -> new TableName(row.getString(1), row.getString(2)));
+        indexed = new IndexedColumns(connection);
         semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
     }
 
@@ -56,6 +63,16 @@ final class PostgresCatalog implements Catalog {
     @Override
     public boolean hasRowSecurity(Table table) {
         return secured.contains(table.name());
+    }
+
+    @Override
+    public boolean hasIndexOn(Table table, List<Column> columns) {
+        return indexed.hasAny(table, columns);
+    }
+
+    @Override
+    public boolean canIndexConcurrently(Table table) {
+        return !partitioned.contains(table.name());
     }
 
     @Override

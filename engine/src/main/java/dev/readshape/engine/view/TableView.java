@@ -119,8 +119,10 @@ public abstract class TableView extends View {
                                 .agrees(new Row(delta.added(), 0, cells.size()), used);
     }
 
-    /** The statement for an index that would find one key's rows, unless the source has one. */
-    public Optional<String> missingIndex(Catalog catalog) {
+    record Index(String name, String statement) {}
+
+    /** An index that would find one key's rows, unless the source has one. */
+    Optional<Index> missingIndex(Catalog catalog) {
         List<String> terms = Stream.concat(selection.scannedKey().stream().map(selection::sql), orderTerms().stream())
                 .map(term -> term.replaceAll("\\bt\\.(?=\")", ""))
                 .toList();
@@ -129,14 +131,10 @@ public abstract class TableView extends View {
                         : selection.scannedKey().stream().flatMap(part -> part.columns().stream()))
                 .toList();
         Table table = scannedTable();
+        String name = leading.stream().map(Column::name).collect(joining("_", table.name().name() + "_", ""));
         return leading.isEmpty() || catalog.hasIndexOn(table, leading)
                 ? Optional.empty()
-                : Optional.of(dialect.createIndex(
-                        table,
-                        leading.stream()
-                                .map(Column::name)
-                                .collect(joining("_", table.name().name() + "_", "")),
-                        terms));
+                : Optional.of(new Index(name, dialect.createIndex(table, name, terms, catalog.canIndexConcurrently(table))));
     }
 
     /** Those of its {@code ORDER BY}. */

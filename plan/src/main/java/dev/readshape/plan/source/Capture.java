@@ -19,16 +19,22 @@ public interface Capture {
      * What was done, or would be.
      *
      * @param notes what the operator should know about it
+     * @param indexes a statement for each index that fills need and the source lacks. None is run.
      */
-    record Report(List<String> statements, List<String> notes) {
+    record Report(List<String> statements, List<String> notes, List<String> indexes) {
         public static final Report NOTHING = new Report(List.of(), List.of());
+
+        public Report(List<String> statements, List<String> notes) {
+            this(statements, notes, List.of());
+        }
 
         public Report then(Report next) {
             return new Report(
                     Stream.concat(statements.stream(), next.statements.stream()).toList(),
                     Stream.concat(notes.stream(), next.notes.stream())
                             .distinct()
-                            .toList());
+                            .toList(),
+                    Stream.concat(indexes.stream(), next.indexes.stream()).toList());
         }
     }
 

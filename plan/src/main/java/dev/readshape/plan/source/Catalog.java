@@ -32,6 +32,11 @@ public interface Catalog {
         return columns.stream().anyMatch(table::isIndexed);
     }
 
+    /** Whether {@code CREATE INDEX CONCURRENTLY} works on a table. */
+    default boolean canIndexConcurrently(Table table) {
+        return false;
+    }
+
     /** Whether {@code [name]} and {@code `name`} are quoted names. */
     boolean bracketsQuoteNames();
 

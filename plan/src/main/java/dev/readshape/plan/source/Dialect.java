@@ -62,10 +62,10 @@ boolean hasRoundTrips();
     ColumnType declared(ValueKind kind);
 
     /** The statement for an index, which holds up the application as little as the source allows. */
-    default String createIndex(Table table, String name, List<String> terms) {
+    default String createIndex(Table table, String name, List<String> terms, boolean concurrently) {
         return "CREATE INDEX %s%s ON %s (%s);"
                 .formatted(
-                        hasSchemas() ? "CONCURRENTLY " : "", Names.quote(name), table.sql(), String.join(", ", terms));
+                        concurrently ? "CONCURRENTLY " : "", Names.quote(name), table.sql(), String.join(", ", terms));
     }
 
     /** Whether tables lie in schemas. */
