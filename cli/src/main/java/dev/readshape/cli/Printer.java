@@ -30,6 +30,10 @@ final class Printer {
                 .println(json ? JsonBodies.write(result) : forPeople.get().stripTrailing());
     }
 
+    void progress(String line) {
+        requireNonNull(command).commandLine().getErr().println(line);
+    }
+
     static String table(List<List<String>> rows) {
         return TextTable.of(rows);
     }

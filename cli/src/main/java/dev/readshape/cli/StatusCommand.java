@@ -34,7 +34,7 @@ final class StatusCommand extends ServerCommand {
                 List.of(
                         "server",
                         status.instance() + ", " + (status.ready() ? "ready" : "not ready")
-                                + (status.reloading() ? ", reloading" : "")),
+                                + (status.reloading() ? ", reloading" : "") + (status.verifying() == null ? "" : ", verifying")),
                 List.of("source", source.description() + ", " + source.state().replace('_', ' ')),
                 List.of("lag", source.lagMillis() + " ms"),
                 List.of("backlog", backlog + " kept by the source"),

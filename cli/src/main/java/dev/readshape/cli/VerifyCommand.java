@@ -1,5 +1,10 @@
 package dev.readshape.cli;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Executors;
+import dev.readshape.engine.Status;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.fetch.Verification;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,19 +17,35 @@ import picocli.CommandLine.Option;
         description =
                 "Compares what a running server holds with the source. Exits with 3 on any difference, or else with 1 if it compared nothing of a shape that has rows.")
 final class VerifyCommand extends ServerCommand {
+    private static final int PROGRESS_SECONDS = 5;
+
     @Option(names = "--repair", description = "Replace what differs with the source's version.")
     private boolean repair;
 
     @Override
     public Integer call() {
-        Verification.Report report =
-                server().call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
+        Verification.Report report;
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        try {
+            var unused = timer.scheduleWithFixedDelay(this::showProgress, PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
+            report = server().call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
+        } finally {
+            timer.shutdownNow();
+        }
         printer.print(report, () -> describe(report));
         return switch (report.outcome()) {
             case Verification.Report.EQUAL -> Main.DONE;
             case Verification.Report.DIFFERENT -> Main.DIFFERENT;
             default -> Main.FAILED;
         };
+    }
+
+    /** If it fails there is no more progress, and the verification itself says what is wrong. */
+    private void showProgress() {
+        VerifyProgress.Step step = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class).verifying();
+        if (step != null && !step.shape().isEmpty()) {
+            printer.progress("verifying %s: %s checked".formatted(step.shape(), Printer.number(step.checked())));
+        }
     }
 
     private static String describe(Verification.Report report) {

@@ -1,5 +1,6 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.Shape;
@@ -91,7 +92,7 @@ public interface Feature extends AutoCloseable {
     }
 
     /** Compares what it keeps with the source. It blocks. */
-    default List<Verification> verify(boolean repair) {
+    default List<Verification> verify(boolean repair, VerifyProgress progress) {
         return List.of();
     }
 

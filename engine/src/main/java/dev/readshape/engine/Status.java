@@ -1,5 +1,6 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param reloading whether a reload is under way
  * @param diskProblem why the data folder is not being kept up to date; null while it is
  * @param missingIndexes a statement for each index that fills need and the source lacks
+ * @param verifying how far a server's {@code verify} has come; null while there is none
  */
 public record Status(
         boolean ready,
@@ -26,7 +28,12 @@ public record Status(
         @Nullable String diskProblem,
         List<ShapeStatus> shapes,
         List<ViewStatus> views,
-        List<String> missingIndexes) {
+        List<String> missingIndexes,
+        VerifyProgress.@Nullable Step verifying) {
+    public Status withVerifying(VerifyProgress.@Nullable Step step) {
+        return new Status(ready, problems, instance, reloads, reloading, source, memoryBytes, memoryBudgetBytes, diskProblem, shapes, views, missingIndexes, step);
+    }
+
     /**
      * One view. Its bytes also count in each of its users'.
      *

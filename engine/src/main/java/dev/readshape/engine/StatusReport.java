@@ -32,7 +32,8 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                 shapes,
                 memory.locked(
                         () -> memory.views().stream().map(StatusReport::view).toList()),
-                core.supervisor.missingIndexes());
+                core.supervisor.missingIndexes(),
+                null);
     }
 
     private static Status.ViewStatus view(HeldView held) {

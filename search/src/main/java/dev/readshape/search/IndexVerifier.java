@@ -1,5 +1,6 @@
 package dev.readshape.search;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -30,12 +31,14 @@ final class IndexVerifier {
     private final Layout layout;
     private final Index index;
     private final Mirroring mirroring;
+    private final VerifyProgress progress;
     private final List<Verification.Difference> examples = new ArrayList<>();
     private long compared;
     private long skipped;
     private long different;
 
-    IndexVerifier(Fetcher fetcher, Layout layout, Index index, Mirroring mirroring) {
+    IndexVerifier(Fetcher fetcher, Layout layout, Index index, Mirroring mirroring, VerifyProgress progress) {
+        this.progress = progress;
         this.fetcher = fetcher;
         this.layout = layout;
         this.index = index;
@@ -59,7 +62,9 @@ final class IndexVerifier {
     }
 
     private void check(List<Key> keys) {
+        progress.check();
         Fetcher.isolate(keys, this::checkTogether, (key, failure) -> skipped++);
+        progress.add(keys.size());
     }
 
     private void checkTogether(List<Key> keys) {

@@ -1,5 +1,6 @@
 package dev.readshape.search;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
@@ -135,13 +136,14 @@ public final class Search {
                 null);
     }
 
-    synchronized Verification verify(boolean repair) {
+    synchronized Verification verify(boolean repair, VerifyProgress progress) {
+        progress.begin(name + SUFFIX);
         ShapeState shapeState = mirroring.shapeState();
         if (!(shapeState instanceof ShapeState.Held held)) {
             return Verification.ofUnheld(name + SUFFIX, shapeState);
         }
         Supplier<Verification> comparison = () ->
-                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring).run(name + SUFFIX);
+                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring, progress).run(name + SUFFIX);
         try {
             Verification found = comparison.get();
             if (!repair || found.different() == 0) {

@@ -1,5 +1,6 @@
 package dev.readshape.search;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.NamedParts;
@@ -118,8 +119,8 @@ public final class Searches implements Feature {
     }
 
     @Override
-    public List<Verification> verify(boolean repair) {
-        return searches.all().stream().map(search -> search.verify(repair)).toList();
+    public List<Verification> verify(boolean repair, VerifyProgress progress) {
+        return searches.all().stream().map(search -> search.verify(repair, progress)).toList();
     }
 
     @Override

@@ -59,6 +59,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private final LoopState loop = LoopState.current();
     private final Buffer output = loop.output;
     private @Nullable ReadBuffer held;
+    private Runnable onLeaving = () -> {};
     private long chargedInputBytes;
     private long chargedOutputBytes;
     private boolean admitted;
@@ -162,7 +163,18 @@ public final CompletableFuture<Boolean> syncShapes(Engine engine) {
     return loop.sourceWaits.sync(executor(), engine);
 }
 
-/** The same future, for a result that may be large: its maker waits while this client's loop is behind. */
+    /**
+     * Runs the action, in place of any earlier one and perhaps twice, once the client has closed its side. Only a write could tell
+     * that from a client that still listens.
+     */
+    public final void whenClientLeaves(Runnable action) {
+        onLeaving = action;
+        if (inputEnded) {
+            action.run();
+        }
+    }
+
+    /** The same future, for a result that may be large: its maker waits while this client's loop is behind. */
     public final <T> CompletableFuture<T> paced(CompletableFuture<T> future, ToLongFunction<T> bytes) {
         return future.isDone()
                 ? future
@@ -207,6 +219,7 @@ public final CompletableFuture<Boolean> syncShapes(Engine engine) {
     public final void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
             inputEnded = true;
+            onLeaving.run();
             resumeSoon(() -> {
                 windDown();
                 if (hungUp) {
@@ -227,6 +240,7 @@ public final CompletableFuture<Boolean> syncShapes(Engine engine) {
         traffic.input().give(chargedInputBytes);
         traffic.output().give(chargedOutputBytes);
         held = null;
+        onLeaving.run();
         abandon();
     }
 

@@ -11,7 +11,6 @@ import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.engine.memory.Served;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.model.ShapePlanner;
-import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.source.SnapshotRead;
@@ -31,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
     private static final int MOST_ATTEMPTS = 3;
 
+    /** Of the root's groups. Writers wait while a batch is compared. */
+    private static final long BYTES_PER_CHECK = 256 << 10;
+
     /** The tables that a list's queries run on. A null partition stands for the table of all of them. */
     public interface QueryTables {
         List<Key> partitions();
@@ -48,7 +50,7 @@ public final class Verifier {
     private final Layout layout;
     private final @Nullable QueryTables tables;
     private final boolean repair;
-    private final int keysPerCheck;
+    private final VerifyProgress progress;
     private final Cursor cursor = new Cursor();
     private final List<Verification.Difference> examples = new ArrayList<>();
     private final Set<Key> uncheckedTables = new HashSet<>();
@@ -57,17 +59,18 @@ public final class Verifier {
     private long skipped;
 
     /** Only a list has tables. */
-    public Verifier(Fetcher fetcher, HeldShape shape, @Nullable QueryTables tables, boolean repair) {
+    public Verifier(Fetcher fetcher, HeldShape shape, @Nullable QueryTables tables, boolean repair, VerifyProgress progress) {
         this.fetcher = fetcher;
         this.memory = shape.memory();
         this.tables = tables;
         this.shape = shape;
         this.layout = shape.layout();
         this.repair = repair;
-        keysPerCheck = layout.shape().kind() == ShapeKind.LIST ? 1 : Verification.KEYS_PER_CHECK;
+        this.progress = progress;
     }
 
     public Verification run() {
+        progress.begin(layout.shape().name());
         if (tables != null) {
             uncheckedTables.addAll(tables.partitions());
         }
@@ -77,7 +80,7 @@ public final class Verifier {
         }
         if (tables != null) {
             // A table can outlast its partition's group.
-            List.copyOf(uncheckedTables).forEach(key -> check(List.of(key), 1));
+            List.copyOf(uncheckedTables).forEach(key -> check(List.of(key)));
             memory.runLocked(() -> checkWholeTable(tables));
         }
         Verification result = new Verification(
@@ -88,7 +91,7 @@ public final class Verifier {
                 repair ? different : 0,
                 List.copyOf(examples),
                 null);
-        if (compared > 0 || !hasRows()) {
+        if (compared > 0 || !progress.read(this::hasRows)) {
             return result;
         }
         return memory.locked(shape::isLoading)
@@ -124,20 +127,34 @@ public final class Verifier {
         for (int from = 0; from < PackedMap.SCANNED; ) {
             List<Key> keys = new ArrayList<>();
             int start = from;
-            from = memory.locked(() -> shape.root().scan(start, keysPerCheck, (key, group) -> keys.add(key)));
-            check(keys, 1);
+            from = memory.locked(() -> shape.root().scan(start, keysPerCheck(), (key, group) -> keys.add(key)));
+            check(keys);
         }
+    }
+
+    /** A batch costs the same round trips, and without an index the same scans, however few keys it has. */
+    private int keysPerCheck() {
+        long bytesPerKey = 1 + shape.root().bytes() / Math.max(1, shape.root().size());
+        return (int) Math.max(1, Math.min(Fetcher.KEYS_PER_QUERY, BYTES_PER_CHECK / bytesPerKey));
     }
 
     /** A complete view claims that a key which it lacks has no rows. */
     private void checkKeysNotHeld() {
-        KeyScan.start(fetcher.snapshotReads(), layout, null, TableRanges.all(layout.root()))
-                .forEachStep(keysPerCheck, step -> {
-                    List<Key> absent = step.keys().stream()
+        KeyScan scan = KeyScan.start(fetcher.snapshotReads(), layout, null, TableRanges.all(layout.root()));
+        while (scan != null) {
+            KeyScan from = scan;
+            KeyScan.Step step = progress.read(() -> from.step(Verification.KEYS_PER_CHECK));
+            Fetcher.batches(step.keys().stream()
                             .filter(key -> memory.locked(() -> shape.root().isKnownEmpty(key)))
-                            .toList();
-                    Fetcher.batches(absent).forEach(batch -> check(batch, 1));
-                });
+                            .toList())
+                    .forEach(this::check);
+            scan = step.next();
+        }
+    }
+
+    private void check(List<Key> keys) {
+        check(keys, 1);
+        progress.add(keys.size());
     }
 
     private void check(List<Key> keys, int attempt) {
@@ -145,7 +162,7 @@ public final class Verifier {
         if (attempt > MOST_ATTEMPTS) {
             skipped += keys.size();
         } else {
-            Fetcher.isolate(keys, some -> check(fetchAndCompare(some), attempt + 1), (key, failure) -> skipped++);
+            Fetcher.isolate(keys, some -> check(progress.read(() -> fetchAndCompare(some)), attempt + 1), (key, failure) -> skipped++);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.readshape.engine.query;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.TableRanges;
@@ -34,6 +35,7 @@ public final class QueryVerifier {
 
     private final QueryParts parts;
     private final boolean repair;
+    private final VerifyProgress progress;
 
     /** A view is compared once, however many queries read it. */
     private final Map<HeldView, Tally> views = new HashMap<>();
@@ -56,12 +58,14 @@ public final class QueryVerifier {
         }
     }
 
-    public QueryVerifier(QueryParts parts, boolean repair) {
+    public QueryVerifier(QueryParts parts, boolean repair, VerifyProgress progress) {
+        this.progress = progress;
         this.parts = parts;
         this.repair = repair;
     }
 
     public Verification verify(HeldShape shape) {
+        progress.begin(shape.viewSet().shape().name());
         List<Tally> tallies = new ArrayList<>();
         shape.views().forEach(view -> tallies.add(views.computeIfAbsent(view, absent -> groups(shape, view))));
         tallies.add(answers(shape));
@@ -97,6 +101,7 @@ public final class QueryVerifier {
             TableRanges ranges = TableRanges.all(view);
             Value after = Value.NULL;
             do {
+                progress.check();
                 Set<Key> keys;
                 try (SnapshotRead snapshot = parts.fetcher.snapshotReads().open(shape.viewSet())) {
                     Value end = ranges.findEnd(snapshot, after);
@@ -117,7 +122,7 @@ public final class QueryVerifier {
                 keys,
                 some -> {
                     try (PendingFill pendingFill = shape.openPendingFill()) {
-                        FetchedGroups fetched = parts.fetcher.groups(shape.viewSet(), Map.of(view, some));
+                        FetchedGroups fetched = progress.read(() -> parts.fetcher.groups(shape.viewSet(), Map.of(view, some)));
                         parts.fetcher.awaitStream();
                         parts.memory.runLocked(() -> {
                             pendingFill.catchUp(fetched);
@@ -136,6 +141,7 @@ public final class QueryVerifier {
                     }
                 },
                 (key, failure) -> tally.skipped++);
+        progress.add(keys.size());
     }
 
     private static boolean differs(View view, Key key, byte @Nullable [] held, byte @Nullable [] source, Tally tally) {

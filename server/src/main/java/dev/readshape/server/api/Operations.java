@@ -1,5 +1,7 @@
 package dev.readshape.server.api;
 
+import org.jspecify.annotations.Nullable;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.Readiness;
@@ -22,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** The routes that are about the server rather than a shape. */
 final class Operations {
@@ -34,7 +36,7 @@ final class Operations {
     /** Apart from the reports, which must not queue behind a source that hangs. */
     private final Tasks descriptions = new Tasks("openapi", 1);
 
-    private final AtomicBoolean verifying = new AtomicBoolean();
+    private final AtomicReference<@Nullable VerifyProgress> verifying = new AtomicReference<>();
 
     Operations(Engine engine) {
         this.engine = engine;
@@ -69,7 +71,10 @@ final class Operations {
     }
 
     void status(Exchange exchange) {
-        exchange.after(reports.submit(engine::status), status -> exchange.respondJson(HttpResponseStatus.OK, status));
+        exchange.after(reports.submit(engine::status), status -> {
+            VerifyProgress progress = verifying.get();
+            exchange.respondJson(HttpResponseStatus.OK, status.withVerifying(progress == null ? null : progress.step()));
+        });
     }
 
     void metrics(Exchange exchange) {
@@ -110,13 +115,15 @@ final class Operations {
     void verify(Exchange exchange) {
         exchange.request().allowParameters("repair");
         boolean repair = exchange.request().flag("repair");
-        if (verifying.getAndSet(true)) {
+        VerifyProgress progress = new VerifyProgress();
+        if (!verifying.compareAndSet(null, progress)) {
             throw new ReadshapeException(
                     ErrorCode.CONFLICT, "a verification is already running", "wait for it to finish");
         }
-        CompletableFuture<Verification.Report> report = engine.verifyAsync(repair)
+        exchange.whenClientLeaves(progress::stop);
+        CompletableFuture<Verification.Report> report = engine.verifyAsync(repair, progress)
                 .thenApply(Verification.Report::of)
-                .whenComplete((done, failure) -> verifying.set(false));
+                .whenComplete((done, failure) -> verifying.set(null));
         exchange.after(report, done -> exchange.respondJson(HttpResponseStatus.OK, done));
     }
 }

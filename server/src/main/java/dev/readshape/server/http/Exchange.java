@@ -151,7 +151,12 @@ public CompletableFuture<Boolean> syncShapes(Engine engine) {
     return connection.syncShapes(engine);
 }
 
-/** See {@link Connection#paced}. */
+    /** See {@link Connection#whenClientLeaves}. */
+    public void whenClientLeaves(Runnable action) {
+        connection.whenClientLeaves(action);
+    }
+
+    /** See {@link Connection#paced}. */
     public <T> CompletableFuture<T> paced(CompletableFuture<T> future, ToLongFunction<T> bytes) {
         return connection.paced(future, bytes);
     }

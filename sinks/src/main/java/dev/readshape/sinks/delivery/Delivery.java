@@ -1,5 +1,6 @@
 package dev.readshape.sinks.delivery;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirror;
@@ -134,9 +135,10 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
     }
 
     /** A store that cannot be read counts as one difference, so that it neither passes nor hides the other results. */
-    synchronized Verification verify(boolean repair) {
+    synchronized Verification verify(boolean repair, VerifyProgress progress) {
+        progress.begin(target.name());
         try {
-            Verification found = SinkVerifier.run(engine, target, this::awaitDelivered);
+            Verification found = SinkVerifier.run(engine, target, this::awaitDelivered, progress);
             if (found.different() == 0) {
                 leftovers.clear();
             }

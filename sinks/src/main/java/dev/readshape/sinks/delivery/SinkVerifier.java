@@ -1,5 +1,6 @@
 package dev.readshape.sinks.delivery;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
@@ -33,6 +34,7 @@ final class SinkVerifier<I> implements Mirror {
 
     private final Target<I> target;
     private final Sink.Reader<I> reader;
+    private final VerifyProgress progress;
     private final Map<I, Suspect<I>> suspects = new HashMap<>();
     private final List<Verification.Difference> examples = new ArrayList<>();
     private long suspectBytes;
@@ -41,19 +43,20 @@ final class SinkVerifier<I> implements Mirror {
     private long different;
     private boolean surveyed;
 
-    private SinkVerifier(Target<I> target, Sink.Reader<I> reader) {
+    private SinkVerifier(Target<I> target, Sink.Reader<I> reader, VerifyProgress progress) {
+        this.progress = progress;
         this.target = target;
         this.reader = reader;
     }
 
     /** It blocks. The runnable returns once the store has every change applied before it was called. */
-    static <I> Verification run(Engine engine, Target<I> target, Runnable awaitDelivered) {
+    static <I> Verification run(Engine engine, Target<I> target, Runnable awaitDelivered, VerifyProgress progress) {
         awaitDelivered.run();
         try (Sink.Reader<I> reader = target.sink().read()) {
-            SinkVerifier<I> audit = new SinkVerifier<>(target, reader);
+            SinkVerifier<I> audit = new SinkVerifier<>(target, reader, progress);
             Mirroring mirroring = engine.mirror("verify " + target.name(), target.shape(), audit);
             try {
-                Waits.result(mirroring.caughtUp());
+                progress.await(mirroring.caughtUp());
                 return audit.settle(awaitDelivered, mirroring);
             } finally {
                 mirroring.discard();
@@ -91,6 +94,7 @@ final class SinkVerifier<I> implements Mirror {
 
     private synchronized void survey(List<Suspect<I>> shown) {
         compared += shown.size();
+        progress.add(shown.size());
         Map<I, String> differences = differences(shown);
         for (Suspect<I> suspect : shown) {
             if (!differences.containsKey(suspect.expected().id())) {

@@ -1,5 +1,6 @@
 package dev.readshape.sinks.delivery;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
@@ -106,8 +107,8 @@ public final class Sinks implements Feature {
     }
 
     @Override
-    public List<Verification> verify(boolean repair) {
-        return deliveries.stream().map(delivery -> delivery.verify(repair)).toList();
+    public List<Verification> verify(boolean repair, VerifyProgress progress) {
+        return deliveries.stream().map(delivery -> delivery.verify(repair, progress)).toList();
     }
 
     @Override
