@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.work.Waits;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.Names;
@@ -22,10 +23,15 @@ final class IdentityChoice {
     /** As stored, and so after compression. */
     private static final int WIDE_ROW_BYTES = 1000;
 
-    /** About a hundred pages. The size of a large value is read from its pointer. */
+    /** Of a table with all its partitions, though each of those gives a few pages. */
+    private static final long SAMPLE_BYTES = 1 << 20;
+
+    private static final long LEAST_SAMPLE_BYTES = 32 << 10;
+
+    /** The size of a large value is read from its pointer. */
     private static final String SAMPLE = """
             SELECT count(bytes) * fraction, coalesce(sum(bytes), 0) * fraction
-            FROM (SELECT greatest(1, pg_relation_size(%d) / 819200.0) AS fraction) f
+            FROM (SELECT greatest(1, pg_relation_size(%d) / %d.0) AS fraction) f
             LEFT JOIN LATERAL (SELECT %s AS bytes FROM ONLY %s t TABLESAMPLE SYSTEM (100 / f.fraction) REPEATABLE (0)) s ON true
             GROUP BY fraction""";
 
@@ -105,12 +111,25 @@ final class IdentityChoice {
         double bytes = 0;
         for (CapturedTable table : tables) {
             if (table.kind().equals("r") && table.logged() && table.readable() && !table.rowSecurity()) {
-                Sample sample = Jdbc.one(connection, SAMPLE.formatted(table.oid(), size, table.sql()), row -> new Sample(row.getDouble(1), row.getDouble(2)));
+                long share = Math.max(LEAST_SAMPLE_BYTES, SAMPLE_BYTES / tables.size());
+                Sample sample = sample(SAMPLE.formatted(table.oid(), share, size, table.sql()));
                 rows += sample.rows();
                 bytes += sample.bytes();
             }
         }
         return bytes > WIDE_ROW_BYTES * rows;
+    }
+
+    private Sample sample(String query) throws SQLException {
+        for (long deadline = Waits.deadline(Setup.PATIENCE); ; ) {
+            try {
+                return Jdbc.one(connection, query, row -> new Sample(row.getDouble(1), row.getDouble(2)));
+            } catch (SQLException e) {
+                if (!PostgresSource.LOCK_NOT_AVAILABLE.equals(e.getSQLState()) || Waits.hasPassed(deadline)) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private record Sample(double rows, double bytes) {}

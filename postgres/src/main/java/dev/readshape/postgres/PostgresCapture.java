@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.Jdbc;
-import java.sql.Connection;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.TableName;
@@ -64,7 +62,7 @@ final class PostgresCapture implements Capture {
         return source.inspections.run(connection -> {
             ServerState server = ServerState.read(connection, publication);
             List<CapturedTable> members = CapturedTable.read(connection, publication, watches, false);
-            unannounced.cover(members);
+            unannounced.cover(watches, members);
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
             members.stream()
                     .collect(Collectors.groupingBy(CapturedTable::watch))
@@ -86,15 +84,10 @@ final class PostgresCapture implements Capture {
         return source.inspections.run(unannounced::stamp);
     }
 
-    /** A trigger that has been disabled is left so, since somebody meant that. */
     @Override
     public List<String> mend(List<Watch> watches) {
-        boolean hasGone = source.inspections.run(connection ->
-                trigger.find(connection).state() == MigrationTrigger.State.MISSING
-                        && CaptureRecord.readAll(connection)
-                                .getOrDefault(publication, CaptureRecord.EMPTY)
-                                .hasTrigger());
-        return hasGone ? source.withConnection(this::restoreTrigger) : List.of();
+        TriggerRepair repair = source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
+        return repair.isNeeded() ? source.withConnection(repair::run) : List.of();
     }
 
     @Override
@@ -112,18 +105,6 @@ final class PostgresCapture implements Capture {
                 throw e;
             }
         });
-    }
-
-    private List<String> restoreTrigger(Connection connection) throws SQLException {
-        MigrationTrigger.Found found = trigger.find(connection);
-        if (!found.owned() || !MigrationTrigger.mayCreate(connection)) {
-            return List.of();
-        }
-        List<String> statements = trigger.create(found);
-        connection.setAutoCommit(false);
-        Jdbc.execute(connection, statements);
-        connection.commit();
-        return statements;
     }
 
     private Optional<Inspection.Fault> fault(ServerState server) {

@@ -29,7 +29,7 @@ final class Setup {
     static final String CAP_THE_LOG =
             "as a superuser, run `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** Making a slot waits for one open transaction after another. */
     private static final Duration MOST_SILENCE = Duration.ofMinutes(10);

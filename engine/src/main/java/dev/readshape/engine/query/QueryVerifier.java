@@ -165,13 +165,15 @@ public final class QueryVerifier {
         MemoryAnswers memory = new MemoryAnswers(shape, parts.clock);
         int asked = 0;
         for (Key call : kept.calls()) {
+            progress.check();
+            progress.add(1);
             Buffer held = new Buffer();
             Buffer expected = new Buffer();
             MemoryAnswers.Origin origin = parts.memory.locked(() -> memory.copyKept(call, held));
             boolean isKnown = origin == MemoryAnswers.Origin.VIEWS;
             if (origin == MemoryAnswers.Origin.SOURCE && asked++ < MOST_SOURCE_ANSWERS) {
                 isKnown = true;
-                expected.put(new SourceAnswers(parts.fetcher, layout).read(call));
+                expected.put(progress.read(() -> new SourceAnswers(parts.fetcher, layout).read(call)));
             }
             // Only an answer that has stayed current since can be compared.
             boolean isComparable = isKnown

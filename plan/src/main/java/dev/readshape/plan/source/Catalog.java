@@ -29,7 +29,10 @@ public interface Catalog {
 
     /** Whether some index starts with one of these columns, or with an expression over one. It may cover only some rows. */
     default boolean hasIndexOn(Table table, List<Column> columns) {
-        return columns.stream().anyMatch(table::isIndexed);
+        // The caller's table may come from an earlier catalog.
+        return tables().stream()
+                .filter(present -> present.name().equals(table.name()))
+                .anyMatch(present -> columns.stream().anyMatch(present::isIndexed));
     }
 
     /** Whether {@code CREATE INDEX CONCURRENTLY} works on a table. */

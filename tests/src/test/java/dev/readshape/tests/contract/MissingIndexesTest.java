@@ -42,8 +42,7 @@ class MissingIndexesTest {
                     .containsExactlyInAnyOrderElementsOf(indexes);
 
             indexes.forEach(database::execute);
-            fixture.sync();
-            assertThat(fixture.engine().status().missingIndexes()).isEmpty();
+            fixture.await("none is missing", () -> fixture.engine().status().missingIndexes().isEmpty());
             assertThat(fixture.setup().indexes()).isEmpty();
         }
     }

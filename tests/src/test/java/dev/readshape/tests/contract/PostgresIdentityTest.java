@@ -71,7 +71,10 @@ class PostgresIdentityTest {
 
     @Test
     void changesStayDeltasThroughACrash() {
-        fixture.model(ROWS).serve().restart();
+        fixture.model(ROWS).serve();
+        database.execute("UPDATE book SET v = 1");
+        fixture.settle();
+        fixture.restart();
         assertThat(database.string(IDENTITIES)).isEqualTo("dd");
         long readings = fixture.snapshotReads();
         for (String change : List.of(
@@ -216,6 +219,17 @@ class PostgresIdentityTest {
         assertThat(database.string(IDENTITIES)).isEqualTo("fd");
         fixture.capture().teardown(false);
         assertThat(database.string(IDENTITIES)).isEqualTo("dd");
+    }
+
+    @Test
+    void aRunningServerRaisesTheIdentityWhereADisabledTriggerDidNot() {
+        fixture.serve();
+        database.execute("""
+                ALTER EVENT TRIGGER readshape_default_ddl_end DISABLE; ALTER EVENT TRIGGER readshape_default_ddl_drop DISABLE;
+                ALTER TABLE book DROP CONSTRAINT book_pkey, ADD UNIQUE (id)""");
+        fixture.await("it is raised", () -> database.string(IDENTITIES).equals("fd"));
+        database.execute("UPDATE book SET v = 1");
+        assertThat(fixture.capture().unannouncedStamp()).isEmpty();
     }
 
     @Test

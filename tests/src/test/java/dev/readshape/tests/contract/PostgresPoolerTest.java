@@ -38,7 +38,7 @@ class PostgresPoolerTest {
     /** The process id shows a connection that was closed rather than cleaned. */
     private static final String SESSION = """
             SELECT pg_backend_pid() || ' ' || state FROM (
-              SELECT name || '=' || setting FROM pg_settings
+              SELECT name || '=' || setting FROM pg_settings WHERE name NOT LIKE 'plpgsql.%' -- The event trigger loads it.
               UNION ALL SELECT 'statement ' || statement FROM pg_prepared_statements
               UNION ALL SELECT 'cursor ' || name FROM pg_cursors WHERE name <> ''
               UNION ALL SELECT 'table ' || relname FROM pg_class WHERE relpersistence = 't'

@@ -125,8 +125,14 @@ class PostgresSetupTest {
                 EngineFixture fixture = new EngineFixture(database, Parcels.MODEL)) {
             assumeTrue(database.number("SHOW server_version_num") >= 150_000, "column lists came with version 15");
             database.execute("CREATE PUBLICATION theirs FOR TABLE parcel(id, note)");
+            fixture.model("lists: {parcels: {from: parcel, partition: seller_id, fields: [note]}}");
             assertThatThrownBy(fixture::setup).hasMessageContaining("theirs lists only some of its columns");
             Parcels.change(database);
+
+            // This model finds parcels by their primary key, and so can do without the full identity.
+            fixture.model(Parcels.MODEL).serve();
+            Parcels.change(database);
+            fixture.assertHeldEqualsSql();
         }
     }
 

@@ -56,7 +56,7 @@ class CaptureLossTest {
             POSTGRES | DROP PUBLICATION readshape_default
             POSTGRES | ALTER PUBLICATION readshape_default DROP TABLE event
             POSTGRES | ALTER PUBLICATION readshape_default SET (publish = 'delete')
-            POSTGRES | ALTER TABLE parcel REPLICA IDENTITY DEFAULT
+            POSTGRES | ALTER TABLE parcel REPLICA IDENTITY USING INDEX parcel_pkey
             """)
     void captureThatWasTamperedWithIsReadThroughUntilSetupHasRun(Database.Kind kind, String tampering) {
         try (Scene scene = Scene.serving(kind)) {
