@@ -57,7 +57,9 @@ final class Printer {
         return Stream.of(
                         report.statements().stream().map(statement -> statement + ";"),
                         report.notes().stream().map(note -> "-- " + note),
-                        indexes(report.indexes()).stream().flatMap(String::lines).map(line -> "-- " + line),
+                        indexes(report.indexes()).stream()
+                                .flatMap(String::lines)
+                                .map(line -> "-- " + line),
                         Stream.of("-- Nothing has been run."))
                 .flatMap(lines -> lines)
                 .collect(joining("\n"));
@@ -67,7 +69,11 @@ final class Printer {
     static String outcome(Capture.Report report, String conclusion) {
         int count = report.statements().size();
         String ran = "Ran %s statement%s.".formatted(number(count), count == 1 ? "" : "s");
-        return Stream.of(count == 0 ? List.<String>of() : List.of(ran), report.notes(), indexes(report.indexes()), List.of(conclusion))
+        return Stream.of(
+                        count == 0 ? List.<String>of() : List.of(ran),
+                        report.notes(),
+                        indexes(report.indexes()),
+                        List.of(conclusion))
                 .flatMap(List::stream)
                 .collect(joining("\n"));
     }

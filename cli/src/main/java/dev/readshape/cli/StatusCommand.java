@@ -20,8 +20,8 @@ final class StatusCommand extends ServerCommand {
         Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status)
-                        + indexes(status) + problems(status) + status.source().whileStopped());
+                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status) + indexes(status)
+                        + problems(status) + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
 
@@ -34,7 +34,8 @@ final class StatusCommand extends ServerCommand {
                 List.of(
                         "server",
                         status.instance() + ", " + (status.ready() ? "ready" : "not ready")
-                                + (status.reloading() ? ", reloading" : "") + (status.verifying() == null ? "" : ", verifying")),
+                                + (status.reloading() ? ", reloading" : "")
+                                + (status.verifying() == null ? "" : ", verifying")),
                 List.of("source", source.description() + ", " + source.state().replace('_', ' ')),
                 List.of("lag", source.lagMillis() + " ms"),
                 List.of("backlog", backlog + " kept by the source"),
@@ -99,7 +100,9 @@ final class StatusCommand extends ServerCommand {
     }
 
     private static String indexes(Status status) {
-        return status.missingIndexes().isEmpty() ? "" : String.join("\n", Printer.indexes(status.missingIndexes())) + "\n\n";
+        return status.missingIndexes().isEmpty()
+                ? ""
+                : String.join("\n", Printer.indexes(status.missingIndexes())) + "\n\n";
     }
 
     private static String problems(Status status) {

@@ -1,14 +1,14 @@
 package dev.readshape.cli;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Executors;
 import dev.readshape.engine.Status;
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -27,7 +27,8 @@ final class VerifyCommand extends ServerCommand {
         Verification.Report report;
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         try {
-            var unused = timer.scheduleWithFixedDelay(this::showProgress, PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
+            var unused = timer.scheduleWithFixedDelay(
+                    this::showProgress, PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
             report = server().call("POST", "/v1/verify?repair=" + repair, Duration.ZERO, Verification.Report.class);
         } finally {
             timer.shutdownNow();
@@ -42,7 +43,8 @@ final class VerifyCommand extends ServerCommand {
 
     /** If it fails there is no more progress, and the verification itself says what is wrong. */
     private void showProgress() {
-        VerifyProgress.Step step = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class).verifying();
+        VerifyProgress.Step step = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class)
+                .verifying();
         if (step != null && !step.shape().isEmpty()) {
             printer.progress("verifying %s: %s checked".formatted(step.shape(), Printer.number(step.checked())));
         }

@@ -1,8 +1,8 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.view.MissingIndexes;
 import dev.readshape.engine.follow.Binding;
 import dev.readshape.engine.layout.ViewSet;
+import dev.readshape.engine.view.MissingIndexes;
 import dev.readshape.model.BoundShape;
 import dev.readshape.model.Model;
 import dev.readshape.model.error.ModelException;
@@ -29,6 +29,13 @@ public record CheckedModel(Model model, List<Watch> watches, List<String> missin
                 .forEach(shape -> shapes.add(shape.apply(catalog)));
         List<ViewSet> layouts =
                 Problems.mapAll(shapes, shape -> Binding.compile(shape, source.dialect(), Clock.systemUTC()));
-        return new CheckedModel(model, Binding.watchesOf(layouts), MissingIndexes.of(layouts.stream().flatMap(layout -> layout.views().stream()).toList(), catalog));
+        return new CheckedModel(
+                model,
+                Binding.watchesOf(layouts),
+                MissingIndexes.of(
+                        layouts.stream()
+                                .flatMap(layout -> layout.views().stream())
+                                .toList(),
+                        catalog));
     }
 }

@@ -1,7 +1,7 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ModelSpec;

@@ -31,7 +31,20 @@ public record Status(
         List<String> missingIndexes,
         VerifyProgress.@Nullable Step verifying) {
     public Status withVerifying(VerifyProgress.@Nullable Step step) {
-        return new Status(ready, problems, instance, reloads, reloading, source, memoryBytes, memoryBudgetBytes, diskProblem, shapes, views, missingIndexes, step);
+        return new Status(
+                ready,
+                problems,
+                instance,
+                reloads,
+                reloading,
+                source,
+                memoryBytes,
+                memoryBudgetBytes,
+                diskProblem,
+                shapes,
+                views,
+                missingIndexes,
+                step);
     }
 
     /**

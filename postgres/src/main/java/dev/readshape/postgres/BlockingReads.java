@@ -1,9 +1,9 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.SqlWork;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.ReadGuard;
+import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
@@ -82,7 +82,8 @@ final class BlockingReads implements AutoCloseable {
     }
 
     private boolean step() {
-        List<Read> slow = reads.stream().filter(read -> Waits.hasPassed(read.slowFrom)).toList();
+        List<Read> slow =
+                reads.stream().filter(read -> Waits.hasPassed(read.slowFrom)).toList();
         if (slow.isEmpty()) {
             return false;
         }

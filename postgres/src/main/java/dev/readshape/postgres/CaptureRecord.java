@@ -51,9 +51,11 @@ record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watc
 
     /** The statement that stores it. */
     String comment(String publication) {
-        StringBuilder text = new StringBuilder("Kept by readshape setup. Former replica identities, and what is watched:");
+        StringBuilder text =
+                new StringBuilder("Kept by readshape setup. Former replica identities, and what is watched:");
         new TreeMap<>(formerIdentities).forEach((table, identity) -> text.append("\n" + table + " " + identity));
-        new TreeMap<>(watched).forEach((table, byKey) -> text.append("\nwatched " + table + (byKey ? " KEY" : " FULL")));
+        new TreeMap<>(watched)
+                .forEach((table, byKey) -> text.append("\nwatched " + table + (byKey ? " KEY" : " FULL")));
         text.append(hasTrigger ? "\n" + TRIGGER : "");
         return "COMMENT ON PUBLICATION %s IS %s".formatted(Names.quote(publication), Names.literal(text.toString()));
     }
@@ -67,7 +69,8 @@ record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watc
         Map<Long, Boolean> watched = new TreeMap<>();
         WATCHED.matcher(comment)
                 .results()
-                .forEach(line -> watched.put(Long.parseLong(line.group(1)), line.group(2).equals("KEY")));
+                .forEach(line ->
+                        watched.put(Long.parseLong(line.group(1)), line.group(2).equals("KEY")));
         return new CaptureRecord(former, watched, comment.lines().anyMatch(TRIGGER::equals));
     }
 }

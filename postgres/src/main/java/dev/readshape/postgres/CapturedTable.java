@@ -176,7 +176,8 @@ record CapturedTable(
         return of.keys().stream()
                 .filter(column -> !primaryKey.contains(column.name()))
                 .findFirst()
-                .map(column -> "the model finds its rows by %s, which is no part of its primary key".formatted(column.name()));
+                .map(column ->
+                        "the model finds its rows by %s, which is no part of its primary key".formatted(column.name()));
     }
 
     /** Why the stream does not carry what a watch needs of it. */

@@ -1,11 +1,11 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.work.Waits;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -43,7 +43,8 @@ final class IdentityChoice {
     private final List<String> notes = new ArrayList<>();
 
     /** {@code sharedTables} are in another publication too. */
-    IdentityChoice(Connection connection, boolean hasTrigger, Map<Long, String> formerIdentities, Set<Long> sharedTables) {
+    IdentityChoice(
+            Connection connection, boolean hasTrigger, Map<Long, String> formerIdentities, Set<Long> sharedTables) {
         this.connection = connection;
         this.hasTrigger = hasTrigger;
         this.formerIdentities = formerIdentities;
@@ -52,10 +53,13 @@ final class IdentityChoice {
 
     /** Decides for a watched table with its partitions. One that already does without FULL stays so, though it be empty now. */
     void decide(Watch watch, List<CapturedTable> family) throws SQLException {
-        CapturedTable root = family.stream().filter(CapturedTable::root).findFirst().orElseThrow();
-        List<CapturedTable> tables = family.stream().filter(CapturedTable::holdsRows).toList();
+        CapturedTable root =
+                family.stream().filter(CapturedTable::root).findFirst().orElseThrow();
+        List<CapturedTable> tables =
+                family.stream().filter(CapturedTable::holdsRows).toList();
         boolean shunsFull = tables.stream()
-                .anyMatch(table -> table.refusesFull() || (table.published() && table.identity().equals(CapturedTable.DEFAULT)));
+                .anyMatch(table -> table.refusesFull()
+                        || (table.published() && table.identity().equals(CapturedTable.DEFAULT)));
         boolean wide = isWide(root, tables);
         if (!wide && !shunsFull) {
             return;

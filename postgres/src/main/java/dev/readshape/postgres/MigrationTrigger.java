@@ -40,7 +40,8 @@ final class MigrationTrigger {
      * The tables to change. A new partition counts only where this transaction has locked it, so that publishing it waits for
      * nobody and misses no open writer, and where the publication's owner could have published it.
      */
-    private static final String TABLES = """
+    private static final String TABLES =
+            """
             WITH RECURSIVE heir(oid, by_key, is_new) AS (
               SELECT m[1]::oid, m[2] = 'KEY', false FROM regexp_matches(noted, '^watched ([0-9]+) (FULL|KEY)$', 'gn') m
               WHERE tg_tag IN ('CREATE TABLE', 'ALTER TABLE', 'CREATE SCHEMA')
@@ -171,7 +172,8 @@ final class MigrationTrigger {
             return true;
         }
         try {
-            Jdbc.execute(connection, "CREATE EVENT TRIGGER readshape ON readshape_asks_if_it_may EXECUTE FUNCTION now()");
+            Jdbc.execute(
+                    connection, "CREATE EVENT TRIGGER readshape ON readshape_asks_if_it_may EXECUTE FUNCTION now()");
             return true;
         } catch (SQLException e) {
             if (!PostgresSource.isMistake(e)) {

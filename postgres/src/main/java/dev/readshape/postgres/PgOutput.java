@@ -1,6 +1,5 @@
 package dev.readshape.postgres;
 
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.catalog.Column;
@@ -18,6 +17,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -217,10 +217,13 @@ final class PgOutput {
     private Projection project(int watch, int @Nullable [] places, BitSet identity) {
         int[] keyPlaces = places == null
                 ? null
-                : Arrays.stream(places).map(place -> place >= 0 && identity.get(place) ? place : -1).toArray();
+                : Arrays.stream(places)
+                        .map(place -> place >= 0 && identity.get(place) ? place : -1)
+                        .toArray();
         boolean hasKeys = keyPlaces != null
                 && Arrays.stream(keyPlaces, 0, watches.get(watch).keyCount()).allMatch(place -> place >= 0);
-        return new Projection(watch, watches.get(watch).columns(), places, hasKeys && !identity.isEmpty() ? keyPlaces : null);
+        return new Projection(
+                watch, watches.get(watch).columns(), places, hasKeys && !identity.isEmpty() ? keyPlaces : null);
     }
 
     private int @Nullable [] places(int watch, List<String> names, List<Integer> typeIds) {

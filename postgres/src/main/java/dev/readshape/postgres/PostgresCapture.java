@@ -86,7 +86,8 @@ final class PostgresCapture implements Capture {
 
     @Override
     public List<String> mend(List<Watch> watches) {
-        TriggerRepair repair = source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
+        TriggerRepair repair =
+                source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
         return repair.isNeeded() ? source.withConnection(repair::run) : List.of();
     }
 
@@ -140,7 +141,13 @@ final class PostgresCapture implements Capture {
                         .flatMap(member -> member.columns().stream())
                         .collect(Collectors.toMap(column -> column.get(0), List::toString)),
                 family.stream()
-                        .flatMap(member -> member.obstacle(server.role(), member.identity().equals(CapturedTable.FULL) || member.whyKeyIsNotEnough(watch).isPresent()).stream())
+                        .flatMap(member -> member
+                                .obstacle(
+                                        server.role(),
+                                        member.identity().equals(CapturedTable.FULL)
+                                                || member.whyKeyIsNotEnough(watch)
+                                                        .isPresent())
+                                .stream())
                         .findFirst()
                         .or(() -> uncaptured)
                         .filter(fault -> isCapturable(watch))

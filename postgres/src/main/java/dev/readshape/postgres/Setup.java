@@ -1,10 +1,8 @@
 package dev.readshape.postgres;
 
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.groupingBy;
-import java.util.function.Predicate;
-import java.util.Set;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
@@ -22,7 +20,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Plans and runs the DDL that adds or removes capture. */
 final class Setup {
@@ -123,9 +123,15 @@ final class Setup {
         if (makesTrigger) {
             steps.add(trigger.create(foundTrigger));
         }
-        planUnpublish(published.stream().filter(table -> !wanted.containsKey(table.oid())).toList());
+        planUnpublish(published.stream()
+                .filter(table -> !wanted.containsKey(table.oid()))
+                .toList());
         // An identity is on record for as long as it is raised, so that an interrupted setup forgets none.
-        planRecord(record(members, choice, hasTrigger, member -> member.identity().equals(CapturedTable.FULL) || !choice.isKeyed(member)));
+        planRecord(record(
+                members,
+                choice,
+                hasTrigger,
+                member -> member.identity().equals(CapturedTable.FULL) || !choice.isKeyed(member)));
         toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
         planRecord(record(members, choice, hasTrigger, member -> !choice.isKeyed(member)));
         if (server.slot() == null || dropSlot) {
@@ -167,7 +173,8 @@ final class Setup {
                                 + " as a superuser."));
     }
 
-    private IdentityChoice choose(List<Watch> watches, List<CapturedTable> members, boolean hasTrigger) throws SQLException {
+    private IdentityChoice choose(List<Watch> watches, List<CapturedTable> members, boolean hasTrigger)
+            throws SQLException {
         Set<Long> shared = Set.copyOf(Jdbc.list(connection, SHARED, row -> row.getLong(1), publication));
         IdentityChoice choice = new IdentityChoice(connection, hasTrigger, formerIdentities, shared);
         Map<Integer, List<CapturedTable>> families =
@@ -190,7 +197,10 @@ final class Setup {
     }
 
     private List<Inspection.Fault> obstacles(
-            List<CapturedTable> members, List<CapturedTable> toPublish, IdentityChoice choice, Capture.SetupOptions options) {
+            List<CapturedTable> members,
+            List<CapturedTable> toPublish,
+            IdentityChoice choice,
+            Capture.SetupOptions options) {
         List<Inspection.Fault> faults = new ArrayList<>(server.obstacles());
         String role = server.role();
         if (server.isLogUnbounded() && !options.unboundedLog()) {
@@ -222,7 +232,8 @@ final class Setup {
         }
     }
 
-    private CaptureRecord record(List<CapturedTable> members, IdentityChoice choice, boolean hasTrigger, Predicate<CapturedTable> raised) {
+    private CaptureRecord record(
+            List<CapturedTable> members, IdentityChoice choice, boolean hasTrigger, Predicate<CapturedTable> raised) {
         Map<Long, String> former = new TreeMap<>();
         Map<Long, Boolean> watched = new TreeMap<>();
         for (CapturedTable member : members) {
@@ -275,11 +286,13 @@ final class Setup {
             if (former != null && !table.restorable()) {
                 Jdbc.strings(connection, OTHER_INSTANCES, table.oid(), publication).stream()
                         .filter(records::containsKey)
-                        .forEach(other -> handedOver.computeIfAbsent(other, absent -> new TreeMap<>()).put(table.oid(), former));
+                        .forEach(other -> handedOver
+                                .computeIfAbsent(other, absent -> new TreeMap<>())
+                                .put(table.oid(), former));
             }
         }
-        handedOver.forEach((other, identities) ->
-                planRecord(other, records.getOrDefault(other, CaptureRecord.EMPTY).withFormerIdentities(identities)));
+        handedOver.forEach((other, identities) -> planRecord(
+                other, records.getOrDefault(other, CaptureRecord.EMPTY).withFormerIdentities(identities)));
     }
 
     private void planUnpublish(Published table) {

@@ -15,7 +15,11 @@ import java.util.TreeMap;
  * @param keyless the name of each published table that has lost the primary key which was its identity, by its id
  */
 record TriggerRepair(
-        String publication, MigrationTrigger trigger, CaptureRecord record, MigrationTrigger.Found found, Map<Long, String> keyless) {
+        String publication,
+        MigrationTrigger trigger,
+        CaptureRecord record,
+        MigrationTrigger.Found found,
+        Map<Long, String> keyless) {
     private static final String KEYLESS = """
             SELECT c.oid, format('%%I.%%I', n.nspname, c.relname)
             FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid

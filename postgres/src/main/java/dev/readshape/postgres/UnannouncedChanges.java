@@ -1,8 +1,8 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Watch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -56,7 +56,12 @@ final class UnannouncedChanges {
     /** Empty unless the trigger works. It is one query, and a second only after the trigger itself has changed. */
     Optional<String> stamp(Connection connection) throws SQLException {
         Covered now = covered;
-        Stamps stamps = Jdbc.one(connection, query, row -> new Stamps(row.getString(1), row.getString(2)), now.tables(), now.schemas().toArray(String[]::new));
+        Stamps stamps = Jdbc.one(
+                connection,
+                query,
+                row -> new Stamps(row.getString(1), row.getString(2)),
+                now.tables(),
+                now.schemas().toArray(String[]::new));
         Verdict known = verdict;
         if (!known.triggerStamp().equals(stamps.ofTrigger())) {
             known = new Verdict(stamps.ofTrigger(), trigger.find(connection).state() == MigrationTrigger.State.WORKING);

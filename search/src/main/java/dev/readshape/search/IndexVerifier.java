@@ -1,6 +1,5 @@
 package dev.readshape.search;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.TableRanges;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;

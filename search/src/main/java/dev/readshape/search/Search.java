@@ -1,11 +1,11 @@
 package dev.readshape.search;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
@@ -142,8 +142,9 @@ public final class Search {
         if (!(shapeState instanceof ShapeState.Held held)) {
             return Verification.ofUnheld(name + SUFFIX, shapeState);
         }
-        Supplier<Verification> comparison = () ->
-                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring, progress).run(name + SUFFIX);
+        Supplier<Verification> comparison =
+                () -> new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring, progress)
+                        .run(name + SUFFIX);
         try {
             Verification found = comparison.get();
             if (!repair || found.different() == 0) {

@@ -1,12 +1,12 @@
 package dev.readshape.search;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
 import dev.readshape.engine.NamedParts;
 import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeSpec;
@@ -120,7 +120,9 @@ public final class Searches implements Feature {
 
     @Override
     public List<Verification> verify(boolean repair, VerifyProgress progress) {
-        return searches.all().stream().map(search -> search.verify(repair, progress)).toList();
+        return searches.all().stream()
+                .map(search -> search.verify(repair, progress))
+                .toList();
     }
 
     @Override

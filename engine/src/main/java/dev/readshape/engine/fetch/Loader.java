@@ -1,6 +1,5 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.plan.source.GaveWayException;
 import dev.readshape.engine.archive.Archive;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -10,6 +9,7 @@ import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
+import dev.readshape.plan.source.GaveWayException;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;

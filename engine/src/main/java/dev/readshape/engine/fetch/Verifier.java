@@ -59,7 +59,8 @@ public final class Verifier {
     private long skipped;
 
     /** Only a list has tables. */
-    public Verifier(Fetcher fetcher, HeldShape shape, @Nullable QueryTables tables, boolean repair, VerifyProgress progress) {
+    public Verifier(
+            Fetcher fetcher, HeldShape shape, @Nullable QueryTables tables, boolean repair, VerifyProgress progress) {
         this.fetcher = fetcher;
         this.memory = shape.memory();
         this.tables = tables;
@@ -162,7 +163,10 @@ public final class Verifier {
         if (attempt > MOST_ATTEMPTS) {
             skipped += keys.size();
         } else {
-            Fetcher.isolate(keys, some -> check(progress.read(() -> fetchAndCompare(some)), attempt + 1), (key, failure) -> skipped++);
+            Fetcher.isolate(
+                    keys,
+                    some -> check(progress.read(() -> fetchAndCompare(some)), attempt + 1),
+                    (key, failure) -> skipped++);
         }
     }
 

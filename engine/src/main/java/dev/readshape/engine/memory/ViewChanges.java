@@ -1,8 +1,8 @@
 package dev.readshape.engine.memory;
 
-import dev.readshape.engine.view.OldRows;
-import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.Delta;
+import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.OldRows;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.source.Transaction;
 import dev.readshape.plan.value.Key;

@@ -1,10 +1,10 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.TableRanges;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -122,7 +122,8 @@ public final class QueryVerifier {
                 keys,
                 some -> {
                     try (PendingFill pendingFill = shape.openPendingFill()) {
-                        FetchedGroups fetched = progress.read(() -> parts.fetcher.groups(shape.viewSet(), Map.of(view, some)));
+                        FetchedGroups fetched =
+                                progress.read(() -> parts.fetcher.groups(shape.viewSet(), Map.of(view, some)));
                         parts.fetcher.awaitStream();
                         parts.memory.runLocked(() -> {
                             pendingFill.catchUp(fetched);

@@ -1,7 +1,7 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.plan.value.Key;
 import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.value.Key;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param replacement null unless the effect is unknown only for want of the old row
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record Delta(long transactionId, byte @Nullable [] removed, byte @Nullable [] added, boolean ifHeld, @Nullable Replacement replacement) {
+public record Delta(
+        long transactionId,
+        byte @Nullable [] removed,
+        byte @Nullable [] added,
+        boolean ifHeld,
+        @Nullable Replacement replacement) {
     /**
      * Takes out the row that has some values in some cells, if the group has one, and puts in {@code added}.
      *

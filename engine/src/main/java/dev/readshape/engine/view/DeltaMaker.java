@@ -1,7 +1,5 @@
 package dev.readshape.engine.view;
 
-import java.util.Arrays;
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.Expr;
@@ -14,6 +12,8 @@ import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -152,10 +152,14 @@ public final class DeltaMaker {
         try {
             scratch.clear();
             for (int cell : identity) {
-                deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)).writeTo(scratch);
+                deltaCells[cell]
+                        .formulaOrThrow()
+                        .evaluate(deltaCells[cell].inputs(before))
+                        .writeTo(scratch);
             }
             Key removed = new Key(scratch.toArray());
-            return new Delta(transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
+            return new Delta(
+                    transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
         } catch (Undecided e) {
             return Delta.unknown(transactionId);
         }

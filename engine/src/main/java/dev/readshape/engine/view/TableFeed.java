@@ -44,9 +44,10 @@ public record TableFeed(
 
     public Watch watch() {
         return Watch.of(
-                table,
-                Stream.concat(key.stream(), computedKey.stream().flatMap(part -> part.columns().stream()))
-                        .toList(),
-                reads).feedingKeyless(key.isEmpty() && computedKey.isEmpty());
+                        table,
+                        Stream.concat(key.stream(), computedKey.stream().flatMap(part -> part.columns().stream()))
+                                .toList(),
+                        reads)
+                .feedingKeyless(key.isEmpty() && computedKey.isEmpty());
     }
 }

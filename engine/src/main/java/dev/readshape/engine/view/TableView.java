@@ -131,10 +131,13 @@ public abstract class TableView extends View {
                         : selection.scannedKey().stream().flatMap(part -> part.columns().stream()))
                 .toList();
         Table table = scannedTable();
-        String name = leading.stream().map(Column::name).collect(joining("_", table.name().name() + "_", ""));
+        String name = leading.stream()
+                .map(Column::name)
+                .collect(joining("_", table.name().name() + "_", ""));
         return leading.isEmpty() || catalog.hasIndexOn(table, leading)
                 ? Optional.empty()
-                : Optional.of(new Index(name, dialect.createIndex(table, name, terms, catalog.canIndexConcurrently(table))));
+                : Optional.of(
+                        new Index(name, dialect.createIndex(table, name, terms, catalog.canIndexConcurrently(table))));
     }
 
     /** Those of its {@code ORDER BY}. */

@@ -1,7 +1,7 @@
 package dev.readshape.plan.source;
 
-import java.util.BitSet;
 import dev.readshape.plan.value.Row;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happened to a watched table, which is given by its index among the stream's watches. */
@@ -17,7 +17,12 @@ public sealed interface Change {
      * @param lackedBefore the cells of {@code before} that were not sent, and so are NULL
      * @param lackedAfter the same for {@code after}: large values that the update left alone
      */
-    record ByKey(int table, Row before, BitSet lackedBefore, @Nullable Row after, BitSet lackedAfter) implements Change {}
+    record ByKey(
+            int table,
+            Row before,
+            BitSet lackedBefore,
+            @Nullable Row after,
+            BitSet lackedAfter) implements Change {}
 
     /** Rows with these values in the watch's key columns may have come, changed or gone. */
     record Touched(int table, Row keys) implements Change {}

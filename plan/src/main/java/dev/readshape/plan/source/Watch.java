@@ -29,9 +29,14 @@ public record Watch(Table table, List<Column> columns, int keyCount, boolean fee
                 .values()
                 .stream()
                 .map(same -> of(
-                        same.get(0).table(),
-                        same.stream().flatMap(watch -> watch.keys().stream()).toList(),
-                        same.stream().flatMap(watch -> watch.columns().stream()).toList()).feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)))
+                                same.get(0).table(),
+                                same.stream()
+                                        .flatMap(watch -> watch.keys().stream())
+                                        .toList(),
+                                same.stream()
+                                        .flatMap(watch -> watch.columns().stream())
+                                        .toList())
+                        .feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)))
                 .toList();
     }
 

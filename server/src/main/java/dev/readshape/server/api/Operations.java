@@ -1,11 +1,10 @@
 package dev.readshape.server.api;
 
-import org.jspecify.annotations.Nullable;
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.Readiness;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.Model;
 import dev.readshape.model.ModelBinder;
 import dev.readshape.model.Query;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that are about the server rather than a shape. */
 final class Operations {
@@ -73,7 +73,8 @@ final class Operations {
     void status(Exchange exchange) {
         exchange.after(reports.submit(engine::status), status -> {
             VerifyProgress progress = verifying.get();
-            exchange.respondJson(HttpResponseStatus.OK, status.withVerifying(progress == null ? null : progress.step()));
+            exchange.respondJson(
+                    HttpResponseStatus.OK, status.withVerifying(progress == null ? null : progress.step()));
         });
     }
 

@@ -1,11 +1,11 @@
 package dev.readshape.sinks.delivery;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;

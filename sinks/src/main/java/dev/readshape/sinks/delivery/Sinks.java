@@ -1,6 +1,5 @@
 package dev.readshape.sinks.delivery;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.Feature;
@@ -8,6 +7,7 @@ import dev.readshape.engine.NamedParts;
 import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
@@ -108,7 +108,9 @@ public final class Sinks implements Feature {
 
     @Override
     public List<Verification> verify(boolean repair, VerifyProgress progress) {
-        return deliveries.stream().map(delivery -> delivery.verify(repair, progress)).toList();
+        return deliveries.stream()
+                .map(delivery -> delivery.verify(repair, progress))
+                .toList();
     }
 
     @Override

@@ -42,7 +42,9 @@ class MissingIndexesTest {
                     .containsExactlyInAnyOrderElementsOf(indexes);
 
             indexes.forEach(database::execute);
-            fixture.await("none is missing", () -> fixture.engine().status().missingIndexes().isEmpty());
+            fixture.await(
+                    "none is missing",
+                    () -> fixture.engine().status().missingIndexes().isEmpty());
             assertThat(fixture.setup().indexes()).isEmpty();
         }
     }

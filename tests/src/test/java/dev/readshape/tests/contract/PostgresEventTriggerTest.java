@@ -25,7 +25,8 @@ class PostgresEventTriggerTest {
     private static final String LOGS = """
             CREATE TABLE log(id integer, year integer, note text) PARTITION BY LIST (year);
             CREATE TABLE other(id integer, year integer) PARTITION BY LIST (year)""";
-    private static final String LOGS_MODEL = "documents: {sellers: {from: seller, fields: [{n: {count: log, join: {id: id}}}]}}";
+    private static final String LOGS_MODEL =
+            "documents: {sellers: {from: seller, fields: [{n: {count: log, join: {id: id}}}]}}";
     private static final String PUBLISHED = """
             SELECT relname || ' ' || relreplident::text FROM pg_publication_rel r JOIN pg_class c ON c.oid = prrelid
             JOIN pg_publication p ON p.oid = prpubid WHERE pubname = 'readshape_default' ORDER BY 1""";
@@ -51,7 +52,8 @@ class PostgresEventTriggerTest {
                     .filteredOn(transaction -> !transaction.changes().isEmpty())
                     .singleElement()
                     .satisfies(transaction -> assertThat(transaction.changes())
-                            .extracting(change -> change.getClass().getSimpleName()).containsExactlyInAnyOrder("Migration", "Rows"));
+                            .extracting(change -> change.getClass().getSimpleName())
+                            .containsExactlyInAnyOrder("Migration", "Rows"));
 
             for (String announced : List.of(
                     "CREATE MATERIALIZED VIEW names AS SELECT id FROM seller; CREATE UNIQUE INDEX ON names(id)",
@@ -136,13 +138,16 @@ class PostgresEventTriggerTest {
         try (EngineFixture owner = asRole().model(LOGS_MODEL)) {
             assertThat(owner.setup().notes()).anyMatch(note -> note.contains("no event trigger"));
             assertThat(owner.capture().unannouncedStamp()).isEmpty();
-            assertThat(fixture.capture().mend(List.of())).as("it was never made").isEmpty();
+            assertThat(fixture.capture().mend(List.of()))
+                    .as("it was never made")
+                    .isEmpty();
 
             fixture.model(LOGS_MODEL).setup();
             Capture.Report again = owner.setup();
             assertThat(again.statements()).isEmpty();
             assertThat(again.notes()).noneMatch(note -> note.contains("no event trigger"));
-            database.execute("SET LOCAL ROLE %s; CREATE TABLE log_1 PARTITION OF log FOR VALUES IN (1)".formatted(role));
+            database.execute(
+                    "SET LOCAL ROLE %s; CREATE TABLE log_1 PARTITION OF log FOR VALUES IN (1)".formatted(role));
             assertThat(database.column(PUBLISHED)).containsExactly("log_1 f", "seller f");
 
             assertThat(owner.capture().teardown(false).notes()).anyMatch(note -> note.contains("trigger stays"));
@@ -188,7 +193,9 @@ class PostgresEventTriggerTest {
         try (ChangeStream stream = fixture.capture().open(fixture.check().watches(), null);
                 Connection application = database.connect()) {
             Delivery.upToNow(stream);
-            Jdbc.execute(application, "CREATE TABLE log_1 PARTITION OF log DEFAULT; INSERT INTO log VALUES (1); DELETE FROM log");
+            Jdbc.execute(
+                    application,
+                    "CREATE TABLE log_1 PARTITION OF log DEFAULT; INSERT INTO log VALUES (1); DELETE FROM log");
             assertThat(database.column(PUBLISHED)).containsExactly("seller f");
             assertThat(migrations(stream)).isEqualTo(1);
         }
@@ -205,7 +212,8 @@ class PostgresEventTriggerTest {
     void noMigrationMakesTheApplicationsUpdatesFail(int fromVersion, String migration) {
         assumeTrue(database.number("SHOW server_version_num") >= fromVersion * 10_000L, "needs version " + fromVersion);
         fixture.serve();
-        database.execute("BEGIN; %s; UPDATE parcel SET note = 'same'; DELETE FROM event WHERE seq = 2; COMMIT".formatted(migration));
+        database.execute("BEGIN; %s; UPDATE parcel SET note = 'same'; DELETE FROM event WHERE seq = 2; COMMIT"
+                .formatted(migration));
         Parcels.change(database);
         fixture.assertEqualsSql();
         assertThat(fixture.status("sellers").state()).isEqualTo("serving");

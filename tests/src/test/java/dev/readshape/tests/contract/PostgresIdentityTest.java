@@ -116,9 +116,11 @@ class PostgresIdentityTest {
             StringBuilder transaction = new StringBuilder();
             for (int i = random.nextInt(8); i >= 0; i--) {
                 transaction.append(changes.get(random.nextInt(changes.size()))
-                        .formatted(1 + random.nextInt(4), 1 + random.nextInt(7), random.nextInt(9)) + ";");
+                                .formatted(1 + random.nextInt(4), 1 + random.nextInt(7), random.nextInt(9))
+                        + ";");
                 if (random.nextInt(20) == 0) {
-                    transaction.append("ALTER TABLE page REPLICA IDENTITY " + (random.nextInt(3) == 0 ? "FULL;" : "DEFAULT;"));
+                    transaction.append(
+                            "ALTER TABLE page REPLICA IDENTITY " + (random.nextInt(3) == 0 ? "FULL;" : "DEFAULT;"));
                 }
             }
             database.execute(transaction.toString());
@@ -138,7 +140,8 @@ class PostgresIdentityTest {
                 CREATE PUBLICATION readshape_default FOR TABLE book; ALTER TABLE book REPLICA IDENTITY FULL;
                 COMMENT ON PUBLICATION readshape_default IS 'Former replica identities, for readshape teardown:
                 %s DEFAULT'""".formatted(database.number("SELECT 'book'::regclass::oid")));
-        database.execute("SELECT pg_create_logical_replication_slot('readshape_default_' || oid, 'pgoutput') FROM pg_database WHERE datname = current_database()");
+        database.execute(
+                "SELECT pg_create_logical_replication_slot('readshape_default_' || oid, 'pgoutput') FROM pg_database WHERE datname = current_database()");
         fixture.start().awaitReady().settle();
         long readings = fixture.snapshotReads();
         database.execute("UPDATE book SET v = 1");
@@ -149,10 +152,12 @@ class PostgresIdentityTest {
         assertThat(fixture.snapshotReads()).isEqualTo(readings);
         assertThat(fixture.setup().statements()).isEmpty();
 
-        fixture.model(BOOKS + "\nlists: {shelves: {from: book, partition: shelf, fields: [v]}}").restart();
+        fixture.model(BOOKS + "\nlists: {shelves: {from: book, partition: shelf, fields: [v]}}")
+                .restart();
         assertThat(fixture.status("shelves").state()).isEqualTo("read_through");
         assertThat(fixture.status("shelves").problem()).contains("REPLICA IDENTITY FULL", "by shelf");
-        assertThat(fixture.setup().notes()).anyMatch(note -> note.contains("book has wide rows") && note.contains("by shelf"));
+        assertThat(fixture.setup().notes())
+                .anyMatch(note -> note.contains("book has wide rows") && note.contains("by shelf"));
         assertThat(database.string(IDENTITIES)).isEqualTo("fd");
         database.execute("UPDATE book SET shelf = id, v = 7");
         fixture.assertHeldEqualsSql();
@@ -171,7 +176,9 @@ class PostgresIdentityTest {
             """)
     void fullStaysWhereTheKeyWillNotDo(String difference, String reason) {
         database.execute(difference);
-        List<String> notes = fixture.setup().notes().stream().filter(note -> note.contains("wide")).toList();
+        List<String> notes = fixture.setup().notes().stream()
+                .filter(note -> note.contains("wide"))
+                .toList();
         assertThat(database.string(IDENTITIES)).isEqualTo("fd");
         assertThat(notes).hasSize(reason == null ? 0 : 1).allMatch(note -> note.contains(reason));
         database.execute("UPDATE book SET v = 1");
@@ -180,9 +187,11 @@ class PostgresIdentityTest {
     @Test
     void fullStaysWithoutTheTriggerAndBesideAnotherPublication() {
         String role = "role_of_" + database.name();
-        database.execute("CREATE ROLE %1$s LOGIN REPLICATION; GRANT CREATE ON DATABASE %2$s TO %1$s; ALTER TABLE book OWNER TO %1$s"
-                .formatted(role, database.name()));
-        try (EngineFixture owner = new EngineFixture(database.url().replace(PostgresServer.SUPERUSER + "@", role + "@"), BOOKS)) {
+        database.execute(
+                "CREATE ROLE %1$s LOGIN REPLICATION; GRANT CREATE ON DATABASE %2$s TO %1$s; ALTER TABLE book OWNER TO %1$s"
+                        .formatted(role, database.name()));
+        try (EngineFixture owner =
+                new EngineFixture(database.url().replace(PostgresServer.SUPERUSER + "@", role + "@"), BOOKS)) {
             assertThat(owner.setup().notes()).anyMatch(note -> note.contains("wide") && note.contains("event trigger"));
         }
         database.execute("CREATE PUBLICATION theirs FOR ALL TABLES");
@@ -196,7 +205,9 @@ class PostgresIdentityTest {
     @Test
     void anIdentityThatASecondInstanceRaisedIsPutBackByTheLastToGo() {
         fixture.setup();
-        fixture.instance("second").model("lists: {shelves: {from: book, partition: shelf, fields: [v]}}").setup();
+        fixture.instance("second")
+                .model("lists: {shelves: {from: book, partition: shelf, fields: [v]}}")
+                .setup();
         fixture.capture().teardown(false);
         assertThat(database.string(IDENTITIES)).isEqualTo("fd");
         fixture.instance("default").capture().teardown(false);
@@ -214,7 +225,8 @@ class PostgresIdentityTest {
         database.execute("CREATE DOMAIN number AS integer");
         fixture.setup();
         try (Connection application = database.connect()) {
-            Jdbc.execute(application, "BEGIN; %s; UPDATE book SET v = 1; DELETE FROM book; COMMIT".formatted(migration));
+            Jdbc.execute(
+                    application, "BEGIN; %s; UPDATE book SET v = 1; DELETE FROM book; COMMIT".formatted(migration));
         }
         assertThat(database.string(IDENTITIES)).isEqualTo("fd");
         fixture.capture().teardown(false);
@@ -247,6 +259,7 @@ class PostgresIdentityTest {
     }
 
     private void assertVerified() {
-        assertThat(Verification.Report.of(fixture.engine().verify(false)).outcome()).isEqualTo(Verification.Report.EQUAL);
+        assertThat(Verification.Report.of(fixture.engine().verify(false)).outcome())
+                .isEqualTo(Verification.Report.EQUAL);
     }
 }

@@ -28,7 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GiveWayTest {
     private static final String MODEL = "documents: {items: {from: item, fields: [{v: {sql: slow(v)}}]}}";
     private static final String SLOW = "SELECT slow(v) FROM item";
-    private static final String MIGRATION = "SET LOCAL lock_timeout = '20s'; ALTER TABLE item ADD w integer; DELETE FROM pause";
+    private static final String MIGRATION =
+            "SET LOCAL lock_timeout = '20s'; ALTER TABLE item ADD w integer; DELETE FROM pause";
 
     private final Database database = Database.Kind.POSTGRES.create();
 
