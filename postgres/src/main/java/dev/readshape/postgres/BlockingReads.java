@@ -3,7 +3,6 @@ package dev.readshape.postgres;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.ReadGuard;
-import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
@@ -49,31 +48,22 @@ final class BlockingReads implements AutoCloseable {
             process = Jdbc.one(connection, "SELECT pg_backend_pid()", row -> row.getInt(1));
             hasOwnSession.put(driver, process == driver.getBackendPID());
         }
+        return guard(connection, driver, process);
+    }
+
+    /** For a connection that is known to have its session to itself. It sends nothing. */
+    ReadGuard guardOwnSession(Connection connection) throws SQLException {
+        PGConnection driver = connection.unwrap(PGConnection.class);
+        return guard(connection, driver, driver.getBackendPID());
+    }
+
+    private ReadGuard guard(Connection connection, PGConnection driver, int process) {
         if (!started.get() && !started.getAndSet(true)) {
             worker.start();
         }
         Read read = new Read(connection, driver, process);
         reads.add(read);
         return read;
-    }
-
-    /** Runs one statement in a session of our own. If it gives way, it fails as if it had found its table locked. */
-    <T> T run(Connection connection, SqlWork<T> statement) throws SQLException {
-        ReadGuard guard = guard(connection);
-        try {
-            T result = statement.run(connection);
-            guard.close();
-            if (!guard.gaveWay()) {
-                return result;
-            }
-        } catch (SQLException e) {
-            if (!guard.gaveWay()) {
-                throw e;
-            }
-        } finally {
-            guard.close();
-        }
-        throw new SQLException("the query gave way to a migration", PostgresSource.LOCK_NOT_AVAILABLE);
     }
 
     @Override

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.plan.source.GaveWayException;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PgBouncerServer;
@@ -16,6 +18,7 @@ import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -84,14 +87,19 @@ class GiveWayTest {
     @Test
     void aSingleReadIsAnsweredAfterTheMigration() {
         try (EngineFixture fixture = new EngineFixture(database, MODEL)) {
-            CompletableFuture<String> answer = CompletableFuture.supplyAsync(() -> fixture.source()
-                    .readOnce(new Sql(SLOW, List.of()), List.of(ColumnType.INTEGER), false)
-                    .orElseThrow()
-                    .rows()
-                    .toString());
+            List<Long> rows = new ArrayList<>();
+            SingleRead read = new SingleRead(
+                    Sql.of(SLOW),
+                    List.of(ColumnType.INTEGER),
+                    0,
+                    null,
+                    row -> rows.add(row.get(0).asLong()));
+            CompletableFuture<?> answer =
+                    CompletableFuture.supplyAsync(() -> fixture.source().readOnce(read, Patience.FULL));
             awaitSlowQuery();
             database.execute(MIGRATION);
-            assertThat(answer.join()).isEqualTo("[[7]]");
+            answer.join();
+            assertThat(rows).containsExactly(7L);
         }
     }
 
