@@ -1,5 +1,6 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
@@ -240,12 +241,12 @@ public CompletableFuture<Boolean> syncShapes(long transactionId) {
      * replaces what differs. A shape that has rows, of which nothing was compared, has a result that says why. It blocks.
      */
     public List<Verification> verify(boolean repair) {
-        return Waits.result(verifyAsync(repair));
+        return Waits.result(verifyAsync(repair, new VerifyProgress()));
     }
 
     /** As {@link #verify}, on a thread of its own. */
-    public CompletableFuture<List<Verification>> verifyAsync(boolean repair) {
-        return core.threads.guard(core.threads.submit("verify", () -> verifyAll(repair)));
+    public CompletableFuture<List<Verification>> verifyAsync(boolean repair, VerifyProgress progress) {
+        return core.threads.guard(core.threads.submit("verify", () -> verifyAll(repair, progress)));
     }
 
     @Override
@@ -316,10 +317,10 @@ public CompletableFuture<Boolean> syncShapes(long transactionId) {
                 () -> core.memory.shapes().forEach(shape -> shape.outboxes().dropUnclaimed()));
     }
 
-    private List<Verification> verifyAll(boolean repair) {
+    private List<Verification> verifyAll(boolean repair, VerifyProgress progress) {
         Waits.result(sync());
         List<Verification> results = new ArrayList<>();
-        QueryVerifier ofQueries = new QueryVerifier(core.queries, repair);
+        QueryVerifier ofQueries = new QueryVerifier(core.queries, repair, progress);
         Map<String, ShapeState> shapeStates = core.supervisor.states().served();
         for (HeldShape shape : core.memory.shapes().stream()
                 .filter(held -> shapeStates.containsValue(new ShapeState.Held(held)))
@@ -329,7 +330,7 @@ public CompletableFuture<Boolean> syncShapes(long transactionId) {
             results.add(
                     shape.viewSet() instanceof QueryLayout
                             ? ofQueries.verify(shape)
-                            : new Verifier(core.fetcher, shape, ofList, repair).run());
+                            : new Verifier(core.fetcher, shape, ofList, repair, progress).run());
         }
         if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
@@ -341,7 +342,8 @@ public CompletableFuture<Boolean> syncShapes(long transactionId) {
                 results.add(Verification.ofUnheld(name, shapeState));
             }
         });
-        features.forEach(feature -> results.addAll(feature.verify(repair)));
+        features.forEach(feature -> results.addAll(feature.verify(repair, progress)));
+        progress.check();
         return results.stream().map(Verification::explained).toList();
     }
 

@@ -63,6 +63,10 @@ private int silenceMillis;
         return isIdle;
     }
 
+    Connection connection() {
+        return connection;
+    }
+
     boolean hasPrepared(String sql) {
         return statements.containsKey(sql);
     }

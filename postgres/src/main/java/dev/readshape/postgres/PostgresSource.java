@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.source.ReadGuard;
 import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.work.Tasks;
 import dev.readshape.plan.work.Patience;
@@ -75,6 +76,7 @@ private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|pa
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
 final SingleReads singleReads = new SingleReads(this);
+    final BlockingReads blockingReads = new BlockingReads(inspections);
 
     /** What a pooled connection was given on its first use. */
     private record Prepared(UnaryOperator<Connection> settings, RowLimit limit) {}
@@ -202,6 +204,7 @@ final SingleReads singleReads = new SingleReads(this);
 
     @Override
     public void close() {
+        blockingReads.close();
         inspections.close();
         marks.close();
 singleReads.close();
@@ -314,6 +317,11 @@ public ReadshapeException translate(SQLException failure) {
     @Override
     public void bind(PreparedStatement statement, int index, Value value) throws SQLException {
         statement.setString(index, value.isNull() ? null : value.plain());
+    }
+
+    @Override
+    protected ReadGuard guard(Connection connection) throws SQLException {
+        return blockingReads.guard(connection);
     }
 
     /** The statement's own {@code cancel} does nothing once its first rows have come. */

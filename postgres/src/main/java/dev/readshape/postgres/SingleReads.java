@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.source.ReadGuard;
 import java.util.Properties;
 import java.time.Duration;
 
@@ -113,18 +114,20 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
         boolean isBrief = patience == Patience.BRIEF;
         long start = System.nanoTime();
         Pipeline pipeline = null;
+        ReadGuard guard = ReadGuard.NONE;
         try {
             pipeline = isBrief && !quick.contains(text) ? null : borrow(isBrief);
             if (pipeline == null) {
                 return Optional.empty();
             }
+            guard = source.blockingReads.guardOwnSession(pipeline.connection());
             for (Sql statement : statements) {
                 pipeline.add(statement, statement.equals(SNAPSHOT) ? 0 : mostRows);
             }
             pipeline.send(statements.size() == 1 ? ControlConnection.PATIENCE : Duration.ZERO);
             if (isBrief && !pipeline.awaitAnswer()) {
                 quick.remove(text);
-                drain(pipeline);
+                drain(pipeline, guard);
                 pipeline = null;
                 return Optional.empty();
             }
@@ -133,15 +136,24 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
             noteTime(text, System.nanoTime() - start);
             return snapshot;
         } catch (IOException e) {
+            requireUncancelled(guard);
             throw source.translate(new SQLException(e.getMessage(), "08006", e));
         } catch (SQLException e) {
+            requireUncancelled(guard);
             throw QUERY_CANCELED.equals(e.getSQLState()) && Waits.hasPassed(start + TimeLimit.OF_A_READ.toNanos())
                     ? TimeLimit.passed(TimeLimit.OF_A_READ)
                     : source.translateQuery(e);
         } finally {
             if (pipeline != null) {
-                giveBack(pipeline);
+                giveBack(pipeline, guard);
             }
+        }
+    }
+
+    /** A read that gave way fails as if it had found its table locked, and so is run again. */
+    private void requireUncancelled(ReadGuard guard) {
+        if (guard.gaveWay()) {
+            throw source.translate(new SQLException("the query gave way to a migration", PostgresSource.LOCK_NOT_AVAILABLE));
         }
     }
 
@@ -156,7 +168,7 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
         }
     }
 
-    private void drain(Pipeline pipeline) {
+    private void drain(Pipeline pipeline, ReadGuard guard) {
         var unused = drains.submit(() -> {
                     try {
                         pipeline.finish();
@@ -165,7 +177,7 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
                     }
                     return true;
                 })
-                .whenComplete((drained, failure) -> giveBack(pipeline));
+                .whenComplete((drained, failure) -> giveBack(pipeline, guard));
     }
 
     private @Nullable Pipeline borrow(boolean onlyIdle) throws SQLException, IOException {
@@ -198,9 +210,10 @@ current.add(pipeline);
     }
 
     /** One that is left in the middle of an answer is closed, which also ends its query at the next row. */
-    private void giveBack(Pipeline pipeline) {
+    private void giveBack(Pipeline pipeline, ReadGuard guard) {
+        guard.close();
         synchronized (this) {
-            if (pipeline.isIdle() && current.contains(pipeline) && idle.size() < MOST_IDLE && !closed) {
+            if (!guard.gaveWay() && pipeline.isIdle() && current.contains(pipeline) && idle.size() < MOST_IDLE && !closed) {
                 idle.push(pipeline);
                 return;
             }

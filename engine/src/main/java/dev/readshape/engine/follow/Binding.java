@@ -1,5 +1,6 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.engine.view.MissingIndexes;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -40,6 +41,7 @@ public final class Binding {
     private final Map<View, String> definitions = new HashMap<>();
 
     private final List<Watch> watches;
+    private final List<String> missingIndexes;
 
     /** The views of the layouts in use are taken over where they fit. */
     public Binding(ShapeSet shapes, Catalog catalog, Dialect dialect, Clock clock, List<ViewSet> inUse) {
@@ -61,6 +63,7 @@ public final class Binding {
         });
         layouts = ViewSet.share(own, inUse);
         watches = watchesOf(layouts);
+        missingIndexes = MissingIndexes.of(layouts.stream().flatMap(layout -> layout.views().stream()).toList(), catalog);
         layouts.stream()
                 .flatMap(layout -> layout.views().stream())
                 .distinct()
@@ -88,6 +91,10 @@ public final class Binding {
                 .filter(layout -> !isPassed(layout) && fault(layout, inspection).isEmpty())
                 .map(layout -> sign(layout, inspection))
                 .toList();
+    }
+
+    List<String> missingIndexes() {
+        return missingIndexes;
     }
 
     ShapeSet shapes() {

@@ -64,7 +64,7 @@ public final class Supervisor implements AutoCloseable {
     private volatile List<ShapeSet> wanted;
 
     /** One for each of those. */
-    private List<Binding> bindings;
+    private volatile List<Binding> bindings;
 
     /** Whether memory holds what those and the inspection call for. */
     private boolean placed;
@@ -107,6 +107,11 @@ private volatile @Nullable String actedOn;
 
     public Inspection inspection() {
         return inspection;
+    }
+
+    /** For the shapes that are served, and any that are being loaded to take their place. */
+    public List<String> missingIndexes() {
+        return bindings.stream().flatMap(binding -> binding.missingIndexes().stream()).distinct().toList();
     }
 
     public Health health() {
