@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One instance's publication and replication slot. */
+/** One instance's publication, replication slot and event trigger. */
 final class PostgresCapture implements Capture {
     static final String PUBLICATION_PREFIX = "readshape_";
 
@@ -29,6 +29,8 @@ final class PostgresCapture implements Capture {
     private final PostgresSource source;
     private final String publication;
     private final String runSetup;
+    private final MigrationTrigger trigger;
+    private final UnannouncedChanges unannounced;
 
     PostgresCapture(PostgresSource source, String instance) {
         this.source = source;
@@ -38,6 +40,8 @@ final class PostgresCapture implements Capture {
                         ? instance.replace('-', '_') + "_" + Digest.of(instance).substring(0, 6)
                         : instance);
         runSetup = Capture.setupHint(instance);
+        trigger = new MigrationTrigger(publication);
+        unannounced = new UnannouncedChanges(trigger);
     }
 
     @Override
@@ -58,6 +62,7 @@ final class PostgresCapture implements Capture {
         return source.inspections.run(connection -> {
             ServerState server = ServerState.read(connection, publication);
             List<CapturedTable> members = CapturedTable.read(connection, publication, watches, false);
+            unannounced.cover(watches, members);
             Map<TableName, Inspection.TableState> tables = new HashMap<>();
             members.stream()
                     .collect(Collectors.groupingBy(CapturedTable::watch))
@@ -72,6 +77,18 @@ final class PostgresCapture implements Capture {
                     server.publicationStamp() != null,
                     backlog(server));
         });
+    }
+
+    @Override
+    public Optional<String> unannouncedStamp() {
+        return source.inspections.run(unannounced::stamp);
+    }
+
+    @Override
+    public List<String> mend(List<Watch> watches) {
+        TriggerRepair repair =
+                source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
+        return repair.isNeeded() ? source.withConnection(repair::run) : List.of();
     }
 
     @Override
@@ -114,17 +131,23 @@ final class PostgresCapture implements Capture {
 
     private Inspection.TableState state(Watch watch, List<CapturedTable> family, ServerState server) {
         Optional<Inspection.Fault> uncaptured = family.stream()
-                .filter(member -> member.holdsRows() && !member.isCaptured())
+                .filter(CapturedTable::holdsRows)
+                .flatMap(member -> member.whyNotCaptured(watch).stream())
                 .findFirst()
-                .map(member ->
-                        new Inspection.Fault("changes to " + member.sql() + " are not being captured", runSetup));
+                .map(why -> new Inspection.Fault(why, runSetup));
         return new Inspection.TableState(
                 family.stream().map(CapturedTable::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
                 family.stream()
                         .flatMap(member -> member.columns().stream())
                         .collect(Collectors.toMap(column -> column.get(0), List::toString)),
                 family.stream()
-                        .flatMap(member -> member.obstacle(server.role()).stream())
+                        .flatMap(member -> member
+                                .obstacle(
+                                        server.role(),
+                                        member.identity().equals(CapturedTable.FULL)
+                                                || member.whyKeyIsNotEnough(watch)
+                                                        .isPresent())
+                                .stream())
                         .findFirst()
                         .or(() -> uncaptured)
                         .filter(fault -> isCapturable(watch))

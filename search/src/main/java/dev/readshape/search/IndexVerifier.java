@@ -8,6 +8,7 @@ import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.KeyScan;
 import dev.readshape.engine.fetch.TableRanges;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
@@ -30,12 +31,14 @@ final class IndexVerifier {
     private final Layout layout;
     private final Index index;
     private final Mirroring mirroring;
+    private final VerifyProgress progress;
     private final List<Verification.Difference> examples = new ArrayList<>();
     private long compared;
     private long skipped;
     private long different;
 
-    IndexVerifier(Fetcher fetcher, Layout layout, Index index, Mirroring mirroring) {
+    IndexVerifier(Fetcher fetcher, Layout layout, Index index, Mirroring mirroring, VerifyProgress progress) {
+        this.progress = progress;
         this.fetcher = fetcher;
         this.layout = layout;
         this.index = index;
@@ -59,7 +62,9 @@ final class IndexVerifier {
     }
 
     private void check(List<Key> keys) {
+        progress.check();
         Fetcher.isolate(keys, this::checkTogether, (key, failure) -> skipped++);
+        progress.add(keys.size());
     }
 
     private void checkTogether(List<Key> keys) {

@@ -5,6 +5,7 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
@@ -135,13 +136,15 @@ public final class Search {
                 null);
     }
 
-    synchronized Verification verify(boolean repair) {
+    synchronized Verification verify(boolean repair, VerifyProgress progress) {
+        progress.begin(name + SUFFIX);
         ShapeState shapeState = mirroring.shapeState();
         if (!(shapeState instanceof ShapeState.Held held)) {
             return Verification.ofUnheld(name + SUFFIX, shapeState);
         }
-        Supplier<Verification> comparison = () ->
-                new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring).run(name + SUFFIX);
+        Supplier<Verification> comparison =
+                () -> new IndexVerifier(mirroring.fetcher(), held.shape().layout(), index, mirroring, progress)
+                        .run(name + SUFFIX);
         try {
             Verification found = comparison.get();
             if (!repair || found.different() == 0) {

@@ -6,6 +6,7 @@ import dev.readshape.engine.NamedParts;
 import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeSpec;
@@ -118,8 +119,10 @@ public final class Searches implements Feature {
     }
 
     @Override
-    public List<Verification> verify(boolean repair) {
-        return searches.all().stream().map(search -> search.verify(repair)).toList();
+    public List<Verification> verify(boolean repair, VerifyProgress progress) {
+        return searches.all().stream()
+                .map(search -> search.verify(repair, progress))
+                .toList();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
+import dev.readshape.plan.source.GaveWayException;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
@@ -144,8 +145,8 @@ public final class Loader implements AutoCloseable {
             }
             slice.store();
             chunk.markRead();
-        } catch (Abandoned e) {
-            // The next step sees why.
+        } catch (Abandoned | GaveWayException e) {
+            // The next step sees why, or reads the chunk again.
         } catch (ReadshapeException e) {
             if (!Fetcher.blamesKeys(e)) {
                 throw e;

@@ -4,6 +4,7 @@ import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.fetch.TableRanges;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.memory.FetchedGroups;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -34,6 +35,7 @@ public final class QueryVerifier {
 
     private final QueryParts parts;
     private final boolean repair;
+    private final VerifyProgress progress;
 
     /** A view is compared once, however many queries read it. */
     private final Map<HeldView, Tally> views = new HashMap<>();
@@ -56,12 +58,14 @@ public final class QueryVerifier {
         }
     }
 
-    public QueryVerifier(QueryParts parts, boolean repair) {
+    public QueryVerifier(QueryParts parts, boolean repair, VerifyProgress progress) {
+        this.progress = progress;
         this.parts = parts;
         this.repair = repair;
     }
 
     public Verification verify(HeldShape shape) {
+        progress.begin(shape.viewSet().shape().name());
         List<Tally> tallies = new ArrayList<>();
         shape.views().forEach(view -> tallies.add(views.computeIfAbsent(view, absent -> groups(shape, view))));
         tallies.add(answers(shape));
@@ -97,6 +101,7 @@ public final class QueryVerifier {
             TableRanges ranges = TableRanges.all(view);
             Value after = Value.NULL;
             do {
+                progress.check();
                 Set<Key> keys;
                 try (SnapshotRead snapshot = parts.fetcher.snapshotReads().open(shape.viewSet())) {
                     Value end = ranges.findEnd(snapshot, after);
@@ -117,7 +122,8 @@ public final class QueryVerifier {
                 keys,
                 some -> {
                     try (PendingFill pendingFill = shape.openPendingFill()) {
-                        FetchedGroups fetched = parts.fetcher.groups(shape.viewSet(), Map.of(view, some));
+                        FetchedGroups fetched =
+                                progress.read(() -> parts.fetcher.groups(shape.viewSet(), Map.of(view, some)));
                         parts.fetcher.awaitStream();
                         parts.memory.runLocked(() -> {
                             pendingFill.catchUp(fetched);
@@ -136,6 +142,7 @@ public final class QueryVerifier {
                     }
                 },
                 (key, failure) -> tally.skipped++);
+        progress.add(keys.size());
     }
 
     private static boolean differs(View view, Key key, byte @Nullable [] held, byte @Nullable [] source, Tally tally) {
@@ -159,13 +166,15 @@ public final class QueryVerifier {
         MemoryAnswers memory = new MemoryAnswers(shape, parts.clock);
         int asked = 0;
         for (Key call : kept.calls()) {
+            progress.check();
+            progress.add(1);
             Buffer held = new Buffer();
             Buffer expected = new Buffer();
             MemoryAnswers.Origin origin = parts.memory.locked(() -> memory.copyKept(call, held));
             boolean isKnown = origin == MemoryAnswers.Origin.VIEWS;
             if (origin == MemoryAnswers.Origin.SOURCE && asked++ < MOST_SOURCE_ANSWERS) {
                 isKnown = true;
-                expected.put(new SourceAnswers(parts.fetcher, layout).read(call));
+                expected.put(progress.read(() -> new SourceAnswers(parts.fetcher, layout).read(call)));
             }
             // Only an answer that has stayed current since can be compared.
             boolean isComparable = isKnown

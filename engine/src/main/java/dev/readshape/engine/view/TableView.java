@@ -58,6 +58,22 @@ public abstract class TableView extends View {
         return false;
     }
 
+    /** The cells that tell a row from the others of its group by its primary key, in order; empty unless it holds them all. */
+    Optional<int[]> identityCells() {
+        List<Column> primaryKey = selection.table().primaryKey();
+        if (!(this instanceof RowsView) || primaryKey.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean keyIsConstant = selection.ownsItsRows() && selection.hasPlainJoin();
+        List<String> held = deltaCells().stream().map(selection::sql).toList();
+        int[] cells = primaryKey.stream()
+                .filter(column -> !keyIsConstant || !selection.matchedColumns().contains(column))
+                .mapToInt(column -> held.indexOf(selection.sql(new Expr.ColumnRef(column))))
+                .sorted()
+                .toArray();
+        return cells.length > 0 && cells[0] < 0 ? Optional.empty() : Optional.of(cells);
+    }
+
     /** The query for whole groups: the key and then a row, ordered by key. */
     abstract Sql rangeQuery(Sql range);
 
@@ -103,8 +119,10 @@ public abstract class TableView extends View {
                                 .agrees(new Row(delta.added(), 0, cells.size()), used);
     }
 
-    /** The statement for an index that would find one key's rows, unless the source has one. */
-    public Optional<String> missingIndex(Catalog catalog) {
+    record Index(String name, String statement) {}
+
+    /** An index that would find one key's rows, unless the source has one. */
+    Optional<Index> missingIndex(Catalog catalog) {
         List<String> terms = Stream.concat(selection.scannedKey().stream().map(selection::sql), orderTerms().stream())
                 .map(term -> term.replaceAll("\\bt\\.(?=\")", ""))
                 .toList();
@@ -113,14 +131,13 @@ public abstract class TableView extends View {
                         : selection.scannedKey().stream().flatMap(part -> part.columns().stream()))
                 .toList();
         Table table = scannedTable();
+        String name = leading.stream()
+                .map(Column::name)
+                .collect(joining("_", table.name().name() + "_", ""));
         return leading.isEmpty() || catalog.hasIndexOn(table, leading)
                 ? Optional.empty()
-                : Optional.of(dialect.createIndex(
-                        table,
-                        leading.stream()
-                                .map(Column::name)
-                                .collect(joining("_", table.name().name() + "_", "")),
-                        terms));
+                : Optional.of(
+                        new Index(name, dialect.createIndex(table, name, terms, catalog.canIndexConcurrently(table))));
     }
 
     /** Those of its {@code ORDER BY}. */

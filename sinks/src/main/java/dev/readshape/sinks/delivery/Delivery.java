@@ -5,6 +5,7 @@ import dev.readshape.engine.Status;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
@@ -134,9 +135,10 @@ final class Delivery<I> implements Mirror, SinkWriter.Feed, AutoCloseable {
     }
 
     /** A store that cannot be read counts as one difference, so that it neither passes nor hides the other results. */
-    synchronized Verification verify(boolean repair) {
+    synchronized Verification verify(boolean repair, VerifyProgress progress) {
+        progress.begin(target.name());
         try {
-            Verification found = SinkVerifier.run(engine, target, this::awaitDelivered);
+            Verification found = SinkVerifier.run(engine, target, this::awaitDelivered, progress);
             if (found.different() == 0) {
                 leftovers.clear();
             }

@@ -7,6 +7,7 @@ import dev.readshape.engine.NamedParts;
 import dev.readshape.engine.NextModel;
 import dev.readshape.engine.Status;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.yaml.Text;
@@ -106,8 +107,10 @@ public final class Sinks implements Feature {
     }
 
     @Override
-    public List<Verification> verify(boolean repair) {
-        return deliveries.stream().map(delivery -> delivery.verify(repair)).toList();
+    public List<Verification> verify(boolean repair, VerifyProgress progress) {
+        return deliveries.stream()
+                .map(delivery -> delivery.verify(repair, progress))
+                .toList();
     }
 
     @Override
