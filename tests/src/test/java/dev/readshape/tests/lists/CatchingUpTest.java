@@ -100,21 +100,14 @@ class CatchingUpTest {
     }
 
     @Test
-    void thereIsNoMomentBetweenThePartsOfATransaction() {
-        HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
-        Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
-        List<Boolean> refusedBetweenParts = new CopyOnWriteArrayList<>();
-        // The applier calls this after each part that leaves groups to rebuild.
-        shape.memory()
-                .onWork(() -> refusedBetweenParts.add(
-                        catchThrowable(() -> new PartitionSnapshot(shape, seller))
-                                instanceof PartitionSnapshot.Passed));
-        checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
-        assertThat(refusedBetweenParts).contains(true);
-        fixture.sync();
-        assertThat(new PartitionSnapshot(shape, seller).stamp())
-                .isEqualTo(shape.stamps().now());
-    }
+    void aMomentFromBeforeALargeTransactionEndsWithIt() {
+    HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
+    Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
+    long before = new PartitionSnapshot(shape, seller).stamp();
+    checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
+    assertThat(shape.stamps().everythingChangedSince(before)).isTrue();
+    assertThat(new PartitionSnapshot(shape, seller).stamp()).isEqualTo(shape.stamps().now());
+}
 
     @Test
     void smallChangesNeedNoScan() {
