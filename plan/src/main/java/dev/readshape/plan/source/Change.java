@@ -13,6 +13,14 @@ public sealed interface Change {
     /** Rows with these values in the watch's key columns may have come, changed or gone. */
     record Touched(int table, Row keys) implements Change {}
 
+    /**
+     * A row that has come, changed or gone, as it is at the end of the transaction.
+     *
+     * @param logged a key that it has had, and its {@link RowIdentity}; the other cells mean nothing
+     * @param current null where no row has that identity
+     */
+    record Reread(int table, Row logged, @Nullable Row current) implements Change {}
+
     /** Any row may have changed, as after {@code TRUNCATE}. */
     record Unknown(int table) implements Change {}
 

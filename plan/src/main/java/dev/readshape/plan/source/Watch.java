@@ -15,8 +15,9 @@ import java.util.stream.Collectors;
  *
  * @param columns those in use, in the order in which a {@link Change}'s rows hold them
  * @param keyCount how many of them, from the first, decide which groups a row belongs to
+ * @param wantsRows whether a stream that carries only keys should {@linkplain Change.Reread read changed rows again}
  */
-public record Watch(Table table, List<Column> columns, int keyCount) {
+public record Watch(Table table, List<Column> columns, int keyCount, boolean wantsRows) {
     /** One watch per table, covering all of the given ones. Names alone decide the order. */
     public static List<Watch> merge(Collection<Watch> watches) {
         return watches.stream()
@@ -24,9 +25,14 @@ public record Watch(Table table, List<Column> columns, int keyCount) {
                 .values()
                 .stream()
                 .map(same -> of(
-                        same.get(0).table(),
-                        same.stream().flatMap(watch -> watch.keys().stream()).toList(),
-                        same.stream().flatMap(watch -> watch.columns().stream()).toList()))
+                                same.get(0).table(),
+                                same.stream()
+                                        .flatMap(watch -> watch.keys().stream())
+                                        .toList(),
+                                same.stream()
+                                        .flatMap(watch -> watch.columns().stream())
+                                        .toList())
+                        .wantingRows(same.stream().anyMatch(Watch::wantsRows)))
                 .toList();
     }
 
@@ -36,7 +42,11 @@ public record Watch(Table table, List<Column> columns, int keyCount) {
         keys.stream().sorted(byName).forEach(column -> columns.put(column.name(), column));
         int keyCount = columns.size();
         others.stream().sorted(byName).forEach(column -> columns.putIfAbsent(column.name(), column));
-        return new Watch(table, List.copyOf(columns.values()), keyCount);
+        return new Watch(table, List.copyOf(columns.values()), keyCount, false);
+    }
+
+    public Watch wantingRows(boolean wanted) {
+        return new Watch(table, columns, keyCount, wanted);
     }
 
     public List<Column> keys() {

@@ -41,7 +41,10 @@ record Delivery(List<Transaction> transactions) {
                 .flatMap(transaction -> transaction.changes().stream())
                 .flatMap(change -> (change instanceof Change.Rows rows
                                 ? Stream.of(rows.before(), rows.after())
-                                : Stream.of(((Change.Touched) change).keys()))
+                                : Stream.of(
+                                        change instanceof Change.Reread reread
+                                                ? reread.logged()
+                                                : ((Change.Touched) change).keys()))
                         .filter(Objects::nonNull)
                         .map(row -> change.table() + ":" + row.get(0)))
                 .distinct()
