@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * they use only old, plain SQL, and nothing in them can fail.
  *
  * <p>A row holds a sequence number, a random number that tells it from its namesake in a restored copy, a table's name,
- * and that table's key columns as {@code v0}, {@code v1} and so on. The last row is never deleted.
+ * and that table's key columns as {@code v0}, {@code v1} and so on, perhaps with the row's identity among them. The last row is never deleted.
  */
 final class ChangeTable {
     /** The application's own writes trim the table to this. A server never does, since any write can fail another's. */

@@ -141,17 +141,10 @@ final class SqliteCapture implements Capture {
             connection.setAutoCommit(false);
             String stamp = source.schemaStamp(connection);
             Map<String, List<String>> covered = coverage.read(connection).orElse(Map.of());
-            Map<String, SqliteStream.Logged> tables = new HashMap<>();
+            Map<String, LoggedTable> tables = new HashMap<>();
             for (int i = 0; i < watches.size(); i++) {
                 String name = watches.get(i).table().name().name();
-                List<String> logged = covered.getOrDefault(name, List.of());
-                tables.put(
-                        name,
-                        new SqliteStream.Logged(
-                                i,
-                                names(watches.get(i)).stream()
-                                        .map(logged::indexOf)
-                                        .toList()));
+                tables.put(name, new LoggedTable(i, watches.get(i), covered.getOrDefault(name, List.of())));
             }
             Position known = start;
             Position from = after == null && known != null && log.contains(connection, known) ? known : after;
@@ -320,7 +313,7 @@ final class SqliteCapture implements Capture {
         Map<String, List<String>> keys = new TreeMap<>();
         watches.stream()
                 .filter(watch -> watch.table().unsupported() == null)
-                .forEach(watch -> keys.put(watch.table().name().name(), names(watch)));
+                .forEach(watch -> keys.put(watch.table().name().name(), LoggedTable.wantedColumns(watch)));
         return keys;
     }
 

@@ -6,7 +6,6 @@ import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Transaction;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Row;
 import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,15 +22,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Polls the change table whenever the file may have changed, and never writes. Its rows only mark keys, which is right at
- * any point of a transaction, so each poll counts as a transaction of its own.
+ * Polls the change table whenever the file may have changed, and never writes. Its rows mark keys, which is right at any
+ * point of a transaction, so each poll counts as a transaction of its own. A poll that reaches the end of the log is at a
+ * commit, and so can bring the changed rows themselves from its snapshot.
  */
 final class SqliteStream implements ChangeStream {
     private static final int POLL_ROWS = 5000;
     private static final long SHORTEST_PAUSE_NANOS = 500_000;
-
-    /** A watched table: its index, and which logged value is each of its key columns. */
-    record Logged(int watch, List<Integer> values) {}
 
     /** The offset of the last change, as read after the file was seen in this state. */
     private record Mark(FileState state, long offset) {}
@@ -39,7 +36,7 @@ final class SqliteStream implements ChangeStream {
     private final SqliteSource source;
     private final SqliteFile file;
     private final ChangeTable log;
-    private final Map<String, Logged> tables;
+    private final Map<String, LoggedTable> tables;
     private final String schemaStamp;
     private final Consumer<Position> onConfirm;
     private final Semaphore wakeUps = new Semaphore(0);
@@ -55,7 +52,7 @@ final class SqliteStream implements ChangeStream {
     SqliteStream(
             SqliteSource source,
             ChangeTable log,
-            Map<String, Logged> tables,
+            Map<String, LoggedTable> tables,
             String schemaStamp,
             @Nullable Position after,
             Consumer<Position> onConfirm) {
@@ -152,9 +149,9 @@ final class SqliteStream implements ChangeStream {
                 int width = row.getMetaData().getColumnCount() - ChangeTable.FIRST_VALUE_COLUMN + 1;
                 for (; weightBytes < Transaction.MOST_WEIGHT_BYTES && row.next(); rows++) {
                     end = ChangeTable.positionOf(row);
-                    Logged table = tables.get(row.getString(3));
+                    LoggedTable table = tables.get(row.getString(3));
                     if (table != null) {
-                        changes.add(change(table, row, width, cells.clear()));
+                        changes.add(table.read(row, width, cells.clear()));
                         weightBytes += Transaction.CHANGE_OVERHEAD_BYTES + cells.length();
                     }
                 }
@@ -162,22 +159,16 @@ final class SqliteStream implements ChangeStream {
         }
         boolean isNews = rows > 0 || !caughtUp;
         caughtUp = rows < POLL_ROWS - 1 && weightBytes < Transaction.MOST_WEIGHT_BYTES;
+        for (LoggedTable table : tables.values()) {
+            if (caughtUp && table.hasIdentity()) {
+                weightBytes += table.reread(changes, connection, source, Transaction.MOST_WEIGHT_BYTES - weightBytes);
+            }
+        }
         position = end;
         polled = caughtUp ? new Mark(state, end == null ? 0 : end.offset()) : null;
         file.pace().notePoll(rows);
         return isNews
                 ? Optional.of(new Transaction(source.nextTransactionId(), changes, caughtUp, end, weightBytes))
                 : Optional.empty();
-    }
-
-    private static Change change(Logged table, ResultSet row, int width, Buffer cells) throws SQLException {
-        for (int value : table.values()) {
-            if (value < 0 || value >= width) {
-                return new Change.Unknown(table.watch()); // The triggers have changed since the last inspection.
-            }
-            SqliteSource.readCell(row, ChangeTable.FIRST_VALUE_COLUMN + value, cells);
-        }
-        return new Change.Touched(
-                table.watch(), new Row(cells.toArray(), 0, table.values().size()));
     }
 }

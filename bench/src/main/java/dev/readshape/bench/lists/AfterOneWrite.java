@@ -78,7 +78,8 @@ public final class AfterOneWrite implements Comparison {
                 "SELECT count(*), sum(score) FROM spread");
         for (Database.Kind kind : Database.Kind.values()) {
             try (Database database = Source.of(bench).empty(kind);
-                    ReadshapeProcess server = new ReadshapeProcess().model(MODEL).source(database)) {
+                    ReadshapeProcess server =
+                            new ReadshapeProcess().model(MODEL).source(database)) {
                 database.execute(TABLE.formatted("large", rows, 1)
                         + TABLE.formatted("spread", PARTITIONS * ROWS_PER_PARTITION, PARTITIONS)
                         + "ANALYZE");

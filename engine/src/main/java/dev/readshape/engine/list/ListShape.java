@@ -59,6 +59,7 @@ public final class ListShape {
     private final Parts parts;
     private final Supplier<ShapeState> state;
     private final ListTables tables;
+    private final FirstPages firstPages;
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private volatile @Nullable ParsedQueries lastQueries;
@@ -68,6 +69,7 @@ public final class ListShape {
         this.parts = parts;
         state = parts.supervisor().states().follow(ShapeKind.LIST, name, null);
         tables = new ListTables(name, parts.cache(), parts.rebuilder());
+        firstPages = new FirstPages(name, parts);
     }
 
     public String name() {
@@ -122,7 +124,13 @@ public final class ListShape {
     }
 
     public Map<String, Long> figures() {
-        return tables.figures();
+        return Map.of(
+                "rowsWorkedOut",
+                tables.rowsWorkedOutCount(),
+                "partitionScans",
+                tables.scanCount(),
+                "headLoads",
+                firstPages.loadCount());
     }
 
     public long hitCount() {
@@ -163,6 +171,11 @@ public final class ListShape {
     }
 
     private Optional<Answer> answerAtOnce(HeldShape held, Request request) {
+        Optional<Answer> page =
+                request.counted() ? Optional.empty() : firstPages.atOnce(request.from(held), request.query());
+        if (page.isPresent() && isKept(request)) {
+            return page;
+        }
         try {
             int mostRows = Math.min(
                     MOST_INLINE_ROWS,
@@ -178,6 +191,11 @@ public final class ListShape {
     }
 
     private Optional<Answer> answerPatiently(HeldShape held, Request request) {
+        Optional<Answer> page =
+                request.counted() ? Optional.empty() : firstPages.patiently(request.from(held), request.query());
+        if (page.isPresent() && isKept(request)) {
+            return page;
+        }
         ListTables.Built built = tables.build(request.from(held)).orElse(null);
         if (built == null) {
             return shapeState().successorOf(held).flatMap(moved -> answerPatiently(moved, request));

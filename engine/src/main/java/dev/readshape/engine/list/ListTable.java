@@ -25,7 +25,7 @@ final class ListTable {
     final HeldShape shape;
     final RowLineage origins;
 
-    /** Null for a table of all partitions. Each version hands it on to the next. */
+    /** Null for the rows of a head, which serve one query. Each version hands it on to the next. */
     final @Nullable PartitionLog log;
 
     /** How many deltas it has taken from the log since the partition itself was read. */
@@ -161,8 +161,7 @@ final class ListTable {
     }
 
     private boolean isUntouched() {
-        boolean rowsChanged = log == null ? shape.root().changedAt() > currentAt : log.changedSince(currentAt);
-        return !rowsChanged && areRelatedGroupsCurrent();
+        return log != null && !log.changedSince(currentAt) && areRelatedGroupsCurrent();
     }
 
     private long logBytes() {

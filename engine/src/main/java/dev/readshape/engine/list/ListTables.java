@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Gets one list's current tables, fetching whichever groups they lack. */
 final class ListTables {
     /** Each round goes one level deeper. The bound ends it even where changes keep undoing it. */
-    private static final int MOST_FILL_ROUNDS = 6;
+    static final int MOST_FILL_ROUNDS = 6;
 
     private static final int LOCK_STRIPES = 64;
 
@@ -67,8 +67,12 @@ final class ListTables {
         this.rebuilder = rebuilder;
     }
 
-    Map<String, Long> figures() {
-        return Map.of("rowsWorkedOut", rowsWorkedOut.sum(), "partitionScans", partitionScans.sum());
+    long rowsWorkedOutCount() {
+        return rowsWorkedOut.sum();
+    }
+
+    long scanCount() {
+        return partitionScans.sum();
     }
 
     /** The table, if it has at most so many rows, and is current or a few deltas behind. It never blocks. */
@@ -81,7 +85,7 @@ final class ListTables {
             return Optional.of(cached);
         }
         ReentrantLock lock = lock(need);
-        if (need.partition() == null || !lock.tryLock()) {
+        if (!lock.tryLock()) {
             return Optional.empty();
         }
         try {
@@ -157,13 +161,10 @@ final class ListTables {
         Optional<ListTable> run() {
             Key partition = need.partition();
             PartitionLog inherited = previous == null ? null : previous.log;
-            if (partition == null) {
-                // The writers wait, so that no partition appears between listing them and reading them.
-                shape.memory().runLocked(() -> allPartitions().ifPresent(all -> read(all, null)));
-            } else if (inherited != null && inherited.isOpen()) {
-                read(List.of(partition), inherited);
+            if (inherited != null && inherited.isOpen()) {
+                read(inherited);
             } else if (mayScan) {
-                readWithNewLog(partition);
+                readWithNewLog();
             }
             if (table != null) {
                 cache.offer(new TableCache.Name(list, partition), table);
@@ -184,10 +185,10 @@ final class ListTables {
             return Optional.of(keys.stream().sorted().toList());
         }
 
-        private void readWithNewLog(Key partition) {
-            PartitionLog log = new PartitionLog(shape.root().partitions(), partition).open();
+        private void readWithNewLog() {
+            PartitionLog log = new PartitionLog(shape.root().partitions(), need.partition()).open();
             try {
-                read(List.of(partition), log);
+                read(log);
             } finally {
                 if (table == null) {
                     log.close();
@@ -195,23 +196,20 @@ final class ListTables {
             }
         }
 
-        private void read(List<Key> partitions, @Nullable PartitionLog log) {
+        private void read(PartitionLog log) {
             try {
-                if (log != null && replay(partitions.get(0), log)) {
-                    return;
-                }
-                if (mayScan) {
-                    scan(partitions, log);
+                if (!replay(log) && mayScan) {
+                    scan(log);
                 }
             } catch (TooLargeException e) {
                 missing = Map.of();
             }
         }
 
-        private boolean replay(Key partition, PartitionLog log) {
+        private boolean replay(PartitionLog log) {
             MemoryReader.Read read = (cursor, groups) -> {
                 TableBuilder builder = start(cursor, groups);
-                if (!builder.replay(partition)) {
+                if (!builder.replay()) {
                     return Layout.Outcome.NOT_HELD;
                 }
                 finish(builder, log, shape.stamps().now());
@@ -220,17 +218,28 @@ final class ListTables {
             return previous != null && MemoryReader.read(shape, new Buffer(), read) == Layout.Outcome.FOUND;
         }
 
-        private void scan(List<Key> partitions, @Nullable PartitionLog log) {
-            partitionScans.add(partitions.size());
-            if (log != null) {
-                try {
-                    PartitionSnapshot moment = new PartitionSnapshot(shape, partitions.get(0));
-                    finish(start(new Cursor(), moment).scan(partitions), log, moment.stamp());
-                    return;
-                } catch (PartitionSnapshot.Passed e) {
-                    // An ordinary read holds up the writers if they overtake it.
-                }
+        private void scan(PartitionLog log) {
+            Key partition = need.partition();
+            if (partition == null) {
+                // The writers wait, so that no partition appears between listing them and reading them.
+                shape.memory()
+                        .runLocked(() -> allPartitions().ifPresent(all -> {
+                            partitionScans.add(all.size());
+                            scanInOneRead(all, log);
+                        }));
+                return;
             }
+            partitionScans.increment();
+            try {
+                PartitionSnapshot moment = new PartitionSnapshot(shape, partition);
+                finish(start(new Cursor(), moment).scan(List.of(partition)), log, moment.stamp());
+            } catch (PartitionSnapshot.Passed e) {
+                // An ordinary read holds up the writers if they overtake it.
+                scanInOneRead(List.of(partition), log);
+            }
+        }
+
+        private void scanInOneRead(List<Key> partitions, PartitionLog log) {
             MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
                 TableBuilder builder = start(cursor, groups).scan(partitions);
                 finish(builder, log, shape.stamps().now());
@@ -243,7 +252,7 @@ final class ListTables {
             return new TableBuilder(shape, need.columns(), need.used(), previous, cursor, groups);
         }
 
-        private void finish(TableBuilder builder, @Nullable PartitionLog log, long stamp) {
+        private void finish(TableBuilder builder, PartitionLog log, long stamp) {
             missing = builder.missing();
             rowsWorkedOut.add(builder.rowsWorkedOut());
             table = missing.isEmpty() && !shape.isRetired() ? builder.build(log, stamp) : null;

@@ -6,9 +6,10 @@ import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The latest changes to one partition's own rows, from which its table can catch up without reading the others. It
+ * The latest changes to the rows of one partition or of all, from which their table can catch up without reading the others. It
  * hears of them from when it is made until it is closed. Any thread.
  */
 final class PartitionLog implements PartitionWatchers.Watcher {
@@ -20,7 +21,7 @@ final class PartitionLog implements PartitionWatchers.Watcher {
     private record Entry(long stamp, Delta delta) {}
 
     private final PartitionWatchers watchers;
-    private final Key partition;
+    private final @Nullable Key partition;
     private final List<Entry> entries = new ArrayList<>(0);
     private long bytes;
     private long mostBytes = MOST_BYTES;
@@ -30,7 +31,7 @@ final class PartitionLog implements PartitionWatchers.Watcher {
 
     private volatile long changedAt;
 
-    PartitionLog(PartitionWatchers watchers, Key partition) {
+    PartitionLog(PartitionWatchers watchers, @Nullable Key partition) {
         this.watchers = watchers;
         this.partition = partition;
     }
@@ -41,9 +42,9 @@ final class PartitionLog implements PartitionWatchers.Watcher {
     }
 
     @Override
-    public synchronized void changed(long stamp, List<Delta> deltas) {
-        changedAt = Math.max(changedAt, stamp);
-        for (Delta delta : deltas) {
+    public synchronized void changed(long stamp, List<Delta> received, List<Delta> applied) {
+        for (Delta delta : applied) {
+            changedAt = Math.max(changedAt, stamp);
             entries.add(new Entry(stamp, delta));
             bytes += weight(delta);
             if (delta.isUnknown() || delta.ifHeld() || bytes > mostBytes) {

@@ -1,5 +1,7 @@
 package dev.readshape.engine.list;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.RootRows;
@@ -43,8 +45,11 @@ final class TableBuilder implements Groups {
     private int rowsWorkedOut;
     private int replayedDeltas;
 
-    /** While deltas are replayed, the rows that they add, which stand in for the partition's group. */
-    private @Nullable Buffer addedRows;
+    /** The rows that stand in for the partition's group: those that deltas add, or those of a head. */
+    private byte @Nullable [] addedRows;
+
+    /** Null unless it follows from how the rows were taken. */
+    private @Nullable ListOrder knownOrder;
 
     /** The previous version's rows that have matched one after another, and have yet to be copied. */
     private int runStart;
@@ -72,7 +77,7 @@ final class TableBuilder implements Groups {
     }
 
     /** Takes the rows from the previous version and its log. Returns false, having taken none, where that falls short. */
-    boolean replay(Key partition) {
+    boolean replay() {
         ListTable before = previous;
         List<Delta> deltas = before == null ? null : before.missedDeltas().orElse(null);
         List<byte[]> added = new ArrayList<>();
@@ -87,10 +92,17 @@ final class TableBuilder implements Groups {
         }
         Buffer group = new Buffer().put(Group.WHOLE);
         added.forEach(group::put);
-        addedRows = group;
-        shape.layout().rows().forEach(cursor, this, partition, row -> workOut(row, row.hash(SEED)));
+        workOutAll(group.toArray());
+        knownOrder = before.listOrder().without(removed);
         replayedDeltas = before.replayedDeltas + deltas.size();
         return true;
+    }
+
+    /** Takes the rows of a group that has them in the list's order. */
+    TableBuilder takeInOrder(byte[] group) {
+        workOutAll(group);
+        knownOrder = ListOrder.asStored(rowsWorkedOut);
+        return this;
     }
 
     /** Takes the rows from the partitions' groups. */
@@ -116,7 +128,8 @@ final class TableBuilder implements Groups {
         for (int i = 0; i < indexes.length; i++) {
             built[indexes[i]] = columns[i].build();
         }
-        ListOrder order = previous != null && origins.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
+        ListOrder inherited = previous != null && origins.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
+        ListOrder order = requireNonNullElse(knownOrder, inherited);
         return new ListTable(shape, built, origins.build(), log, replayedDeltas, order, stamp);
     }
 
@@ -126,7 +139,7 @@ final class TableBuilder implements Groups {
         if (!view.equals(shape.layout().root())) {
             origins.addSlot(shape.stamps().slot(view, buffer.array(), keyFrom, keyTo));
         } else if (addedRows != null) {
-            buffer.put(addedRows.array(), 0, addedRows.length());
+            buffer.put(addedRows);
             return keyTo;
         }
         int group = groups.copy(view, buffer, keyFrom);
@@ -193,6 +206,11 @@ final class TableBuilder implements Groups {
             }
             runEnd = same + 1;
         };
+    }
+
+    private void workOutAll(byte[] group) {
+        addedRows = group;
+        shape.layout().rows().forEach(cursor, this, Key.EMPTY, row -> workOut(row, row.hash(SEED)));
     }
 
     private void workOut(RootRows.Visit row, long hash) {

@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables that queries have used lately, for all lists. They count towards the memory budget, and take whatever the
+ * The tables and heads that queries have used lately, for all lists. They count towards the memory budget, and take whatever the
  * groups leave of it, or else a quarter.
  *
  * <p>Once it holds a fair amount, a new table gets in only when it is wanted again soon. So a job that goes through
@@ -35,6 +35,7 @@ public final class TableCache {
 
     private final Memory memory;
     private final Map<Name, ListTable> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Name, PartitionHead> heads = new LinkedHashMap<>(16, 0.75f, true);
     /** Hashes of names. */
     private final Set<Integer> refused = new LinkedHashSet<>();
 
@@ -52,12 +53,35 @@ public final class TableCache {
         if (!shapes.equals(lastShapes)) {
             lastShapes = shapes;
             leastRecentFirst.entrySet().removeIf(entry -> entry.getValue().shape.isRetired() && release(entry));
+            heads.values().removeIf(head -> head.shape.isRetired() && release(head));
             memory.setDerivedBytes(bytes);
         }
     }
 
     synchronized @Nullable ListTable get(Name name) {
         return leastRecentFirst.get(name);
+    }
+
+    synchronized @Nullable PartitionHead head(Name name) {
+        return heads.get(name);
+    }
+
+    synchronized void offer(Name name, PartitionHead head) {
+        if (head.shape.isRetired()) {
+            head.close();
+            return;
+        }
+        bytes += head.bytes();
+        PartitionHead replaced = heads.put(name, head);
+        if (replaced != null) {
+            release(replaced);
+        }
+        shrink();
+    }
+
+    synchronized void dropHeads(String list) {
+        heads.entrySet().removeIf(entry -> entry.getKey().list().equals(list) && release(entry.getValue()));
+        memory.setDerivedBytes(bytes);
     }
 
     /** The partitions of a list that have a table. */
@@ -106,8 +130,11 @@ public final class TableCache {
         long roomBytes = roomBytes();
         Iterator<Map.Entry<Name, ListTable>> tables =
                 leastRecentFirst.entrySet().iterator();
-        for (; bytes > roomBytes; tables.remove()) {
+        for (; bytes > roomBytes && tables.hasNext(); tables.remove()) {
             release(tables.next());
+        }
+        for (Iterator<PartitionHead> oldest = heads.values().iterator(); bytes > roomBytes; oldest.remove()) {
+            release(oldest.next());
         }
         memory.setDerivedBytes(bytes);
     }
@@ -115,6 +142,12 @@ public final class TableCache {
     private boolean release(Map.Entry<Name, ListTable> entry) {
         entry.getValue().release();
         bytes -= entry.getKey().bytes() + entry.getValue().bytes();
+        return true;
+    }
+
+    private boolean release(PartitionHead head) {
+        head.close();
+        bytes -= head.bytes();
         return true;
     }
 

@@ -52,6 +52,7 @@ public final class TableVerifier implements Verifier.QueryTables {
 
     @Override
     public List<Key> partitions() {
+        cache.dropHeads(list.name()); // Loading one again is as cheap as comparing it.
         return cache.partitions(list.name());
     }
 

@@ -5,6 +5,7 @@ import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.store.PagePool;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.IdentityCells;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.CellWriter;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The groups of a view whose rows have no order, such as a list's partitions. A large group is scattered over pieces
- * by each row's hash, so that a change rewrites one piece however many rows there are.
+ * by the hash of each row, or of its identity where deltas go by that, so that a change rewrites one piece however many rows there are.
  *
  * <pre>
  * groups   key            | a small group, or: SCATTERED, number of pieces: int, most bytes in a piece: int |
@@ -173,7 +174,25 @@ final class ChunkedGroupStore extends GroupStore {
         return true;
     }
 
-    private static Map<Integer, List<Delta>> byPiece(List<Delta> deltas, int count) {
+    @Override
+    byte @Nullable [] getConcerned(Key key, List<Delta> deltas) {
+        byte[] record = groups.get(key);
+        Head head = Head.of(record, 0);
+        if (head == null) {
+            return record;
+        }
+        Buffer rows = new Buffer().put(Group.WHOLE);
+        for (int number : byPiece(deltas, head.pieces()).keySet()) {
+            byte[] piece = pieces.get(pieceKey(key, number));
+            if (piece == null) {
+                return null;
+            }
+            rows.put(piece, Group.FIRST_ROW, piece.length);
+        }
+        return rows.toArray();
+    }
+
+    private Map<Integer, List<Delta>> byPiece(List<Delta> deltas, int count) {
         Map<Integer, List<Delta>> byPiece = new HashMap<>();
         BiConsumer<byte[], Delta> add =
                 (row, half) -> byPiece.computeIfAbsent(pieceOf(row, 0, row.length, count), absent -> new ArrayList<>())
@@ -204,8 +223,13 @@ final class ChunkedGroupStore extends GroupStore {
         }
     }
 
-    private static int pieceOf(byte[] row, int from, int to, int count) {
-        return (int) Key.hash(row, from, to, 0) & (count - 1);
+    private int pieceOf(byte[] row, int from, int to, int count) {
+        IdentityCells identityCells = view.identityCells();
+        if (identityCells == null) {
+            return (int) Key.hash(row, from, to, 0) & (count - 1);
+        }
+        byte[] identity = identityCells.of(row, from).bytes();
+        return (int) Key.hash(identity, 0, identity.length, 0) & (count - 1);
     }
 
     private static Key pieceKey(Key key, int number) {

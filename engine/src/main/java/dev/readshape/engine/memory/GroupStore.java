@@ -66,6 +66,11 @@ abstract class GroupStore {
         return false;
     }
 
+    /** As {@link #get}, but it may leave out rows that these deltas cannot concern. */
+    byte @Nullable [] getConcerned(Key key, List<Delta> deltas) {
+        return get(key);
+    }
+
     /** What {@link #get} is where a group takes more than one record. */
     final byte @Nullable [] assemble(Key key) {
         Buffer buffer = new Buffer().put(key.bytes());

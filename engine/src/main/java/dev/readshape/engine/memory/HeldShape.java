@@ -203,8 +203,10 @@ public final class HeldShape {
             return group;
         }
         byte state = buffer.array()[group];
-        // What is too large with other shapes' cells may not be without them.
-        return state == Group.STALE || state == Group.DEFERRED || (state == Group.TOO_LARGE && layout.isWidened())
+        // What is too large with other shapes' cells may not be without them. A list asks the source either way.
+        return state == Group.STALE
+                        || state == Group.DEFERRED
+                        || (state == Group.TOO_LARGE && layout.isWidened() && !held.holdsPartitions())
                 ? Groups.MISSING
                 : group;
     }

@@ -6,6 +6,7 @@ import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.store.PackedMap;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.Group;
+import dev.readshape.engine.view.IdentityCells;
 import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
@@ -16,6 +17,7 @@ import dev.readshape.prevalence.Output;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +43,9 @@ public final class HeldView {
     private static final int MOST_UNTRACED_KEYS = 50_000;
     private static final int MOST_REBUILT_BYTES = 1 << 20;
 
+    /** A partition that is too large is measured again after so many changes, which share the cost of reading it. */
+    private static final int CHANGES_PER_MEASUREMENT = 4096;
+
     final View view;
     final ViewStamps stamps;
 
@@ -59,6 +64,9 @@ public final class HeldView {
     private final Set<Key> stale = new LinkedHashSet<>();
     /** Where to look for stale keys that the list had no room for. */
     private int staleCursor = PackedMap.SCANNED;
+
+    /** How many changes each partition has had since it was found too large. */
+    private final Map<Key, Integer> oversized = new HashMap<>();
 
     private GroupStore store;
     private Mode mode;
@@ -139,16 +147,17 @@ public final class HeldView {
             untraced.addAll(changes.untraced);
         }
         changes.reset |= untraced.size() > MOST_UNTRACED_KEYS;
+        Map<Key, List<Delta>> resolved = new HashMap<>();
         if (changes.reset) {
             reset();
             users.forEach(user -> user.residency().ifPresent(Residency::warmAll));
         } else {
             changes.groups.keySet().forEach(key -> prefetcher.add(records(), key));
             prefetcher.run();
-            changes.groups.forEach(this::apply);
+            changes.groups.forEach((key, deltas) -> apply(key, resolve(key, deltas, resolved)));
         }
         pendingFills.forEach(pendingFill -> pendingFill.record(changes));
-        announce(changes);
+        announce(changes, resolved);
     }
 
     /** Hides from readers whatever is applied from now on, until {@link #publish}. */
@@ -195,6 +204,10 @@ public final class HeldView {
     /** Whether the budget has cost it any group. */
     public boolean wasEvicted() {
         return evicted;
+    }
+
+    boolean holdsPartitions() {
+        return partitions != null;
     }
 
     PackedMap records() {
@@ -365,6 +378,10 @@ public final class HeldView {
 
     /** Tells whatever is derived from the groups. */
     void announce(ViewChanges changes) {
+        announce(changes, Map.of());
+    }
+
+    private void announce(ViewChanges changes, Map<Key, List<Delta>> resolved) {
         users.forEach(user -> user.outboxes().record(user.viewSet(), changes));
         if (undo != null) {
             return;
@@ -376,7 +393,8 @@ public final class HeldView {
         }
         stamps.record(stamp, partitions == null ? changes.groups.keySet() : Set.of(), size());
         if (partitions != null) {
-            partitions.tell(stamp, changes);
+            changes.groups.forEach(
+                    (key, deltas) -> partitions.tell(stamp, key, deltas, resolved.getOrDefault(key, deltas)));
         }
     }
 
@@ -398,7 +416,26 @@ public final class HeldView {
         reset();
     }
 
+    /** Where deltas go by identity and the rows are held, finds those that they remove, and notes the result. */
+    private List<Delta> resolve(Key key, List<Delta> deltas, Map<Key, List<Delta>> resolved) {
+        IdentityCells identityCells = view instanceof RowsView rows ? rows.identityCells() : null;
+        if (identityCells == null || mode == Mode.LOADING) {
+            return deltas;
+        }
+        byte[] group = store.getConcerned(key, deltas);
+        group = group == null && mode == Mode.COMPLETE ? Group.of(Group.WHOLE) : group;
+        if (group == null || !Group.hasRows(group[0])) {
+            return deltas;
+        }
+        List<Delta> exact = identityCells.resolve(group, view.width(), deltas);
+        resolved.put(key, exact);
+        return exact;
+    }
+
     private void apply(Key key, List<Delta> deltas) {
+        if (deltas.isEmpty()) {
+            return;
+        }
         if (undo != null && view.guardCells() < 0 && mode != Mode.LOADING) {
             undo.save(
                     key,
@@ -415,10 +452,22 @@ public final class HeldView {
         } else if (!store.patch(key, deltas)) {
             byte[] group = get(key);
             group = group == null ? admit(deltas.get(0)) : group;
-            if (group != null) {
+            if (group != null && !staysTooLarge(key, group, deltas.size())) {
                 store(key, changed(group, deltas), true);
             }
         }
+    }
+
+    /** Only a list may go by an outdated measurement, since the source then gives the same answer. */
+    private boolean staysTooLarge(Key key, byte[] group, int changes) {
+        if (partitions == null || group[0] != Group.TOO_LARGE) {
+            return false;
+        }
+        if (oversized.merge(key, changes, Integer::sum) < CHANGES_PER_MEASUREMENT) {
+            return true;
+        }
+        oversized.remove(key);
+        return false;
     }
 
     /** The group that a change to an unknown key starts from, or null to leave the key unknown. */
@@ -462,6 +511,7 @@ public final class HeldView {
         mode = firstMode();
         load = newLoad();
         evicted = false;
+        oversized.clear();
         stale.clear();
         staleCursor = PackedMap.SCANNED;
         untraced.clear();

@@ -5,28 +5,43 @@ import dev.readshape.plan.value.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes to a list's own rows. They get no slot in the {@link ViewStamps}, since a query wants the changes themselves.
  */
 public final class PartitionWatchers {
-    /** Hears of the changes to one partition, on the writer's thread and under its locks. */
+    /** Hears of the changes to one partition or to all, on the writer's thread and under its locks. */
     public interface Watcher {
-        void changed(long stamp, List<Delta> deltas);
+        /**
+         * @param received as the stream brought them
+         * @param applied their effect on the held group, which differs where deltas go by identity
+         */
+        void changed(long stamp, List<Delta> received, List<Delta> applied);
     }
 
     private final Map<Key, List<Watcher>> watchers = new ConcurrentHashMap<>();
+    private final List<Watcher> ofAll = new CopyOnWriteArrayList<>();
 
-    /** Any thread may call this and {@link #unwatch}. */
-    public void watch(Key partition, Watcher watcher) {
+    /** The partition is null for all of them. Any thread may call this and {@link #unwatch}. */
+    public void watch(@Nullable Key partition, Watcher watcher) {
+        if (partition == null) {
+            ofAll.add(watcher);
+            return;
+        }
         watchers.merge(
                 partition,
                 List.of(watcher),
                 (known, added) -> Stream.concat(known.stream(), added.stream()).toList());
     }
 
-    public void unwatch(Key partition, Watcher watcher) {
+    public void unwatch(@Nullable Key partition, Watcher watcher) {
+        if (partition == null) {
+            ofAll.remove(watcher);
+            return;
+        }
         watchers.computeIfPresent(partition, (same, known) -> {
             List<Watcher> others =
                     known.stream().filter(each -> !each.equals(watcher)).toList();
@@ -34,11 +49,12 @@ public final class PartitionWatchers {
         });
     }
 
-    void tell(long stamp, ViewChanges changes) {
-        changes.groups.forEach((partition, deltas) -> {
-            for (Watcher watcher : watchers.getOrDefault(partition, List.of())) {
-                watcher.changed(stamp, deltas);
-            }
-        });
+    void tell(long stamp, Key partition, List<Delta> received, List<Delta> applied) {
+        for (Watcher watcher : watchers.getOrDefault(partition, List.of())) {
+            watcher.changed(stamp, received, applied);
+        }
+        for (Watcher watcher : ofAll) {
+            watcher.changed(stamp, received, applied);
+        }
     }
 }

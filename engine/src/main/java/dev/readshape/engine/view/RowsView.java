@@ -8,8 +8,10 @@ import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.RowIdentity;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.ColumnType;
@@ -46,7 +48,9 @@ public final class RowsView extends TableView {
         /** The rows that a key or another row leads to. */
         LOOKUP,
         /** A list's partition, whose changes its queries follow. */
-        PARTITION
+        PARTITION,
+        /** A partition's first rows, as a {@link HeadView} keeps them. */
+        HEAD
     }
 
     private final Use use;
@@ -54,6 +58,7 @@ public final class RowsView extends TableView {
     private final List<Expr> cells = new ArrayList<>();
     private final RowOrder rowOrder;
     private final @Nullable KeepWindow window;
+    private @Nullable IdentityCells identityCells;
     private int limit;
     private boolean takesNewKeys;
     private volatile int slack;
@@ -70,7 +75,7 @@ public final class RowsView extends TableView {
                 : fullOrder.stream()
                         .filter(term -> seen.addAll(term.value().columns()))
                         .toList();
-        rowOrder = new RowOrder(dialect.streamsRows() ? order : List.of());
+        rowOrder = new RowOrder(dialect.streamsRows() || use == Use.HEAD ? order : List.of());
         rowOrder.terms().forEach(term -> hold(term.value()));
         if (window != null) {
             hold(window.time());
@@ -80,14 +85,14 @@ public final class RowsView extends TableView {
     /** A view of all the rows for a key, holding only some columns that lead on to another view. */
     static RowsView reverse(Plan.Lookup rows, List<Column> columns, Dialect dialect) {
         RowsView view = new RowsView(new Selection(rows, dialect), List.of(), Use.LOOKUP, null);
-        view.holdAtLeast(Plan.UNLIMITED);
+        view.limit = Plan.UNLIMITED;
         columns.forEach(view::hold);
         return view;
     }
 
     /** Makes each row hold an expression over the table's row, and returns its cell. */
     public int hold(Expr expression) {
-        int cell = cells.stream().map(selection::sql).toList().indexOf(selection.sql(expression));
+        int cell = cellOf(expression);
         if (cell < 0) {
             cells.add(expression);
         }
@@ -100,6 +105,59 @@ public final class RowsView extends TableView {
 
     public void holdAtLeast(int rows) {
         limit = Math.max(limit, rows);
+        // Such a group can be of any size, so it must not be read again whole for one row.
+        if (identityCells == null && isUnordered() && !dialect.streamsRows()) {
+            holdIdentity();
+        }
+    }
+
+    /** Null unless its deltas go by them. */
+    public @Nullable IdentityCells identityCells() {
+        return identityCells;
+    }
+
+    @Override
+    public List<Watch> watches() {
+        return super.watches().stream()
+                .map(watch -> watch.wantingRows(takesUpserts()))
+                .toList();
+    }
+
+    /** Whether a row as it is now, without its earlier state, is enough to change a group. */
+    boolean takesUpserts() {
+        return identityCells != null
+                && Stream.concat(cells.stream(), Stream.ofNullable(selection.where))
+                        .allMatch(UpsertMaker::canEvaluate);
+    }
+
+    /** Negative where it has none. */
+    int cellOf(Expr expression) {
+        return cells.stream().map(selection::sql).toList().indexOf(selection.sql(expression));
+    }
+
+    /** A view of each group's first rows, with some to spare. They have all of these cells, after those that order them. */
+    RowsView first(List<Plan.Order> by, int rows, int spareRows) {
+        RowsView first = new RowsView(selection, by, Use.HEAD, null);
+        first.cells.addAll(cells);
+        first.limit = rows;
+        first.slack = spareRows;
+        if (identityCells != null) {
+            first.holdIdentity();
+        }
+        return first;
+    }
+
+    Subset subset(byte[] group) {
+        return new Subset(group, width(), rowOrder, capacity());
+    }
+
+    private void holdIdentity() {
+        Table table = selection.table();
+        List<Column> identity = RowIdentity.of(table);
+        if (!identity.isEmpty() && isEnumerable() && selection.ownsItsRows() && table.lineage() == null) {
+            identityCells =
+                    new IdentityCells(identity.stream().mapToInt(this::hold).toArray());
+        }
     }
 
     /** Has a row that changes come into memory, even while the view is not whole. Its key must be unique. */
@@ -152,7 +210,9 @@ public final class RowsView extends TableView {
 
     @Override
     public String definition() {
-        return super.definition() + List.of(isSubset() ? limit : 0, takesNewKeys);
+        return super.definition()
+                + List.of(isSubset() ? limit : 0, takesNewKeys)
+                + (identityCells == null ? "" : " by identity");
     }
 
     @Override
@@ -264,8 +324,9 @@ public final class RowsView extends TableView {
     }
 
     @Override
-    public byte[] apply(byte[] group, List<Delta> deltas) {
-        Subset subset = new Subset(group, width(), rowOrder, capacity());
+    public byte[] apply(byte[] group, List<Delta> received) {
+        List<Delta> deltas = identityCells == null ? received : identityCells.resolve(group, width(), received);
+        Subset subset = subset(group);
         try {
             if (window == null || use != Use.PARTITION) {
                 deltas.forEach(subset::apply);
@@ -276,7 +337,7 @@ public final class RowsView extends TableView {
             return Group.of(Group.STALE);
         }
         if (subset.isShortOf(limit)) {
-            slack = SLACK_ROWS;
+            slack = use == Use.HEAD ? slack : SLACK_ROWS;
             return Group.of(Group.STALE);
         }
         return subset.toGroup();
