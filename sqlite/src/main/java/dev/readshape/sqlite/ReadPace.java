@@ -20,8 +20,11 @@ final class ReadPace {
     /** No common file system with fractions of a second has a slower clock. */
     private static final long LONGEST_LULL_NANOS = 10_000_000;
 
-    private static final double UNPACED_ROWS_PER_SECOND = 1000;
-    private static final double REST_NANOS_PER_ROW = 10_000;
+    private static final double UNPACED_COMMITS_PER_SECOND = 1000;
+    private static final double REST_NANOS_PER_COMMIT = 10_000;
+
+    /** With one look in each tick of the slowest clock, this many are enough for the longest rest. */
+    private static final int MOST_COMMITS_PER_WRITE_SEEN = 128;
 
     private final Runnable look;
     /** A lull shows only if it is longer than a tick of the file system's clock. */
@@ -29,8 +32,11 @@ final class ReadPace {
 
     private volatile long committedNanos = System.nanoTime() - LONGEST_LULL_NANOS;
     private volatile long polledNanos = System.nanoTime();
-    /** An average that forgets in about a second. Rows stand in for commits, which the log does not tell apart. */
-    private volatile double rowsPerSecond;
+    /** An average that forgets in about a second. */
+    private volatile double commitsPerSecond;
+
+    /** How often the WAL has been seen to change since the last poll. */
+    private long writesSeen;
 
     /** The action looks at the WAL, and calls {@link #noteCommit} if another has written to it. */
     ReadPace(Runnable look) {
@@ -40,14 +46,22 @@ final class ReadPace {
     /** The step is how far the WAL's time of modification has moved. */
     synchronized void noteCommit(Duration step) {
         committedNanos = System.nanoTime();
+        writesSeen++;
         if (step.compareTo(Duration.ZERO) > 0 && step.compareTo(Duration.ofNanos(tickNanos)) < 0) {
             tickNanos = step.toNanos();
         }
     }
 
+    /**
+     * The log does not tell commits apart, so each row counts as one, unless there are too many for how often the WAL
+     * was seen to change: then they came in bulk.
+     */
     synchronized void notePoll(int rows) {
+        long commits =
+                rows <= MOST_COMMITS_PER_WRITE_SEEN ? rows : Math.min(rows, writesSeen * MOST_COMMITS_PER_WRITE_SEEN);
+        writesSeen = 0;
         long now = System.nanoTime();
-        rowsPerSecond = rowsPerSecond * Math.exp((polledNanos - now) / 1e9) + rows;
+        commitsPerSecond = commitsPerSecond * Math.exp((polledNanos - now) / 1e9) + commits;
         polledNanos = now;
     }
 
@@ -66,8 +80,10 @@ final class ReadPace {
                 () -> Waits.hasPassed(committedNanos + Math.max(SHORTEST_LULL_NANOS, tickNanos)));
     }
 
-    private long restNanos() {
-        return (long) Math.min(LONGEST_REST_NANOS, (rowsPerSecond - UNPACED_ROWS_PER_SECOND) * REST_NANOS_PER_ROW);
+    /** How long after one poll the next should begin. It is negative while commits are few. */
+    long restNanos() {
+        return (long)
+                Math.min(LONGEST_REST_NANOS, (commitsPerSecond - UNPACED_COMMITS_PER_SECOND) * REST_NANOS_PER_COMMIT);
     }
 
     private void await(long deadline, long pauseNanos, BooleanSupplier done) {
