@@ -51,7 +51,9 @@ final class SqliteCapture implements Capture {
     private final CoverageView coverage;
 
     private final String runSetup;
-    private @Nullable Inspected inspected;
+    private volatile @Nullable Inspected inspected;
+    /** The last inspection that a stream found to be of an earlier schema, whatever {@code stat} shows. */
+    private volatile @Nullable Inspected outdated;
     /** Where a stream with no position starts, if the log still has it. The rows before it are of no use. */
     private volatile @Nullable Position start;
 
@@ -124,6 +126,7 @@ final class SqliteCapture implements Capture {
         int generation = file.generation();
         Inspected last = inspected;
         boolean comparable = last != null
+                && !last.equals(outdated)
                 && last.generation() == generation
                 && last.watches().equals(watches);
         if (last != null && comparable && state.seemsUnchangedSince(last.state())) {
@@ -135,11 +138,17 @@ final class SqliteCapture implements Capture {
         return inspection;
     }
 
+    /** Every migration, and every other file, ends the stream with a gap before a mark can be reached. */
+    @Override
+    public Optional<String> unannouncedStamp() {
+        return Optional.of("");
+    }
+
     @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.withConnection(connection -> {
             connection.setAutoCommit(false);
-            String stamp = source.schemaStamp(connection);
+            String stamp = vouchedStamp(connection);
             Map<String, List<String>> covered = coverage.read(connection).orElse(Map.of());
             Map<String, LoggedTable> tables = new HashMap<>();
             for (int i = 0; i < watches.size(); i++) {
@@ -150,6 +159,17 @@ final class SqliteCapture implements Capture {
             Position from = after == null && known != null && log.contains(connection, known) ? known : after;
             return new SqliteStream(source, log, tables, stamp, from, confirmed -> start = confirmed);
         });
+    }
+
+    /** The schema that was last inspected, so that a migration between that and the stream's opening is a gap too. */
+    private String vouchedStamp(Connection connection) throws SQLException {
+        String present = source.schemaStamp(connection);
+        Inspected last = inspected;
+        if (last == null || last.inspection().schemaStamp().equals(present)) {
+            return present;
+        }
+        outdated = last;
+        return last.inspection().schemaStamp();
     }
 
     /** The tables' states in the earlier inspection hold for as long as the schema stays the same. */

@@ -2,6 +2,7 @@ package dev.readshape.sqlite;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.plan.Semantics;
+import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
@@ -22,6 +23,16 @@ record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantic
     @Override
     public boolean bracketsQuoteNames() {
         return true;
+    }
+
+    @Override
+    public boolean hasIndexOn(Table table, List<Column> columns) {
+        return Catalog.super.hasIndexOn(table, columns)
+                || source
+                        .withConnection(connection ->
+                                SqliteIndex.read(connection, table.name().name()))
+                        .stream()
+                        .anyMatch(index -> columns.stream().anyMatch(index::startsWith));
     }
 
     @Override

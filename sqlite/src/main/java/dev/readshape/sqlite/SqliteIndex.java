@@ -1,5 +1,6 @@
 package dev.readshape.sqlite;
 
+import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.SqlLexer;
@@ -36,6 +37,21 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
         return terms.stream().anyMatch(term -> column.equals(term.column()))
                 || Stream.concat(condition.stream(), terms.stream().flatMap(term -> term.expression().stream()))
                         .anyMatch(token -> token.content().equalsIgnoreCase(column));
+    }
+
+    /** Whether its first term is an expression over the column, or the column in its own collation. */
+    boolean startsWith(Column column) {
+        Term first = terms.get(0);
+        if (first.column() != null) {
+            String own = column.type().collationSql();
+            return first.column().equals(column.name())
+                    && first.collation().equalsIgnoreCase(own.isEmpty() ? "BINARY" : own);
+        }
+        List<Token.Plain> words = Token.withoutSpaces(first.expression());
+        return IntStream.range(0, words.size())
+                .filter(i -> words.get(i).is(Token.Kind.WORD) || words.get(i).is(Token.Kind.QUOTED_NAME))
+                .filter(i -> i + 1 == words.size() || !words.get(i + 1).is("("))
+                .anyMatch(i -> words.get(i).content().equalsIgnoreCase(column.name()));
     }
 
     /** The comma-separated parts in a {@code CREATE} statement's first parenthesis. */

@@ -48,7 +48,7 @@ final class SqliteStream implements ChangeStream {
 
     private volatile boolean closed;
 
-    /** The stamp is that of the schema in which the tables were looked up. */
+    /** It ends with a gap as soon as the schema has any other stamp than this. */
     SqliteStream(
             SqliteSource source,
             ChangeTable log,

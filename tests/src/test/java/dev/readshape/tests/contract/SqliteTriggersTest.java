@@ -3,9 +3,13 @@ package dev.readshape.tests.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Watch;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;
@@ -197,6 +201,55 @@ class SqliteTriggersTest {
         BEGIN; DELETE FROM event; UPDATE seller SET name = 'half of it'; COMMIT""");
                 assertThatThrownBy(stream::next).isInstanceOf(GapException.class);
             }
+        }
+    }
+
+    /** So a fresh read needs no inspection. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE parcel ADD spare              | false
+            ALTER TABLE parcel ADD spare              | true
+            DROP TABLE readshape_default_changes      | true
+            DELETE FROM readshape_default_changes     | true
+            VACUUM                                    | true
+            """)
+    void noMarkIsReachedAfterAMigration(String migration, boolean streaming) {
+        try (Database database = Parcels.fill(Database.sqlite());
+                EngineFixture fixture = new EngineFixture(database, Parcels.MODEL)) {
+            fixture.setup();
+            Capture capture = fixture.capture();
+            List<Watch> watches = fixture.check().watches();
+            capture.inspect(watches);
+            if (!streaming) {
+                database.execute(migration);
+            }
+            try (ChangeStream stream = capture.open(watches, null)) {
+                if (streaming) {
+                    Delivery.upToNow(stream);
+                    database.execute(migration);
+                }
+                assertThat(capture.unannouncedStamp()).isPresent();
+                assertThat(stream.mark()).isEqualTo(Long.MAX_VALUE);
+                assertThatThrownBy(stream::next).isInstanceOf(GapException.class);
+            }
+        }
+    }
+
+    @Test
+    void partialAndExpressionIndexesCount() {
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(database, MODEL)) {
+            database.execute("""
+                    CREATE TABLE item(plain, partial, folded, lower, second, tested, recollated);
+                    CREATE INDEX a ON item(plain, second);
+                    CREATE INDEX b ON item(partial) WHERE tested > 0;
+                    CREATE INDEX c ON item(lower("Folded") || 'second' DESC);
+                    CREATE INDEX d ON item(recollated COLLATE NOCASE)""");
+            Catalog catalog = fixture.source().catalog();
+            Table item = catalog.tables().get(0);
+            assertThat(item.columns())
+                    .filteredOn(column -> catalog.hasIndexOn(item, List.of(column)))
+                    .hasToString("[plain, partial, folded]");
         }
     }
 
