@@ -34,7 +34,7 @@ import java.util.concurrent.Callable;
 public final class AfterOneWrite implements Comparison {
     private static final int PARTITIONS = 4_000;
     private static final int ROWS_PER_PARTITION = 10;
-    private static final int WRITES_PER_TURN = 15;
+    private static final int WRITES_PER_TURN = 90;
     private static final double COMPILE_SECONDS = 2;
     private static final ObjectMapper JSON = new ObjectMapper();
 

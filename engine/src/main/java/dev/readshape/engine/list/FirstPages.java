@@ -1,6 +1,8 @@
 package dev.readshape.engine.list;
 
 import dev.readshape.engine.fetch.Fetcher;
+import dev.readshape.engine.layout.Cursor;
+import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
 import dev.readshape.engine.memory.HeldShape;
@@ -18,6 +20,9 @@ import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Undecided;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -182,9 +187,8 @@ final class FirstPages {
         private final ListTables.Need need;
         private final ListQuery query;
         private final PartitionHead head;
-        private Map<View, Set<Key>> missing = Map.of();
-        private @Nullable ListTable table;
-        private boolean whole;
+        private final Map<View, Set<Key>> missing = new HashMap<>();
+        private @Nullable HeadPage page;
 
         Attempt(ListTables.Need need, ListQuery query, PartitionHead head) {
             this.need = need;
@@ -192,42 +196,49 @@ final class FirstPages {
             this.head = head;
         }
 
-        /** Unless the filter drops one of them, the rows up to the page's end are enough. */
         Optional<Answer> run(boolean fromMemory) {
             try {
-                for (int rows : new int[] {(int) query.wantedRows(), Integer.MAX_VALUE}) {
-                    ListTable first = build(rows);
-                    if (first == null) {
-                        break;
-                    }
-                    Answer answer = new MemoryAnswer(first, query, fromMemory, false, parts.cache().pins);
-                    if (whole || answer.heading().rows() == query.page().limit()) {
-                        return Optional.of(answer);
-                    }
-                }
-            } catch (Undecided | PackedColumn.Unranked | TooLargeException e) {
-                missing = Map.of();
+                Layout.Outcome outcome = MemoryReader.read(need.shape(), new Buffer(), (cursor, groups) -> {
+                    missing.clear();
+                    byte[] held = head.group();
+                    // Unless the filter drops one of them, the rows up to the page's end are enough.
+                    boolean found = Group.hasRows(held[0])
+                            && (encode(head.view.take(held, (int) query.wantedRows()), fromMemory, cursor, groups)
+                                    || (missing.isEmpty()
+                                            && encode(
+                                                    head.view.take(held, Integer.MAX_VALUE),
+                                                    fromMemory,
+                                                    cursor,
+                                                    groups)));
+                    return found ? Layout.Outcome.FOUND : Layout.Outcome.NOT_HELD;
+                });
+                return outcome == Layout.Outcome.FOUND ? Optional.ofNullable(page) : Optional.empty();
+            } catch (Undecided | TooLargeException e) {
+                missing.clear();
+                return Optional.empty();
             }
-            return Optional.empty();
         }
 
-        private @Nullable ListTable build(int rows) {
-            HeldShape shape = need.shape();
-            Layout.Outcome outcome = MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
-                missing = Map.of();
-                byte[] held = head.group();
-                if (!Group.hasRows(held[0])) {
-                    return Layout.Outcome.NOT_HELD;
+        /** Returns whether these rows, and the groups that are held, give the whole page. */
+        private boolean encode(byte[] rows, boolean fromMemory, Cursor cursor, Groups groups) {
+            Layout layout = need.shape().layout();
+            Groups withRows = (view, buffer, keyFrom) -> {
+                int keyTo = buffer.length();
+                if (view.equals(layout.root())) {
+                    buffer.put(rows);
+                    return keyTo;
                 }
-                byte[] first = head.view.take(held, rows);
-                whole = first[0] == Group.WHOLE;
-                TableBuilder builder =
-                        new TableBuilder(shape, need.columns(), need.used(), null, cursor, groups).takeInOrder(first);
-                missing = builder.missing();
-                table = missing.isEmpty() ? builder.build(null, shape.stamps().now()) : null;
-                return Layout.Outcome.FOUND;
-            });
-            return outcome == Layout.Outcome.FOUND ? table : null;
+                int group = groups.copy(view, buffer, keyFrom);
+                if (group == Groups.MISSING) {
+                    missing.computeIfAbsent(view, absent -> new HashSet<>())
+                            .add(new Key(Arrays.copyOfRange(buffer.array(), keyFrom, keyTo)));
+                }
+                return group;
+            };
+            HeadPage encoded = new HeadPage(query, fromMemory);
+            page = encoded;
+            layout.rows().forEach(cursor, withRows, Key.EMPTY, encoded);
+            return missing.isEmpty() && (encoded.isFull() || rows[0] == Group.WHOLE);
         }
     }
 }

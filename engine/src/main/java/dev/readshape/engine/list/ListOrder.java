@@ -22,11 +22,6 @@ record ListOrder(int[] leading, int among) {
         return (int) Math.min(Integer.MAX_VALUE, SPARE_ROWS + 2 * wanted);
     }
 
-    /** The order of a table whose rows stand in it already. */
-    static ListOrder asStored(int rows) {
-        return new ListOrder(RowSelection.upTo(rows).numbers, rows);
-    }
-
     /** The order once some rows have gone, and the later ones have moved up. */
     ListOrder without(BitSet removed) {
         if (removed.isEmpty()) {

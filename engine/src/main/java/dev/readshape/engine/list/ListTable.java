@@ -25,8 +25,8 @@ final class ListTable {
     final HeldShape shape;
     final RowLineage origins;
 
-    /** Null for the rows of a head, which serve one query. Each version hands it on to the next. */
-    final @Nullable PartitionLog log;
+    /** Each version hands it on to the next. */
+    final PartitionLog log;
 
     /** How many deltas it has taken from the log since the partition itself was read. */
     final int replayedDeltas;
@@ -41,7 +41,7 @@ final class ListTable {
             HeldShape shape,
             @Nullable PackedColumn[] columns,
             RowLineage origins,
-            @Nullable PartitionLog log,
+            PartitionLog log,
             int replayedDeltas,
             ListOrder listOrder,
             long stamp) {
@@ -103,16 +103,12 @@ final class ListTable {
 
     /** Has the log gather the changes that follow this version. */
     void follow() {
-        if (log != null) {
-            log.restartFrom(currentAt, logBytes());
-        }
+        log.restartFrom(currentAt, logBytes());
     }
 
     /** Stops following changes. Queries under way can finish. */
     void release() {
-        if (log != null) {
-            log.close();
-        }
+        log.close();
     }
 
     /** Whether nothing that it was made from has changed since. */
@@ -145,9 +141,7 @@ final class ListTable {
      * been replayed it is time to read the partition again. Call it inside a read.
      */
     Optional<List<Delta>> missedDeltas() {
-        return log == null || replayedDeltas > 64 + rows() / 4 || !areRelatedGroupsCurrent()
-                ? Optional.empty()
-                : log.since(currentAt);
+        return replayedDeltas > 64 + rows() / 4 || !areRelatedGroupsCurrent() ? Optional.empty() : log.since(currentAt);
     }
 
     /** Whether most of its dictionaries' entries could be left over from rows that have gone. */
@@ -161,7 +155,7 @@ final class ListTable {
     }
 
     private boolean isUntouched() {
-        return log != null && !log.changedSince(currentAt) && areRelatedGroupsCurrent();
+        return !log.changedSince(currentAt) && areRelatedGroupsCurrent();
     }
 
     private long logBytes() {

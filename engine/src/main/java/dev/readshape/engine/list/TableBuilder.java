@@ -45,10 +45,10 @@ final class TableBuilder implements Groups {
     private int rowsWorkedOut;
     private int replayedDeltas;
 
-    /** The rows that stand in for the partition's group: those that deltas add, or those of a head. */
-    private byte @Nullable [] addedRows;
+    /** While deltas are replayed, the rows that they add, which stand in for the partition's group. */
+    private @Nullable Buffer addedRows;
 
-    /** Null unless it follows from how the rows were taken. */
+    /** After a replay, what is left of the previous version's. */
     private @Nullable ListOrder knownOrder;
 
     /** The previous version's rows that have matched one after another, and have yet to be copied. */
@@ -92,17 +92,11 @@ final class TableBuilder implements Groups {
         }
         Buffer group = new Buffer().put(Group.WHOLE);
         added.forEach(group::put);
-        workOutAll(group.toArray());
+        addedRows = group;
+        shape.layout().rows().forEach(cursor, this, Key.EMPTY, row -> workOut(row, row.hash(SEED)));
         knownOrder = before.listOrder().without(removed);
         replayedDeltas = before.replayedDeltas + deltas.size();
         return true;
-    }
-
-    /** Takes the rows of a group that has them in the list's order. */
-    TableBuilder takeInOrder(byte[] group) {
-        workOutAll(group);
-        knownOrder = ListOrder.asStored(rowsWorkedOut);
-        return this;
     }
 
     /** Takes the rows from the partitions' groups. */
@@ -123,7 +117,7 @@ final class TableBuilder implements Groups {
     }
 
     /** The stamp is that of the groups' moment. */
-    ListTable build(@Nullable PartitionLog log, long stamp) {
+    ListTable build(PartitionLog log, long stamp) {
         @Nullable PackedColumn[] built = new PackedColumn[width];
         for (int i = 0; i < indexes.length; i++) {
             built[indexes[i]] = columns[i].build();
@@ -139,7 +133,7 @@ final class TableBuilder implements Groups {
         if (!view.equals(shape.layout().root())) {
             origins.addSlot(shape.stamps().slot(view, buffer.array(), keyFrom, keyTo));
         } else if (addedRows != null) {
-            buffer.put(addedRows);
+            buffer.put(addedRows.array(), 0, addedRows.length());
             return keyTo;
         }
         int group = groups.copy(view, buffer, keyFrom);
@@ -206,11 +200,6 @@ final class TableBuilder implements Groups {
             }
             runEnd = same + 1;
         };
-    }
-
-    private void workOutAll(byte[] group) {
-        addedRows = group;
-        shape.layout().rows().forEach(cursor, this, Key.EMPTY, row -> workOut(row, row.hash(SEED)));
     }
 
     private void workOut(RootRows.Visit row, long hash) {

@@ -100,7 +100,7 @@ public final class TableCache {
             return;
         }
         ListTable replaced = leastRecentFirst.put(name, table);
-        if (replaced != null && !Objects.equals(replaced.log, table.log)) {
+        if (replaced != null && !replaced.log.equals(table.log)) {
             replaced.release();
         }
         table.follow();
