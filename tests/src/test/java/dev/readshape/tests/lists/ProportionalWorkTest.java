@@ -1,9 +1,12 @@
 package dev.readshape.tests.lists;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.engine.QueryShape;
 import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.value.Key;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.util.List;
@@ -163,6 +166,32 @@ class ProportionalWorkTest {
         }
     }
 
+    /** SQLite finds a row by a key that is equal but not identical to the logged one. */
+    @Test
+    void aQueryOverAWholeSqliteTableFollowsKeysThatChangeOnlyInSpelling() {
+        String sql = "SELECT json_group_array(json_object('code', code, 'n', n) ORDER BY n) FROM tag";
+        try (Database database = Database.sqlite();
+                EngineFixture fixture =
+                        new EngineFixture(database, "queries: {tags: \"SELECT code, n FROM tag ORDER BY n\"}")) {
+            database.execute("""
+                    CREATE TABLE tag(code COLLATE NOCASE PRIMARY KEY, n integer) WITHOUT ROWID;
+                    INSERT INTO tag VALUES ('a', 1), (7, 2), ('b', 3)""");
+            fixture.serve();
+            tags(fixture);
+            long reads = fixture.snapshotReads();
+            for (String write : List.of(
+                    "UPDATE tag SET code = 'A' WHERE n = 1",
+                    "UPDATE tag SET code = 7.0 WHERE n = 2",
+                    "REPLACE INTO tag VALUES ('B', 4)",
+                    "REPLACE INTO tag VALUES (7, 5)",
+                    "DELETE FROM tag WHERE code = 'a'")) {
+                change(database, fixture, write);
+                assertThat(tags(fixture)).as(write).isEqualTo(database.string(sql));
+            }
+            assertThat(fixture.snapshotReads()).isEqualTo(reads);
+        }
+    }
+
     @Test
     void triggersThatLogOnlyKeysGiveTheSameAnswersUntilSetupReplacesThem() {
         try (Database database = filled(Database.Kind.SQLITE, COLUMNS, 4000, 2, 40);
@@ -250,6 +279,12 @@ class ProportionalWorkTest {
         Listed total = Listed.of(fixture.engine(), "items", partition, "select=n:count(),total:score.sum()");
         assertThat(total.json()).isEqualTo(database.string(TOTAL + (partition.isEmpty() ? "" : " AND owner = 1")));
         return total.fromMemory();
+    }
+
+    private static String tags(EngineFixture fixture) {
+        QueryShape.Fetched fetched =
+                fixture.engine().query("tags").fetch(Key.EMPTY).join();
+        return new String(fetched.json().orElseThrow(), UTF_8);
     }
 
     private static long figure(EngineFixture fixture, String name) {
