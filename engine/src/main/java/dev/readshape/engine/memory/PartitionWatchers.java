@@ -16,6 +16,8 @@ public final class PartitionWatchers {
     /** Hears of the changes to one partition or to all, on the writer's thread and under its locks. */
     public interface Watcher {
         /**
+         * Takes one partition's deltas.
+         *
          * @param received as the stream brought them
          * @param applied their effect on the held group, which differs where deltas go by identity
          */

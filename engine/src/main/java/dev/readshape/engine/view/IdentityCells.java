@@ -3,6 +3,7 @@ package dev.readshape.engine.view;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,8 +26,11 @@ public final class IdentityCells {
     public Key of(byte[] rows, int row) {
         Buffer identity = new Buffer();
         for (int cell : cells) {
-            int at = Cells.skip(rows, row, cell);
-            identity.put(rows, at, Cells.end(rows, at));
+            Value value = new Value(rows, Cells.skip(rows, row, cell));
+            // A row whose key is 7 can replace one whose key is 7.0, and no trigger tells.
+            boolean integral =
+                    value.isReal() && value.asDouble() == (double) (long) value.asDouble() && value.asDouble() < 0x1p63;
+            (integral ? Value.of((long) value.asDouble()) : value).writeTo(identity);
         }
         return new Key(identity.toArray());
     }

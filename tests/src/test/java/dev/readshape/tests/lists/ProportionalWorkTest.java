@@ -167,15 +167,16 @@ class ProportionalWorkTest {
     }
 
     /** SQLite finds a row by a key that is equal but not identical to the logged one. */
-    @Test
-    void aQueryOverAWholeSqliteTableFollowsKeysThatChangeOnlyInSpelling() {
+    @ParameterizedTest
+    @ValueSource(strings = {"NOCASE", "BINARY"})
+    void aQueryOverAWholeSqliteTableFollowsKeysThatChangeOnlyInSpelling(String collation) {
         String sql = "SELECT json_group_array(json_object('code', code, 'n', n) ORDER BY n) FROM tag";
         try (Database database = Database.sqlite();
                 EngineFixture fixture =
                         new EngineFixture(database, "queries: {tags: \"SELECT code, n FROM tag ORDER BY n\"}")) {
             database.execute("""
-                    CREATE TABLE tag(code COLLATE NOCASE PRIMARY KEY, n integer) WITHOUT ROWID;
-                    INSERT INTO tag VALUES ('a', 1), (7, 2), ('b', 3)""");
+                    CREATE TABLE tag(code COLLATE %s PRIMARY KEY, n integer) WITHOUT ROWID;
+                    INSERT INTO tag VALUES ('a', 1), (7, 2), ('b', 3)""".formatted(collation));
             fixture.serve();
             tags(fixture);
             long reads = fixture.snapshotReads();
