@@ -183,7 +183,7 @@ final class FirstPages {
     }
 
     /** One try at a page, from the groups that are held now. */
-    private final class Attempt {
+    private static final class Attempt {
         private final ListTables.Need need;
         private final ListQuery query;
         private final PartitionHead head;
