@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PgOutputFuzzTest {
     private static final Sample SAMPLE = new Sample(Database.Kind.POSTGRES);
     private static final List<Column> COLUMNS = SAMPLE.table().columns();
-    private static final List<Watch> WATCHES = List.of(new Watch(SAMPLE.table(), COLUMNS, 1));
+    private static final List<Watch> WATCHES = List.of(new Watch(SAMPLE.table(), COLUMNS, 1, false, false));
     private static final List<CapturedTable> MEMBERS =
             SAMPLE.source().withConnection(connection -> CapturedTable.read(connection, "", WATCHES, false));
 

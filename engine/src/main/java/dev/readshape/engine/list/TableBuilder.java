@@ -1,5 +1,7 @@
 package dev.readshape.engine.list;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.readshape.engine.layout.Cursor;
 import dev.readshape.engine.layout.Groups;
 import dev.readshape.engine.layout.RootRows;
@@ -46,6 +48,9 @@ final class TableBuilder implements Groups {
     /** While deltas are replayed, the rows that they add, which stand in for the partition's group. */
     private @Nullable Buffer addedRows;
 
+    /** After a replay, what is left of the previous version's. */
+    private @Nullable ListOrder knownOrder;
+
     /** The previous version's rows that have matched one after another, and have yet to be copied. */
     private int runStart;
 
@@ -72,7 +77,7 @@ final class TableBuilder implements Groups {
     }
 
     /** Takes the rows from the previous version and its log. Returns false, having taken none, where that falls short. */
-    boolean replay(Key partition) {
+    boolean replay() {
         ListTable before = previous;
         List<Delta> deltas = before == null ? null : before.missedDeltas().orElse(null);
         List<byte[]> added = new ArrayList<>();
@@ -88,7 +93,8 @@ final class TableBuilder implements Groups {
         Buffer group = new Buffer().put(Group.WHOLE);
         added.forEach(group::put);
         addedRows = group;
-        shape.layout().rows().forEach(cursor, this, partition, row -> workOut(row, row.hash(SEED)));
+        shape.layout().rows().forEach(cursor, this, Key.EMPTY, row -> workOut(row, row.hash(SEED)));
+        knownOrder = before.listOrder().without(removed);
         replayedDeltas = before.replayedDeltas + deltas.size();
         return true;
     }
@@ -111,12 +117,13 @@ final class TableBuilder implements Groups {
     }
 
     /** The stamp is that of the groups' moment. */
-    ListTable build(@Nullable PartitionLog log, long stamp) {
+    ListTable build(PartitionLog log, long stamp) {
         @Nullable PackedColumn[] built = new PackedColumn[width];
         for (int i = 0; i < indexes.length; i++) {
             built[indexes[i]] = columns[i].build();
         }
-        ListOrder order = previous != null && origins.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
+        ListOrder inherited = previous != null && origins.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
+        ListOrder order = requireNonNullElse(knownOrder, inherited);
         return new ListTable(shape, built, origins.build(), log, replayedDeltas, order, stamp);
     }
 

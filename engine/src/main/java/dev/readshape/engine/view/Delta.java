@@ -21,7 +21,7 @@ public record Delta(
     /**
      * Takes out the row that has some values in some cells, if the group has one, and puts in {@code added}.
      *
-     * @param cells the view's {@link TableView#identityCells}
+     * @param cells the view's {@link TableView#replacedCells}
      */
     public record Replacement(int[] cells, Key identity, byte @Nullable [] added) {}
 

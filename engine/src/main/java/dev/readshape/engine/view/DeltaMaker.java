@@ -71,7 +71,7 @@ public final class DeltaMaker {
                         .map(cell -> bind(cell, view, watch))
                         .toArray(Bound[]::new)
                 : new Bound[0];
-        identityCells = incremental ? view.identityCells().orElse(null) : null;
+        identityCells = incremental ? view.replacedCells().orElse(null) : null;
     }
 
     /** The key that a row belongs to; null where a part of it is NULL, which joins nothing. */

@@ -31,7 +31,7 @@ public final class OldRows {
 
     /** Leaves a replacement as it is where its row may lie past the group's cut, and leaves out one that changes nothing. */
     public static List<Delta> resolve(View view, byte[] group, List<Delta> deltas) {
-        OldRows old = new OldRows(((TableView) view).identityCells().orElseThrow());
+        OldRows old = new OldRows(((TableView) view).replacedCells().orElseThrow());
         old.find(group, view.width(), deltas);
         List<Delta> resolved = new ArrayList<>(deltas.size());
         boolean certain = true;

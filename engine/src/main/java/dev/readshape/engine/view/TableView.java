@@ -59,7 +59,7 @@ public abstract class TableView extends View {
     }
 
     /** The cells that tell a row from the others of its group by its primary key, in order; empty unless it holds them all. */
-    Optional<int[]> identityCells() {
+    Optional<int[]> replacedCells() {
         List<Column> primaryKey = selection.table().primaryKey();
         if (!(this instanceof RowsView) || primaryKey.isEmpty()) {
             return Optional.empty();

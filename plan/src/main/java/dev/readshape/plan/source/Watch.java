@@ -15,13 +15,10 @@ import java.util.stream.Collectors;
  *
  * @param columns those in use, in the order in which a {@link Change}'s rows hold them
  * @param keyCount how many of them, from the first, decide which groups a row belongs to
- * @param feedsKeyless whether some view has no key in it, so that a change to any row may cost that view all it holds
+* @param feedsKeyless whether some view has no key in it, so that a change to any row may cost that view all it holds
+ * @param wantsRows whether a stream that carries only keys should {@linkplain Change.Reread read changed rows again}
  */
-public record Watch(Table table, List<Column> columns, int keyCount, boolean feedsKeyless) {
-    public Watch(Table table, List<Column> columns, int keyCount) {
-        this(table, columns, keyCount, false);
-    }
-
+public record Watch(Table table, List<Column> columns, int keyCount, boolean feedsKeyless, boolean wantsRows) {
     /** One watch per table, covering all of the given ones. Names alone decide the order. */
     public static List<Watch> merge(Collection<Watch> watches) {
         return watches.stream()
@@ -36,7 +33,7 @@ public record Watch(Table table, List<Column> columns, int keyCount, boolean fee
                                 same.stream()
                                         .flatMap(watch -> watch.columns().stream())
                                         .toList())
-                        .feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)))
+.feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)).wantingRows(same.stream().anyMatch(Watch::wantsRows)))
                 .toList();
     }
 
@@ -46,11 +43,15 @@ public record Watch(Table table, List<Column> columns, int keyCount, boolean fee
         keys.stream().sorted(byName).forEach(column -> columns.put(column.name(), column));
         int keyCount = columns.size();
         others.stream().sorted(byName).forEach(column -> columns.putIfAbsent(column.name(), column));
-        return new Watch(table, List.copyOf(columns.values()), keyCount);
+        return new Watch(table, List.copyOf(columns.values()), keyCount, false, false);
+    }
+
+    public Watch wantingRows(boolean wanted) {
+        return new Watch(table, columns, keyCount, feedsKeyless, wanted);
     }
 
     public Watch feedingKeyless(boolean keyless) {
-        return new Watch(table, columns, keyCount, keyless);
+        return new Watch(table, columns, keyCount, keyless, wantsRows);
     }
 
     public List<Column> keys() {
