@@ -1,7 +1,5 @@
 package dev.readshape;
 
-import java.util.concurrent.CompletableFuture;
-
 import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.feed.ChangeSubscription.Listener;
 import dev.readshape.engine.layout.Layout;
@@ -14,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,7 @@ public final class Documents<T> {
         return batch
                 .readEach()
                 .orElseGet(() -> Waits.result(batch.fetchEach()).stream()
-                        .map(Reads::copy)
+                        .map(BlockingReads::copy)
                         .toList())
                 .stream()
                 .map(document -> document.map(reader))
@@ -123,6 +122,10 @@ public final class Documents<T> {
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {
         owner.requireOpen();
         return shape.key(Spelling.key(parts))
-                .flatMap(key -> Reads.copy(out -> shape.read(key, page, out), () -> shape.fetchBriefly(key, page).map(CompletableFuture::completedFuture).orElseGet(() -> shape.fetch(key, page))));
+                .flatMap(key -> BlockingReads.copy(
+                        out -> shape.read(key, page, out),
+                        () -> shape.fetchBriefly(key, page)
+                                .map(CompletableFuture::completedFuture)
+                                .orElseGet(() -> shape.fetch(key, page))));
     }
 }

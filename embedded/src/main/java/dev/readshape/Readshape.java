@@ -98,11 +98,11 @@ public final class Readshape implements AutoCloseable {
     }
 
     /** The same for one transaction, by the id that {@code pg_current_xact_id()} gave it. Once that has been seen, it costs nothing. */
-public void sync(long transactionId) {
-    Waits.result(engine().sync(transactionId));
-}
+    public void sync(long transactionId) {
+        Waits.result(engine().sync(transactionId));
+    }
 
-/** What {@code /ready} says of a server. Reads are right before the first load is done, but slower. */
+    /** What {@code /ready} says of a server. Reads are right before the first load is done, but slower. */
     public boolean isReady() {
         return engine().isReady();
     }

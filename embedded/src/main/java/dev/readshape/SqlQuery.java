@@ -1,10 +1,8 @@
 package dev.readshape;
 
-import java.util.concurrent.CompletableFuture;
-
 import dev.readshape.engine.QueryShape;
 import dev.readshape.model.Argument;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
@@ -14,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -53,13 +52,13 @@ public final class SqlQuery<T> {
     /** A copy that has a value for this parameter. */
     public SqlQuery<T> with(String parameter, @Nullable Object value) {
         Map<String, Argument> more = new HashMap<>(named);
-        more.put(parameter, Arguments.of(value, json));
+        more.put(parameter, QueryArguments.of(value, json));
         return new SqlQuery<>(owner, shape, json, reader, more);
     }
 
     /** The rows, from one committed moment. With {@code one: true} there is one at most. */
     public List<T> list(@Nullable Object @Nullable ... values) {
-        return rows(read(Arguments.inOrder(values, json), () -> {}));
+        return rows(read(QueryArguments.inOrder(values, json), () -> {}));
     }
 
     /** The first row, if there is one. */
@@ -73,7 +72,7 @@ public final class SqlQuery<T> {
      */
     public Subscription subscribe(Consumer<List<T>> listener, @Nullable Object @Nullable ... values) {
         owner.requireOpen();
-        List<Argument> arguments = Arguments.inOrder(values, json);
+        List<Argument> arguments = QueryArguments.inOrder(values, json);
         AnswerListener answers = new AnswerListener(
                 shape.name(), beforeFetch -> read(arguments, beforeFetch), answer -> listener.accept(rows(answer)));
         Subscription subscription = owner.own(shape.subscribe(answers)::close);
@@ -89,18 +88,21 @@ public final class SqlQuery<T> {
     /** The answer, as an array. */
     private byte[] read(List<Argument> arguments, Runnable beforeFetch) {
         owner.requireOpen();
-        Query query = shape.query();
+        NamedQuery query = shape.query();
         Key call = named.isEmpty() ? query.call(arguments) : query.call(byName(query, arguments));
-        Optional<byte[]> answer = Reads.copy(out -> shape.read(call, out), () -> {
+        Optional<byte[]> answer = BlockingReads.copy(out -> shape.read(call, out), () -> {
             beforeFetch.run();
-            return shape.fetchBriefly(call).map(CompletableFuture::completedFuture).orElseGet(() -> shape.fetch(call)).thenApply(QueryShape.Fetched::json);
+            return shape.fetchBriefly(call)
+                    .map(CompletableFuture::completedFuture)
+                    .orElseGet(() -> shape.fetch(call))
+                    .thenApply(QueryShape.Fetched::json);
         });
         return query.one()
                 ? new Buffer().put('[').put(answer.orElse(new byte[0])).put(']').toArray()
                 : answer.orElseThrow();
     }
 
-    private Map<String, Argument> byName(Query query, List<Argument> arguments) {
+    private Map<String, Argument> byName(NamedQuery query, List<Argument> arguments) {
         Map<String, Argument> all = new HashMap<>(named);
         Iterator<String> parameters = query.statement().parameters().iterator();
         for (Argument argument : arguments) {

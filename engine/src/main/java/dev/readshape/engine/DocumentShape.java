@@ -23,8 +23,8 @@ import dev.readshape.model.query.Columns;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.source.SnapshotRead;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Row;
@@ -166,11 +166,11 @@ public final class DocumentShape {
     }
 
     /** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
-public Optional<Optional<byte[]>> fetchBriefly(Key key, Layout.@Nullable Page page) {
-    return core.misses.fetchBriefly(shapeState(), key, page).map(found -> Optional.ofNullable(found.get(key)));
-}
+    public Optional<Optional<byte[]>> fetchBriefly(Key key, Layout.@Nullable Page page) {
+        return core.misses.fetchBriefly(shapeState(), key, page).map(found -> Optional.ofNullable(found.get(key)));
+    }
 
-/** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
+    /** The documents that exist among these keys, from one snapshot of the source. The map may hold others too. */
     public CompletableFuture<Map<Key, byte[]>> fetchExisting(List<Key> keys) {
         return keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : core.misses.fetch(state, keys, null);
     }

@@ -1,11 +1,11 @@
 package dev.readshape.engine;
 
-import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.Verifier;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.follow.ShapeStates;
 import dev.readshape.engine.list.ListShape;
@@ -169,27 +169,27 @@ public final class Engine implements AutoCloseable {
     /** Completes once every commit that finished before this call is being served, migrations included. */
     public CompletableFuture<Boolean> sync() {
         return withFeatures(syncShapes());
-}
+    }
 
-/** As {@link #sync}, for documents, lists and queries alone: it does not wait for search. */
-public CompletableFuture<Boolean> syncShapes() {
-    return core.freshness.sync();
-}
+    /** As {@link #sync}, for documents, lists and queries alone: it does not wait for search. */
+    public CompletableFuture<Boolean> syncShapes() {
+        return core.freshness.sync();
+    }
 
-/** As {@link #syncShapes()}, on the caller's thread. Returns whether a {@link Patience#BRIEF brief} wait was enough. */
-public boolean syncShapesBriefly() {
-    return core.threads.isAlive() && core.freshness.syncBriefly();
-}
+    /** As {@link #syncShapes()}, on the caller's thread. Returns whether a {@link Patience#BRIEF brief} wait was enough. */
+    public boolean syncShapesBriefly() {
+        return core.threads.isAlive() && core.freshness.syncBriefly();
+    }
 
-/** As {@link #sync}, for one transaction, by the id that {@code pg_current_xact_id()} gives. */
-public CompletableFuture<Boolean> sync(long transactionId) {
-    return withFeatures(syncShapes(transactionId));
-}
+    /** As {@link #sync}, for one transaction, by the id that {@code pg_current_xact_id()} gives. */
+    public CompletableFuture<Boolean> sync(long transactionId) {
+        return withFeatures(syncShapes(transactionId));
+    }
 
-/** As {@link #syncShapes}, for one transaction. It costs the source nothing once that has been seen. */
-public CompletableFuture<Boolean> syncShapes(long transactionId) {
-    return core.freshness.after(transactionId);
-}
+    /** As {@link #syncShapes}, for one transaction. It costs the source nothing once that has been seen. */
+    public CompletableFuture<Boolean> syncShapes(long transactionId) {
+        return core.freshness.after(transactionId);
+    }
 
     /** As {@link DocumentShape#mirror}. */
     public Mirroring mirror(String name, String shape, Mirror mirror) {
@@ -348,14 +348,14 @@ public CompletableFuture<Boolean> syncShapes(long transactionId) {
     }
 
     private CompletableFuture<Boolean> withFeatures(CompletableFuture<Boolean> shapes) {
-    CompletableFuture<Boolean> synced = shapes;
-    for (Feature feature : features) {
-        synced = synced.thenCompose(done -> feature.sync());
+        CompletableFuture<Boolean> synced = shapes;
+        for (Feature feature : features) {
+            synced = synced.thenCompose(done -> feature.sync());
+        }
+        return synced;
     }
-    return synced;
-}
 
-private boolean hasLoaded() {
+    private boolean hasLoaded() {
         ShapeStates states = core.supervisor.states();
         if (!loadedOnce
                 && states.haveLoaded(states.served())

@@ -4,7 +4,7 @@ import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.view.MissingIndexes;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.ModelBinder;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.spec.QuerySpec;
 import dev.readshape.plan.source.Catalog;
@@ -26,7 +26,7 @@ public record Explanation(
     /** Checks the query against the source, and throws a {@link ModelException} with what is wrong. It reads no row. */
     public static Explanation of(QuerySpec spec, Source source) {
         Catalog catalog = source.catalog();
-        Query query = new ModelBinder(catalog).query(spec);
+        NamedQuery query = new ModelBinder(catalog).query(spec);
         List<View> views = QueryLayout.of(query, source.dialect()).views();
         return new Explanation(
                 query.strategy().id(),

@@ -4,7 +4,7 @@ import dev.readshape.engine.feed.ChangeSubscription;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.query.QueryReads;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
@@ -38,11 +38,11 @@ public final class QueryShape {
     }
 
     /** The query as it is bound now. It throws if a migration has broken the query. */
-    public Query query() {
-        return (Query) state.get().viewSetOrThrow().shape();
+    public NamedQuery query() {
+        return (NamedQuery) state.get().viewSetOrThrow().shape();
     }
 
-    /** Appends the answer to a {@linkplain Query#call call}, if memory can give it at once. */
+    /** Appends the answer to a {@linkplain NamedQuery#call call}, if memory can give it at once. */
     public Layout.Outcome read(Key call, Buffer out) {
         int start = out.length();
         if (!reads.read(call, out)) {
@@ -55,12 +55,12 @@ public final class QueryShape {
     /** What {@link #read} would give, by way of another thread or the source. */
     public CompletableFuture<Fetched> fetch(Key call) {
         return core.threads.guard(reads.fetch(call)).thenApply(this::count);
-}
+    }
 
-/** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
-public Optional<Fetched> fetchBriefly(Key call) {
-    return reads.fetchBriefly(call).map(this::count);
-}
+    /** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
+    public Optional<Fetched> fetchBriefly(Key call) {
+        return reads.fetchBriefly(call).map(this::count);
+    }
 
     /** Tells the listener, through {@code changedAll}, whenever an answer may have changed. */
     public ChangeSubscription subscribe(ChangeSubscription.Listener listener) {
@@ -71,8 +71,8 @@ public Optional<Fetched> fetchBriefly(Key call) {
         return StatusReport.shape(name, ShapeKind.QUERY.id(), state.get(), hits.sum(), misses.sum(), Map.of());
     }
 
-private Fetched count(QueryReads.Answer answer) {
-    (answer.fromMemory() ? hits : misses).increment();
-    return new Fetched(Optional.of(answer.json()).filter(json -> json.length > 0), answer.fromMemory());
-}
+    private Fetched count(QueryReads.Answer answer) {
+        (answer.fromMemory() ? hits : misses).increment();
+        return new Fetched(Optional.of(answer.json()).filter(json -> json.length > 0), answer.fromMemory());
+    }
 }

@@ -4,7 +4,7 @@ import dev.readshape.sql.Strategy;
 import org.jspecify.annotations.Nullable;
 
 /** A document, a list or a query, bound to one state of the catalog. */
-public sealed interface BoundShape permits Shape, Query {
+public sealed interface BoundShape permits Shape, NamedQuery {
     String name();
 
     Strategy strategy();

@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Everything in a model file that names tables, bound to one state of the catalog. */
-public record Model(List<Shape> shapes, List<Query> queries, List<Counter> counters, List<Append> appends) {
+public record Model(List<Shape> shapes, List<NamedQuery> queries, List<Counter> counters, List<Append> appends) {
 
     /** Many increments of an integer column, written to the table seldom. */
     public record Counter(

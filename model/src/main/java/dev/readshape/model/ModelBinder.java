@@ -77,8 +77,8 @@ public final class ModelBinder {
                 search);
     }
 
-    public Query query(QuerySpec spec) {
-        Query query = QueryBinder.bind(spec, catalog);
+    public NamedQuery query(QuerySpec spec) {
+        NamedQuery query = QueryBinder.bind(spec, catalog);
         Problems.mapAll(
                 query.compiled().description().tables(),
                 table -> checkRowSecurity(table, spec.name(), spec.bypassesRowSecurity()));

@@ -18,7 +18,7 @@ import java.util.List;
 final class QueryBinder {
     private QueryBinder() {}
 
-    static Query bind(QuerySpec spec, Catalog catalog) {
+    static NamedQuery bind(QuerySpec spec, Catalog catalog) {
         Statement statement;
         CompiledQuery compiled;
         try {
@@ -35,9 +35,9 @@ final class QueryBinder {
             throw spec.sql()
                     .problem("the query %s has no columns".formatted(spec.name()), "name at least one after SELECT");
         }
-        List<Query.Parameter> parameters = new ArrayList<>();
+        List<NamedQuery.Parameter> parameters = new ArrayList<>();
         for (String name : statement.parameters()) {
-            parameters.add(new Query.Parameter(
+            parameters.add(new NamedQuery.Parameter(
                     name, compiled.description().parameters().get(parameters.size()), null));
         }
         Problems.mapAll(spec.defaults(), written -> {
@@ -50,7 +50,7 @@ final class QueryBinder {
             }
             return parameters.set(index, withDefault(parameters.get(index), written));
         });
-        return new Query(
+        return new NamedQuery(
                 spec.name().value(), statement, List.copyOf(parameters), spec.one(), spec.onDemand(), compiled);
     }
 
@@ -62,11 +62,11 @@ final class QueryBinder {
                 hint);
     }
 
-    private static Query.Parameter withDefault(Query.Parameter parameter, QuerySpec.Default written) {
+    private static NamedQuery.Parameter withDefault(NamedQuery.Parameter parameter, QuerySpec.Default written) {
         List<Argument> values =
                 written.values().stream().map(QueryBinder::argument).toList();
         try {
-            return new Query.Parameter(
+            return new NamedQuery.Parameter(
                     parameter.name(),
                     parameter.type(),
                     parameter.valueOf(written.isList() ? new Argument.Array(values) : values.get(0)));

@@ -1,10 +1,10 @@
 package dev.readshape.model;
 
 import dev.readshape.model.spec.ShapeKind;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.sql.Expression;
 import dev.readshape.plan.sql.Token;
 import java.util.ArrayList;

@@ -172,19 +172,19 @@ public sealed interface Expr {
     }
 
     /** A value that is the same for all the rows of one call, and so is worked out once. */
-record Invariant(Expr operand) implements Expr {
-    @Override
-    public ColumnType type() {
-        return operand.type();
+    record Invariant(Expr operand) implements Expr {
+        @Override
+        public ColumnType type() {
+            return operand.type();
+        }
+
+        @Override
+        public List<Expr> children() {
+            return List.of(operand);
+        }
     }
 
-    @Override
-    public List<Expr> children() {
-        return List.of(operand);
-    }
-}
-
-/** SQL that memory does not work out. It stands in a plan that only tells what an answer depends on. */
+    /** SQL that memory does not work out. It stands in a plan that only tells what an answer depends on. */
     record Opaque(String construct, List<Expr> children) implements Expr {
         public static final ColumnType TYPE = ColumnType.of("opaque", ValueKind.OPAQUE);
 

@@ -55,7 +55,7 @@ final class ControlConnection implements AutoCloseable {
             failuresInARow = unanswered ? failuresInARow + 1 : 0;
             if (failuresInARow >= FAILURES_OF_A_LOST_SERVER) {
                 source.abortReadings();
-source.singleReads.evict(true);
+                source.singleReads.evict(true);
             }
             disconnect();
             source.evictSessions(); // Whatever cut this connection has probably cut the others too.

@@ -83,7 +83,7 @@ final class Describer {
         String text = tokens.stream().map(Token::text).collect(joining());
         String definitions = Definitions.behind(text, connection, source.version()) + views;
         Set<String> ownFunctions = Definitions.ownFunctions(tokens, connection);
-        Volatility volatility = Volatility.of(
+        PostgresVolatility volatility = PostgresVolatility.of(
                 connection,
                 tokens,
                 tables.stream().flatMap(table -> table.columns().stream()).toList(),

@@ -1,32 +1,32 @@
 package dev.readshape.postgres;
 
-import java.time.Duration;
-
-import org.postgresql.util.PSQLException;
-import java.io.EOFException;
-import org.postgresql.core.Parser;
-import dev.readshape.plan.value.Value;
-import java.util.Map;
-import java.util.List;
-import java.sql.SQLException;
-import java.io.IOException;
-import org.postgresql.util.ByteConverter;
-import dev.readshape.plan.value.Buffer;
-import java.util.Objects;
-import java.net.Socket;
-import java.io.OutputStream;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import java.sql.Connection;
-import dev.readshape.plan.source.OversizedValueException;
-import java.util.ArrayList;
-import dev.readshape.plan.source.Sql;
-import java.util.LinkedHashMap;
-import java.io.InputStream;
-import java.net.SocketTimeoutException;
-import org.postgresql.util.ServerErrorMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.readshape.plan.source.OversizedValueException;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Value;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Parser;
+import org.postgresql.util.ByteConverter;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Speaks the extended query protocol over a session that the driver has opened. Unlike the driver, it can wait for an answer for
@@ -48,7 +48,7 @@ final class Pipeline implements AutoCloseable {
 
     private ByteBuffer received = ByteBuffer.allocate(BUFFER_BYTES).flip();
     private long names;
-private int silenceMillis;
+    private int silenceMillis;
     private boolean isIdle = true;
 
     Pipeline(Connection connection) throws SQLException, IOException {
@@ -91,8 +91,8 @@ private int silenceMillis;
     }
 
     /** The statements make one transaction. Reading their answer fails after so long a silence, or with zero, never. */
-void send(Duration mostSilence) throws IOException {
-    silenceMillis = (int) mostSilence.toMillis();
+    void send(Duration mostSilence) throws IOException {
+        silenceMillis = (int) mostSilence.toMillis();
         end(begin('S'));
         isIdle = false;
         out.write(request.array(), 0, request.length());
@@ -123,7 +123,8 @@ void send(Duration mostSilence) throws IOException {
      * The present statement's next row, as its number of values and then each with its length. It is valid until the next call,
      * and null after the last row.
      */
-    @Nullable ByteBuffer nextRow() throws IOException, SQLException {
+    @Nullable
+    ByteBuffer nextRow() throws IOException, SQLException {
         while (true) {
             ByteBuffer message = nextMessage();
             byte type = message.get();
@@ -148,7 +149,9 @@ void send(Duration mostSilence) throws IOException {
             }
         }
         unconfirmed.clear();
-        received = received.capacity() > BUFFER_BYTES && !received.hasRemaining() ? ByteBuffer.allocate(BUFFER_BYTES).flip() : received;
+        received = received.capacity() > BUFFER_BYTES && !received.hasRemaining()
+                ? ByteBuffer.allocate(BUFFER_BYTES).flip()
+                : received;
     }
 
     /** Any thread. */
@@ -159,11 +162,15 @@ void send(Duration mostSilence) throws IOException {
 
     private String prepare(String sql) throws SQLException {
         if (statements.size() == MOST_STATEMENTS) {
-            release(requireNonNull(statements.remove(statements.keySet().iterator().next())));
+            release(requireNonNull(
+                    statements.remove(statements.keySet().iterator().next())));
         }
         String name = "readshape_" + names++;
         int start = begin('P');
-        request.put(name).put(0).put(Parser.parseJdbcSql(sql, true, true, false, false, false).get(0).nativeSql).put(0);
+        request.put(name)
+                .put(0)
+                .put(Parser.parseJdbcSql(sql, true, true, false, false, false).get(0).nativeSql)
+                .put(0);
         putShort(0, request);
         end(start);
         statements.put(sql, name);
@@ -215,12 +222,13 @@ void send(Duration mostSilence) throws IOException {
 
     private void require(int count) throws IOException {
         if (received.remaining() < count) {
-    received = (count > received.capacity() ? ByteBuffer.allocate(count).put(received) : received.compact()).flip();
-    socket.setSoTimeout(silenceMillis);
-}
-while (received.remaining() < count) {
-    receive();
-}
+            received = (count > received.capacity() ? ByteBuffer.allocate(count).put(received) : received.compact())
+                    .flip();
+            socket.setSoTimeout(silenceMillis);
+        }
+        while (received.remaining() < count) {
+            receive();
+        }
     }
 
     private void receive() throws IOException {

@@ -116,8 +116,8 @@ final class PostgresCatalog implements Catalog {
     public Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent) {
         List<Column> columns = Stream.concat(expression.ownColumns().stream(), expression.parentColumns().stream())
                 .toList();
-        Volatility volatility = source.withConnection(connection ->
-                Volatility.of(connection, expression.tokens(), columns, replacement -> {
+        PostgresVolatility volatility = source.withConnection(connection ->
+                PostgresVolatility.of(connection, expression.tokens(), columns, replacement -> {
                     try {
                         typeOf(
                                 probe(expression.tokens().stream()

@@ -29,11 +29,11 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-public boolean hasRoundTrips() {
-    return true;
-}
+    public boolean hasRoundTrips() {
+        return true;
+    }
 
-@Override
+    @Override
     public boolean hasLateralJoins() {
         return true;
     }
@@ -145,13 +145,13 @@ public boolean hasRoundTrips() {
     }
 
     @Override
-public String jsonMember(String expression, ColumnType type) {
-    ValueKind kind = type.kind();
-    boolean isAlike = kind.isExactNumber() || kind.isTime() || kind == ValueKind.TEXT || kind == ValueKind.BOOLEAN;
-    return isAlike ? expression : jsonValue(expression, type);
-}
+    public String jsonMember(String expression, ColumnType type) {
+        ValueKind kind = type.kind();
+        boolean isAlike = kind.isExactNumber() || kind.isTime() || kind == ValueKind.TEXT || kind == ValueKind.BOOLEAN;
+        return isAlike ? expression : jsonValue(expression, type);
+    }
 
-@Override
+    @Override
     public String jsonObject(Map<String, String> members) {
         boolean built = members.size() <= MOST_BUILT_MEMBERS;
         String list = members.entrySet().stream()

@@ -1,13 +1,12 @@
 package dev.readshape.postgres;
 
-import org.jspecify.annotations.Nullable;
-
+import dev.readshape.plan.source.Snapshot;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
-import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
-import dev.readshape.plan.source.Snapshot;
 
 /** What {@code pg_current_snapshot()} returns. Its ids have 64 bits, and the stream's only the low 32. */
 final class PostgresSnapshot implements Snapshot {
@@ -28,17 +27,25 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     /** Reads the row of {@link #QUERY}. */
-static PostgresSnapshot of(ResultSet row) throws SQLException {
-    return of(row.getString(1), row.getString(2));
-}
+    static PostgresSnapshot of(ResultSet row) throws SQLException {
+        return of(row.getString(1), row.getString(2));
+    }
 
-/** The snapshot is {@code xmin:xmax:running,running,...}. */
-static PostgresSnapshot of(String snapshot, @Nullable String logEnd) {
-    String[] parts = snapshot.split(":", -1);
+    /** The snapshot is {@code xmin:xmax:running,running,...}. */
+    static PostgresSnapshot of(String snapshot, @Nullable String logEnd) {
+        String[] parts = snapshot.split(":", -1);
         long[] running = parts[2].isEmpty()
                 ? new long[0]
-                : Arrays.stream(parts[2].split(",", -1)).mapToLong(Long::parseLong).sorted().toArray();
-        return new PostgresSnapshot(Long.parseLong(parts[1]), running, logEnd == null ? Long.MAX_VALUE : LogSequenceNumber.valueOf(logEnd).asLong());
+                : Arrays.stream(parts[2].split(",", -1))
+                        .mapToLong(Long::parseLong)
+                        .sorted()
+                        .toArray();
+        return new PostgresSnapshot(
+                Long.parseLong(parts[1]),
+                running,
+                logEnd == null
+                        ? Long.MAX_VALUE
+                        : LogSequenceNumber.valueOf(logEnd).asLong());
     }
 
     @Override

@@ -1,10 +1,5 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.ReadGuard;
-import dev.readshape.plan.source.SingleRead;
-import dev.readshape.plan.work.Tasks;
-import dev.readshape.plan.work.Patience;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.error.ErrorCode;
@@ -17,6 +12,8 @@ import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.OversizedValueException;
 import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.ReadGuard;
+import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.SqlWork;
@@ -24,9 +21,9 @@ import dev.readshape.plan.source.WriteDialect;
 import dev.readshape.plan.value.CellWriter;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
-import dev.readshape.plan.value.ValueKind;
+import dev.readshape.plan.work.Patience;
+import dev.readshape.plan.work.Tasks;
 import dev.readshape.plan.work.Waits;
-import dev.readshape.postgres.semantics.Types;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -70,12 +67,12 @@ final class PostgresSource extends JdbcSource {
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
     private static final long LONGEST_LOCK_PAUSE_MILLIS = 50;
-private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
+    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
     final ServerPool pool;
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
-final SingleReads singleReads = new SingleReads(this);
+    final SingleReads singleReads = new SingleReads(this);
     final BlockingReads blockingReads = new BlockingReads(inspections);
 
     /** What a pooled connection was given on its first use. */
@@ -207,7 +204,7 @@ final SingleReads singleReads = new SingleReads(this);
         blockingReads.close();
         inspections.close();
         marks.close();
-singleReads.close();
+        singleReads.close();
         super.close();
     }
 
@@ -217,17 +214,19 @@ singleReads.close();
     }
 
     @Override
-public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
-    return patience == Patience.BRIEF ? singleReads.read(read, patience) : outlastingLocks(() -> singleReads.read(read, patience));
-}
+    public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
+        return patience == Patience.BRIEF
+                ? singleReads.read(read, patience)
+                : outlastingLocks(() -> singleReads.read(read, patience));
+    }
 
-/** Replaces the sessions that read and write rows, those in use once they come back. */
-void evictSessions() {
-    pool.evict();
-    singleReads.evict(false);
-}
+    /** Replaces the sessions that read and write rows, those in use once they come back. */
+    void evictSessions() {
+        pool.evict();
+        singleReads.evict(false);
+    }
 
-private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
+    private Connection prepare(Connection connection, boolean limitRows) throws SQLException {
         PGConnection key = connection.unwrap(PGConnection.class);
         Prepared known = prepared.get(key);
         if (known == null) {
@@ -247,33 +246,33 @@ private Connection prepare(Connection connection, boolean limitRows) throws SQLE
     }
 
     /** Waits out a migration's lock in short attempts, holding nothing in between that reads of other tables need. */
-static <T> T outlastingLocks(Supplier<T> attempt) {
-    try {
-        return attempt.get();
-    } catch (ReadshapeException e) {
-        if (!hasState(e, LOCK_NOT_AVAILABLE)) {
-            throw e;
-        }
-        return Tasks.aside(() -> retry(attempt));
-    }
-}
-
-private static <T> T retry(Supplier<T> attempt) {
-    long deadline = Waits.deadline(LOCK_PATIENCE);
-    for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_LOCK_PAUSE_MILLIS)) {
-        Waits.sleep(Duration.ofMillis(pause));
+    static <T> T outlastingLocks(Supplier<T> attempt) {
         try {
             return attempt.get();
         } catch (ReadshapeException e) {
-            if (!hasState(e, LOCK_NOT_AVAILABLE) || Waits.hasPassed(deadline)) {
+            if (!hasState(e, LOCK_NOT_AVAILABLE)) {
                 throw e;
+            }
+            return Tasks.aside(() -> retry(attempt));
+        }
+    }
+
+    private static <T> T retry(Supplier<T> attempt) {
+        long deadline = Waits.deadline(LOCK_PATIENCE);
+        for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_LOCK_PAUSE_MILLIS)) {
+            Waits.sleep(Duration.ofMillis(pause));
+            try {
+                return attempt.get();
+            } catch (ReadshapeException e) {
+                if (!hasState(e, LOCK_NOT_AVAILABLE) || Waits.hasPassed(deadline)) {
+                    throw e;
+                }
             }
         }
     }
-}
 
-@Override
-public ReadshapeException translate(SQLException failure) {
+    @Override
+    public ReadshapeException translate(SQLException failure) {
         if (isTooLarge(failure)) {
             return new ReadshapeException(
                     ErrorCode.TOO_LARGE,
@@ -354,7 +353,7 @@ public ReadshapeException translate(SQLException failure) {
     @Override
     protected CellReader readerOf(ResultSet result, int index, ColumnType type) throws SQLException {
         boolean binary = ((PGResultSetMetaData) result.getMetaData()).getFormat(index) == Field.BINARY_FORMAT;
-        
+
         return (row, column, out) -> {
             byte[] value = row.getBytes(column);
             if (value == null) {
@@ -365,10 +364,10 @@ public ReadshapeException translate(SQLException failure) {
                 throw new OversizedValueException();
             }
             if (binary) {
-    CellWriter.timestamp(type.kind(), ByteBuffer.wrap(value).getLong(), out);
-} else {
-    PostgresValues.writeSelected(type, value, 0, value.length, out);
-}
+                CellWriter.timestamp(type.kind(), ByteBuffer.wrap(value).getLong(), out);
+            } else {
+                PostgresValues.writeSelected(type, value, 0, value.length, out);
+            }
         };
     }
 

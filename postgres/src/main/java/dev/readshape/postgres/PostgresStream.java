@@ -1,21 +1,19 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.work.Patience;
-
-import dev.readshape.plan.source.Snapshot;
-import java.util.function.LongConsumer;
-import java.util.Optional;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.work.Patience;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +36,7 @@ final class PostgresStream implements ChangeStream {
     private final Burst burst = new Burst();
     private volatile ReplicationConnection connection;
     private volatile boolean closed;
-private LongConsumer progress = offset -> {};
+    private LongConsumer progress = offset -> {};
     /** The commit that has yet to be met again. */
     private volatile @Nullable Position awaited;
 
@@ -87,17 +85,21 @@ private LongConsumer progress = offset -> {};
     }
 
     @Override
-public Optional<Snapshot> presentSnapshot(Patience patience) {
-    return source.singleReads.snapshot(patience).or(() -> patience == Patience.BRIEF ? Optional.empty()
-        : Optional.of(source.marks.run(asking -> Jdbc.one(asking, PostgresSnapshot.QUERY, PostgresSnapshot::of))));
-}
+    public Optional<Snapshot> presentSnapshot(Patience patience) {
+        return source.singleReads
+                .snapshot(patience)
+                .or(() -> patience == Patience.BRIEF
+                        ? Optional.empty()
+                        : Optional.of(source.marks.run(
+                                asking -> Jdbc.one(asking, PostgresSnapshot.QUERY, PostgresSnapshot::of))));
+    }
 
-@Override
-public void onProgress(LongConsumer listener) {
-    progress = listener;
-}
+    @Override
+    public void onProgress(LongConsumer listener) {
+        progress = listener;
+    }
 
-@Override
+    @Override
     public void confirm(Position position) {
         if (awaited == null) {
             connection.confirm(position.offset());
@@ -115,13 +117,13 @@ public void onProgress(LongConsumer listener) {
     }
 
     /** Until the last applied commit has been met again, an offset may be one of another history. */
-private void noteProgress(long offset) {
-    if (awaited == null && decoder.commitOffset() == 0) {
-        progress.accept(offset);
+    private void noteProgress(long offset) {
+        if (awaited == null && decoder.commitOffset() == 0) {
+            progress.accept(offset);
+        }
     }
-}
 
-private Transaction read() {
+    private Transaction read() {
         try {
             while (true) {
                 ByteBuffer message = connection.read(this::noteProgress);

@@ -1,9 +1,5 @@
 package dev.readshape.postgres;
 
-import java.sql.SQLException;
-import dev.readshape.plan.value.ValueKind;
-import dev.readshape.postgres.semantics.Types;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.value.Buffer;
@@ -11,6 +7,9 @@ import dev.readshape.plan.value.CellJson;
 import dev.readshape.plan.value.CellWriter;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Literals;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.semantics.Types;
+import java.sql.SQLException;
 
 /** Turns PostgreSQL's text output into cells that render as {@code to_jsonb} would. */
 final class PostgresValues {
@@ -26,18 +25,18 @@ final class PostgresValues {
     }
 
     /** The same for a column of a query, which was {@linkplain Dialect#selectable selectable} as that type. */
-static void writeSelected(ColumnType type, byte[] text, int from, int to, Buffer out) throws SQLException {
-    if (!type.kind().isInteger() && !type.kind().isTime() && !Utf8.isValid(text, from, to)) {
-        throw new SQLException("a value is not valid UTF-8", "22021");
+    static void writeSelected(ColumnType type, byte[] text, int from, int to, Buffer out) throws SQLException {
+        if (!type.kind().isInteger() && !type.kind().isTime() && !Utf8.isValid(text, from, to)) {
+            throw new SQLException("a value is not valid UTF-8", "22021");
+        }
+        try {
+            write(type.kind() == ValueKind.OPAQUE ? Types.JSONB : type, text, from, to, out);
+        } catch (IllegalArgumentException e) {
+            throw new SQLException("a column is no longer of type " + type.sql(), "42804", e);
+        }
     }
-    try {
-        write(type.kind() == ValueKind.OPAQUE ? Types.JSONB : type, text, from, to, out);
-    } catch (IllegalArgumentException e) {
-        throw new SQLException("a column is no longer of type " + type.sql(), "42804", e);
-    }
-}
 
-private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
+    private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
         Buffer json = new Buffer();
         boolean inString = false;
         for (int at = from; at < to; at++) {

@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import java.util.function.LongConsumer;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
@@ -18,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Properties;
+import java.util.function.LongConsumer;
 import org.postgresql.PGConnection;
 import org.postgresql.core.PGStream;
 import org.postgresql.core.VisibleBufferedInputStream;
@@ -79,7 +78,7 @@ final class ReplicationConnection implements MessageInput {
     }
 
     /** Waits for the plug-in's next message, which is valid until the next call, and meanwhile tells how far the server has read. One thread. */
-ByteBuffer read(LongConsumer progress) throws SQLException {
+    ByteBuffer read(LongConsumer progress) throws SQLException {
         try {
             while (true) {
                 ByteBuffer header = take(HEADER_BYTES);
@@ -101,7 +100,7 @@ ByteBuffer read(LongConsumer progress) throws SQLException {
                 } else {
                     ByteBuffer keepalive = take(length - 1);
                     received = Math.max(received, keepalive.getLong(0));
-progress.accept(keepalive.getLong(0));
+                    progress.accept(keepalive.getLong(0));
                     if (keepalive.get(2 * Long.BYTES) != 0) {
                         report();
                     }

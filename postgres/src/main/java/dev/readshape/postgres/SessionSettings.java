@@ -76,11 +76,12 @@ public final class SessionSettings {
     }
 
     /** A pooler makes up the process id that it tells each client, since it must route their cancel requests. */
-static boolean hasOwnSession(Connection connection) throws SQLException {
-    return Jdbc.one(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)) == connection.unwrap(PGConnection.class).getBackendPID();
-}
+    static boolean hasOwnSession(Connection connection) throws SQLException {
+        return Jdbc.one(connection, "SELECT pg_backend_pid()", row -> row.getInt(1))
+                == connection.unwrap(PGConnection.class).getBackendPID();
+    }
 
-/** Only for a connection that is known to have its session to itself. */
+    /** Only for a connection that is known to have its session to itself. */
     static void applyToSession(Connection connection, List<String> more) throws SQLException {
         List<String> own = new ArrayList<>(OF_OWN_SESSION);
         own.addAll(more);

@@ -1,34 +1,34 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.ReadGuard;
-import java.util.Properties;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
 
-import dev.readshape.plan.value.ColumnType;
-import dev.readshape.plan.source.TimeLimit;
-import java.util.ArrayDeque;
+import dev.readshape.plan.source.ReadGuard;
+import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.TimeLimit;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellWriter;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.work.Patience;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.work.Waits;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
-import dev.readshape.plan.value.Row;
-import dev.readshape.plan.source.Sql;
-import java.util.Deque;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.Optional;
-import dev.readshape.plan.work.Waits;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.readshape.plan.source.SingleRead;
-import java.util.List;
-import java.sql.SQLException;
-import java.io.IOException;
-import dev.readshape.plan.value.Buffer;
-import org.jspecify.annotations.Nullable;
 import java.sql.DriverManager;
-import dev.readshape.plan.work.Tasks;
-import dev.readshape.plan.value.CellWriter;
-import dev.readshape.plan.work.Patience;
-import static java.util.Objects.requireNonNull;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a query and takes the snapshots around it in one round trip, on sessions that do nothing else. Each statement takes its
@@ -56,8 +56,9 @@ final class SingleReads implements AutoCloseable {
     private final PostgresSource source;
     private final Deque<Pipeline> idle = new ArrayDeque<>();
     private final Set<Pipeline> open = ConcurrentHashMap.newKeySet();
-/** Those that have not been evicted. */
-private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
+    /** Those that have not been evicted. */
+    private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
+
     private final Set<String> quick = ConcurrentHashMap.newKeySet();
     private final Tasks drains = new Tasks("drain", 2);
     /** There, a session can neither be made read-only nor keep its statements. */
@@ -153,7 +154,8 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
     /** A read that gave way fails as if it had found its table locked, and so is run again. */
     private void requireUncancelled(ReadGuard guard) {
         if (guard.gaveWay()) {
-            throw source.translate(new SQLException("the query gave way to a migration", PostgresSource.LOCK_NOT_AVAILABLE));
+            throw source.translate(
+                    new SQLException("the query gave way to a migration", PostgresSource.LOCK_NOT_AVAILABLE));
         }
     }
 
@@ -190,8 +192,8 @@ private final Set<Pipeline> current = ConcurrentHashMap.newKeySet();
             throw new SQLException("the source has been closed", "08003");
         }
         Properties properties = source.url().properties();
-properties.setProperty("socketTimeout", Long.toString(ControlConnection.PATIENCE.toSeconds()));
-Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
+        properties.setProperty("socketTimeout", Long.toString(ControlConnection.PATIENCE.toSeconds()));
+        Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), properties);
         try {
             isBehindPooler = !SessionSettings.hasOwnSession(connection);
             if (isBehindPooler) {
@@ -201,7 +203,7 @@ Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), prop
             SessionSettings.applyToSession(connection, SETTINGS);
             Pipeline pipeline = new Pipeline(connection);
             open.add(pipeline);
-current.add(pipeline);
+            current.add(pipeline);
             return pipeline;
         } catch (SQLException | IOException | RuntimeException e) {
             connection.close();
@@ -213,7 +215,11 @@ current.add(pipeline);
     private void giveBack(Pipeline pipeline, ReadGuard guard) {
         guard.close();
         synchronized (this) {
-            if (!guard.gaveWay() && pipeline.isIdle() && current.contains(pipeline) && idle.size() < MOST_IDLE && !closed) {
+            if (!guard.gaveWay()
+                    && pipeline.isIdle()
+                    && current.contains(pipeline)
+                    && idle.size() < MOST_IDLE
+                    && !closed) {
                 idle.push(pipeline);
                 return;
             }
@@ -223,7 +229,7 @@ current.add(pipeline);
 
     private void discard(Pipeline pipeline) {
         open.remove(pipeline);
-current.remove(pipeline);
+        current.remove(pipeline);
         try {
             pipeline.close();
         } catch (SQLException e) {
@@ -234,7 +240,8 @@ current.remove(pipeline);
     private static Snapshot snapshot(Pipeline pipeline) throws IOException, SQLException {
         Row row = row(requireNonNull(pipeline.nextRow()), List.of(ColumnType.TEXT, ColumnType.TEXT));
         pipeline.nextRow();
-        return PostgresSnapshot.of(row.get(0).asText(), row.get(1).isNull() ? null : row.get(1).asText());
+        return PostgresSnapshot.of(
+                row.get(0).asText(), row.get(1).isNull() ? null : row.get(1).asText());
     }
 
     private static Row row(ByteBuffer message, List<ColumnType> columns) throws SQLException {

@@ -1,10 +1,9 @@
 package dev.readshape.postgres;
 
-import java.util.TreeSet;
-import java.util.Set;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -19,14 +18,14 @@ class PostgresSnapshotTest {
                 .containsExactly(-10L, -1L, 3L, 5L);
     }
 
-@Test
-void aSnapshotAddsWhatWasRunningOrUnstartedAndHasEnded() {
-    PostgresSnapshot earlier = PostgresSnapshot.of("10:14:10,12", null);
-    PostgresSnapshot later = PostgresSnapshot.of("10:17:10,15", null);
-    Set<Long> asked = new TreeSet<>();
-    assertThat(later.addsOnly(earlier, asked::add)).isTrue();
-    assertThat(asked).containsExactly(12L, 14L, 16L);
-    assertThat(later.addsOnly(earlier, id -> id != 14)).isFalse();
-    assertThat(earlier.addsOnly(later, id -> false)).isTrue();
-}
+    @Test
+    void aSnapshotAddsWhatWasRunningOrUnstartedAndHasEnded() {
+        PostgresSnapshot earlier = PostgresSnapshot.of("10:14:10,12", null);
+        PostgresSnapshot later = PostgresSnapshot.of("10:17:10,15", null);
+        Set<Long> asked = new TreeSet<>();
+        assertThat(later.addsOnly(earlier, asked::add)).isTrue();
+        assertThat(asked).containsExactly(12L, 14L, 16L);
+        assertThat(later.addsOnly(earlier, id -> id != 14)).isFalse();
+        assertThat(earlier.addsOnly(later, id -> false)).isTrue();
+    }
 }

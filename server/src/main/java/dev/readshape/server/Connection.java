@@ -1,9 +1,6 @@
 package dev.readshape.server;
 
-import java.util.function.Supplier;
-import java.util.Optional;
 import dev.readshape.engine.Engine;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
@@ -21,10 +18,12 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -154,14 +153,15 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     /** Has the source give an answer: on this loop if that is quick and holds up nobody, and otherwise in the second way. */
-public final <T> CompletableFuture<T> fetch(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
-    return loop.sourceWaits.fetch(executor(), briefly, patiently);
-}
+    public final <T> CompletableFuture<T> fetch(
+            Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
+        return loop.sourceWaits.fetch(executor(), briefly, patiently);
+    }
 
-/** As {@link Engine#syncShapes()}. */
-public final CompletableFuture<Boolean> syncShapes(Engine engine) {
-    return loop.sourceWaits.sync(executor(), engine);
-}
+    /** As {@link Engine#syncShapes()}. */
+    public final CompletableFuture<Boolean> syncShapes(Engine engine) {
+        return loop.sourceWaits.sync(executor(), engine);
+    }
 
     /**
      * Runs the action, in place of any earlier one and perhaps twice, once the client has closed its side. Only a write could tell

@@ -11,7 +11,7 @@ final class LoopState {
 
     final ReadBuffer input = new ReadBuffer();
     final Buffer output = new Buffer();
-final SourceWaits sourceWaits = new SourceWaits();
+    final SourceWaits sourceWaits = new SourceWaits();
 
     private final Queue<Channel> unflushed = new ArrayDeque<>();
     private final Runnable flushAll = this::flushAll;

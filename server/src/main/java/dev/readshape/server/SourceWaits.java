@@ -1,15 +1,15 @@
 package dev.readshape.server;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.HashMap;
-import java.util.function.Supplier;
-import java.util.Map;
-import java.util.List;
 import dev.readshape.engine.Engine;
-import java.util.concurrent.Executor;
-import java.util.concurrent.CompletableFuture;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /**
  * One event loop's reads that need the source. Handing a read to another thread and back takes as long as a short query. So once
@@ -17,7 +17,8 @@ import java.util.Optional;
  * source that all of its {@code fresh} reads share.
  */
 final class SourceWaits {
-    private record Fetch<T>(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently, CompletableFuture<T> answer) {
+    private record Fetch<T>(
+            Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently, CompletableFuture<T> answer) {
         boolean tryBriefly() {
             Optional<T> found = briefly.get();
             found.ifPresent(answer::complete);
@@ -29,10 +30,9 @@ final class SourceWaits {
     private final Map<Engine, CompletableFuture<Boolean>> syncs = new HashMap<>();
     private final AtomicInteger handedOver = new AtomicInteger();
 
-    
-
     /** The first way gives nothing where a brief wait is too little. */
-    <T> CompletableFuture<T> fetch(Executor loop, Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
+    <T> CompletableFuture<T> fetch(
+            Executor loop, Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
         if (fetches.isEmpty()) {
             loop.execute(this::startFetches);
         }
@@ -47,12 +47,15 @@ final class SourceWaits {
         if (known != null) {
             return known;
         }
-        CompletableFuture<Boolean> synced = CompletableFuture.completedFuture(engine).thenComposeAsync(
-                same -> {
-                    syncs.remove(engine);
-                    return engine.syncShapesBriefly() ? CompletableFuture.completedFuture(true) : engine.syncShapes();
-                },
-                loop);
+        CompletableFuture<Boolean> synced = CompletableFuture.completedFuture(engine)
+                .thenComposeAsync(
+                        same -> {
+                            syncs.remove(engine);
+                            return engine.syncShapesBriefly()
+                                    ? CompletableFuture.completedFuture(true)
+                                    : engine.syncShapes();
+                        },
+                        loop);
         syncs.put(engine, synced);
         return synced;
     }

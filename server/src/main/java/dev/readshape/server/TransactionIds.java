@@ -17,6 +17,8 @@ public final class TransactionIds {
             // It is refused below.
         }
         throw new ReadshapeException(
-                ErrorCode.INVALID_ARGUMENT, "what to wait for must be a transaction's id", "give the number that pg_current_xact_id() returned in the write");
+                ErrorCode.INVALID_ARGUMENT,
+                "what to wait for must be a transaction's id",
+                "give the number that pg_current_xact_id() returned in the write");
     }
 }

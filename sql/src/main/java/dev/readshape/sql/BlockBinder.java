@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.readshape.plan.Aggregator;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
@@ -50,8 +50,8 @@ final class BlockBinder {
         block = new Block(from.plan(), requireNonNullElse(select.getWindowDefinitions(), List.of()));
     }
 
-    Rows bind() {
-        Rows shown = outputs(new TermBinder(outer.with(from.fields()), block));
+    BoundSelect bind() {
+        BoundSelect shown = outputs(new TermBinder(outer.with(from.fields()), block));
         TermBinder terms =
                 new TermBinder((query.isLenient() ? outer.with(aliases(shown)) : outer).with(from.fields()), block);
         QueryPlan plan = select.getWhere() == null
@@ -75,7 +75,7 @@ final class BlockBinder {
                             shown.columns().stream(),
                             having.stream(),
                             order.stream().map(Plan.Order::value),
-                            Variables.steps(windows(new QueryPlan.OneRow()))
+                            PlanVariables.steps(windows(new QueryPlan.OneRow()))
                                     .flatMap(window -> window.expressions().stream()))
                     .flatMap(each -> each)
                     .toList();
@@ -99,7 +99,7 @@ final class BlockBinder {
         return shown.over(SelectBinder.limited(plan, order, select, outer));
     }
 
-    private Rows outputs(TermBinder terms) {
+    private BoundSelect outputs(TermBinder terms) {
         List<String> names = new ArrayList<>();
         List<Expr> columns = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
@@ -117,7 +117,7 @@ final class BlockBinder {
                 columns.add(terms.value(item.getExpression()));
             }
         }
-        return new Rows(from.plan(), names, columns);
+        return new BoundSelect(from.plan(), names, columns);
     }
 
     private String name(SelectItem<?> item) {
@@ -154,14 +154,14 @@ final class BlockBinder {
         return syntax instanceof ExistsExpression ? "exists" : syntax instanceof ArrayConstructor ? "array" : "";
     }
 
-    private static List<Scope.Field> aliases(Rows shown) {
+    private static List<Scope.Field> aliases(BoundSelect shown) {
         return IntStream.range(0, shown.columns().size())
                 .mapToObj(i -> new Scope.Field(
                         "", shown.names().get(i), () -> shown.columns().get(i), Scope.Visibility.HIDDEN))
                 .toList();
     }
 
-    private Expr outputOrValue(Expression term, TermBinder terms, Rows shown) {
+    private Expr outputOrValue(Expression term, TermBinder terms, BoundSelect shown) {
         return terms.typed(SelectBinder.output(term, shown, outer).orElseGet(() -> {
             // With a sign or in another spelling, a number is a place to one source and a constant to another.
             Unbound.unless(
@@ -173,7 +173,7 @@ final class BlockBinder {
     }
 
     /** Unlike in an order, a name is first that of an input. */
-    private List<Expr> groupBy(TermBinder terms, Rows shown) {
+    private List<Expr> groupBy(TermBinder terms, BoundSelect shown) {
         if (select.getGroupBy() == null) {
             return List.of();
         }
@@ -193,10 +193,10 @@ final class BlockBinder {
     private QueryPlan group(QueryPlan input, List<Expr> by, List<Expr> above) {
         List<QueryPlan.Call> calls = new ArrayList<>(block.calls);
         if (query.isLenient()) {
-            BitSet loose = Variables.among(
-                    Variables.readBy(
+            BitSet loose = PlanVariables.among(
+                    PlanVariables.readBy(
                             above.stream().flatMap(expr -> ungrouped(expr, by)).toList()),
-                    Variables.setBy(input));
+                    PlanVariables.setBy(input));
             loose.stream()
                     .forEach(variable -> calls.add(new QueryPlan.Call(
                             variable,

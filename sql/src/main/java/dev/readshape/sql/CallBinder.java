@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.plan.Aggregator;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.SqlFunction;
 import dev.readshape.plan.Unsupported;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.ValueKind;
@@ -222,9 +222,9 @@ final class CallBinder {
 
     private Expr aggregate() {
         QueryPlan.Call call = call();
-        BitSet read = Variables.readBy(call.expressions());
+        BitSet read = PlanVariables.readBy(call.expressions());
         Unbound.unless(
-                read.intersects(Variables.setBy(terms.block.from))
+                read.intersects(PlanVariables.setBy(terms.block.from))
                         || read.stream().allMatch(query::isParameter),
                 "an aggregate over the rows of an enclosing query");
         QueryPlan.Call same = terms.block.calls.stream()

@@ -1,8 +1,8 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.KeyForm;
 import java.util.BitSet;
 import java.util.List;
@@ -24,12 +24,12 @@ final class Candidates {
     /** The values for one side of an {@code OR}: the other side of the equality, for each row of the plan. */
     private record Branch(Conditions.Equality equality, QueryPlan plan, boolean isExact) {}
 
-    private final Planner planner;
+    private final Optimizer planner;
     private final BitSet own;
     private final BitSet known;
 
     /** The expression must be over these variables, and its values may depend on those that are known. */
-    Candidates(Planner planner, BitSet own, BitSet known) {
+    Candidates(Optimizer planner, BitSet own, BitSet known) {
         this.planner = planner;
         this.own = own;
         this.known = known;
@@ -69,7 +69,7 @@ final class Candidates {
                 List.of(value),
                 List.of());
         return new Found(
-                planner.plan(values, new Request(known, List.of(), null)),
+                planner.plan(values, new Demand(known, List.of(), null)),
                 new Expr.Comparison(
                         Expr.Comparison.Operator.EQUAL,
                         first.side(),
@@ -96,15 +96,15 @@ final class Candidates {
                     Stream.concat(conditions.stream(), Conditions.conjuncts(filter.condition()).stream())
                             .toList());
         }
-        BitSet there = Variables.union(known, Variables.setBy(plan));
+        BitSet there = PlanVariables.union(known, PlanVariables.setBy(plan));
         List<Expr> kept = conditions.stream()
-                .filter(condition -> Variables.areAmong(Variables.readBy(condition), there))
+                .filter(condition -> PlanVariables.areAmong(PlanVariables.readBy(condition), there))
                 .toList();
         return conditions.stream()
                 .flatMap(Conditions::equalities)
-                .filter(equality -> Variables.areAmong(Variables.readBy(plan), known)
+                .filter(equality -> PlanVariables.areAmong(PlanVariables.readBy(plan), known)
                         && isOwn(equality.side())
-                        && Variables.areAmong(Variables.readBy(equality.other()), there)
+                        && PlanVariables.areAmong(PlanVariables.readBy(equality.other()), there)
                         && equality.joinsByKey()
                         && KeyForm.of(equality.other().type())
                                 == KeyForm.of(equality.side().type()))
@@ -113,7 +113,7 @@ final class Candidates {
     }
 
     private boolean isOwn(Expr side) {
-        BitSet read = Variables.readBy(side);
-        return !read.isEmpty() && Variables.areAmong(read, own);
+        BitSet read = PlanVariables.readBy(side);
+        return !read.isEmpty() && PlanVariables.areAmong(read, own);
     }
 }

@@ -27,7 +27,7 @@ final class CommonTables {
     private final List<String> columnNames;
 
     /** What the name stands for within its own definition. */
-    private @Nullable Rows previous;
+    private @Nullable BoundSelect previous;
 
     private boolean isBinding;
     private int selfUses;
@@ -59,7 +59,7 @@ final class CommonTables {
         return all;
     }
 
-    private Rows use(Scope scope) {
+    private BoundSelect use(Scope scope) {
         if (isBinding) {
             selfUses++;
             return Optional.ofNullable(previous).orElseThrow(() -> new Unbound(OTHER_RECURSION));
@@ -70,7 +70,7 @@ final class CommonTables {
         while (body instanceof ParenthesedSelect nested && isBare(nested)) {
             body = nested.getSelect();
         }
-        Rows rows = body instanceof SetOperationList union
+        BoundSelect rows = body instanceof SetOperationList union
                         && isBare(union)
                         && union.getOperation(union.getOperations().size() - 1) instanceof UnionOp
                 ? union(union, scope)
@@ -90,11 +90,11 @@ final class CommonTables {
     }
 
     /** Only the last branch may read the table itself. */
-    private Rows union(SetOperationList union, Scope scope) {
+    private BoundSelect union(SetOperationList union, Scope scope) {
         SetOperations operations = new SetOperations(query);
         int last = union.getOperations().size();
         SetOperation operation = union.getOperation(last - 1);
-        Rows start = operations.bind(
+        BoundSelect start = operations.bind(
                 union.getSelects().subList(0, last).stream()
                         .map(new SelectBinder(scope)::bind)
                         .toList(),
@@ -105,9 +105,9 @@ final class CommonTables {
         List<Expr.Input> before = types.stream().map(query::newVariable).toList();
         // It stands for one row, whose variables are set outside it.
         QueryPlan self = new QueryPlan.OneRow();
-        previous = new Rows(self, start.names(), List.<Expr>copyOf(before)).renamed(columnNames);
+        previous = new BoundSelect(self, start.names(), List.<Expr>copyOf(before)).renamed(columnNames);
         selfUses = 0;
-        Rows step = new SelectBinder(scope).bind(union.getSelect(last));
+        BoundSelect step = new SelectBinder(scope).bind(union.getSelect(last));
         previous = null;
         if (selfUses == 0) {
             return operations.bind(List.of(start, step), List.of(operation));
@@ -126,7 +126,7 @@ final class CommonTables {
         if (!operation.isAll()) {
             query.requireEquality(columns, "UNION of");
         }
-        return new Rows(
+        return new BoundSelect(
                 new QueryPlan.Recurse(
                         operations.assigned(start, columns),
                         operations.assigned(step, columns),

@@ -1,10 +1,10 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.Unsupported;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.value.ColumnType;
@@ -142,8 +142,8 @@ final class Compilation {
 
     /** Says that from here on, each of a plan's variables may be NULL for want of a row. */
     void makeOptional(QueryPlan plan) {
-        neverNull.andNot(Variables.setBy(plan));
-        Variables.steps(plan).forEach(step -> {
+        neverNull.andNot(PlanVariables.setBy(plan));
+        PlanVariables.steps(plan).forEach(step -> {
             if (step instanceof QueryPlan.Scan scan) {
                 optionalScans.add(scan.cells());
             }

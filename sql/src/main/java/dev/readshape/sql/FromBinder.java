@@ -172,7 +172,7 @@ final class FromBinder {
         return nested.getAlias() == null
                 ? inner
                 : derived(
-                        new Rows(
+                        new BoundSelect(
                                 inner.plan(),
                                 shown(inner).map(Scope.Field::name).toList(),
                                 shown(inner).map(field -> field.value().get()).toList()),
@@ -183,7 +183,7 @@ final class FromBinder {
     private From named(net.sf.jsqlparser.schema.Table written) {
         String name = sql.name(written.getName());
         String schema = written.getSchemaName() == null ? "" : sql.name(written.getSchemaName());
-        Optional<Rows> common = schema.isEmpty() ? outer.commonTable(name) : Optional.empty();
+        Optional<BoundSelect> common = schema.isEmpty() ? outer.commonTable(name) : Optional.empty();
         if (common.isPresent()) {
             return derived(common.get(), written, name);
         }
@@ -197,7 +197,7 @@ final class FromBinder {
         Statement view = query.description.views().get(table.name());
         if (view != null) {
             MaskedSql definition = new MaskedSql(view, query.semantics.grammar());
-            Rows rows = new SelectBinder(Scope.empty(query, definition)).bind(definition.select());
+            BoundSelect rows = new SelectBinder(Scope.empty(query, definition)).bind(definition.select());
             return derived(
                     rows.renamed(table.columns().stream().map(Column::name).toList()), written, name);
         }
@@ -238,7 +238,7 @@ final class FromBinder {
         String column = elements.column().equals(name) ? alias(written, name) : elements.column();
         int width = written.getWithClause() == null ? 1 : 2;
         From from = derived(
-                new Rows(
+                new BoundSelect(
                         new QueryPlan.Unnest(elements.source(), elements.split(), element.index(), place.index()),
                         List.of(column, "ordinality").subList(0, width),
                         List.<Expr>of(element, place).subList(0, width)),
@@ -266,8 +266,8 @@ final class FromBinder {
                 visibility);
     }
 
-    private From derived(Rows select, FromItem written, String name) {
-        Rows rows = select.renamed(columnAliases(written)).asVariables(query);
+    private From derived(BoundSelect select, FromItem written, String name) {
+        BoundSelect rows = select.renamed(columnAliases(written)).asVariables(query);
         String alias = alias(written, name);
         return new From(
                 rows.plan(),

@@ -3,8 +3,8 @@ package dev.readshape.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -30,14 +30,14 @@ final class JoinPlanner {
 
     private record Choice(Input input, List<Expr> conditions, Estimate estimate) {}
 
-    private final Planner planner;
-    private final Request request;
+    private final Optimizer planner;
+    private final Demand request;
     private final List<Input> inputs = new ArrayList<>();
 
     /** Each with the variables that it reads. */
     private final Map<Expr, BitSet> conditions = new LinkedHashMap<>();
 
-    JoinPlanner(Planner planner, QueryPlan.Join join, Request request) {
+    JoinPlanner(Optimizer planner, QueryPlan.Join join, Demand request) {
         this.planner = planner;
         request.conditions().forEach(this::add);
         add(join);
@@ -58,7 +58,7 @@ final class JoinPlanner {
     }
 
     private void add(Expr condition) {
-        conditions.put(condition, Variables.readBy(condition));
+        conditions.put(condition, PlanVariables.readBy(condition));
     }
 
     private void add(QueryPlan plan) {
@@ -71,13 +71,13 @@ final class JoinPlanner {
                 inputs.add(new Input(
                         join.right(),
                         true,
-                        Variables.setBy(join.right()),
-                        Variables.union(Variables.setBy(join.left()), Variables.readBy(join.right()))));
+                        PlanVariables.setBy(join.right()),
+                        PlanVariables.union(PlanVariables.setBy(join.left()), PlanVariables.readBy(join.right()))));
             } else {
                 add(join.right());
             }
         } else {
-            inputs.add(new Input(plan, false, Variables.setBy(plan), Variables.readBy(plan)));
+            inputs.add(new Input(plan, false, PlanVariables.setBy(plan), PlanVariables.readBy(plan)));
         }
     }
 
@@ -105,7 +105,7 @@ final class JoinPlanner {
                     : joined.then(next.estimate(), false);
             next.conditions().forEach(unmet::remove);
             left.remove(input);
-            known = Variables.union(known, input.sets());
+            known = PlanVariables.union(known, input.sets());
             if (left.isEmpty()) {
                 return joined;
             }
@@ -116,10 +116,10 @@ final class JoinPlanner {
     private List<Choice> choices(List<Input> left, Set<Expr> unmet, BitSet known) {
         List<Choice> choices = new ArrayList<>();
         for (Input input : left) {
-            if (Variables.areAmong(input.needs(), known)) {
-                BitSet then = Variables.union(known, input.sets());
+            if (PlanVariables.areAmong(input.needs(), known)) {
+                BitSet then = PlanVariables.union(known, input.sets());
                 List<Expr> testable = unmet.stream()
-                        .filter(condition -> Variables.areAmong(requireNonNull(conditions.get(condition)), then))
+                        .filter(condition -> PlanVariables.areAmong(requireNonNull(conditions.get(condition)), then))
                         .toList();
                 choices.add(new Choice(
                         input,
@@ -127,8 +127,8 @@ final class JoinPlanner {
                         planner.plan(
                                 input.plan(),
                                 input.optional()
-                                        ? new Request(known, List.of(), null)
-                                        : new Request(known, testable, request.first()))));
+                                        ? new Demand(known, List.of(), null)
+                                        : new Demand(known, testable, request.first()))));
             }
         }
         choices.sort(Comparator.comparingDouble(

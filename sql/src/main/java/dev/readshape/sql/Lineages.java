@@ -3,8 +3,8 @@ package dev.readshape.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Table;
@@ -65,7 +65,7 @@ public final class Lineages {
                     List.of(), rows.strategy() == Strategy.PASSED ? rows.reason() : "the present time", definition);
         }
         Lineages lineage = new Lineages(key);
-        Variables.allSteps(rows.plan(), rows.outputs()).forEach(lineage::add);
+        PlanVariables.allSteps(rows.plan(), rows.outputs()).forEach(lineage::add);
         return new Lineage(lineage.bases.stream().distinct().toList(), null, definition);
     }
 
@@ -74,7 +74,11 @@ public final class Lineages {
                 .mapToObj(i -> (i == 0 ? " WHERE " : " AND ") + key.get(i).sql() + " = :k" + i)
                 .collect(joining("", "SELECT * FROM " + relation.sql(), ""));
         Statement statement = Statement.parse(sql, catalog.bracketsQuoteNames());
-return QueryCompiler.compile(statement, catalog.describe(statement).withParameters(key.stream().map(Column::type).toList()), catalog);
+        return QueryCompiler.compile(
+                statement,
+                catalog.describe(statement)
+                        .withParameters(key.stream().map(Column::type).toList()),
+                catalog);
     }
 
     private void add(QueryPlan step) {

@@ -196,10 +196,10 @@ final class Masker {
 
     private void symbol(String symbol) {
         if (symbol.equals("(")) {
-    openers.push(at(-1));
-} else if (symbol.equals(")") && openers.pop().equals("exists")) {
-    text.append(") ");
-}
+            openers.push(at(-1));
+        } else if (symbol.equals(")") && openers.pop().equals("exists")) {
+            text.append(") ");
+        }
         if (OPERATOR_CHARS.matcher(symbol).matches() && !PARSED_OPERATORS.contains(symbol)) {
             hideBetween("||", Atom.Kind.OPERATOR, 1, "||");
             return;
@@ -252,10 +252,10 @@ final class Masker {
     }
 
     private void keyword(String word) {
-if (word.equals("exists") && at(1).equals("(")) {
-    // The parser takes no operator after one, unless it stands in parentheses.
-    text.append("( ");
-}
+        if (word.equals("exists") && at(1).equals("(")) {
+            // The parser takes no operator after one, unless it stands in parentheses.
+            text.append("( ");
+        }
         keep(1);
         if (word.equals("select") && CLAUSES.contains(at(0))) {
             text.append("NULL ");

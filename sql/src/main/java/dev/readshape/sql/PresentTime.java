@@ -1,9 +1,9 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.SqlFunction;
-import dev.readshape.plan.Variables;
 import java.util.List;
 
 /** Encloses each use of the source's clock in an expression that memory can settle without knowing the exact time. */
@@ -30,7 +30,7 @@ final class PresentTime {
     }
 
     static boolean isExposed(QueryPlan plan) {
-        return Variables.steps(plan)
+        return PlanVariables.steps(plan)
                 .flatMap(step -> step.expressions().stream())
                 .anyMatch(PresentTime::isExposed);
     }

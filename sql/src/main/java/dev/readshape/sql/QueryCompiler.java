@@ -1,9 +1,9 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.Unsupported;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
@@ -24,9 +24,9 @@ public final class QueryCompiler {
     /** Throws a {@link Statement.Refusal} for a statement that the database refuses. */
     public static CompiledQuery compile(Statement statement, Catalog catalog) {
         return compile(statement, catalog.describe(statement), catalog);
-}
+    }
 
-static CompiledQuery compile(Statement statement, Description description, Catalog catalog) {
+    static CompiledQuery compile(Statement statement, Description description, Catalog catalog) {
         String unfollowed = description.tables().stream()
                 .filter(table -> table.unsupported() != null)
                 .findFirst()
@@ -52,10 +52,10 @@ static CompiledQuery compile(Statement statement, Description description, Catal
 
     private static CompiledQuery plan(Statement statement, Compilation query) {
         MaskedSql sql = new MaskedSql(statement, query.semantics.grammar());
-        Rows rows = new SelectBinder(Scope.empty(query, sql)).bind(sql.select());
+        BoundSelect rows = new SelectBinder(Scope.empty(query, sql)).bind(sql.select());
         List<ColumnType> types = query.description.types();
         Unbound.unless(rows.columns().size() == types.size(), "columns that memory cannot count");
-        Planner planner = new Planner(query);
+        Optimizer planner = new Optimizer(query);
         QueryPlan plan = Rewriter.expressions(planner.plan(rows.plan()), PresentTime::enclose);
         List<Expr> outputs = new ArrayList<>();
         for (Expr column : rows.columns()) {
@@ -69,8 +69,15 @@ static CompiledQuery compile(Statement statement, Description description, Catal
         }
         query.require(!PresentTime.isExposed(plan), PresentTime.CONSTRUCT);
         return query.obstacle() == null
-                ? new CompiledQuery(query.description, Strategy.MAINTAINED, null, Rewriter.expressions(plan, expr -> withInvariants(expr, query)),
-    outputs.stream().map(output -> withInvariants(output, query)).toList(), query.variableCount())
+                ? new CompiledQuery(
+                        query.description,
+                        Strategy.MAINTAINED,
+                        null,
+                        Rewriter.expressions(plan, expr -> withInvariants(expr, query)),
+                        outputs.stream()
+                                .map(output -> withInvariants(output, query))
+                                .toList(),
+                        query.variableCount())
                 : new CompiledQuery(
                         query.description,
                         Strategy.CACHED,
@@ -81,15 +88,17 @@ static CompiledQuery compile(Statement statement, Description description, Catal
     }
 
     /** Marks the largest operations that read no row. A subquery remembers its result anyway. */
-private static Expr withInvariants(Expr expr, Compilation query) {
-    boolean isInvariant = !expr.children().isEmpty() && !Conditions.hasSubplan(expr) && Variables.readBy(expr).stream().allMatch(query::isParameter);
-    return isInvariant ? new Expr.Invariant(expr) : Rewriter.parts(expr, part -> withInvariants(part, query));
-}
+    private static Expr withInvariants(Expr expr, Compilation query) {
+        boolean isInvariant = !expr.children().isEmpty()
+                && !Conditions.hasSubplan(expr)
+                && PlanVariables.readBy(expr).stream().allMatch(query::isParameter);
+        return isInvariant ? new Expr.Invariant(expr) : Rewriter.parts(expr, part -> withInvariants(part, query));
+    }
 
-/** A subquery may have been lost with an expression that memory does not know. The answer then depends on all of its rows. */
+    /** A subquery may have been lost with an expression that memory does not know. The answer then depends on all of its rows. */
     private static QueryPlan withEveryScan(QueryPlan plan, List<Expr> outputs, Compilation query) {
         Set<Map<Integer, Expr>> planned = Collections.newSetFromMap(new IdentityHashMap<>());
-        Variables.allSteps(plan, outputs).forEach(step -> {
+        PlanVariables.allSteps(plan, outputs).forEach(step -> {
             if (step instanceof QueryPlan.Scan scan) {
                 planned.add(scan.cells());
             }

@@ -49,9 +49,9 @@ final class Rewriter {
             return new Expr.Not(parts.get(0));
         }
         if (expr instanceof Expr.Invariant) {
-    return new Expr.Invariant(parts.get(0));
-}
-if (expr instanceof Expr.Timed) {
+            return new Expr.Invariant(parts.get(0));
+        }
+        if (expr instanceof Expr.Timed) {
             return new Expr.Timed(parts.get(0));
         }
         if (expr instanceof Expr.Junction junction) {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.value.KeyForm;
@@ -42,9 +42,9 @@ final class ScanPlanner {
     private final Compilation query;
     private final QueryPlan.Scan scan;
     private final Table table;
-    private final Request request;
+    private final Demand request;
 
-    ScanPlanner(Compilation query, QueryPlan.Scan scan, Request request) {
+    ScanPlanner(Compilation query, QueryPlan.Scan scan, Demand request) {
         this.query = query;
         this.scan = scan;
         this.request = request;
@@ -126,7 +126,7 @@ final class ScanPlanner {
 
     /** Null unless the leading terms of the wanted order are its own columns, and are likely to tell its rows apart. */
     private QueryPlan.@Nullable Head head(List<Column> key, boolean keepsAll) {
-        Request.First first = request.first();
+        Demand.First first = request.first();
         if (first == null || first.rows() > MOST_HEAD) {
             return null;
         }
@@ -183,7 +183,7 @@ final class ScanPlanner {
 
     /** An expression over its columns alone, as SQL that a fill can send and as a formula that a delta can work out. */
     private Optional<Expr.Fragment> ownSql(Expr expr) {
-        BitSet read = Variables.readBy(expr);
+        BitSet read = PlanVariables.readBy(expr);
         boolean isOwn = !read.isEmpty()
                 && read.stream().allMatch(variable -> scan.cells().get(variable) instanceof Expr.ColumnRef)
                 && Stream.of(Expr.Subplan.class, Expr.Fragment.class, Expr.Opaque.class, Expr.Now.class)

@@ -32,7 +32,7 @@ record Scope(Compilation query, MaskedSql sql, @Nullable Scope outer, List<Field
     }
 
     /** A table of a {@code WITH}. It is bound anew for each use, so each has variables of its own. */
-    record Named(String name, Supplier<Rows> rows) {}
+    record Named(String name, Supplier<BoundSelect> rows) {}
 
     static Scope empty(Compilation query, MaskedSql sql) {
         return new Scope(query, sql, null, List.of(), List.of());
@@ -69,7 +69,7 @@ record Scope(Compilation query, MaskedSql sql, @Nullable Scope outer, List<Field
         return own.isEmpty() && outer != null ? outer.relation(name) : own;
     }
 
-    Optional<Rows> commonTable(String name) {
+    Optional<BoundSelect> commonTable(String name) {
         return commonTables.stream()
                 .filter(table -> query.isSameName(table.name(), name))
                 .findFirst()

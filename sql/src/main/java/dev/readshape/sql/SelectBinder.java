@@ -33,12 +33,12 @@ final class SelectBinder {
         query = outer.query();
     }
 
-    Rows bind(Select select) {
+    BoundSelect bind(Select select) {
         Scope scope = CommonTables.bind(select.getWithItemsList(), outer);
         if (select instanceof PlainSelect plain) {
             return new BlockBinder(scope, plain).bind();
         }
-        Rows rows;
+        BoundSelect rows;
         if (select instanceof ParenthesedSelect nested) {
             rows = new SelectBinder(scope).bind(nested.getSelect());
         } else if (select instanceof SetOperationList operations) {
@@ -56,7 +56,7 @@ final class SelectBinder {
         if (select.getOrderByElements() == null) {
             return rows.over(limited(rows.plan(), List.of(), select, scope));
         }
-        Rows shown = rows.asVariables(query);
+        BoundSelect shown = rows.asVariables(query);
         List<Plan.Order> order = new ArrayList<>();
         for (OrderByElement term : select.getOrderByElements()) {
             order.add(new TermBinder(scope)
@@ -69,7 +69,7 @@ final class SelectBinder {
     }
 
     /** The column that a term names by its place or by its name. */
-    static Optional<Expr> output(Expression term, Rows rows, Scope scope) {
+    static Optional<Expr> output(Expression term, BoundSelect rows, Scope scope) {
         Expression bare = TermBinder.bare(term);
         return scope.sql()
                 .atom(bare, Atom.Kind.NUMBER)
@@ -124,16 +124,16 @@ final class SelectBinder {
                 .of(count);
     }
 
-    private Rows values(Values values, TermBinder terms) {
+    private BoundSelect values(Values values, TermBinder terms) {
         List<? extends Expression> written = values.getExpressions() instanceof ParenthesedExpressionList<?> only
                 ? List.of(only)
                 : values.getExpressions();
-        List<Rows> rows = new ArrayList<>();
+        List<BoundSelect> rows = new ArrayList<>();
         for (Expression row : written) {
             if (!(row instanceof ParenthesedExpressionList<?> items)) {
                 throw new Unbound("a form of VALUES that memory does not know");
             }
-            rows.add(new Rows(
+            rows.add(new BoundSelect(
                     new QueryPlan.OneRow(),
                     IntStream.rangeClosed(1, items.size())
                             .mapToObj(i -> "column" + i)

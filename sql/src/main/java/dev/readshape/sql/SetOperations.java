@@ -27,7 +27,7 @@ final class SetOperations {
     }
 
     /** In the standard, {@code INTERSECT} binds more tightly than the others. */
-    Rows bind(List<Rows> operands, List<SetOperation> operations) {
+    BoundSelect bind(List<BoundSelect> operands, List<SetOperation> operations) {
         if (operations.isEmpty()) {
             return operands.get(0);
         }
@@ -36,21 +36,21 @@ final class SetOperations {
                 .filter(i -> query.isLenient() || !(operations.get(i) instanceof IntersectOp))
                 .findFirst()
                 .orElse(last);
-        Rows left = bind(operands.subList(0, at + 1), operations.subList(0, at));
-        Rows right = bind(operands.subList(at + 1, last + 2), operations.subList(at + 1, last + 1));
+        BoundSelect left = bind(operands.subList(0, at + 1), operations.subList(0, at));
+        BoundSelect right = bind(operands.subList(at + 1, last + 2), operations.subList(at + 1, last + 1));
         SetOperation operation = operations.get(at);
         if (operation instanceof UnionOp && operation.isAll()) {
             return unionAll(List.of(left, right));
         }
         Unbound.unless(!operation.isAll(), operation.toString());
-        Rows rows = operation instanceof UnionOp
+        BoundSelect rows = operation instanceof UnionOp
                 ? unionAll(List.of(left, right))
                 : compared(left, right, operation instanceof ExceptOp);
         query.requireEquality(rows.columns(), operation + " of");
         return operation instanceof UnionOp ? rows.over(new QueryPlan.Distinct(rows.plan(), rows.columns())) : rows;
     }
 
-    Rows unionAll(List<Rows> branches) {
+    BoundSelect unionAll(List<BoundSelect> branches) {
         List<Expr.Input> columns = new ArrayList<>();
         for (int i = 0; i < branches.get(0).columns().size(); i++) {
             int column = i;
@@ -59,7 +59,7 @@ final class SetOperations {
                     .toList();
             columns.add(query.newVariable(united(choices), choices));
         }
-        return new Rows(
+        return new BoundSelect(
                 new QueryPlan.Union(branches.stream()
                         .map(branch -> assigned(branch, columns))
                         .toList()),
@@ -68,7 +68,7 @@ final class SetOperations {
     }
 
     /** A plan that sets these variables to a branch's columns. */
-    QueryPlan assigned(Rows branch, List<Expr.Input> columns) {
+    QueryPlan assigned(BoundSelect branch, List<Expr.Input> columns) {
         Unbound.unless(branch.columns().size() == columns.size(), "a UNION whose columns memory cannot count");
         Map<Integer, Expr> values = new TreeMap<>();
         for (int i = 0; i < columns.size(); i++) {
@@ -93,8 +93,8 @@ final class SetOperations {
     }
 
     /** Groups the rows of both sides, and counts those of each. */
-    private Rows compared(Rows left, Rows right, boolean except) {
-        Rows both = unionAll(List.of(marked(left, true), marked(right, false)));
+    private BoundSelect compared(BoundSelect left, BoundSelect right, boolean except) {
+        BoundSelect both = unionAll(List.of(marked(left, true), marked(right, false)));
         List<Expr> columns = both.columns().subList(1, both.columns().size());
         List<QueryPlan.Call> counts = new ArrayList<>();
         List<Expr> tests = new ArrayList<>();
@@ -108,12 +108,12 @@ final class SetOperations {
             counts.add(
                     new QueryPlan.Call(count.index(), semantics.aggregate("count", List.of()), false, side, List.of()));
         }
-        return new Rows(
+        return new BoundSelect(
                 Conditions.filter(new QueryPlan.Group(both.plan(), columns, counts), tests), left.names(), columns);
     }
 
-    private Rows marked(Rows rows, boolean isLeft) {
-        return new Rows(
+    private BoundSelect marked(BoundSelect rows, boolean isLeft) {
+        return new BoundSelect(
                 rows.plan(),
                 rows.names(),
                 Stream.concat(Stream.of(semantics.truth(isLeft)), rows.columns().stream())

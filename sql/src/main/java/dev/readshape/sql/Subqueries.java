@@ -27,7 +27,7 @@ final class Subqueries {
         semantics = terms.semantics;
     }
 
-    Rows rows(Select select) {
+    BoundSelect rows(Select select) {
         try {
             return new SelectBinder(terms.scope).bind(select);
         } catch (Unsupported e) {
@@ -36,7 +36,7 @@ final class Subqueries {
     }
 
     Expr scalar(Select select) {
-        Rows rows = rows(select);
+        BoundSelect rows = rows(select);
         Unbound.unless(rows.columns().size() == 1, "a subquery that gives a row");
         Expr value = terms.typed(rows.columns().get(0));
         query.require(
@@ -50,7 +50,7 @@ final class Subqueries {
 
     /** {@code ARRAY(SELECT ...)}. */
     Expr array(Select select) {
-        Rows rows = rows(select);
+        BoundSelect rows = rows(select);
         return orOpaque(rows, List.of(), () -> {
             Aggregator function = semantics.aggregate(
                     "array", List.of(TermBinder.known(rows.columns().get(0))));
@@ -102,13 +102,13 @@ final class Subqueries {
                 element.index(),
                 query.newVariable(semantics.countType()).index());
         Expr found = Conditions.any(List.of(
-                some(operator, all, List.of(value), new Rows(plan, List.of(""), List.of(element))),
+                some(operator, all, List.of(value), new BoundSelect(plan, List.of(""), List.of(element))),
                 unknownIf(Conditions.isNull(array))));
         return all ? new Expr.Not(found) : found;
     }
 
     /** Whether a comparison holds with any of some rows, or with all of them. */
-    Expr any(Operator operator, boolean all, Supplier<List<Expr>> left, Rows rows) {
+    Expr any(Operator operator, boolean all, Supplier<List<Expr>> left, BoundSelect rows) {
         List<Expr> values = left.get();
         return orOpaque(
                 rows,
@@ -117,7 +117,7 @@ final class Subqueries {
     }
 
     /** Whether a comparison is true for some row, or with {@code fails}, false for some. */
-    private Expr some(Operator operator, boolean fails, List<Expr> left, Rows rows) {
+    private Expr some(Operator operator, boolean fails, List<Expr> left, BoundSelect rows) {
         List<Expr> right =
                 rows.columns().stream().map(TermBinder::known).map(terms::typed).toList();
         boolean isEquality = operator == (fails ? Operator.UNEQUAL : Operator.EQUAL);
@@ -142,7 +142,7 @@ final class Subqueries {
                 : Conditions.any(List.of(existsWhere(rows, test), unknownIf(Conditions.any(doubts))));
     }
 
-    private Expr existsWhere(Rows rows, Expr condition) {
+    private Expr existsWhere(BoundSelect rows, Expr condition) {
         return Conditions.exists(new QueryPlan.Filter(rows.plan(), condition), semantics);
     }
 
@@ -153,7 +153,7 @@ final class Subqueries {
     }
 
     /** The subquery has been bound, so its rows stay among those that the answer depends on. */
-    private Expr orOpaque(Rows rows, List<Expr> operands, Supplier<Expr> binding) {
+    private Expr orOpaque(BoundSelect rows, List<Expr> operands, Supplier<Expr> binding) {
         try {
             return binding.get();
         } catch (Unsupported e) {

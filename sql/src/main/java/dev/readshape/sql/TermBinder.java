@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.Unsupported;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.ColumnType;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -163,7 +163,7 @@ final class TermBinder {
     /** The source's results for each row with each parameter would be more work to gather than the query is. */
     private Expr forEachRow(Expr value) {
         for (Expr.Fragment fragment : value.find(Expr.Fragment.class)) {
-            BitSet read = Variables.readBy(fragment);
+            BitSet read = PlanVariables.readBy(fragment);
             query.require(
                     read.stream().allMatch(query::isParameter) || read.stream().noneMatch(query::isParameter),
                     constructs.getOrDefault(fragment, "SQL that only the database knows"));

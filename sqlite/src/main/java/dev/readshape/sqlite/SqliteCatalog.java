@@ -69,7 +69,7 @@ record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantic
                 return Optional.of("the table " + words.get(i + 1).text());
             }
         }
-        Volatility volatility = source.withConnection(connection -> Volatility.of(connection, words));
+        SqliteVolatility volatility = source.withConnection(connection -> SqliteVolatility.of(connection, words));
         return Optional.ofNullable(volatility.unstable()).or(() -> Optional.ofNullable(volatility.clockReader()));
     }
 

@@ -37,11 +37,11 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
-public boolean hasRoundTrips() {
-    return false;
-}
+    public boolean hasRoundTrips() {
+        return false;
+    }
 
-@Override
+    @Override
     public boolean hasLateralJoins() {
         return false;
     }

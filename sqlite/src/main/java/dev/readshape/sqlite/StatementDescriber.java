@@ -65,7 +65,7 @@ final class StatementDescriber {
         // Of a compound query's column, SQLite names the origin in one arm.
         boolean isCompound =
                 words.stream().anyMatch(word -> COMPOUND_WORDS.stream().anyMatch(word::is));
-        Volatility volatility = Volatility.of(connection, List.copyOf(words));
+        SqliteVolatility volatility = SqliteVolatility.of(connection, List.copyOf(words));
         List<Integer> uses = new ArrayList<>();
         String query = statement.sql(parameter -> {
             uses.add(parameter);

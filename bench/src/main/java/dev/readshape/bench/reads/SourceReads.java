@@ -1,24 +1,24 @@
 package dev.readshape.bench.reads;
 
-import java.sql.SQLException;
-import java.util.concurrent.ScheduledFuture;
 import dev.readshape.bench.harness.Bench;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.Executors;
-import dev.readshape.plan.work.Waits;
-import java.util.concurrent.TimeUnit;
-import dev.readshape.testkit.Database;
-import java.sql.PreparedStatement;
 import dev.readshape.bench.harness.Comparison;
 import dev.readshape.bench.harness.LoadTools;
 import dev.readshape.bench.harness.Metric;
-import dev.readshape.testkit.ReadshapeProcess;
+import dev.readshape.bench.harness.Stopwatch;
 import dev.readshape.bench.harness.Trial;
 import dev.readshape.bench.parcels.Source;
-import java.sql.ResultSet;
-import dev.readshape.bench.harness.Stopwatch;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.ReadshapeProcess;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
 /** The reads that need the source, beside the prepared SQL for the same answer. The clients and the servers share both cores. */
 public final class SourceReads implements Comparison {
@@ -65,7 +65,8 @@ public final class SourceReads implements Comparison {
     public void run(Bench bench) throws Exception {
         for (Database.Kind kind : Database.Kind.values()) {
             try (Database database = Source.of(bench).empty(kind);
-                    ReadshapeProcess readshape = new ReadshapeProcess().model(MODEL.formatted("all")).source(database)) {
+                    ReadshapeProcess readshape =
+                            new ReadshapeProcess().model(MODEL.formatted("all")).source(database)) {
                 new Run(bench, database, readshape, bench.scale(50_000)).measure();
             }
         }
@@ -77,9 +78,11 @@ public final class SourceReads implements Comparison {
             database.execute(isPostgres() ? "VACUUM ANALYZE" : "ANALYZE");
             readshape.run("setup").orThrow();
             readshape.serve();
-            String document = DOCUMENT.formatted(isPostgres()
-                    ? "SELECT json_agg(r) FROM (%s LIMIT 3) r".formatted(REPLIES)
-                    : "SELECT json_group_array(json_object('author', author, 'body', body)) FROM (%s LIMIT 3)".formatted(REPLIES));
+            String document = DOCUMENT.formatted(
+                    isPostgres()
+                            ? "SELECT json_agg(r) FROM (%s LIMIT 3) r".formatted(REPLIES)
+                            : "SELECT json_group_array(json_object('author', author, 'body', body)) FROM (%s LIMIT 3)"
+                                    .formatted(REPLIES));
             contest("fresh, one client", "?fresh=true", document, 1, 0.8);
             if (isPostgres()) {
                 afterSeen();
@@ -92,11 +95,17 @@ public final class SourceReads implements Comparison {
             readshape.stop();
             readshape.model(MODEL.formatted("on-demand")).serve("--memory", "256KB");
             contest("A miss", "", document, 1, 0.5);
-            contest("Load more", "/replies?offset=3&limit=20", isPostgres() ? "SELECT json_agg(r) FROM (%s) r".formatted(PAGE) : PAGE, 1, 0.5);
+            contest(
+                    "Load more",
+                    "/replies?offset=3&limit=20",
+                    isPostgres() ? "SELECT json_agg(r) FROM (%s) r".formatted(PAGE) : PAGE,
+                    1,
+                    0.5);
         }
 
         private void afterSeen() throws Exception {
-            String after = "?after=" + database.string("UPDATE topic SET views = 0 WHERE id = 1 RETURNING pg_current_xact_id()");
+            String after = "?after="
+                    + database.string("UPDATE topic SET views = 0 WHERE id = 1 RETURNING pg_current_xact_id()");
             served(after, 1, COMPILE_SECONDS);
             bench.contest(Metric.rate("after=XID, once seen, on PostgreSQL", "reads/s"))
                     .readshape(Trial.of(() -> served(after, 1, SECONDS)))
@@ -112,7 +121,10 @@ public final class SourceReads implements Comparison {
                         check(suffix);
                         return served(suffix, clients, SECONDS);
                     }))
-                    .peer("SQL", Trial.of(() -> isPostgres() ? pgbench(sql, clients) : inProcess(sql)), isPostgres() ? goal : 0)
+                    .peer(
+                            "SQL",
+                            Trial.of(() -> isPostgres() ? pgbench(sql, clients) : inProcess(sql)),
+                            isPostgres() ? goal : 0)
                     .run();
         }
 
@@ -122,7 +134,11 @@ public final class SourceReads implements Comparison {
         }
 
         private double pgbench(String sql, int clients) {
-            return LoadTools.pgbench(database, "\\set key random(1, %d)\n%s".formatted(topics, sql), Math.min(clients, MOST_SQL_CLIENTS), SECONDS);
+            return LoadTools.pgbench(
+                    database,
+                    "\\set key random(1, %d)\n%s".formatted(topics, sql),
+                    Math.min(clients, MOST_SQL_CLIENTS),
+                    SECONDS);
         }
 
         private double inProcess(String sql) throws SQLException {
@@ -152,7 +168,10 @@ public final class SourceReads implements Comparison {
             if (!suffix.contains("fresh")) {
                 readshape.sync();
             }
-            String answer = readshape.http().get("/v1/documents/topic/" + topic + suffix).orThrow();
+            String answer = readshape
+                    .http()
+                    .get("/v1/documents/topic/" + topic + suffix)
+                    .orThrow();
             Trial.check(answer.contains(body), "topic %d is %s".formatted(topic, answer));
         }
 
@@ -169,16 +188,17 @@ public final class SourceReads implements Comparison {
 
         Writer(Database database, int topics) throws SQLException {
             connection = database.connect();
-            PreparedStatement edit = connection.prepareStatement("UPDATE reply SET author = author || '.' WHERE id = ?");
+            PreparedStatement edit =
+                    connection.prepareStatement("UPDATE reply SET author = author || '.' WHERE id = ?");
             writing = timer.scheduleAtFixedRate(
                     () -> {
-    try {
-        edit.setInt(1, 1 + ThreadLocalRandom.current().nextInt(topics * 10));
-        edit.executeUpdate();
-    } catch (SQLException e) {
-        throw new IllegalStateException(e);
-    }
-},
+                        try {
+                            edit.setInt(1, 1 + ThreadLocalRandom.current().nextInt(topics * 10));
+                            edit.executeUpdate();
+                        } catch (SQLException e) {
+                            throw new IllegalStateException(e);
+                        }
+                    },
                     0,
                     1_000_000 / WRITES_PER_SECOND,
                     TimeUnit.MICROSECONDS);

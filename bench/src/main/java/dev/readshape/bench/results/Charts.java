@@ -26,8 +26,12 @@ public final class Charts {
                     "Queries, beside prepared SQL",
                     figure -> figure.goal().isPresent(),
                     List.of("queries")),
-            new Topic("source", "Reads that need the source", figure -> figure.goal().isPresent(), List.of("source")),
-new Topic("changes", "Following changes", "backlog", "latency", "capture", "sinks", "kafka-pipeline"),
+            new Topic(
+                    "source",
+                    "Reads that need the source",
+                    figure -> figure.goal().isPresent(),
+                    List.of("source")),
+            new Topic("changes", "Following changes", "backlog", "latency", "capture", "sinks", "kafka-pipeline"),
             new Topic("storage", "Memory, loading and restarts", "memory", "load", "restart", "budget", "checkpoint"),
             new Topic("writing", "Writing", "appends", "counters", "prevayler"),
             new Topic(

@@ -24,7 +24,7 @@ final class Accumulator {
         private final List<Value[]> places = new ArrayList<>();
         private final Map<Key, Partitioner.Part<Boolean>> seen = new HashMap<>();
 
-        void add(Frame frame) {
+        void add(Evaluation frame) {
             if ((call.filter() == null || call.filter().accepts(frame))
                     && (!call.distinct() || distinct.isFirst(seen, frame))) {
                 rows.add(frame.evaluate(arguments));

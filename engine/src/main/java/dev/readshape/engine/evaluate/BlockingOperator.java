@@ -15,10 +15,10 @@ abstract class BlockingOperator implements Operator {
         this.rows = rows;
     }
 
-    abstract List<Value[]> gather(Frame frame);
+    abstract List<Value[]> gather(Evaluation frame);
 
     @Override
-    public final boolean run(Frame frame, Next next) {
+    public final boolean run(Evaluation frame, Next next) {
         for (Value[] row : rows.get(frame, this::gather)) {
             frame.visit(1);
             frame.restore(variables, row);

@@ -9,8 +9,8 @@ import dev.readshape.engine.view.RowsView;
 import dev.readshape.engine.view.Selection;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Undecided;
@@ -143,7 +143,7 @@ public final class Dependencies {
     Dependencies(CompiledQuery query, QueryViews views) {
         this.views = views;
         parameters = query.description().parameters().size();
-        Variables.allSteps(query.plan(), query.outputs()).forEach(this::add);
+        PlanVariables.allSteps(query.plan(), query.outputs()).forEach(this::add);
     }
 
     /** Call it within one committed moment. */
@@ -195,14 +195,14 @@ public final class Dependencies {
     private boolean isListed(Expr value) {
         return Stream.of(Expr.Subplan.class, Expr.Fragment.class, Expr.Opaque.class, Expr.Now.class)
                         .allMatch(kind -> value.find(kind).isEmpty())
-                && Variables.readBy(value).stream()
+                && PlanVariables.readBy(value).stream()
                         .allMatch(variable ->
                                 variable < parameters || (origins.containsKey(variable) && !unlisted.get(variable)));
     }
 
     /** The values of an expression, for each combination of its variables'. An outer join can make any of those NULL. */
     private Supplier<Range> range(Expr value) {
-        List<Integer> variables = Variables.readBy(value).stream()
+        List<Integer> variables = PlanVariables.readBy(value).stream()
                 .filter(variable -> variable >= parameters)
                 .boxed()
                 .toList();

@@ -43,7 +43,7 @@ final class FirstRows {
     }
 
     /** Rows that tie stay in the order in which they came. Returns whether a later one could still be among the first. */
-    boolean add(Frame frame, int[] variables) {
+    boolean add(Evaluation frame, int[] variables) {
         Value[] place = order.place(frame);
         if (!excludes(place)) {
             int low = isSorted ? 0 : entries.size();
@@ -63,7 +63,7 @@ final class FirstRows {
     }
 
     /** The first rows. It throws if one that is not held could be among them, unless groups were missing anyway. */
-    List<Entry> finish(Frame frame) {
+    List<Entry> finish(Evaluation frame) {
         if (!isSorted) {
             entries.sort(Comparator.comparing(Entry::place, order));
             isSorted = true;

@@ -22,14 +22,14 @@ final class GroupOperator extends BlockingOperator {
             Arrays.setAll(states, i -> calls[i].start());
         }
 
-        Totals add(Frame frame) {
+        Totals add(Evaluation frame) {
             for (Accumulator.State state : states) {
                 state.add(frame);
             }
             return this;
         }
 
-        Value[] finish(Frame frame) {
+        Value[] finish(Evaluation frame) {
             frame.restore(variables, row);
             for (int i = 0; i < calls.length; i++) {
                 frame.values[calls[i].variable()] = states[i].result();
@@ -50,7 +50,7 @@ final class GroupOperator extends BlockingOperator {
     }
 
     @Override
-    List<Value[]> gather(Frame frame) {
+    List<Value[]> gather(Evaluation frame) {
         Partitioner partitioner = by;
         if (partitioner == null) {
             Totals all = new Totals(frame.save(variables));

@@ -49,10 +49,10 @@ final class Lookup {
         return List.of(values);
     }
 
-    byte[] open(Frame frame, View view) {
+    byte[] open(Evaluation frame, View view) {
         // A value may be a subquery, which needs the frame's buffer too.
         Value[] parts = frame.evaluate(values);
-        return write(parts, frame.newKey()) ? frame.open(view) : Frame.NO_ROWS;
+        return write(parts, frame.newKey()) ? frame.open(view) : Evaluation.NO_ROWS;
     }
 
     /** Returns false where no row can have the key. */

@@ -18,7 +18,7 @@ final class Memo<T> {
     }
 
     @SuppressWarnings("unchecked") // The slot is its own.
-    T get(Frame frame, Function<Frame, T> work) {
+    T get(Evaluation frame, Function<Evaluation, T> work) {
         Entry<T> last = (Entry<T>) frame.states[slot];
         if (last != null && isCurrent(last.inputs(), frame)) {
             return last.result();
@@ -28,7 +28,7 @@ final class Memo<T> {
         return result;
     }
 
-    private boolean isCurrent(Value[] saved, Frame frame) {
+    private boolean isCurrent(Value[] saved, Evaluation frame) {
         for (int i = 0; i < inputs.length; i++) {
             if (!saved[i].equals(frame.values[inputs[i]])) {
                 return false;

@@ -13,5 +13,5 @@ interface Operator {
     }
 
     /** Sets the variables for each row in turn. Returns false if it was told to stop. */
-    boolean run(Frame frame, Next next);
+    boolean run(Evaluation frame, Next next);
 }

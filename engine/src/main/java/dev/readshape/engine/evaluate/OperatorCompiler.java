@@ -9,8 +9,8 @@ import dev.readshape.engine.view.Selection;
 import dev.readshape.engine.view.TotalsView;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Row;
@@ -32,7 +32,7 @@ final class OperatorCompiler {
     static final int DEEP_ROWS = 5000;
 
     /** The subplans, the fragments and the invariants among the expressions. */
-    final IdentityHashMap<Expr, Function<Frame, Value>> subexpressions = new IdentityHashMap<>();
+    final IdentityHashMap<Expr, Function<Evaluation, Value>> subexpressions = new IdentityHashMap<>();
 
     final int variables;
 
@@ -86,7 +86,7 @@ final class OperatorCompiler {
                     recurse,
                     compile(recurse.start(), below),
                     compile(recurse.step(), below),
-                    memo(Variables.readBy(plan)));
+                    memo(PlanVariables.readBy(plan)));
         }
         if (plan instanceof QueryPlan.Group group
                 && group.input() instanceof QueryPlan.Scan scan
@@ -110,18 +110,18 @@ final class OperatorCompiler {
                 return input.run(frame, () -> !values.isFirst(seen, frame) || next.take());
             };
         }
-        BitSet own = Variables.setBy(stage);
-        int[] shown = Variables.among(needed, own).stream().toArray();
+        BitSet own = PlanVariables.setBy(stage);
+        int[] shown = PlanVariables.among(needed, own).stream().toArray();
         if (stage instanceof QueryPlan.Sort sort) {
-            return new SortOperator(sort, input, sortSlot(sort.id()), shown, memo(Variables.readBy(stage)));
+            return new SortOperator(sort, input, sortSlot(sort.id()), shown, memo(PlanVariables.readBy(stage)));
         }
         if (stage instanceof QueryPlan.Group group) {
-            return new GroupOperator(group, input, shown, memo(Variables.readBy(stage)));
+            return new GroupOperator(group, input, shown, memo(PlanVariables.readBy(stage)));
         }
         if (stage instanceof QueryPlan.Window window) {
-            BitSet kept = Variables.among(neededBelow, own);
+            BitSet kept = PlanVariables.among(neededBelow, own);
             kept.set(window.function().variable());
-            return new WindowOperator(window, input, kept.stream().toArray(), memo(Variables.readBy(stage)));
+            return new WindowOperator(window, input, kept.stream().toArray(), memo(PlanVariables.readBy(stage)));
         }
         return (frame, next) -> {
             int[] rows = {0};
@@ -150,13 +150,13 @@ final class OperatorCompiler {
     }
 
     private Operator join(QueryPlan.Join join, BitSet needed) {
-        Operator left = compile(join.left(), Variables.union(needed, Variables.readBy(join.right())));
+        Operator left = compile(join.left(), PlanVariables.union(needed, PlanVariables.readBy(join.right())));
         Operator right = compile(join.right(), needed);
         if (!join.outer()) {
             return (frame, next) -> left.run(frame, () -> right.run(frame, next));
         }
-        int[] optional =
-                Variables.among(needed, Variables.setBy(join.right())).stream().toArray();
+        int[] optional = PlanVariables.among(needed, PlanVariables.setBy(join.right())).stream()
+                .toArray();
         Value[] nulls = IntStream.of(optional).mapToObj(variable -> Value.NULL).toArray(Value[]::new);
         return (frame, next) -> {
             boolean[] found = {false};
@@ -177,7 +177,7 @@ final class OperatorCompiler {
     }
 
     private Operator unnest(QueryPlan.Unnest unnest) {
-        Memo<List<Value>> elements = memo(Variables.readBy(unnest.source()));
+        Memo<List<Value>> elements = memo(PlanVariables.readBy(unnest.source()));
         return (frame, next) -> {
             long place = 0;
             for (Value element : elements.get(frame, same -> split(unnest, same))) {
@@ -214,7 +214,7 @@ final class OperatorCompiler {
             return count(lookup, views.totals(selection));
         }
         Function<RowsView, ScanOperator.Reader> reader =
-                view -> new ScanOperator.Reader(view, cells, memo(Variables.readBy(scan.values())));
+                view -> new ScanOperator.Reader(view, cells, memo(PlanVariables.readBy(scan.values())));
         if (head == null) {
             return new ScanOperator(lookup, reader.apply(views.rows(selection)), null);
         }
@@ -294,7 +294,7 @@ final class OperatorCompiler {
     /** Compiles what some expressions hold, and returns the variables that are needed with theirs. */
     private BitSet reading(BitSet needed, List<Expr> exprs) {
         exprs.forEach(this::prepare);
-        return Variables.union(needed, Variables.readBy(exprs));
+        return PlanVariables.union(needed, PlanVariables.readBy(exprs));
     }
 
     private void prepare(Expr expr) {
@@ -302,18 +302,18 @@ final class OperatorCompiler {
         if (expr instanceof Expr.Subplan subplan) {
             subexpressions.put(expr, subplan(subplan));
         } else if (expr instanceof Expr.Invariant invariant) {
-    int slot = slots;
-    slots += Frame.MOMENTS;
-    subexpressions.put(expr, frame -> frame.once(slot, invariant.operand()));
-} else if (expr instanceof Expr.Fragment fragment) {
+            int slot = slots;
+            slots += Evaluation.MOMENTS;
+            subexpressions.put(expr, frame -> frame.once(slot, invariant.operand()));
+        } else if (expr instanceof Expr.Fragment fragment) {
             subexpressions.put(expr, recalled(fragment));
         }
     }
 
-    private Function<Frame, Value> subplan(Expr.Subplan subplan) {
+    private Function<Evaluation, Value> subplan(Expr.Subplan subplan) {
         Operator rows = compile(subplan.plan(), List.of(subplan.result()));
-        Memo<Value> memo = memo(Variables.readBy(subplan));
-        Function<Frame, Value> first = frame -> {
+        Memo<Value> memo = memo(PlanVariables.readBy(subplan));
+        Function<Evaluation, Value> first = frame -> {
             Value[] result = {subplan.overNoRows()};
             rows.run(frame, () -> {
                 result[0] = subplan.result().evaluate(frame);
@@ -325,7 +325,7 @@ final class OperatorCompiler {
     }
 
     /** What the source has made of a fragment with the same arguments. */
-    private Function<Frame, Value> recalled(Expr.Fragment fragment) {
+    private Function<Evaluation, Value> recalled(Expr.Fragment fragment) {
         MemoView view = views.choose("", new MemoView(fragment, views.dialect));
         Expr[] arguments = fragment.children().toArray(Expr[]::new);
         return frame -> {
@@ -333,7 +333,7 @@ final class OperatorCompiler {
             Value[] values = frame.evaluate(arguments);
             Buffer key = frame.newKey();
             Stream.of(values).forEach(value -> value.writeTo(key));
-            byte[] group = frame.misses > misses ? Frame.NO_ROWS : frame.open(view);
+            byte[] group = frame.misses > misses ? Evaluation.NO_ROWS : frame.open(view);
             return Group.isEmpty(group) ? Value.NULL : new Value(group, Group.FIRST_ROW);
         };
     }

@@ -27,7 +27,7 @@ final class Partitioner {
     }
 
     /** The same for rows whose values are equal. */
-    Key key(Frame frame) {
+    Key key(Evaluation frame) {
         return key(frame.evaluate(exprs), frame);
     }
 
@@ -35,7 +35,7 @@ final class Partitioner {
      * Notes the frame's row, and returns what was kept for an earlier one with equal values; null for the first.
      * Values can be equal and look different, as 1.0 and 1.00 do. Only the database knows which of them it would show.
      */
-    <T> @Nullable T putIfAbsent(Map<Key, Part<T>> parts, Frame frame, Supplier<T> content) {
+    <T> @Nullable T putIfAbsent(Map<Key, Part<T>> parts, Evaluation frame, Supplier<T> content) {
         Value[] values = frame.evaluate(exprs);
         Key key = key(values, frame);
         Part<T> known = parts.get(key);
@@ -48,11 +48,11 @@ final class Partitioner {
     }
 
     /** Notes the frame's row, and returns whether it is the first with its values. */
-    boolean isFirst(Map<Key, Part<Boolean>> seen, Frame frame) {
+    boolean isFirst(Map<Key, Part<Boolean>> seen, Evaluation frame) {
         return putIfAbsent(seen, frame, () -> true) == null;
     }
 
-    private Key key(Value[] values, Frame frame) {
+    private Key key(Value[] values, Evaluation frame) {
         Buffer key = frame.newKey();
         for (int i = 0; i < values.length; i++) {
             forms[i].write(values[i], key);

@@ -7,7 +7,7 @@ import dev.readshape.engine.layout.TooLargeException;
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.View;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Description;
@@ -42,7 +42,7 @@ public final class QueryLayout extends ViewSet {
     /** {@code validity} is the span of the source's time over which an answer stays the same. */
     public record Result(Ending ending, TimeBounds validity) {}
 
-    private final Query query;
+    private final NamedQuery query;
     private final Dialect dialect;
     private final QueryLayout unshared;
     private final JsonEncoder json;
@@ -51,8 +51,7 @@ public final class QueryLayout extends ViewSet {
     private final @Nullable Operator rows;
     private final @Nullable Dependencies dependencies;
 
-
-    private QueryLayout(Query query, Dialect dialect, @Nullable QueryLayout own, Choice choice) {
+    private QueryLayout(NamedQuery query, Dialect dialect, @Nullable QueryLayout own, Choice choice) {
         this.query = query;
         this.dialect = dialect;
         unshared = requireNonNullElse(own, this);
@@ -67,7 +66,7 @@ public final class QueryLayout extends ViewSet {
     }
 
     /** A layout with views of its own. */
-    public static QueryLayout of(Query query, Dialect dialect) {
+    public static QueryLayout of(NamedQuery query, Dialect dialect) {
         return new QueryLayout(query, dialect, null, (path, empty) -> empty);
     }
 
@@ -77,7 +76,7 @@ public final class QueryLayout extends ViewSet {
     }
 
     @Override
-    public Query shape() {
+    public NamedQuery shape() {
         return query;
     }
 
@@ -124,9 +123,7 @@ public final class QueryLayout extends ViewSet {
         return clockUse() != Description.ClockUse.NONE;
     }
 
-    
-
-/** Only a cached query has them. */
+    /** Only a cached query has them. */
     public Optional<Dependencies> dependencies() {
         return Optional.ofNullable(dependencies);
     }
@@ -138,13 +135,13 @@ public final class QueryLayout extends ViewSet {
 
     /** Appends a call's answer, as {@link AnswerWriter} has it, from the groups of one committed moment. */
     public Result evaluate(Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, Buffer out) {
-        return evaluate(new Frame(compiler, call, groups, clock, mostVisits, false), out)
-                .or(() -> evaluate(new Frame(compiler, call, groups, clock, mostVisits, true), out))
+        return evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, false), out)
+                .or(() -> evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, true), out))
                 .orElse(new Result(Ending.UNDECIDED, TimeBounds.UNKNOWN));
     }
 
     /** Empty where the rows that were read of some ordered group are too few. */
-    private Optional<Result> evaluate(Frame frame, Buffer out) {
+    private Optional<Result> evaluate(Evaluation frame, Buffer out) {
         int start = out.length();
         Ending ending = Ending.UNDECIDED;
         try {

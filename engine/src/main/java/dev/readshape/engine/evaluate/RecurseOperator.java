@@ -29,7 +29,7 @@ final class RecurseOperator extends BlockingOperator {
     }
 
     @Override
-    List<Value[]> gather(Frame frame) {
+    List<Value[]> gather(Evaluation frame) {
         List<Value[]> rows = new ArrayList<>();
         Map<Key, Partitioner.Part<Boolean>> seen = new HashMap<>();
         Next add = () -> {

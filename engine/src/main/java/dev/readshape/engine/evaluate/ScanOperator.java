@@ -71,7 +71,7 @@ final class ScanOperator implements Operator {
     }
 
     @Override
-    public boolean run(Frame frame, Next next) {
+    public boolean run(Evaluation frame, Next next) {
         if (order != null) {
             return inOrder(frame, next, order);
         }
@@ -93,7 +93,7 @@ final class ScanOperator implements Operator {
         return true;
     }
 
-    private boolean inOrder(Frame frame, Next next, Order order) {
+    private boolean inOrder(Evaluation frame, Next next, Order order) {
         FirstRows first = (FirstRows) requireNonNull(frame.states[order.sort()]);
         Reader from = reader;
         byte[] rows = open(frame, from);
@@ -119,7 +119,7 @@ final class ScanOperator implements Operator {
         return true;
     }
 
-    private byte[] open(Frame frame, Reader from) {
+    private byte[] open(Evaluation frame, Reader from) {
         return from.group.get(frame, same -> lookup.open(same, from.view));
     }
 }

@@ -23,7 +23,7 @@ final class SortOperator extends BlockingOperator {
     }
 
     @Override
-    List<Value[]> gather(Frame frame) {
+    List<Value[]> gather(Evaluation frame) {
         long offset = count(sort.offset().evaluate(frame), 0);
         long limit = count(sort.limit().evaluate(frame), Integer.MAX_VALUE);
         if (limit == 0) {

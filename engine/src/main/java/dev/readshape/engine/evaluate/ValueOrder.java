@@ -25,7 +25,7 @@ final class ValueOrder implements Comparator<Value[]> {
     }
 
     /** The place of the frame's row. */
-    Value[] place(Frame frame) {
+    Value[] place(Evaluation frame) {
         return frame.evaluate(exprs);
     }
 

@@ -34,7 +34,7 @@ final class WindowOperator extends BlockingOperator {
     }
 
     @Override
-    List<Value[]> gather(Frame frame) {
+    List<Value[]> gather(Evaluation frame) {
         Map<Key, List<FirstRows.Entry>> partitions = new LinkedHashMap<>();
         input.run(
                 frame,
@@ -51,7 +51,7 @@ final class WindowOperator extends BlockingOperator {
     }
 
     /** Goes through a partition by its runs of rows that tie. */
-    private void fill(List<FirstRows.Entry> entries, Frame frame) {
+    private void fill(List<FirstRows.Entry> entries, Evaluation frame) {
         Accumulator.State soFar = aggregate == null ? null : aggregate.start();
         for (int from = 0, to = 0, run = 1; from < entries.size(); from = to, run++) {
             for (;
@@ -83,7 +83,7 @@ final class WindowOperator extends BlockingOperator {
         }
     }
 
-    private Value neighbour(QueryPlan.Neighbour neighbour, List<FirstRows.Entry> entries, int index, Frame frame) {
+    private Value neighbour(QueryPlan.Neighbour neighbour, List<FirstRows.Entry> entries, int index, Evaluation frame) {
         int other = index + neighbour.distance();
         boolean exists = other >= 0 && other < entries.size();
         frame.restore(variables, entries.get(exists ? other : index).row());

@@ -1,29 +1,28 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.plan.work.Patience;
-
-import dev.readshape.model.ShapePlanner;
-import dev.readshape.plan.SqlPrinter;
-import dev.readshape.plan.value.Key;
 import dev.readshape.engine.follow.SnapshotReads;
-import dev.readshape.plan.Expr;
-import java.util.Map;
-import dev.readshape.plan.value.Value;
-import dev.readshape.engine.layout.TooLargeException;
-import org.jspecify.annotations.Nullable;
-import dev.readshape.model.Shape;
-import java.util.ArrayList;
-import dev.readshape.plan.value.Row;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.model.Shape;
+import dev.readshape.model.ShapePlanner;
+import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
-import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.source.Dialect;
-import java.util.stream.IntStream;
-import dev.readshape.plan.value.ColumnType;
-import dev.readshape.plan.value.Buffer;
-import java.util.Optional;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.SqlPrinter;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.JsonEncoder;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.work.Patience;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The one statement that gives a document, or a page of it, without its groups. Any thread. */
 final class DocumentQuery {
@@ -38,10 +37,12 @@ final class DocumentQuery {
         Plan.Project whole = ShapePlanner.plan(shape, shape.fields());
         Plan.Project plan = page == null ? whole : page(whole, page);
         // No literal holds a NUL, so these can mark the places.
-        List<Value> marks = IntStream.range(0, shape.key().size()).mapToObj(part -> Value.of("\0" + part)).toList();
+        List<Value> marks = IntStream.range(0, shape.key().size())
+                .mapToObj(part -> Value.of("\0" + part))
+                .toList();
         Buffer key = new Buffer();
-marks.forEach(mark -> mark.writeTo(key));
-sql = new SqlPrinter(dialect, List.of(new Key(key.toArray()))).query(plan);
+        marks.forEach(mark -> mark.writeTo(key));
+        sql = new SqlPrinter(dialect, List.of(new Key(key.toArray()))).query(plan);
         keyParts = sql.parameters().stream().mapToInt(marks::indexOf).toArray();
         types = plan.types();
         json = new JsonEncoder(plan.names(), false, page != null);
@@ -57,9 +58,9 @@ sql = new SqlPrinter(dialect, List.of(new Key(key.toArray()))).query(plan);
             }
         }
         List<Row> rows = new ArrayList<>(1);
-return snapshotReads.readOnce(new Sql(sql.text(), parameters), types, 0, patience, rows::add)
-    ? Optional.of(rows.isEmpty() ? Map.of() : Map.of(key, write(rows.get(0))))
-    : Optional.empty();
+        return snapshotReads.readOnce(new Sql(sql.text(), parameters), types, 0, patience, rows::add)
+                ? Optional.of(rows.isEmpty() ? Map.of() : Map.of(key, write(rows.get(0))))
+                : Optional.empty();
     }
 
     private byte[] write(Row row) {
@@ -73,10 +74,13 @@ return snapshotReads.readOnce(new Sql(sql.text(), parameters), types, 0, patienc
     }
 
     private static Plan.Project page(Plan.Project document, Layout.Page page) {
-        Expr.Nest field = (Expr.Nest) document.outputs().get(document.names().indexOf(page.field())).value();
+        Expr.Nest field = (Expr.Nest)
+                document.outputs().get(document.names().indexOf(page.field())).value();
         Plan.TopN rows = (Plan.TopN) field.rows().input();
         Plan.Project cut = new Plan.Project(
-                new Plan.TopN(rows.input(), rows.order(), page.offset(), page.limit()), field.rows().outputs());
-        return new Plan.Project(document.input(), List.of(new Plan.Output(page.field(), new Expr.Nest(cut, true, field.bare()))));
+                new Plan.TopN(rows.input(), rows.order(), page.offset(), page.limit()),
+                field.rows().outputs());
+        return new Plan.Project(
+                document.input(), List.of(new Plan.Output(page.field(), new Expr.Nest(cut, true, field.bare()))));
     }
 }

@@ -1,7 +1,5 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.plan.source.Snapshot;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.engine.follow.CommitFence;
@@ -20,6 +18,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.OversizedValueException;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.Buffer;
@@ -71,11 +70,11 @@ public final class Fetcher {
     }
 
     /** The same for one snapshot, which mostly costs the source nothing. */
-public void awaitStream(Snapshot snapshot) {
-    commitFence.await(snapshot);
-}
+    public void awaitStream(Snapshot snapshot) {
+        commitFence.await(snapshot);
+    }
 
-/** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
+    /** Fetches exactly these groups. Past the size that one fetch may have, it throws {@link TooLargeException}. */
     public FetchedGroups groups(ViewSet layout, Map<View, List<Key>> keys) {
         try (SnapshotRead snapshot = snapshotReads.open(layout)) {
             FetchedGroups fetched = new FetchedGroups(snapshot.snapshot());

@@ -1,17 +1,18 @@
 package dev.readshape.engine.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.plan.value.Key;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import dev.readshape.plan.work.Waits;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
-import java.util.function.BiConsumer;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Fetches, behind the readers' backs, the groups of the documents that they have missed. */
 final class MissFills implements AutoCloseable {

@@ -1,34 +1,33 @@
 package dev.readshape.engine.fetch;
 
-import dev.readshape.plan.work.Patience;
-
-import dev.readshape.plan.value.Key;
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.plan.work.ThreadMonitor;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.plan.work.Tasks;
-import dev.readshape.plan.work.Worker;
-import dev.readshape.engine.memory.Memory;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.readshape.engine.follow.ShapeState;
-import java.util.Optional;
-import java.util.List;
+import dev.readshape.engine.follow.Supervisor;
+import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.engine.memory.Memory;
+import dev.readshape.engine.memory.PendingFill;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Patience;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
-import dev.readshape.model.error.ReadshapeException;
-import java.util.Deque;
-import dev.readshape.engine.memory.PendingFill;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayDeque;
-import dev.readshape.engine.follow.Supervisor;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.readshape.engine.layout.Layout;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers from the source what memory cannot. One key takes one statement, and its groups are fetched afterwards. Many keys, and
@@ -86,32 +85,36 @@ public final class Misses implements AutoCloseable {
     }
 
     /** The JSON of each key that has a document, from one snapshot that is taken after this call. */
-    public CompletableFuture<Map<Key, byte[]>> fetch(Supplier<ShapeState> shape, List<Key> keys, Layout.@Nullable Page page) {
+    public CompletableFuture<Map<Key, byte[]>> fetch(
+            Supplier<ShapeState> shape, List<Key> keys, Layout.@Nullable Page page) {
         Request request = new Request(keys, page, Waits.deadline(PATIENCE), new CompletableFuture<>());
         synchronized (this) {
             Queue queue = queues.computeIfAbsent(shape, absent -> new Queue());
             if (closed || queue.waitingKeys + keys.size() > MOST_WAITING_KEYS) {
-                return CompletableFuture.failedFuture(closed ? ReadshapeException.stopping() : overloaded("too many reads are waiting for the source"));
+                return CompletableFuture.failedFuture(
+                        closed
+                                ? ReadshapeException.stopping()
+                                : overloaded("too many reads are waiting for the source"));
             }
             queue.waiting.add(request);
             queue.waitingKeys += keys.size();
             if (queue.running.size() < MOST_RUNNING) {
-    submit(shape, queue);
-}
-}
+                submit(shape, queue);
+            }
+        }
         return request.answer();
     }
 
     /** The same for one key, on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
-public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout.@Nullable Page page) {
-    try {
-        return readOnce(state, key, page, Patience.BRIEF);
-    } catch (ReadshapeException e) {
-        return Optional.empty();
+    public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout.@Nullable Page page) {
+        try {
+            return readOnce(state, key, page, Patience.BRIEF);
+        } catch (ReadshapeException e) {
+            return Optional.empty();
+        }
     }
-}
 
-@Override
+    @Override
     public void close() {
         closed = true;
         tasks.close();
@@ -189,8 +192,9 @@ public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout
         Optional<ReadshapeException> death = threads.death().map(ThreadMonitor.Failure::reason);
         requests().stream()
                 .filter(request -> death.isPresent() || Waits.hasPassed(request.deadline()))
-                .forEach(request -> request.answer().completeExceptionally(death.orElseGet(
-                        () -> overloaded("the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds())))));
+                .forEach(request -> request.answer()
+                        .completeExceptionally(death.orElseGet(() -> overloaded(
+                                "the source took more than %d seconds to answer".formatted(PATIENCE.toSeconds())))));
         return false;
     }
 
@@ -216,12 +220,16 @@ public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout
         Request first = batch.get(0);
         Layout layout = state.layoutOrThrow();
         HeldShape shape = state instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
-        Optional<Map<Key, byte[]>> single =
-                batch.size() == 1 && first.keys().size() == 1 ? readOnce(state, first.keys().get(0), first.page(), Patience.FULL) : Optional.empty();
-if (single.isPresent()) {
-    return single.get();
-}
-        List<Key> keys = batch.stream().flatMap(request -> request.keys().stream()).distinct().toList();
+        Optional<Map<Key, byte[]>> single = batch.size() == 1 && first.keys().size() == 1
+                ? readOnce(state, first.keys().get(0), first.page(), Patience.FULL)
+                : Optional.empty();
+        if (single.isPresent()) {
+            return single.get();
+        }
+        List<Key> keys = batch.stream()
+                .flatMap(request -> request.keys().stream())
+                .distinct()
+                .toList();
         if (shape != null) {
             return fetchAndKeep(shape, keys);
         }
@@ -231,8 +239,9 @@ if (single.isPresent()) {
     }
 
     /** Where the key or its rows are at fault, fetching the groups tells how. */
-    private Optional<Map<Key, byte[]>> readOnce(ShapeState state, Key key, Layout.@Nullable Page page, Patience patience) {
-    Layout layout = state.layoutOrThrow();
+    private Optional<Map<Key, byte[]>> readOnce(
+            ShapeState state, Key key, Layout.@Nullable Page page, Patience patience) {
+        Layout layout = state.layoutOrThrow();
         if (!layout.root().dialect().hasRoundTrips()) {
             return Optional.empty();
         }
@@ -240,14 +249,19 @@ if (single.isPresent()) {
             queries.clear();
         }
         try {
-            Optional<Map<Key, byte[]>> json = queries.computeIfAbsent(new Form(layout, page),
-                            form -> new DocumentQuery(layout.shape(), form.page(), layout.root().dialect()))
+            Optional<Map<Key, byte[]>> json = queries.computeIfAbsent(
+                            new Form(layout, page),
+                            form -> new DocumentQuery(
+                                    layout.shape(), form.page(), layout.root().dialect()))
                     .read(fetcher.snapshotReads(), key, patience);
-if (json.isPresent() && page == null && state instanceof ShapeState.Held held && held.shape().residency().orElseThrow().admitsMissed(key)) {
-    fills.request(held.shape(), key);
-}
-return json;
-} catch (ReadshapeException e) {
+            if (json.isPresent()
+                    && page == null
+                    && state instanceof ShapeState.Held held
+                    && held.shape().residency().orElseThrow().admitsMissed(key)) {
+                fills.request(held.shape(), key);
+            }
+            return json;
+        } catch (ReadshapeException e) {
             if (!Fetcher.blamesKeys(e)) {
                 throw e;
             }

@@ -1,6 +1,5 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.view.MissingIndexes;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -8,10 +7,11 @@ import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.SignedLayout;
+import dev.readshape.engine.view.MissingIndexes;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
 import dev.readshape.model.BoundShape;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ModelException;
@@ -63,7 +63,8 @@ public final class Binding {
         });
         layouts = ViewSet.share(own, inUse);
         watches = watchesOf(layouts);
-        missingIndexes = MissingIndexes.of(layouts.stream().flatMap(layout -> layout.views().stream()).toList(), catalog);
+        missingIndexes = MissingIndexes.of(
+                layouts.stream().flatMap(layout -> layout.views().stream()).toList(), catalog);
         layouts.stream()
                 .flatMap(layout -> layout.views().stream())
                 .distinct()
@@ -72,7 +73,9 @@ public final class Binding {
 
     /** A shape over views of its own. */
     public static ViewSet compile(BoundShape shape, Dialect dialect, Clock clock) {
-        return shape instanceof Query query ? QueryLayout.of(query, dialect) : Layout.of((Shape) shape, dialect, clock);
+        return shape instanceof NamedQuery query
+                ? QueryLayout.of(query, dialect)
+                : Layout.of((Shape) shape, dialect, clock);
     }
 
     /** All that capture must watch for some layouts. */

@@ -1,18 +1,16 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.plan.work.Patience;
-
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.readshape.plan.source.Snapshot;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +25,12 @@ public final class CommitFence implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(20);
 
     /** A commit that has yet to arrive by then may not be on its way, as the source flushes an asynchronous one late. */
-private static final Duration BEFORE_MARKING = Duration.ofMillis(2);
+    private static final Duration BEFORE_MARKING = Duration.ofMillis(2);
 
-private static final Duration BRIEF_WAIT = Duration.ofNanos(300_000);
+    private static final Duration BRIEF_WAIT = Duration.ofNanos(300_000);
 
-private final AtomicBoolean markWanted = new AtomicBoolean();
-private final SharedRun rounds = new SharedRun();
+    private final AtomicBoolean markWanted = new AtomicBoolean();
+    private final SharedRun rounds = new SharedRun();
     private final Worker worker = new Worker("commit-fence", Duration.ofMinutes(1), this::step);
     private volatile @Nullable StreamFollower follower;
     private boolean nothingHeld;
@@ -55,38 +53,39 @@ private final SharedRun rounds = new SharedRun();
     }
 
     /** The same with a mark in any case, which gives the stream a position to move on to. */
-CompletableFuture<Boolean> passMark() {
-    markWanted.set(true);
-    return pass();
-}
+    CompletableFuture<Boolean> passMark() {
+        markWanted.set(true);
+        return pass();
+    }
 
-/** Returns whether every transaction that a snapshot sees has been applied within a {@link Patience#BRIEF brief} wait. */
-boolean awaitBriefly(Snapshot snapshot) {
-    StreamFollower current = follower;
-    return current != null && current.awaitSnapshot(snapshot, Waits.deadline(BRIEF_WAIT));
-}
+    /** Returns whether every transaction that a snapshot sees has been applied within a {@link Patience#BRIEF brief} wait. */
+    boolean awaitBriefly(Snapshot snapshot) {
+        StreamFollower current = follower;
+        return current != null && current.awaitSnapshot(snapshot, Waits.deadline(BRIEF_WAIT));
+    }
 
-/** Waits until every transaction that a snapshot sees has been applied. */
-public void await(Snapshot snapshot) {
-    StreamFollower current = follower;
-    if (current == null || !awaitUnmarked(current, snapshot)) {
-        Waits.result(current == null || snapshot.offset() == Long.MAX_VALUE ? pass() : passMark());
-        if (current != null) {
-            current.noteCovered(snapshot);
+    /** Waits until every transaction that a snapshot sees has been applied. */
+    public void await(Snapshot snapshot) {
+        StreamFollower current = follower;
+        if (current == null || !awaitUnmarked(current, snapshot)) {
+            Waits.result(current == null || snapshot.offset() == Long.MAX_VALUE ? pass() : passMark());
+            if (current != null) {
+                current.noteCovered(snapshot);
+            }
         }
     }
-}
 
-/** Waits for one commit that the stream is known to carry, with no mark. Returns whether it was applied in time. */
-public boolean awaitTransaction(long id, long deadline) {
-    StreamFollower current = follower;
-    return current != null && current.awaitTransaction(id, deadline);
-}
+    /** Waits for one commit that the stream is known to carry, with no mark. Returns whether it was applied in time. */
+    public boolean awaitTransaction(long id, long deadline) {
+        StreamFollower current = follower;
+        return current != null && current.awaitTransaction(id, deadline);
+    }
 
-/** Null while no stream is open. */
-@Nullable StreamFollower follower() {
-    return follower;
-}
+    /** Null while no stream is open. */
+    @Nullable
+    StreamFollower follower() {
+        return follower;
+    }
 
     /** How long the last wait for the stream took, or the present one has taken so far. */
     public Duration lag() {
@@ -153,21 +152,22 @@ public boolean awaitTransaction(long id, long deadline) {
     }
 
     private static boolean awaitUnmarked(StreamFollower current, Snapshot snapshot) {
-    return snapshot.offset() != Long.MAX_VALUE && current.awaitSnapshot(snapshot, Waits.deadline(BEFORE_MARKING));
-}
-
-private static boolean awaitPresent(StreamFollower current, boolean mustMark, long deadline) {
-    Optional<Snapshot> present = mustMark ? Optional.empty() : current.stream().presentSnapshot(Patience.FULL);
-    if (present.isPresent() && awaitUnmarked(current, present.get())) {
-        return true;
+        return snapshot.offset() != Long.MAX_VALUE && current.awaitSnapshot(snapshot, Waits.deadline(BEFORE_MARKING));
     }
-    boolean reached = current.awaitOffset(current.stream().mark(), deadline);
-    present.filter(snapshot -> reached).ifPresent(current::noteCovered);
-    return reached;
-}
 
-private void awaitPresent() {
-    boolean mustMark = markWanted.getAndSet(false);
+    private static boolean awaitPresent(StreamFollower current, boolean mustMark, long deadline) {
+        Optional<Snapshot> present =
+                mustMark ? Optional.empty() : current.stream().presentSnapshot(Patience.FULL);
+        if (present.isPresent() && awaitUnmarked(current, present.get())) {
+            return true;
+        }
+        boolean reached = current.awaitOffset(current.stream().mark(), deadline);
+        present.filter(snapshot -> reached).ifPresent(current::noteCovered);
+        return reached;
+    }
+
+    private void awaitPresent() {
+        boolean mustMark = markWanted.getAndSet(false);
         long deadline = Waits.deadline(PATIENCE);
         long retriesEnd = Waits.deadline(GRACE);
         for (StreamFollower current = awaitFollower(deadline); current != null; current = awaitFollower(deadline)) {

@@ -1,19 +1,18 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.plan.work.Patience;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Snapshot;
+import dev.readshape.plan.work.Patience;
+import dev.readshape.plan.work.SharedRun;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import dev.readshape.plan.source.Capture;
-import dev.readshape.plan.work.Waits;
 import org.jspecify.annotations.Nullable;
-import dev.readshape.plan.source.Snapshot;
-import dev.readshape.plan.work.SharedRun;
-import dev.readshape.plan.work.Worker;
-import java.util.Optional;
-import java.time.Duration;
 
 /**
  * Waits until what is served has every commit that has finished, or one of them, migrations included. Those who wait together
@@ -54,12 +53,15 @@ public final class Freshness implements AutoCloseable {
     }
 
     /** Returns whether that is so within a {@link Patience#BRIEF brief} wait, as it is where nothing has committed since the last. */
-public boolean syncBriefly() {
-    Served last = served;
-    return last != null && presentSnapshot(last.follower(), Patience.BRIEF).filter(present -> isUnchanged(last, present)).isPresent();
-}
+    public boolean syncBriefly() {
+        Served last = served;
+        return last != null
+                && presentSnapshot(last.follower(), Patience.BRIEF)
+                        .filter(present -> isUnchanged(last, present))
+                        .isPresent();
+    }
 
-/** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
+    /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
     public CompletableFuture<Boolean> after(long transactionId) {
         return isServed(transactionId) ? DONE : after(transactionId, 1, Waits.deadline(PATIENCE));
     }
@@ -79,7 +81,8 @@ public boolean syncBriefly() {
             if (Waits.hasPassed(deadline)) {
                 throw new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,
-                        "the transaction %d has not ended in the source within %d seconds".formatted(id, PATIENCE.toSeconds()),
+                        "the transaction %d has not ended in the source within %d seconds"
+                                .formatted(id, PATIENCE.toSeconds()),
                         "give what pg_current_xact_id() returned in a write to this database, once that has committed");
             }
             return new CompletableFuture<Boolean>()
@@ -95,9 +98,7 @@ public boolean syncBriefly() {
         }
         // The stream's ids have only the low 32 bits.
         return last.snapshot().hasEnded(id)
-                || (supervisor.isToldOfMigrations()
-                        
-                        && last.follower().hasApplied(Integer.toUnsignedLong((int) id)));
+                || (supervisor.isToldOfMigrations() && last.follower().hasApplied(Integer.toUnsignedLong((int) id)));
     }
 
     private boolean step() {
@@ -111,32 +112,35 @@ public boolean syncBriefly() {
     private void awaitPresent() {
         StreamFollower follower = commitFence.follower();
         Served last = served;
-        Snapshot present = follower == null ? null : presentSnapshot(follower, Patience.FULL).orElse(null);
-if (present != null && last != null && isUnchanged(last, present)) {
+        Snapshot present = follower == null
+                ? null
+                : presentSnapshot(follower, Patience.FULL).orElse(null);
+        if (present != null && last != null && isUnchanged(last, present)) {
             return;
         }
         // The catalog comes first, since the stream mostly catches up meanwhile.
         if (follower == null || !isCatalogFollowed()) {
-    Waits.result(supervisor.check());
-}
+            Waits.result(supervisor.check());
+        }
         if (present == null) {
             Waits.result(commitFence.pass());
         } else {
             commitFence.await(present);
         }
-        
+
         served = present == null || follower == null ? null : new Served(follower, present);
     }
 
     private boolean isUnchanged(Served last, Snapshot present) {
-    return isFollowed(last) && present.addsOnly(last.snapshot(), id -> false);
-}
+        return isFollowed(last) && present.addsOnly(last.snapshot(), id -> false);
+    }
 
-private boolean isFollowed(Served last) {
-    return last.follower().equals(commitFence.follower()) && !last.follower().hasEnded();
-}
+    private boolean isFollowed(Served last) {
+        return last.follower().equals(commitFence.follower())
+                && !last.follower().hasEnded();
+    }
 
-/** After a failure the fence tries again, and says what is wrong. */
+    /** After a failure the fence tries again, and says what is wrong. */
     private static Optional<Snapshot> presentSnapshot(StreamFollower follower, Patience patience) {
         try {
             return follower.stream().presentSnapshot(patience);
@@ -147,7 +151,8 @@ private boolean isFollowed(Served last) {
 
     private boolean isCatalogFollowed() {
         try {
-            return supervisor.isToldOfMigrations() && capture.unannouncedStamp().filter(supervisor::hasActedOn).isPresent();
+            return supervisor.isToldOfMigrations()
+                    && capture.unannouncedStamp().filter(supervisor::hasActedOn).isPresent();
         } catch (ReadshapeException e) {
             return false;
         }

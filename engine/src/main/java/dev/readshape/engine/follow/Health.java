@@ -152,7 +152,8 @@ public final class Health {
             markSentNanos = System.nanoTime();
             long markedStream = stream;
             // A restart needs a position to resume from, which only a commit gives.
-var unused = (backlogNeedsMark || !streamMarked ? commitFence.passMark() : commitFence.pass()).whenComplete((passed, failure) -> marked(markedStream, failure == null));
+            var unused = (backlogNeedsMark || !streamMarked ? commitFence.passMark() : commitFence.pass())
+                    .whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
     }
 

@@ -1,21 +1,18 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.plan.source.SingleRead;
-import java.util.function.Consumer;
-import dev.readshape.plan.work.Patience;
-
-import dev.readshape.plan.source.Snapshot;
-import dev.readshape.plan.value.Row;
-import dev.readshape.plan.value.ColumnType;
-import dev.readshape.plan.source.Sql;
-
 import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
+import dev.readshape.plan.source.SingleRead;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 
 /**
  * Opens snapshots that see every transaction applied so far. A commit can be in the stream before any snapshot shows
@@ -33,10 +31,10 @@ public final class SnapshotReads {
     private static final long LONGEST_PAUSE_MILLIS = 100;
 
     /** The list at one moment, and how many ids had entered it by then. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-private record Unseen(long[] ids, long end) {}
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Unseen(long[] ids, long end) {}
 
-private final Source source;
+    private final Source source;
     private final CommitFence commitFence;
     private final LongAdder opened = new LongAdder();
     /** The applied transactions that no snapshot is yet known to see. */
@@ -69,7 +67,7 @@ private final Source source;
 
     public SnapshotRead open(Collection<Table> tables) {
         prime();
-opened.increment();
+        opened.increment();
         long deadline = Waits.deadline(PATIENCE);
         for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
             Optional<SnapshotRead> snapshot = tryOpen(tables);
@@ -79,45 +77,51 @@ opened.increment();
             Waits.sleep(Duration.ofMillis(pause));
         }
         throw notVisible();
-}
+    }
 
-/**
- * Gives a query's rows as {@link Source#readOnce} does, and returns true once memory could not give older ones. After false,
- * those that it has given mean nothing. With full patience, it has then given none.
- */
-public boolean readOnce(Sql sql, List<ColumnType> columns, int mostRows, Patience patience, Consumer<Row> rows) {
-    if (patience == Patience.BRIEF && !primed) {
-        return false;
-    }
-    prime();
-    Unseen applied = unseen();
-    Snapshot snapshot = source.readOnce(
-            new SingleRead(sql, columns, mostRows, applied.ids().length == 0 ? null : earlier -> isSeen(applied, earlier), rows), patience)
-        .orElse(null);
-    if (snapshot == null) {
-        return false;
-    }
-    opened.increment();
-    if (patience == Patience.BRIEF) {
-        return commitFence.awaitBriefly(snapshot);
-    }
-    commitFence.await(snapshot);
-    return true;
-}
-
-/** Waits until snapshots see a transaction that the stream has delivered. */
-void awaitVisible(long transactionId) {
-    long deadline = Waits.deadline(PATIENCE);
-    for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
-        try (SnapshotRead read = source.read(List.of())) {
-            if (read.snapshot().sees(transactionId)) {
-                return;
-            }
+    /**
+     * Gives a query's rows as {@link Source#readOnce} does, and returns true once memory could not give older ones. After false,
+     * those that it has given mean nothing. With full patience, it has then given none.
+     */
+    public boolean readOnce(Sql sql, List<ColumnType> columns, int mostRows, Patience patience, Consumer<Row> rows) {
+        if (patience == Patience.BRIEF && !primed) {
+            return false;
         }
-        Waits.sleep(Duration.ofMillis(pause));
+        prime();
+        Unseen applied = unseen();
+        Snapshot snapshot = source.readOnce(
+                        new SingleRead(
+                                sql,
+                                columns,
+                                mostRows,
+                                applied.ids().length == 0 ? null : earlier -> isSeen(applied, earlier),
+                                rows),
+                        patience)
+                .orElse(null);
+        if (snapshot == null) {
+            return false;
+        }
+        opened.increment();
+        if (patience == Patience.BRIEF) {
+            return commitFence.awaitBriefly(snapshot);
+        }
+        commitFence.await(snapshot);
+        return true;
     }
-    throw notVisible();
-}
+
+    /** Waits until snapshots see a transaction that the stream has delivered. */
+    void awaitVisible(long transactionId) {
+        long deadline = Waits.deadline(PATIENCE);
+        for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            try (SnapshotRead read = source.read(List.of())) {
+                if (read.snapshot().sees(transactionId)) {
+                    return;
+                }
+            }
+            Waits.sleep(Duration.ofMillis(pause));
+        }
+        throw notVisible();
+    }
 
     /** Whether every transaction applied before this call is visible. */
     boolean areAllSeen() {
@@ -145,41 +149,41 @@ void awaitVisible(long transactionId) {
     }
 
     private void prime() {
-    if (!primed) {
-        Waits.result(commitFence.pass());
-        primed = true;
+        if (!primed) {
+            Waits.result(commitFence.pass());
+            primed = true;
+        }
     }
-}
 
-private Optional<SnapshotRead> tryOpen(Collection<Table> tables) {
-    Unseen applied = unseen();
-    SnapshotRead snapshot = source.read(tables);
-    if (!isSeen(applied, snapshot.snapshot())) {
-        snapshot.close();
-        return Optional.empty();
+    private Optional<SnapshotRead> tryOpen(Collection<Table> tables) {
+        Unseen applied = unseen();
+        SnapshotRead snapshot = source.read(tables);
+        if (!isSeen(applied, snapshot.snapshot())) {
+            snapshot.close();
+            return Optional.empty();
+        }
+        return Optional.of(snapshot);
     }
-    return Optional.of(snapshot);
-}
 
-private synchronized Unseen unseen() {
-    return new Unseen(Arrays.copyOf(unseen, unseenCount), forgotten + unseenCount);
-}
-
-/** Those that are seen once are seen from then on. */
-private boolean isSeen(Unseen applied, Snapshot snapshot) {
-    boolean seesAll = Arrays.stream(applied.ids()).allMatch(snapshot::sees);
-    if (seesAll) {
-        forgetUpTo(applied.end());
+    private synchronized Unseen unseen() {
+        return new Unseen(Arrays.copyOf(unseen, unseenCount), forgotten + unseenCount);
     }
-    return seesAll;
-}
 
-private static ReadshapeException notVisible() {
-    return new ReadshapeException(
-        ErrorCode.SOURCE_UNAVAILABLE,
-        "a transaction has committed in the source, but queries do not see it yet",
-        "check the source's synchronous standbys");
-}
+    /** Those that are seen once are seen from then on. */
+    private boolean isSeen(Unseen applied, Snapshot snapshot) {
+        boolean seesAll = Arrays.stream(applied.ids()).allMatch(snapshot::sees);
+        if (seesAll) {
+            forgetUpTo(applied.end());
+        }
+        return seesAll;
+    }
+
+    private static ReadshapeException notVisible() {
+        return new ReadshapeException(
+                ErrorCode.SOURCE_UNAVAILABLE,
+                "a transaction has committed in the source, but queries do not see it yet",
+                "check the source's synchronous standbys");
+    }
 
     private synchronized void forgetUpTo(long end) {
         int count = (int) Math.max(0, end - forgotten);

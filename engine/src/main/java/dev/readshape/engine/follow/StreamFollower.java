@@ -1,22 +1,21 @@
 package dev.readshape.engine.follow;
 
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import dev.readshape.plan.source.Change;
-import java.util.function.LongFunction;
-import dev.readshape.plan.source.Snapshot;
-
 import dev.readshape.engine.memory.ChangeRouter;
+import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.Transaction;
 import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,13 +30,13 @@ final class StreamFollower implements AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(30);
 
     private static final int REMEMBERED_IDS = 1 << 14;
-private static final Change MIGRATION = new Change.Migration();
+    private static final Change MIGRATION = new Change.Migration();
 
     private final ChangeStream stream;
     private final ChangeRouter router;
     private final ChangeApplier applier;
     private final Runnable onFailure;
-private final LongFunction<CompletableFuture<Boolean>> inspection;
+    private final LongFunction<CompletableFuture<Boolean>> inspection;
     private final Deque<Transaction> queue = new ArrayDeque<>();
     private final Thread applying = new Thread(() -> guarded(this::applyAll), "readshape-apply");
     private final Thread reading = new Thread(() -> guarded(this::readAll), "readshape-stream");
@@ -47,22 +46,28 @@ private final LongFunction<CompletableFuture<Boolean>> inspection;
     private int queuedBytes;
     private boolean inParts;
     /** How many transactions have been queued, and how many of those applied. */
-private long queued;
+    private long queued;
 
-private long applied;
-/** An offset that is reached once so many have been applied. */
-private long nextOffset = Long.MIN_VALUE;
+    private long applied;
+    /** An offset that is reached once so many have been applied. */
+    private long nextOffset = Long.MIN_VALUE;
 
-private long appliedAtNextOffset;
-private long reachedOffset = Long.MIN_VALUE;
-/** The latest snapshot of which all is known to have been applied. */
-private @Nullable Snapshot covered;
+    private long appliedAtNextOffset;
+    private long reachedOffset = Long.MIN_VALUE;
+    /** The latest snapshot of which all is known to have been applied. */
+    private @Nullable Snapshot covered;
+
     private volatile boolean ended;
     private volatile @Nullable Throwable failure;
 
     /** The inspection completes once the catalog has been acted on as a transaction left it. */
-StreamFollower(ChangeStream stream, ChangeRouter router, ChangeApplier applier, LongFunction<CompletableFuture<Boolean>> inspection, Runnable onFailure) {
-    this.inspection = inspection;
+    StreamFollower(
+            ChangeStream stream,
+            ChangeRouter router,
+            ChangeApplier applier,
+            LongFunction<CompletableFuture<Boolean>> inspection,
+            Runnable onFailure) {
+        this.inspection = inspection;
         this.stream = stream;
         this.router = router;
         this.applier = applier;
@@ -70,8 +75,8 @@ StreamFollower(ChangeStream stream, ChangeRouter router, ChangeApplier applier, 
     }
 
     void start() {
-Arrays.fill(appliedIds, -1);
-stream.onProgress(this::noteProgress);
+        Arrays.fill(appliedIds, -1);
+        stream.onProgress(this::noteProgress);
         for (Thread thread : List.of(applying, reading)) {
             thread.setDaemon(true);
             thread.start();
@@ -100,26 +105,28 @@ stream.onProgress(this::noteProgress);
     /** The same for a transaction that has only just committed. */
     boolean awaitTransaction(long id, long deadline) {
         return await(() -> hasApplied(id), deadline);
-}
-
-/** The same for every transaction that a snapshot sees. It cannot tell of one that changed nothing watched, until the log has been read past it. */
-synchronized boolean awaitSnapshot(Snapshot snapshot, long deadline) {
-    boolean isCovered = await(
-        () -> reachedOffset >= snapshot.offset() || (covered != null && snapshot.addsOnly(covered, this::hasApplied)), deadline);
-    if (isCovered) {
-        noteCovered(snapshot);
     }
-    return isCovered;
-}
 
-synchronized void noteCovered(Snapshot snapshot) {
-    covered = covered == null || snapshot.offset() >= covered.offset() ? snapshot : covered;
-}
+    /** The same for every transaction that a snapshot sees. It cannot tell of one that changed nothing watched, until the log has been read past it. */
+    synchronized boolean awaitSnapshot(Snapshot snapshot, long deadline) {
+        boolean isCovered = await(
+                () -> reachedOffset >= snapshot.offset()
+                        || (covered != null && snapshot.addsOnly(covered, this::hasApplied)),
+                deadline);
+        if (isCovered) {
+            noteCovered(snapshot);
+        }
+        return isCovered;
+    }
 
-/** False for one that is no longer among the latest. */
-synchronized boolean hasApplied(long id) {
-    return appliedIds[slot(id)] == id;
-}
+    synchronized void noteCovered(Snapshot snapshot) {
+        covered = covered == null || snapshot.offset() >= covered.offset() ? snapshot : covered;
+    }
+
+    /** False for one that is no longer among the latest. */
+    synchronized boolean hasApplied(long id) {
+        return appliedIds[slot(id)] == id;
+    }
 
     /** Returns once nothing more will be applied. */
     @Override
@@ -137,15 +144,15 @@ synchronized boolean hasApplied(long id) {
     }
 
     private synchronized void noteProgress(long offset) {
-    nextOffset = offset;
-    appliedAtNextOffset = queued;
-    reach(null, List.of());
-}
+        nextOffset = offset;
+        appliedAtNextOffset = queued;
+        reach(null, List.of());
+    }
 
-private synchronized void reach(@Nullable Position end, List<Transaction> batch) {
-    applied += batch.size();
-    reachedOffset = Math.max(reachedOffset, end == null ? Long.MIN_VALUE : end.offset());
-    reachedOffset = Math.max(reachedOffset, applied < appliedAtNextOffset ? Long.MIN_VALUE : nextOffset);
+    private synchronized void reach(@Nullable Position end, List<Transaction> batch) {
+        applied += batch.size();
+        reachedOffset = Math.max(reachedOffset, end == null ? Long.MIN_VALUE : end.offset());
+        reachedOffset = Math.max(reachedOffset, applied < appliedAtNextOffset ? Long.MIN_VALUE : nextOffset);
         for (Transaction transaction : batch) {
             if (transaction.end() != null) {
                 appliedIds[slot(transaction.id())] = transaction.id();
@@ -161,7 +168,7 @@ private synchronized void reach(@Nullable Position end, List<Transaction> batch)
     private void readAll() {
         while (!ended) {
             Transaction transaction = stream.next();
-queued++;
+            queued++;
             synchronized (queue) {
                 while (queuedBytes > MOST_QUEUED_BYTES && !ended) {
                     Waits.block(queue::wait);
@@ -176,30 +183,30 @@ queued++;
     private void applyAll() {
         for (List<Transaction> batch = takeBatch(); !ended; batch = takeBatch()) {
             if (awaitInspections(batch)) {
-    reach(applier.apply(batch, router), batch);
-}
-}
-}
-
-/** Until then, memory stays as it was before the migration. Returns false if the stream is to be replaced. */
-private boolean awaitInspections(List<Transaction> batch) {
-    List<CompletableFuture<Boolean>> inspections = new ArrayList<>();
-    for (Transaction transaction : batch) {
-        if (transaction.changes().contains(MIGRATION)) {
-            inspections.add(inspection.apply(transaction.id()));
-        }
-    }
-    for (CompletableFuture<Boolean> inspected : inspections) {
-        var unused = inspected.whenComplete((done, failure) -> reach(null, List.of()));
-        while (!await(inspected::isDone, Waits.deadline(STOP_WAIT))) {
-            if (ended) {
-                return false;
+                reach(applier.apply(batch, router), batch);
             }
         }
-        Waits.result(inspected);
     }
-    return inspections.isEmpty() || !ended;
-}
+
+    /** Until then, memory stays as it was before the migration. Returns false if the stream is to be replaced. */
+    private boolean awaitInspections(List<Transaction> batch) {
+        List<CompletableFuture<Boolean>> inspections = new ArrayList<>();
+        for (Transaction transaction : batch) {
+            if (transaction.changes().contains(MIGRATION)) {
+                inspections.add(inspection.apply(transaction.id()));
+            }
+        }
+        for (CompletableFuture<Boolean> inspected : inspections) {
+            var unused = inspected.whenComplete((done, failure) -> reach(null, List.of()));
+            while (!await(inspected::isDone, Waits.deadline(STOP_WAIT))) {
+                if (ended) {
+                    return false;
+                }
+            }
+            Waits.result(inspected);
+        }
+        return inspections.isEmpty() || !ended;
+    }
 
     private List<Transaction> takeBatch() {
         List<Transaction> batch = new ArrayList<>();

@@ -1,7 +1,5 @@
 package dev.readshape.engine.follow;
 
-import java.util.function.Supplier;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
@@ -29,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,8 +77,9 @@ public final class Supervisor implements AutoCloseable {
     private long nextRebind = System.nanoTime();
     private @Nullable Position position;
     private volatile Inspection inspection;
-/** As {@link Capture#unannouncedStamp} was before the last inspection; null unless that left every shape as it should be. */
-private volatile @Nullable String actedOn;
+    /** As {@link Capture#unannouncedStamp} was before the last inspection; null unless that left every shape as it should be. */
+    private volatile @Nullable String actedOn;
+
     private volatile @Nullable StreamFollower follower;
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
@@ -111,7 +111,10 @@ private volatile @Nullable String actedOn;
 
     /** For the shapes that are served, and any that are being loaded to take their place. */
     public List<String> missingIndexes() {
-        return bindings.stream().flatMap(binding -> binding.missingIndexes().stream()).distinct().toList();
+        return bindings.stream()
+                .flatMap(binding -> binding.missingIndexes().stream())
+                .distinct()
+                .toList();
     }
 
     public Health health() {
@@ -126,15 +129,15 @@ private volatile @Nullable String actedOn;
     }
 
     /** Whether the stream tells of each migration, so that it is acted on before any later change is applied. */
-boolean isToldOfMigrations() {
-    return actedOn != null;
-}
+    boolean isToldOfMigrations() {
+        return actedOn != null;
+    }
 
-boolean hasActedOn(String unannouncedStamp) {
-    return unannouncedStamp.equals(actedOn);
-}
+    boolean hasActedOn(String unannouncedStamp) {
+        return unannouncedStamp.equals(actedOn);
+    }
 
-/**
+    /**
      * Holds some shapes beside the served ones, in place of any that were. Views that the two have in common are held once. It
      * completes as {@link #check} does.
      */
@@ -193,7 +196,7 @@ boolean hasActedOn(String unannouncedStamp) {
                 reconcile(awaited);
             } catch (RuntimeException e) {
                 actedOn = null;
-// An open stream would keep PostgreSQL from shutting down.
+                // An open stream would keep PostgreSQL from shutting down.
                 stopFollowing();
                 ReadshapeException reason = ReadshapeException.of(e);
                 health.lose(reason);
@@ -206,14 +209,14 @@ boolean hasActedOn(String unannouncedStamp) {
 
     private void reconcile(boolean awaited) {
         closeFailedFollower();
-String stamp = retrying(parts.capture()::unannouncedStamp).orElse(null);
-inspect(awaited);
+        String stamp = retrying(parts.capture()::unannouncedStamp).orElse(null);
+        inspect(awaited);
         if (repair.run(inspection, watches)) {
             inspect(awaited);
         }
 
         if (inspection.fault() != null) {
-actedOn = null;
+            actedOn = null;
             stopFollowing();
             discardAll();
             replaceShapes();
@@ -233,28 +236,32 @@ actedOn = null;
                 follow();
             }
         }
-        actedOn = states.served().values().stream().anyMatch(state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough) ? null : stamp;
-health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
+        boolean settled = inspection.schemaStamp().equals(boundStamp)
+                && states.served().values().stream()
+                        .noneMatch(
+                                state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough);
+        actedOn = settled ? stamp : null;
+        health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
     }
 
     /** The connection may simply have been cut. */
-private static <T> T retrying(Supplier<T> call) {
-    try {
-        return call.get();
-    } catch (ReadshapeException e) {
-        return call.get();
+    private static <T> T retrying(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (ReadshapeException e) {
+            return call.get();
+        }
     }
-}
 
-/** A commit can be in the stream before the catalog shows it. It blocks until then. */
-private CompletableFuture<Boolean> checkAfter(long transactionId) {
-    parts.snapshotReads().awaitVisible(transactionId);
-    return check();
-}
+    /** A commit can be in the stream before the catalog shows it. It blocks until then. */
+    private CompletableFuture<Boolean> checkAfter(long transactionId) {
+        parts.snapshotReads().awaitVisible(transactionId);
+        return check();
+    }
 
-private void inspect(boolean awaited) {
-    Inspection latest = retrying(() -> parts.capture().inspect(inspected));
-    boolean retryBroken =
+    private void inspect(boolean awaited) {
+        Inspection latest = retrying(() -> parts.capture().inspect(inspected));
+        boolean retryBroken =
                 bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
         boolean outdated = retryBroken || !latest.schemaStamp().equals(boundStamp);
         List<ShapeSet> shapes = wanted;
@@ -377,8 +384,8 @@ private void inspect(boolean awaited) {
         List<Watch> followed = Watch.merge(
                 views.stream().flatMap(held -> held.view().watches().stream()).toList());
         ChangeRouter router = new ChangeRouter(views, followed);
-        StreamFollower opened =
-                new StreamFollower(parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);
+        StreamFollower opened = new StreamFollower(
+                parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);
         follower = opened;
         opened.start();
         parts.commitFence().follow(opened);

@@ -1,8 +1,5 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.plan.value.ValueKind;
-import java.util.EnumSet;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.KeepWindow;
@@ -21,6 +18,8 @@ import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -119,7 +118,9 @@ final class LayoutCompiler {
                         : null;
         if (!arguments.isEmpty()
                 && arguments.stream().allMatch(Expr.ColumnRef.class::isInstance)
-                && (formula == null || !dialect.streamsRows() || arguments.stream().anyMatch(LayoutCompiler::mayBeLarge))) {
+                && (formula == null
+                        || !dialect.streamsRows()
+                        || arguments.stream().anyMatch(LayoutCompiler::mayBeLarge))) {
             return new Part.Cell(hold(row, fragment));
         }
         needsWarming |= formula == null;
@@ -212,10 +213,11 @@ final class LayoutCompiler {
     }
 
     private static boolean mayBeLarge(Expr value) {
-    return EnumSet.of(ValueKind.TEXT, ValueKind.BYTES, ValueKind.JSON).contains(value.type().kind());
-}
+        return EnumSet.of(ValueKind.TEXT, ValueKind.BYTES, ValueKind.JSON)
+                .contains(value.type().kind());
+    }
 
-private static int hold(Node row, Expr value) {
+    private static int hold(Node row, Expr value) {
         return ((RowsView) row.view()).hold(value);
     }
 

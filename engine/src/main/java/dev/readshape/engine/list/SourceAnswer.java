@@ -2,8 +2,8 @@ package dev.readshape.engine.list;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.source.SnapshotRead;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.source.TimeLimit;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;

@@ -1,7 +1,5 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.plan.work.Patience;
-
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.evaluate.TimeBounds;
@@ -13,6 +11,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.work.Patience;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -48,28 +47,31 @@ public final class QueryReads {
         }
         QueryLayout.Ending ending = new MemoryAnswers(held.shape(), parts.clock).read(call, MOST_INLINE_VISITS, out);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
-    mayBeLong = true;
-} else if (ending == QueryLayout.Ending.MISSING && parts.memory.isCaughtUp()) {
-    parts.fills.request(held.shape(), call);
-}
+            mayBeLong = true;
+        } else if (ending == QueryLayout.Ending.MISSING && parts.memory.isCaughtUp()) {
+            parts.fills.request(held.shape(), call);
+        }
         return ending == QueryLayout.Ending.ANSWERED;
     }
 
     /** The source's answer, on the caller's thread; empty unless it comes within a {@link Patience#BRIEF brief} wait. Call it after {@link #read}. */
-public Optional<Answer> fetchBriefly(Key call) {
-    ShapeState now = state.get();
-    if (now instanceof ShapeState.Broken || mayBeLong || (((QueryLayout) now.viewSetOrThrow()).clockUse() != Description.ClockUse.NONE && parts.clock.now().equals(TimeBounds.UNKNOWN))) {
-        return Optional.empty();
-    }
-    SourceAnswers source = new SourceAnswers(parts.fetcher, (QueryLayout) now.viewSetOrThrow());
-    if (!(now instanceof ShapeState.Held held)) {
-        return source.read(call, Patience.BRIEF).map(json -> new Answer(json, false));
-    }
-    
-    return askSource(held.shape(), source, call, Patience.BRIEF);
-}
+    public Optional<Answer> fetchBriefly(Key call) {
+        ShapeState now = state.get();
+        if (now instanceof ShapeState.Broken
+                || mayBeLong
+                || (((QueryLayout) now.viewSetOrThrow()).clockUse() != Description.ClockUse.NONE
+                        && parts.clock.now().equals(TimeBounds.UNKNOWN))) {
+            return Optional.empty();
+        }
+        SourceAnswers source = new SourceAnswers(parts.fetcher, (QueryLayout) now.viewSetOrThrow());
+        if (!(now instanceof ShapeState.Held held)) {
+            return source.read(call, Patience.BRIEF).map(json -> new Answer(json, false));
+        }
 
-public CompletableFuture<Answer> fetch(Key call) {
+        return askSource(held.shape(), source, call, Patience.BRIEF);
+    }
+
+    public CompletableFuture<Answer> fetch(Key call) {
         return calls.submit(call, !(state.get() instanceof ShapeState.Passed));
     }
 
@@ -111,17 +113,17 @@ public CompletableFuture<Answer> fetch(Key call) {
             return new Answer(json.toArray(), true);
         }
         if (ending == QueryLayout.Ending.MISSING && mayBeLong) {
-    parts.fills.request(shape, call);
-}
+            parts.fills.request(shape, call);
+        }
         return askSource(shape, source, call, Patience.FULL).orElseThrow();
-}
+    }
 
-private Optional<Answer> askSource(HeldShape shape, SourceAnswers source, Key call, Patience patience) {
-    Optional<MemoryAnswers.Ticket> ticket =
-        new MemoryAnswers(shape, parts.clock).beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking));
-    return source.read(call, patience).map(json -> {
-        ticket.ifPresent(right -> right.keep(json));
-        return new Answer(json, false);
-    });
-}
+    private Optional<Answer> askSource(HeldShape shape, SourceAnswers source, Key call, Patience patience) {
+        Optional<MemoryAnswers.Ticket> ticket = new MemoryAnswers(shape, parts.clock)
+                .beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking));
+        return source.read(call, patience).map(json -> {
+            ticket.ifPresent(right -> right.keep(json));
+            return new Answer(json, false);
+        });
+    }
 }

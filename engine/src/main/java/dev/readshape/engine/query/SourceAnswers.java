@@ -1,36 +1,30 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.plan.work.Patience;
-
-import java.util.Arrays;
-import dev.readshape.plan.source.Source;
-import dev.readshape.plan.source.Snapshot;
-import dev.readshape.plan.value.Row;
-import dev.readshape.plan.value.ColumnType;
-
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.fetch.Fetcher;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Description;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.TimeLimit;
 import dev.readshape.plan.value.ArrayLiterals;
 import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.Value;
-import java.time.Duration;
+import dev.readshape.plan.work.Patience;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Has the source answer a call, read-only and from a snapshot that memory has not passed. It blocks. */
 record SourceAnswers(Fetcher fetcher, QueryLayout layout) {
-    
 
     /** The first row was all that was wanted. */
     private static final class Enough extends RuntimeException {
@@ -41,58 +35,66 @@ record SourceAnswers(Fetcher fetcher, QueryLayout layout) {
 
     /** The answer, as {@link AnswerWriter} has it. It returns once memory could not give an older one. */
     byte[] read(Key call) {
-    return read(call, Patience.FULL).orElseThrow();
-}
+        return read(call, Patience.FULL).orElseThrow();
+    }
 
-/** Empty where that much patience is too little. */
-Optional<byte[]> read(Key call, Patience patience) {
+    /** Empty where that much patience is too little. */
+    Optional<byte[]> read(Key call, Patience patience) {
         Description description = layout.shape().compiled().description();
         List<Value> arguments = arguments(call);
         Buffer json = new Buffer();
         AnswerWriter writer = layout.writer(json);
-        Sql sql = new Sql(description.query(), description.uses().stream().map(arguments::get).toList());
-try {
-    if (!fetcher.snapshotReads().readOnce(sql, description.types(), layout.shape().one() ? 1 : 0, patience, row -> writer.add(values(row)))) {
-    if (patience == Patience.BRIEF) {
-        return Optional.empty();
-    }
-    fetcher.awaitStream(stream(sql, description.types(), writer));
-}
-} catch (ReadshapeException e) {
-    if (patience == Patience.BRIEF) {
-    return Optional.empty();
-}
-throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
-}
-writer.finish();
-return Optional.of(json.toArray());
-}
-
-private Snapshot stream(Sql sql, List<ColumnType> types, AnswerWriter writer) {
-    
-    try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout);
-         TimeLimit limit = new TimeLimit(snapshot, TimeLimit.OF_A_READ)) {
+        Sql sql = new Sql(
+                description.query(),
+                description.uses().stream().map(arguments::get).toList());
         try {
-            limit.run(() -> snapshot.query(sql, types, row -> {
-                limit.check();
-                
-                if (!writer.add(values(row))) {
-                    throw new Enough();
+            if (!fetcher.snapshotReads()
+                    .readOnce(
+                            sql,
+                            description.types(),
+                            layout.shape().one() ? 1 : 0,
+                            patience,
+                            row -> writer.add(values(row)))) {
+                if (patience == Patience.BRIEF) {
+                    return Optional.empty();
                 }
-            }));
-            
-        } catch (Enough e) {
-            // The rest stays unread.
+                fetcher.awaitStream(stream(sql, description.types(), writer));
+            }
+        } catch (ReadshapeException e) {
+            if (patience == Patience.BRIEF) {
+                return Optional.empty();
+            }
+            throw e.code() == ErrorCode.QUERY_FAILED ? blame(arguments).orElse(e) : e;
         }
-        return snapshot.snapshot();
+        writer.finish();
+        return Optional.of(json.toArray());
     }
-}
 
-private static Value[] values(Row row) {
-    Value[] values = new Value[row.width()];
-    Arrays.setAll(values, row::get);
-    return values;
-}
+    private Snapshot stream(Sql sql, List<ColumnType> types, AnswerWriter writer) {
+
+        try (SnapshotRead snapshot = fetcher.snapshotReads().open(layout);
+                TimeLimit limit = new TimeLimit(snapshot, TimeLimit.OF_A_READ)) {
+            try {
+                limit.run(() -> snapshot.query(sql, types, row -> {
+                    limit.check();
+
+                    if (!writer.add(values(row))) {
+                        throw new Enough();
+                    }
+                }));
+
+            } catch (Enough e) {
+                // The rest stays unread.
+            }
+            return snapshot.snapshot();
+        }
+    }
+
+    private static Value[] values(Row row) {
+        Value[] values = new Value[row.width()];
+        Arrays.setAll(values, row::get);
+        return values;
+    }
 
     private List<Value> arguments(Key call) {
         List<Value> values = new ArrayList<>(call.values());
@@ -108,7 +110,7 @@ private static Value[] values(Row row) {
     /** Only the database can tell whether some text is an {@code inet}, say. */
     private Optional<ReadshapeException> blame(List<Value> arguments) {
         for (int i = 0; i < arguments.size(); i++) {
-            Query.Parameter parameter = layout.shape().parameters().get(i);
+            NamedQuery.Parameter parameter = layout.shape().parameters().get(i);
             if (!parameter.type().kind().isComparable()) {
                 try (SnapshotRead snapshot = fetcher.snapshotReads().open(List.of())) {
                     snapshot.query(

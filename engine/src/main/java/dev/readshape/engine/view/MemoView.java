@@ -1,9 +1,9 @@
 package dev.readshape.engine.view;
 
 import dev.readshape.plan.Expr;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import java.util.List;

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.RowIdentity;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
-import dev.readshape.plan.SqlPrinter;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Lineage;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.source.SqlPrinter;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.KeyForm;

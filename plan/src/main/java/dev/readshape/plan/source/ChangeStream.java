@@ -1,7 +1,6 @@
 package dev.readshape.plan.source;
 
 import dev.readshape.plan.work.Patience;
-
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
@@ -21,14 +20,14 @@ public interface ChangeStream extends AutoCloseable {
     long mark();
 
     /** A snapshot of now, which costs one round trip and no write; empty where a mark costs no more, or it is not there in time. Any thread. */
-default Optional<Snapshot> presentSnapshot(Patience patience) {
-    return Optional.empty();
-}
+    default Optional<Snapshot> presentSnapshot(Patience patience) {
+        return Optional.empty();
+    }
 
-/** Has {@link #next}, while it waits, tell of each offset that it reaches with nothing to deliver. Call it first. */
-default void onProgress(LongConsumer listener) {}
+    /** Has {@link #next}, while it waits, tell of each offset that it reaches with nothing to deliver. Call it first. */
+    default void onProgress(LongConsumer listener) {}
 
-/** Lets the source discard the changes up to here. Any thread. */
+    /** Lets the source discard the changes up to here. Any thread. */
     void confirm(Position position);
 
     /** Any thread; makes a waiting {@link #next} throw. */

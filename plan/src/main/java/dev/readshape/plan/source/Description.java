@@ -35,11 +35,12 @@ public record Description(
         List<Integer> uses,
         String definitions) {
     /** The same for parameters whose values are known to be of these types. */
-public Description withParameters(List<ColumnType> given) {
-    return new Description(given, names, types, tables, views, unstable, ownFunctions, clock, query, uses, definitions);
-}
+    public Description withParameters(List<ColumnType> given) {
+        return new Description(
+                given, names, types, tables, views, unstable, ownFunctions, clock, query, uses, definitions);
+    }
 
-/** How much of the present time a query reads. */
+    /** How much of the present time a query reads. */
     public enum ClockUse {
         NONE,
         DATE,

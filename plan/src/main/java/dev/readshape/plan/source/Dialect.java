@@ -22,8 +22,8 @@ public interface Dialect {
 
     boolean hasLateralJoins();
 
-/** Whether each statement costs a round trip, so that one which does more is quicker than several. */
-boolean hasRoundTrips();
+    /** Whether each statement costs a round trip, so that one which does more is quicker than several. */
+    boolean hasRoundTrips();
 
     /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
     Sql keyTable(List<ColumnType> types, List<Key> keys);
@@ -100,11 +100,11 @@ boolean hasRoundTrips();
     String jsonValue(String expression, ColumnType type);
 
     /** The same for a member of a {@link #jsonObject}, which may convert it by itself at less cost. */
-default String jsonMember(String expression, ColumnType type) {
-    return jsonValue(expression, type);
-}
+    default String jsonMember(String expression, ColumnType type) {
+        return jsonValue(expression, type);
+    }
 
-/** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
+    /** SQL for a JSON object, from SQL for each member's JSON. Each member starts a line. */
     String jsonObject(Map<String, String> members);
 
     /** SQL for a JSON array, from a query whose only column is JSON and is called {@code item}. */

@@ -1,9 +1,9 @@
 package dev.readshape.plan.source;
 
-import java.util.function.Consumer;
-import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -15,4 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param rows takes each row, which is valid for good
  */
 public record SingleRead(
-        Sql sql, List<ColumnType> columns, int mostRows, @Nullable Predicate<Snapshot> earlier, Consumer<Row> rows) {}
+        Sql sql,
+        List<ColumnType> columns,
+        int mostRows,
+        @Nullable Predicate<Snapshot> earlier,
+        Consumer<Row> rows) {}

@@ -1,15 +1,9 @@
 package dev.readshape.plan.source;
 
-import dev.readshape.plan.work.Patience;
-
-import org.jspecify.annotations.Nullable;
-import dev.readshape.plan.value.Row;
-import dev.readshape.plan.value.ColumnType;
-import java.util.List;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.work.Patience;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
@@ -63,14 +57,14 @@ public interface Source extends AutoCloseable {
     SnapshotRead read(Collection<Table> tables);
 
     /**
- * Returns a snapshot that sees no less than the query did. It is empty, and no row has been given, where the query cannot be
- * run so or not in time, or where a {@link #read} costs no more.
- */
-default Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
-    return Optional.empty();
-}
+     * Returns a snapshot that sees no less than the query did. It is empty, and no row has been given, where the query cannot be
+     * run so or not in time, or where a {@link #read} costs no more.
+     */
+    default Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
+        return Optional.empty();
+    }
 
-/** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
+    /** Runs work on a pooled connection in auto-commit mode. A transaction that it leaves open is rolled back. */
     <T> T withConnection(SqlWork<T> work);
 
     /** Runs work that estimates and measures. No statement of it runs for longer than the limit. */

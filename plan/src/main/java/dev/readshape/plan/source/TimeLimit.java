@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Ends queries once they have run for too long. Closing it waits briefly for a stop under way, and none follows. */
 public final class TimeLimit implements AutoCloseable {
-/** That of a query for a reader who waits. */
-public static final Duration OF_A_READ = Duration.ofSeconds(60);
+    /** That of a query for a reader who waits. */
+    public static final Duration OF_A_READ = Duration.ofSeconds(60);
     /** A stop that falls between two statements, or two of the driver's calls, is lost, so it is repeated. */
     private static final Duration REPEAT_PERIOD = Duration.ofMillis(20);
 
@@ -47,15 +47,15 @@ public static final Duration OF_A_READ = Duration.ofSeconds(60);
     public void check() {
         if (passed.isDone()) {
             throw passed(limit);
-}
-}
+        }
+    }
 
-public static ReadshapeException passed(Duration limit) {
-    return new ReadshapeException(
-        ErrorCode.OVERLOADED,
-        "the source has not answered this query within %s seconds".formatted(limit.toSeconds()),
-        "ask for fewer rows, as by a list's partition, or add an index that suits the query");
-}
+    public static ReadshapeException passed(Duration limit) {
+        return new ReadshapeException(
+                ErrorCode.OVERLOADED,
+                "the source has not answered this query within %s seconds".formatted(limit.toSeconds()),
+                "ask for fewer rows, as by a list's partition, or add an index that suits the query");
+    }
 
     @Override
     public void close() {

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  *
  * @param columns those in use, in the order in which a {@link Change}'s rows hold them
  * @param keyCount how many of them, from the first, decide which groups a row belongs to
-* @param feedsKeyless whether some view has no key in it, so that a change to any row may cost that view all it holds
+ * @param feedsKeyless whether some view has no key in it, so that a change to any row may cost that view all it holds
  * @param wantsRows whether a stream that carries only keys should {@linkplain Change.Reread read changed rows again}
  */
 public record Watch(Table table, List<Column> columns, int keyCount, boolean feedsKeyless, boolean wantsRows) {
@@ -33,7 +33,8 @@ public record Watch(Table table, List<Column> columns, int keyCount, boolean fee
                                 same.stream()
                                         .flatMap(watch -> watch.columns().stream())
                                         .toList())
-.feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless)).wantingRows(same.stream().anyMatch(Watch::wantsRows)))
+                        .feedingKeyless(same.stream().anyMatch(Watch::feedsKeyless))
+                        .wantingRows(same.stream().anyMatch(Watch::wantsRows)))
                 .toList();
     }
 

@@ -50,9 +50,9 @@ public final class CellOrder {
             return Long.compare(Cells.number(a, aAt), Cells.number(b, bAt));
         }
         if (decidable && Tag.isTime(Cells.tag(a, aAt)) && Tag.isTime(Cells.tag(b, bAt))) {
-    return Long.compare(Times.micros(a, aAt), Times.micros(b, bAt));
-}
-if (Cells.identical(a, aAt, b, bAt)) {
+            return Long.compare(Times.micros(a, aAt), Times.micros(b, bAt));
+        }
+        if (Cells.identical(a, aAt, b, bAt)) {
             return 0;
         }
         if (elements != null) {
@@ -97,13 +97,15 @@ if (Cells.identical(a, aAt, b, bAt)) {
         if (a.isReal() && b.isReal()) {
             return Double.compare(a.asDouble() + 0.0, b.asDouble() + 0.0);
         }
-        if (Tag.isSmallDecimal(a.tag()) && Tag.isSmallDecimal(b.tag()) && Cells.scale(a.bytes, a.at) == Cells.scale(b.bytes, b.at)) {
-    return Long.compare(Cells.number(a.bytes, a.at), Cells.number(b.bytes, b.at));
-}
-if (a.isExactNumber() || a.isReal()) {
+        if (Tag.isSmallDecimal(a.tag())
+                && Tag.isSmallDecimal(b.tag())
+                && Cells.scale(a.bytes, a.at) == Cells.scale(b.bytes, b.at)) {
+            return Long.compare(Cells.number(a.bytes, a.at), Cells.number(b.bytes, b.at));
+        }
+        if (a.isExactNumber() || a.isReal()) {
             return a.asDecimal().compareTo(b.asDecimal());
         }
-        
+
         if (!labelRanks.isEmpty()) {
             return Integer.compare(rank(a), rank(b));
         }

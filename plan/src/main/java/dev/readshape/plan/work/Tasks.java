@@ -2,13 +2,13 @@ package dev.readshape.plan.work;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A few threads for work that may block, behind a bounded queue. */
 public final class Tasks implements AutoCloseable {
@@ -24,14 +24,16 @@ public final class Tasks implements AutoCloseable {
         this.threads = threads;
         pool = new ThreadPoolExecutor(
                 threads, threads, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(MOST_QUEUED), task -> {
-                    Thread thread = new Thread(() -> {
-                        OWNER.set(this);
-                        task.run();
-                    }, "readshape-" + name);
+                    Thread thread = new Thread(
+                            () -> {
+                                OWNER.set(this);
+                                task.run();
+                            },
+                            "readshape-" + name);
                     thread.setDaemon(true);
                     return thread;
                 });
-        
+
         pool.allowCoreThreadTimeOut(true);
     }
 

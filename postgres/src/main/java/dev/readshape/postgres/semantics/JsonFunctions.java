@@ -109,13 +109,15 @@ final class JsonFunctions {
                         List.of(json(call, 0), texts(call)),
                         values -> Call.truth(present(values[1]).allMatch(keys(values[0])::contains)));
             case "||" -> call.strict(Types.JSONB, both(call), this::concatenate);
-case "-" -> {
-    call.require(call.type(0).equals(Types.JSONB) && call.size() == 2);
-    yield call.strict(Types.JSONB, List.of(json(call, 0), conversions.text(call.get(1))), values -> {
-        Undecided.unless(Jsonb.isObject(values[0]));
-        return Jsonb.object(Jsonb.members(values[0]).stream().filter(member -> !member.name().equals(text(values[1]))).toList());
-    });
-}
+            case "-" -> {
+                call.require(call.type(0).equals(Types.JSONB) && call.size() == 2);
+                yield call.strict(Types.JSONB, List.of(json(call, 0), conversions.text(call.get(1))), values -> {
+                    Undecided.unless(Jsonb.isObject(values[0]));
+                    return Jsonb.object(Jsonb.members(values[0]).stream()
+                            .filter(member -> !member.name().equals(text(values[1])))
+                            .toList());
+                });
+            }
             default -> throw call.unsupported();
         };
     }

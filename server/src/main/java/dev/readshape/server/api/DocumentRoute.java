@@ -44,7 +44,8 @@ final class DocumentRoute implements Api.Route {
         DocumentShape documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
-                exchange, ReadOptions.of(exchange.request(), name -> false),
+                exchange,
+                ReadOptions.of(exchange.request(), name -> false),
                 path.size() == 1
                         ? () -> readMany(exchange, documents)
                         : () -> readOne(exchange, documents, path.subList(1, path.size())));
@@ -75,10 +76,14 @@ final class DocumentRoute implements Api.Route {
         Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
         if (key != null && outcome == Outcome.NOT_HELD) {
             Layout.Page cut = page;
-exchange.after(exchange.fetch(() -> documents.fetchBriefly(key, cut), () -> Reads.paced(exchange, documents.fetch(key, cut))), found -> {
-                reads.fromSource(exchange);
-                Reads.respondTagged(exchange, found, () -> absence(documents, parts));
-            });
+            exchange.after(
+                    exchange.fetch(
+                            () -> documents.fetchBriefly(key, cut),
+                            () -> Reads.paced(exchange, documents.fetch(key, cut))),
+                    found -> {
+                        reads.fromSource(exchange);
+                        Reads.respondTagged(exchange, found, () -> absence(documents, parts));
+                    });
         } else {
             reads.respondFromMemory(exchange, outcome, json, () -> absence(documents, parts));
         }

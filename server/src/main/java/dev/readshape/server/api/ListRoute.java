@@ -27,7 +27,8 @@ record ListRoute(Engine engine) implements Api.Route {
         boolean counted = Reads.isCounted(request);
         Reads reads = new Reads(engine);
         reads.runOnShape(
-                exchange, ReadOptions.besideFilters(request),
+                exchange,
+                ReadOptions.besideFilters(request),
                 () -> exchange.after(
                         exchange.paced(
                                 list.query(path.subList(1, path.size()), ReadOptions.filters(request), counted),

@@ -7,7 +7,7 @@ import dev.readshape.engine.fetch.Verification;
 import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.Model;
 import dev.readshape.model.ModelBinder;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
@@ -101,8 +101,8 @@ final class Operations {
                 model -> exchange.respondJson(HttpResponseStatus.OK, OpenApi.of(model, access.needsToken())));
     }
 
-    private List<Query> boundQueries() {
-        List<Query> queries = new ArrayList<>();
+    private List<NamedQuery> boundQueries() {
+        List<NamedQuery> queries = new ArrayList<>();
         for (QueryShape shape : engine.allQueries()) {
             try {
                 queries.add(shape.query());

@@ -3,7 +3,7 @@ package dev.readshape.server.api;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.readshape.model.Argument;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.JsonBodies;
@@ -20,10 +20,11 @@ final class QueryArguments {
 
     private QueryArguments() {}
 
-    static Map<String, Argument> inUrl(Request request, Query query) {
+    static Map<String, Argument> inUrl(Request request, NamedQuery query) {
         Map<String, Argument> arguments = new HashMap<>();
         request.parameters().forEach((name, values) -> {
-            if (!ReadOptions.NAMES.contains(name) || query.statement().parameters().contains(name)) {
+            if (!ReadOptions.NAMES.contains(name)
+                    || query.statement().parameters().contains(name)) {
                 values.forEach(value -> add(arguments, name, new Argument.Spelled(value)));
             }
         });

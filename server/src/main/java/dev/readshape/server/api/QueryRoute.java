@@ -4,7 +4,7 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.model.Argument;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
@@ -39,12 +39,15 @@ final class QueryRoute implements Api.Route {
         QueryShape shape = engine.query(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET, HttpMethod.POST);
         Request request = exchange.request();
-        reads.runOnShape(exchange, ReadOptions.of(request, name -> !isPost(request) && takes(shape, name)), () -> answer(exchange, shape));
-}
+        reads.runOnShape(
+                exchange,
+                ReadOptions.of(request, name -> !isPost(request) && takes(shape, name)),
+                () -> answer(exchange, shape));
+    }
 
     private void answer(Exchange exchange, QueryShape shape) {
         Request request = exchange.request();
-        Query query = shape.query();
+        NamedQuery query = shape.query();
         Map<String, Argument> arguments =
                 isPost(request) ? QueryArguments.inBody(request) : QueryArguments.inUrl(request, query);
         Key call = query.call(arguments);
@@ -59,10 +62,14 @@ final class QueryRoute implements Api.Route {
         Buffer json = Reads.body();
         Outcome outcome = shape.read(call, json);
         if (outcome == Outcome.NOT_HELD) {
-            exchange.after(exchange.fetch(() -> shape.fetchBriefly(call), () -> exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json()))), fetched -> {
-                reads.servedFrom(exchange, fetched.fromMemory());
-                Reads.respondTagged(exchange, fetched.json(), () -> absence(shape));
-            });
+            exchange.after(
+                    exchange.fetch(
+                            () -> shape.fetchBriefly(call),
+                            () -> exchange.paced(shape.fetch(call), fetched -> Reads.length(fetched.json()))),
+                    fetched -> {
+                        reads.servedFrom(exchange, fetched.fromMemory());
+                        Reads.respondTagged(exchange, fetched.json(), () -> absence(shape));
+                    });
         } else {
             reads.respondFromMemory(exchange, outcome, json, () -> absence(shape));
         }

@@ -1,21 +1,21 @@
 package dev.readshape.server.api;
 
-import dev.readshape.server.http.Request;
 import dev.readshape.model.error.ErrorCode;
-import java.util.function.Predicate;
 import dev.readshape.model.error.ReadshapeException;
-import java.util.LinkedHashMap;
 import dev.readshape.server.TransactionIds;
-import java.util.Map;
-import java.util.Set;
-import java.util.OptionalLong;
+import dev.readshape.server.http.Request;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** The options of a read that say which commits it must see. */
 record ReadOptions(boolean fresh, OptionalLong after) {
     static final String FRESH = "fresh";
     static final String AFTER = "after";
-static final Set<String> NAMES = Set.of(FRESH, AFTER);
+    static final Set<String> NAMES = Set.of(FRESH, AFTER);
 
     private static final ReadOptions NONE = new ReadOptions(false, OptionalLong.empty());
 
@@ -28,7 +28,10 @@ static final Set<String> NAMES = Set.of(FRESH, AFTER);
         return new ReadOptions(
                 !isTaken.test(FRESH) && request.flag(FRESH),
                 given.containsKey(AFTER) && !isTaken.test(AFTER)
-                        ? given.get(AFTER).size() == 1 ? OptionalLong.of(TransactionIds.parse(given.get(AFTER).get(0))) : several()
+                        ? given.get(AFTER).size() == 1
+                                ? OptionalLong.of(
+                                        TransactionIds.parse(given.get(AFTER).get(0)))
+                                : several()
                         : OptionalLong.empty());
     }
 
@@ -52,6 +55,9 @@ static final Set<String> NAMES = Set.of(FRESH, AFTER);
     }
 
     private static OptionalLong several() {
-        throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the parameter after is given more than once", "give the last write's id, or use fresh");
+        throw new ReadshapeException(
+                ErrorCode.INVALID_ARGUMENT,
+                "the parameter after is given more than once",
+                "give the last write's id, or use fresh");
     }
 }

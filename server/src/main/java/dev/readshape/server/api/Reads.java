@@ -1,7 +1,5 @@
 package dev.readshape.server.api;
 
-import java.util.function.LongFunction;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
@@ -16,6 +14,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -23,7 +22,6 @@ import java.util.zip.Checksum;
 
 /** What every read has in common: {@code fresh}, the headers that say where it came from, and its {@code ETag}. */
 record Reads(Engine engine) {
-    
 
     private static final byte[] FROM_MEMORY = Exchange.headerLine("Readshape-Served-From", "memory");
     private static final byte[] FROM_SOURCE = Exchange.headerLine("Readshape-Served-From", "source");
@@ -55,27 +53,34 @@ record Reads(Engine engine) {
     }
 
     /** Runs the read, once the commits that it asks for are being served. */
-void run(Exchange exchange, ReadOptions options, Runnable read) {
-    run(exchange, options, engine::sync, engine::sync, read);
-}
-
-/** The same for a document, a list or a query, which need not wait for search. */
-void runOnShape(Exchange exchange, ReadOptions options, Runnable read) {
-    run(exchange, options, () -> exchange.syncShapes(engine), engine::syncShapes, read);
-}
-
-private static void run(Exchange exchange, ReadOptions options, Supplier<CompletableFuture<Boolean>> all, LongFunction<CompletableFuture<Boolean>> one, Runnable read) {
-    if (options.after().isPresent()) {
-        CompletableFuture<Boolean> seen = one.apply(options.after().getAsLong());
-        exchange.after(options.fresh() ? seen.thenCombine(all.get(), (first, second) -> true) : seen, synced -> read.run());
-    } else if (options.fresh()) {
-        exchange.after(all.get(), synced -> read.run());
-    } else {
-        read.run();
+    void run(Exchange exchange, ReadOptions options, Runnable read) {
+        run(exchange, options, engine::sync, engine::sync, read);
     }
-}
 
-void fromMemory(Exchange exchange) {
+    /** The same for a document, a list or a query, which need not wait for search. */
+    void runOnShape(Exchange exchange, ReadOptions options, Runnable read) {
+        run(exchange, options, () -> exchange.syncShapes(engine), engine::syncShapes, read);
+    }
+
+    private static void run(
+            Exchange exchange,
+            ReadOptions options,
+            Supplier<CompletableFuture<Boolean>> all,
+            LongFunction<CompletableFuture<Boolean>> one,
+            Runnable read) {
+        if (options.after().isPresent()) {
+            CompletableFuture<Boolean> seen = one.apply(options.after().getAsLong());
+            exchange.after(
+                    options.fresh() ? seen.thenCombine(all.get(), (first, second) -> true) : seen,
+                    synced -> read.run());
+        } else if (options.fresh()) {
+            exchange.after(all.get(), synced -> read.run());
+        } else {
+            read.run();
+        }
+    }
+
+    void fromMemory(Exchange exchange) {
         exchange.headers().put(FROM_MEMORY);
         engine.ageMillis()
                 .ifPresent(

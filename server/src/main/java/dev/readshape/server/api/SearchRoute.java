@@ -40,7 +40,8 @@ final class SearchRoute implements Api.Route {
         Api.requireMethod(exchange, HttpMethod.GET);
         SearchQuery query = query(exchange.request());
         reads.run(
-                exchange, ReadOptions.besideFilters(exchange.request()),
+                exchange,
+                ReadOptions.besideFilters(exchange.request()),
                 () -> exchange.after(
                         exchange.paced(search.find(query), SearchHits::documentBytes),
                         hits -> respond(exchange, query, hits)));

@@ -3,7 +3,7 @@ package dev.readshape.server.console;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.model.Field;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.Shape;
 import dev.readshape.model.ShapeSql;
 import dev.readshape.model.error.ReadshapeException;
@@ -101,7 +101,7 @@ record ModelOutline(List<Node> shapes, List<Node> counters, List<Node> appends, 
     }
 
     private static Node query(QueryShape shape) {
-        Query query;
+        NamedQuery query;
         try {
             query = shape.query();
         } catch (ReadshapeException broken) {

@@ -11,7 +11,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.readshape.model.Field;
 import dev.readshape.model.Model;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.Shape;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.catalog.Column;
@@ -156,7 +156,7 @@ public final class OpenApi {
                 .respondsWithPage("The rows", array(reference(list.name())));
     }
 
-    private void addQuery(Query query) {
+    private void addQuery(NamedQuery query) {
         String name = query.name();
         Map<String, Object> row = define(name, Schemas.row(query));
         Map<String, Object> answer = query.one() ? row : array(row);

@@ -3,7 +3,7 @@ package dev.readshape.server.describe;
 import static dev.readshape.server.describe.Schemas.object;
 
 import dev.readshape.model.Field;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
@@ -58,7 +58,7 @@ final class Operation {
     }
 
     /** OpenAPI has no style for an array in braces, so an array or JSON is described as the text that the URL holds. */
-    Operation argument(Query.Parameter parameter) {
+    Operation argument(NamedQuery.Parameter parameter) {
         ColumnType type = parameter.type();
         boolean isArray = type.kind() == ValueKind.ARRAY;
         return query(
@@ -76,11 +76,12 @@ final class Operation {
         return this;
     }
 
-    
-
-Operation fresh() {
+    Operation fresh() {
         return query("fresh", Schemas.BOOLEAN, "First wait for every commit that finished before the request.")
-   .query("after", Schemas.INTEGER, "First wait for the one transaction that has this `pg_current_xact_id()`.");
+                .query(
+                        "after",
+                        Schemas.INTEGER,
+                        "First wait for the one transaction that has this `pg_current_xact_id()`.");
     }
 
     Operation paged() {

@@ -2,7 +2,7 @@ package dev.readshape.server.describe;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.readshape.model.Field;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.plan.value.Aggregation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
@@ -45,7 +45,7 @@ final class Schemas {
     }
 
     /** The source does not say which of a query's columns can be NULL. */
-    static Map<String, Object> row(Query query) {
+    static Map<String, Object> row(NamedQuery query) {
         Map<String, Object> columns = object();
         for (int i = 0; i < query.names().size(); i++) {
             columns.put(query.names().get(i), orNullIf(true, of(query.types().get(i))));
@@ -53,18 +53,18 @@ final class Schemas {
         return whole(columns);
     }
 
-    static Map<String, Object> arguments(Query query) {
+    static Map<String, Object> arguments(NamedQuery query) {
         Map<String, Object> properties = object();
         query.parameters()
                 .forEach(each -> properties.put(each.name(), withDefault(orNullIf(true, of(each.type())), each)));
         List<String> required = query.parameters().stream()
                 .filter(each -> each.fallback() == null)
-                .map(Query.Parameter::name)
+                .map(NamedQuery.Parameter::name)
                 .toList();
         return object("type", "object", "properties", properties, "required", required, "additionalProperties", false);
     }
 
-    static Map<String, Object> withDefault(Map<String, Object> schema, Query.Parameter parameter) {
+    static Map<String, Object> withDefault(Map<String, Object> schema, NamedQuery.Parameter parameter) {
         Value fallback = parameter.fallback();
         if (fallback == null || fallback.isNull()) {
             return schema;

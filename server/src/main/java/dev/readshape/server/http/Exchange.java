@@ -1,12 +1,9 @@
 package dev.readshape.server.http;
 
-import java.util.function.Supplier;
-import dev.readshape.engine.Engine;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.readshape.engine.Engine;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Buffer;
@@ -15,9 +12,11 @@ import dev.readshape.server.JsonBodies;
 import dev.readshape.server.Traffic;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.lang.System.Logger.Level;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** One request and its response. It belongs to the connection's event loop, and must be answered exactly once. */
@@ -142,14 +141,14 @@ public final class Exchange {
     }
 
     /** See {@link Connection#fetch}. */
-public <T> CompletableFuture<T> fetch(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
-    return connection.fetch(briefly, patiently);
-}
+    public <T> CompletableFuture<T> fetch(Supplier<Optional<T>> briefly, Supplier<CompletableFuture<T>> patiently) {
+        return connection.fetch(briefly, patiently);
+    }
 
-/** See {@link Connection#syncShapes}. */
-public CompletableFuture<Boolean> syncShapes(Engine engine) {
-    return connection.syncShapes(engine);
-}
+    /** See {@link Connection#syncShapes}. */
+    public CompletableFuture<Boolean> syncShapes(Engine engine) {
+        return connection.syncShapes(engine);
+    }
 
     /** See {@link Connection#whenClientLeaves}. */
     public void whenClientLeaves(Runnable action) {

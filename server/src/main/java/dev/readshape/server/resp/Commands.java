@@ -1,16 +1,14 @@
 package dev.readshape.server.resp;
 
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.model.error.ReadshapeException;
-import java.util.concurrent.CompletableFuture;
-import dev.readshape.server.TransactionIds;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Address;
 import dev.readshape.server.Network;
 import dev.readshape.server.ReadBuffer;
+import dev.readshape.server.TransactionIds;
 import dev.readshape.server.resp.RespCommand.Kind;
 import dev.readshape.writes.counter.Counters;
 import java.util.LinkedHashMap;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The Redis interface to an engine: every command, and what a client must have done to run it. */
@@ -50,7 +49,12 @@ public final class Commands {
         for (IncrementRun.Verb verb : IncrementRun.Verb.values()) {
             add(verb.name(), verb.arity, Kind.INCREMENT, 1, increment(keyspace, verb));
         }
-        add("RS.SYNC", -1, Kind.PLAIN, 0, (session, words) -> session.later(sync(engine, words), done -> session.reply.ok()));
+        add(
+                "RS.SYNC",
+                -1,
+                Kind.PLAIN,
+                0,
+                (session, words) -> session.later(sync(engine, words), done -> session.reply.ok()));
         add("HELLO", -1, Kind.GREETING, 0, clients::hello);
         add("AUTH", -2, Kind.GREETING, 0, clients::auth);
         add("QUIT", -1, Kind.GREETING, 0, ClientCommands::quit);
@@ -116,13 +120,16 @@ public final class Commands {
     }
 
     private static CompletableFuture<Boolean> sync(Engine engine, List<String> words) {
-    if (words.size() > 2) {
-        throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "RS.SYNC takes one transaction's id at most", "give the last write's id, or none");
+        if (words.size() > 2) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "RS.SYNC takes one transaction's id at most",
+                    "give the last write's id, or none");
+        }
+        return words.size() == 1 ? engine.sync() : engine.sync(TransactionIds.parse(words.get(1)));
     }
-    return words.size() == 1 ? engine.sync() : engine.sync(TransactionIds.parse(words.get(1)));
-}
 
-private void add(String name, int arity, Kind kind, int lastKey, RespCommand.Action action) {
+    private void add(String name, int arity, Kind kind, int lastKey, RespCommand.Action action) {
         byName.put(name, new RespCommand(name, arity, kind, lastKey, action));
     }
 

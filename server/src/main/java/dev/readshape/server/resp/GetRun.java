@@ -62,7 +62,7 @@ final class GetRun {
 
     /** A call that memory cannot answer is fetched from here, since trying memory again would repeat its work. */
     private static boolean answerCall(ShortCommand command, Keyspace keyspace, RespSession session) {
-        NamedQuery query = keyspace.findQuery(command.bytes(), command.start(1), command.end(1));
+        QueryCommand query = keyspace.findQuery(command.bytes(), command.start(1), command.end(1));
         if (query == null) {
             return false;
         }

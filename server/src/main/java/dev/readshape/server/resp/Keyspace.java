@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Keyspace {
     private record Shapes(List<DocumentShape> documents, List<NamedShape> named) {}
 
-    private record Queries(List<QueryShape> shapes, List<NamedQuery> named) {}
+    private record Queries(List<QueryShape> shapes, List<QueryCommand> named) {}
 
     private final Engine engine;
     private volatile Shapes shapes = new Shapes(List.of(), List.of());
@@ -52,8 +52,8 @@ final class Keyspace {
 
     /** The query that the name is a call of. */
     @Nullable
-    NamedQuery findQuery(byte[] name, int from, int to) {
-        for (NamedQuery query : queries()) {
+    QueryCommand findQuery(byte[] name, int from, int to) {
+        for (QueryCommand query : queries()) {
             if (query.owns(name, from, to)) {
                 return query;
             }
@@ -97,11 +97,11 @@ final class Keyspace {
     }
 
     @SuppressWarnings("ReferenceEquality") // As for the shapes.
-    private List<NamedQuery> queries() {
+    private List<QueryCommand> queries() {
         List<QueryShape> served = engine.allQueries();
         Queries known = queries;
         if (known.shapes() != served) {
-            known = new Queries(served, served.stream().map(NamedQuery::new).toList());
+            known = new Queries(served, served.stream().map(QueryCommand::new).toList());
             queries = known;
         }
         return known.named();

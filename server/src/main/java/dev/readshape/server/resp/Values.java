@@ -44,7 +44,7 @@ final class Values {
         for (int place = 0; place < names.size(); place++) {
             byte[] name = names.get(place).getBytes(UTF_8);
             NamedShape shape = keyspace.find(name, 0, name.length);
-            NamedQuery query = shape == null ? keyspace.findQuery(name, 0, name.length) : null;
+            QueryCommand query = shape == null ? keyspace.findQuery(name, 0, name.length) : null;
             if (shape != null) {
                 places.computeIfAbsent(shape.documents, absent -> new ArrayList<>())
                         .add(place);
@@ -70,7 +70,7 @@ final class Values {
         values[place] = value;
     }
 
-    private void readAnswer(int place, NamedQuery query, Key call) {
+    private void readAnswer(int place, QueryCommand query, Key call) {
         Buffer json = Scratch.buffer();
         Outcome outcome = query.shape.read(call, json);
         if (outcome == Outcome.FOUND) {

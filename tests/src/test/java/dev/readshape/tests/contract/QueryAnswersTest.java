@@ -34,13 +34,17 @@ class QueryAnswersTest {
     }
 
     @ParameterizedTest
-@EnumSource
-void anExistsMayBeCompared(Database.Kind kind) {
-    withParcels(kind, fixture -> assertMaintained(fixture,
-        "CASE WHEN EXISTS (SELECT 1 FROM closed c WHERE c.depot = parcel.depot) = true THEN id END", "1,2,null,null"));
-}
+    @EnumSource
+    void anExistsMayBeCompared(Database.Kind kind) {
+        withParcels(
+                kind,
+                fixture -> assertMaintained(
+                        fixture,
+                        "CASE WHEN EXISTS (SELECT 1 FROM closed c WHERE c.depot = parcel.depot) = true THEN id END",
+                        "1,2,null,null"));
+    }
 
-@Test
+    @Test
     void signsKeepApartInWhatTheSourceWorksOut() {
         withParcels(Database.Kind.SQLITE, fixture -> assertMaintained(fixture, "unicode(- -depot)", "55,55,56,56"));
     }

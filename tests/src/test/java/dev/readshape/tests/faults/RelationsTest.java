@@ -1,19 +1,20 @@
 package dev.readshape.tests.faults;
 
-import dev.readshape.model.error.ModelException;
-import dev.readshape.plan.value.Buffer;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import dev.readshape.engine.list.Answer;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.tests.support.EngineFixture;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.readshape.testkit.Database;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.engine.list.Answer;
+import dev.readshape.model.error.ModelException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Documents and lists from relations that are no ordinary tables. */
 class RelationsTest {
@@ -38,16 +39,20 @@ class RelationsTest {
     @EnumSource(Database.Kind.class)
     void aViewThatFindsEachTableByTheKeyIsMaintained(Database.Kind kind) {
         try (Database database = kind.create();
-                EngineFixture fixture = new EngineFixture(database, "documents: {takings: {from: takings, key: id, fields: [name, total]}}")) {
+                EngineFixture fixture = new EngineFixture(
+                        database, "documents: {takings: {from: takings, key: id, fields: [name, total]}}")) {
             database.execute(TABLES);
             fixture.serve();
             assertThat(fixture.status("takings").strategy()).isEqualTo("maintained");
             for (String write : WRITES) {
                 database.execute(write);
                 fixture.settle();
-                assertThat(fixture.assertEqualsSql()).as("misses after %s", write).isZero();
+                assertThat(fixture.assertEqualsSql())
+                        .as("misses after %s", write)
+                        .isZero();
             }
-            assertThat(fixture.engine().verify(false)).allMatch(result -> result.compared() > 0 && result.different() == 0);
+            assertThat(fixture.engine().verify(false))
+                    .allMatch(result -> result.compared() > 0 && result.different() == 0);
         }
     }
 
@@ -77,10 +82,12 @@ class RelationsTest {
     @EnumSource(Database.Kind.class)
     void aViewThatIsDefinedAnewIsLoadedAgain(Database.Kind kind) {
         try (Database database = kind.create();
-                EngineFixture fixture = new EngineFixture(database, "documents: {names: {from: shown, key: id, fields: [name]}}")) {
+                EngineFixture fixture =
+                        new EngineFixture(database, "documents: {names: {from: shown, key: id, fields: [name]}}")) {
             database.execute(TABLES + "CREATE VIEW shown AS SELECT id, name FROM shop");
             fixture.serve().assertHeldEqualsSql();
-            database.execute("BEGIN; DROP VIEW shown; CREATE VIEW shown AS SELECT id, upper(name) AS name FROM shop; COMMIT");
+            database.execute(
+                    "BEGIN; DROP VIEW shown; CREATE VIEW shown AS SELECT id, upper(name) AS name FROM shop; COMMIT");
             fixture.sync();
             assertThat(fixture.read("names", "1").json()).isEqualTo("{\"name\":\"NORTH\"}");
         }
@@ -89,7 +96,8 @@ class RelationsTest {
     @Test
     void aViewOnSqliteComparesAsItsTableDoes() {
         try (Database database = Database.Kind.SQLITE.create();
-                EngineFixture fixture = new EngineFixture(database, "documents: {users: {from: shown, key: name, fields: [age]}}")) {
+                EngineFixture fixture =
+                        new EngineFixture(database, "documents: {users: {from: shown, key: name, fields: [age]}}")) {
             database.execute("""
                     CREATE TABLE person(name text COLLATE NOCASE PRIMARY KEY, age integer); INSERT INTO person VALUES ('Ada', 36);
                     CREATE VIEW shown AS SELECT name, age FROM person""");
@@ -109,7 +117,8 @@ class RelationsTest {
             """)
     void whatNoStreamCarriesIsPassed(String create, String refresh, String reason) {
         try (Database database = Database.Kind.POSTGRES.create();
-                EngineFixture fixture = new EngineFixture(database, "documents: {names: {from: other, key: id, fields: [name]}}")) {
+                EngineFixture fixture =
+                        new EngineFixture(database, "documents: {names: {from: other, key: id, fields: [name]}}")) {
             database.execute(TABLES + create);
             fixture.serve();
             assertThat(fixture.read("names", "1")).isEqualTo(new EngineFixture.Answer("{\"name\":\"north\"}", false));
@@ -132,7 +141,9 @@ class RelationsTest {
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = new EngineFixture(database, model)) {
             database.execute(TABLES + "CREATE UNLOGGED TABLE loose AS TABLE shop");
-            assertThatThrownBy(fixture::check).isInstanceOf(ModelException.class).hasMessageContaining(complaint);
+            assertThatThrownBy(fixture::check)
+                    .isInstanceOf(ModelException.class)
+                    .hasMessageContaining(complaint);
         }
     }
 

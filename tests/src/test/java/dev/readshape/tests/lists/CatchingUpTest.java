@@ -3,7 +3,6 @@ package dev.readshape.tests.lists;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.layout.Cursor;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -101,13 +99,14 @@ class CatchingUpTest {
 
     @Test
     void aMomentFromBeforeALargeTransactionEndsWithIt() {
-    HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
-    Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
-    long before = new PartitionSnapshot(shape, seller).stamp();
-    checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
-    assertThat(shape.stamps().everythingChangedSince(before)).isTrue();
-    assertThat(new PartitionSnapshot(shape, seller).stamp()).isEqualTo(shape.stamps().now());
-}
+        HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
+        Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
+        long before = new PartitionSnapshot(shape, seller).stamp();
+        checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
+        assertThat(shape.stamps().everythingChangedSince(before)).isTrue();
+        assertThat(new PartitionSnapshot(shape, seller).stamp())
+                .isEqualTo(shape.stamps().now());
+    }
 
     @Test
     void smallChangesNeedNoScan() {

@@ -1,17 +1,17 @@
 package dev.readshape.tests.scripted;
 
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.tests.scripted.State.Write;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.stream.IntStream;
-import java.util.LinkedHashSet;
-import dev.readshape.plan.source.Snapshot;
 import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.LongPredicate;
-import java.util.Set;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the scripted database has committed. As in PostgreSQL, a commit is first written to the log, and becomes visible to
@@ -27,7 +27,12 @@ final class History {
      *
      * @param rewritten the table whose writes are those of a migration, which the stream does not carry; null for none
      */
-    record Entry(int id, List<Write> writes, boolean whole, boolean last, @Nullable String rewritten) {
+    record Entry(
+            int id,
+            List<Write> writes,
+            boolean whole,
+            boolean last,
+            @Nullable String rewritten) {
         /** The stream skips a transaction that touches nothing published. */
         boolean isSkipped() {
             return id != MARK && whole && writes.isEmpty();
@@ -69,7 +74,8 @@ final class History {
     /** The transactions whose locks stand in the way of these writes, until they are visible. */
     synchronized List<Integer> blocking(List<Write> writes) {
         return invisible().stream()
-                .filter(id -> transactions.get(id).stream().anyMatch(held -> writes.stream().anyMatch(held::conflictsWith)))
+                .filter(id -> transactions.get(id).stream()
+                        .anyMatch(held -> writes.stream().anyMatch(held::conflictsWith)))
                 .toList();
     }
 
@@ -118,11 +124,17 @@ final class History {
 
     /** The visible migrations that have rewritten a table. */
     synchronized List<Integer> rewrites(String table) {
-        return log.stream().filter(entry -> table.equals(entry.rewritten()) && visible.get(entry.id())).map(Entry::id).toList();
+        return log.stream()
+                .filter(entry -> table.equals(entry.rewritten()) && visible.get(entry.id()))
+                .map(Entry::id)
+                .toList();
     }
 
     synchronized List<Integer> invisible() {
-        return IntStream.range(0, transactions.size()).filter(id -> !visible.get(id)).boxed().toList();
+        return IntStream.range(0, transactions.size())
+                .filter(id -> !visible.get(id))
+                .boxed()
+                .toList();
     }
 
     synchronized List<BitSet> moments() {

@@ -139,10 +139,10 @@ final class Script implements AutoCloseable {
         steps.addAll(Collections.nCopies(40, own -> commit(application.transaction(), own)));
         steps.addAll(Collections.nCopies(5, own -> sync()));
         steps.addAll(Collections.nCopies(5, this::syncOne));
-steps.addAll(Collections.nCopies(8, own -> commit(List.of(), 1, null, own)));
-steps.addAll(Collections.nCopies(3, own -> history.setHasOpenWriter(own.oneIn(2))));
-steps.add(this::migrate);
-steps.add(own -> commit(application.truncation(), own));
+        steps.addAll(Collections.nCopies(8, own -> commit(List.of(), 1, null, own)));
+        steps.addAll(Collections.nCopies(3, own -> history.setHasOpenWriter(own.oneIn(2))));
+        steps.add(this::migrate);
+        steps.add(own -> commit(application.truncation(), own));
         steps.add(own -> {
             if (own.oneIn(3)) {
                 cutStream();
@@ -162,26 +162,31 @@ steps.add(own -> commit(application.truncation(), own));
     }
 
     private void commit(List<Write> writes, Dice own) {
-    commit(writes, own.oneIn(6) ? own.between(2, 3) : 1, null, own);
-}
-
-/** Rewrites a table, of which the stream carries no row, and writes to others in the same transaction. */
-private void migrate(Dice own) {
-    List<Write> writes = new ArrayList<>(application.truncation());
-    writes.addAll(application.transaction());
-    commit(writes, 1, writes.get(0).table(), own);
-}
-
-private void commit(List<Write> writes, int parts, @Nullable String rewritten, Dice own) {
-    history.blocking(writes).forEach(this::makeVisible);
-    int id = history.commit(writes, parts, rewritten);
-    boolean isAsynchronous = own.oneIn(5);
-    tell("T%d commits%s%s%s: %s", id, parts == 1 ? "" : " in " + parts + " parts", isAsynchronous ? " asynchronously" : "",
-        rewritten == null ? "" : ", migrating " + rewritten, writes);
-    if (!isAsynchronous) {
-        history.flush();
+        commit(writes, own.oneIn(6) ? own.between(2, 3) : 1, null, own);
     }
-    if (isAsynchronous || own.oneIn(2)) {
+
+    /** Rewrites a table, of which the stream carries no row, and writes to others in the same transaction. */
+    private void migrate(Dice own) {
+        List<Write> writes = new ArrayList<>(application.truncation());
+        writes.addAll(application.transaction());
+        commit(writes, 1, writes.get(0).table(), own);
+    }
+
+    private void commit(List<Write> writes, int parts, @Nullable String rewritten, Dice own) {
+        history.blocking(writes).forEach(this::makeVisible);
+        int id = history.commit(writes, parts, rewritten);
+        boolean isAsynchronous = own.oneIn(5);
+        tell(
+                "T%d commits%s%s%s: %s",
+                id,
+                parts == 1 ? "" : " in " + parts + " parts",
+                isAsynchronous ? " asynchronously" : "",
+                rewritten == null ? "" : ", migrating " + rewritten,
+                writes);
+        if (!isAsynchronous) {
+            history.flush();
+        }
+        if (isAsynchronous || own.oneIn(2)) {
             makeVisible(id);
         }
     }
@@ -190,7 +195,7 @@ private void commit(List<Write> writes, int parts, @Nullable String rewritten, D
     void apply(int parts, Write... writes) {
         step(() -> {
             makeVisible(history.commit(List.of(writes), parts, null));
-history.flush();
+            history.flush();
             deliver(Integer.MAX_VALUE);
         });
     }
@@ -251,13 +256,13 @@ history.flush();
     }
 
     private void syncOne(Dice own) {
-    BitSet one = new BitSet();
-    one.set(history.visible().previousSetBit(Math.max(0, history.visible().length() - own.between(1, 3))));
-    tell("a reader waits for T%d", one.length() - 1);
-    request("a wait", engine.sync(one.length() - 1L), true, () -> oracle.noteSynced(one));
-}
+        BitSet one = new BitSet();
+        one.set(history.visible().previousSetBit(Math.max(0, history.visible().length() - own.between(1, 3))));
+        tell("a reader waits for T%d", one.length() - 1);
+        request("a wait", engine.sync(one.length() - 1L), true, () -> oracle.noteSynced(one));
+    }
 
-private void sync(boolean mayBeRefused) {
+    private void sync(boolean mayBeRefused) {
         BitSet visible = history.visible();
         request("a sync", engine.sync(), mayBeRefused, () -> oracle.noteSynced(visible));
     }

@@ -1,15 +1,5 @@
 package dev.readshape.tests.scripted;
 
-import dev.readshape.plan.source.SingleRead;
-import dev.readshape.plan.work.Patience;
-
-import java.util.Optional;
-import dev.readshape.plan.value.Row;
-import java.util.function.LongPredicate;
-import java.util.Set;
-import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Value;
-
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Capture;
@@ -20,6 +10,7 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Probe;
+import dev.readshape.plan.source.SingleRead;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
@@ -27,7 +18,11 @@ import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.source.WriteDialect;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Row;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.work.Patience;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.BitSet;
@@ -35,9 +30,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One engine's connection to a {@link History}. It behaves like PostgreSQL, but each call waits for the script. */
@@ -60,7 +58,9 @@ final class ScriptedSource implements Source, Capture {
         dialect = (Dialect) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Dialect.class},
-                (self, method, given) -> Set.of("streamsRows", "hasRoundTrips").contains(method.getName()) ? true : method.invoke(sqlite, given));
+                (self, method, given) -> Set.of("streamsRows", "hasRoundTrips").contains(method.getName())
+                        ? true
+                        : method.invoke(sqlite, given));
     }
 
     /** Null while none is open. */
@@ -93,34 +93,38 @@ final class ScriptedSource implements Source, Capture {
             retrying.remove(Thread.currentThread());
         }
         return new Read(history.snapshot(), !tables.isEmpty());
-}
-
-@Override
-public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
-    snapshots.pass();
-    if (read.earlier() != null && !read.earlier().test(history.snapshot())) {
-        return Optional.empty();
     }
-    History.Visible seen = history.snapshot();
-    rows.pass();
-    queries.run(history.state(seen.ids()), read.sql()).forEach(row -> read.rows().accept(withJson(row, read.columns())));
-    return Optional.of(history.snapshot());
-}
 
-@Override
-public Optional<String> unannouncedStamp() {
-    return Optional.of("");
-}
-
-/** SQLite gives JSON as text. */
-private static Row withJson(Row row, List<ColumnType> columns) {
-    Buffer cells = new Buffer();
-    for (int i = 0; i < columns.size(); i++) {
-        Value value = row.get(i);
-        (columns.get(i).equals(ColumnType.NESTED) && value.isText() ? Value.ofJson(new Buffer().put(value.asBytes())) : value).writeTo(cells);
+    @Override
+    public Optional<Snapshot> readOnce(SingleRead read, Patience patience) {
+        snapshots.pass();
+        if (read.earlier() != null && !read.earlier().test(history.snapshot())) {
+            return Optional.empty();
+        }
+        History.Visible seen = history.snapshot();
+        rows.pass();
+        queries.run(history.state(seen.ids()), read.sql())
+                .forEach(row -> read.rows().accept(withJson(row, read.columns())));
+        return Optional.of(history.snapshot());
     }
-    return new Row(cells.toArray(), 0, columns.size());
-}
+
+    @Override
+    public Optional<String> unannouncedStamp() {
+        return Optional.of("");
+    }
+
+    /** SQLite gives JSON as text. */
+    private static Row withJson(Row row, List<ColumnType> columns) {
+        Buffer cells = new Buffer();
+        for (int i = 0; i < columns.size(); i++) {
+            Value value = row.get(i);
+            (columns.get(i).equals(ColumnType.NESTED) && value.isText()
+                            ? Value.ofJson(new Buffer().put(value.asBytes()))
+                            : value)
+                    .writeTo(cells);
+        }
+        return new Row(cells.toArray(), 0, columns.size());
+    }
 
     @Override
     public Capture capture(String instance) {
@@ -130,7 +134,10 @@ private static Row withJson(Row row, List<ColumnType> columns) {
     @Override
     public Inspection inspect(List<Watch> watches) {
         Map<TableName, Inspection.TableState> tables = new HashMap<>();
-        watches.forEach(watch -> tables.put(watch.table().name(), new Inspection.TableState(history.rewrites(watch.table().name().name()).toString(), Map.of(), null)));
+        watches.forEach(watch -> tables.put(
+                watch.table().name(),
+                new Inspection.TableState(
+                        history.rewrites(watch.table().name().name()).toString(), Map.of(), null)));
         return new Inspection("1", tables, null, true, new Inspection.Backlog(0, "bytes", "", false));
     }
 
@@ -187,22 +194,22 @@ private static Row withJson(Row row, List<ColumnType> columns) {
         @Override
         public Snapshot snapshot() {
             return new Snapshot() {
-    @Override
-    public boolean sees(long id) {
-        tooOld |= !seen.sees(id);
-        return seen.sees(id);
-    }
+                @Override
+                public boolean sees(long id) {
+                    tooOld |= !seen.sees(id);
+                    return seen.sees(id);
+                }
 
-    @Override
-    public long offset() {
-        return seen.offset();
-    }
+                @Override
+                public long offset() {
+                    return seen.offset();
+                }
 
-    @Override
-    public boolean addsOnly(Snapshot earlier, LongPredicate among) {
-        return seen.addsOnly(earlier, among);
-    }
-};
+                @Override
+                public boolean addsOnly(Snapshot earlier, LongPredicate among) {
+                    return seen.addsOnly(earlier, among);
+                }
+            };
         }
 
         @Override

@@ -1,23 +1,21 @@
 package dev.readshape.tests.scripted;
 
-import dev.readshape.plan.work.Patience;
-
-import dev.readshape.plan.source.Snapshot;
-import java.util.Optional;
-import java.util.function.LongConsumer;
-
 import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Position;
+import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.Transaction;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Row;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.tests.scripted.State.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +30,7 @@ final class ScriptedStream implements ChangeStream {
     private int delivered;
     private int allowed;
     private boolean closed;
-private LongConsumer progress = offset -> {};
+    private LongConsumer progress = offset -> {};
 
     ScriptedStream(History history, Gate marks, List<Watch> watches, @Nullable Position after) {
         this.history = history;
@@ -62,32 +60,34 @@ private LongConsumer progress = offset -> {};
 
     @Override
     public void onProgress(LongConsumer listener) {
-    progress = listener;
-}
-
-@Override
-public Optional<Snapshot> presentSnapshot(Patience patience) {
-    return Optional.of(history.snapshot());
-}
-
-@Override
-public Transaction next() {
-    History.Entry entry = nextEntry();
-    for (; entry.isSkipped(); entry = nextEntry()) {
-        if (delivered >= applied) {
-            progress.accept(delivered);
-        }
+        progress = listener;
     }
+
+    @Override
+    public Optional<Snapshot> presentSnapshot(Patience patience) {
+        return Optional.of(history.snapshot());
+    }
+
+    @Override
+    public Transaction next() {
+        History.Entry entry = nextEntry();
+        for (; entry.isSkipped(); entry = nextEntry()) {
+            if (delivered >= applied) {
+                progress.accept(delivered);
+            }
+        }
         if (delivered <= applied) {
             return new Transaction(
                     entry.id(), List.of(), true, delivered == applied ? new Position(delivered, 0) : null, 0);
         }
         List<Change> changes = new ArrayList<>();
         String rewritten = entry.rewritten();
-entry.writes().stream().filter(write -> !write.table().equals(rewritten)).forEach(write -> decode(write, changes));
-if (entry.rewritten() != null) {
-    changes.add(new Change.Migration());
-}
+        entry.writes().stream()
+                .filter(write -> !write.table().equals(rewritten))
+                .forEach(write -> decode(write, changes));
+        if (entry.rewritten() != null) {
+            changes.add(new Change.Migration());
+        }
         return new Transaction(
                 entry.id(),
                 changes,
@@ -116,16 +116,16 @@ if (entry.rewritten() != null) {
     }
 
     private synchronized History.Entry nextEntry() {
-    while (!closed && delivered >= allowed) {
-        Waits.block(this::wait);
+        while (!closed && delivered >= allowed) {
+            Waits.block(this::wait);
+        }
+        if (closed) {
+            throw Gate.disconnected();
+        }
+        return history.entry(++delivered);
     }
-    if (closed) {
-        throw Gate.disconnected();
-    }
-    return history.entry(++delivered);
-}
 
-private void decode(Write write, List<Change> changes) {
+    private void decode(Write write, List<Change> changes) {
         for (int table = 0; table < watches.size(); table++) {
             Watch watch = watches.get(table);
             if (watch.table().name().name().equals(write.table())) {

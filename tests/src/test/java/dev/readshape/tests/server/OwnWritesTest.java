@@ -1,26 +1,26 @@
 package dev.readshape.tests.server;
 
-import java.util.Map;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Optional;
-import org.junit.jupiter.api.Test;
-import java.sql.SQLException;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import dev.readshape.tests.support.EngineFixture;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.plan.value.Value;
-import dev.readshape.testkit.Database;
-import java.util.List;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.Http;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.testkit.ReadshapeProcess;
-import java.util.stream.IntStream;
-import dev.readshape.testkit.Http;
+import dev.readshape.tests.support.EngineFixture;
 import java.sql.Connection;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** {@code fresh} and {@code after}, and what they cost the source. */
 class OwnWritesTest {
@@ -41,15 +41,25 @@ class OwnWritesTest {
     @Test
     void eachReadSeesTheTransactionThatItWaitsFor() {
         try (Database database = Database.Kind.POSTGRES.create();
-                ReadshapeProcess readshape = new ReadshapeProcess().model("source: ${DATABASE_URL}\n" + MODEL).source(database)) {
+                ReadshapeProcess readshape = new ReadshapeProcess()
+                        .model("source: ${DATABASE_URL}\n" + MODEL)
+                        .source(database)) {
             database.execute(SCHEMA + "; ALTER DATABASE %s SET synchronous_commit = off".formatted(database.name()));
             readshape.run("setup").orThrow();
             readshape.serve();
             Http http = readshape.http();
-            assertThat(http.get("/v1/documents/item/1?after=" + database.string(WRITE)).body()).isEqualTo("{\"v\":1}");
-            assertThat(http.get("/v1/lists/items?select=v&after=" + database.string(WRITE)).body()).isEqualTo("[{\"v\":2}]");
-            assertThat(http.get("/v1/queries/plain?after=" + database.string(WRITE)).body()).isEqualTo("[{\"v\":3}]");
-            assertThat(http.post("/v1/queries/later?after=" + database.string(WRITE), "{\"after\":0}").body()).isEqualTo("[{\"v\":4}]");
+            assertThat(http.get("/v1/documents/item/1?after=" + database.string(WRITE))
+                            .body())
+                    .isEqualTo("{\"v\":1}");
+            assertThat(http.get("/v1/lists/items?select=v&after=" + database.string(WRITE))
+                            .body())
+                    .isEqualTo("[{\"v\":2}]");
+            assertThat(http.get("/v1/queries/plain?after=" + database.string(WRITE))
+                            .body())
+                    .isEqualTo("[{\"v\":3}]");
+            assertThat(http.post("/v1/queries/later?after=" + database.string(WRITE), "{\"after\":0}")
+                            .body())
+                    .isEqualTo("[{\"v\":4}]");
 
             assertThat(http.get("/v1/queries/later?after=1").body()).isEqualTo("[]");
             assertThat(http.get("/v1/lists/items?after=gt.3").body()).isEqualTo("[]");
@@ -65,7 +75,8 @@ class OwnWritesTest {
             database.execute(SCHEMA);
             fixture.serve();
             writer.setAutoCommit(false);
-            CompletableFuture<Boolean> seen = fixture.engine().sync(Long.parseLong(Jdbc.strings(writer, WRITE).get(0)));
+            CompletableFuture<Boolean> seen = fixture.engine()
+                    .sync(Long.parseLong(Jdbc.strings(writer, WRITE).get(0)));
             fixture.sync();
             fixture.sync();
             assertThat(seen).isNotDone();
@@ -111,7 +122,8 @@ class OwnWritesTest {
     void aLargeTransactionIsAppliedAsDeltasAndSeenWhole() {
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = new EngineFixture(database, "documents: {item: {from: item, fields: [v]}}")) {
-            database.execute("CREATE TABLE item(id int PRIMARY KEY, v int); INSERT INTO item SELECT generate_series(1, 150000), 0");
+            database.execute(
+                    "CREATE TABLE item(id int PRIMARY KEY, v int); INSERT INTO item SELECT generate_series(1, 150000), 0");
             fixture.serve().settle();
             long reads = fixture.snapshotReads();
             database.execute("UPDATE item SET v = 1");
@@ -129,11 +141,13 @@ class OwnWritesTest {
     @Test
     void aLockedTableHoldsUpNoMissOfAnotherShape() throws SQLException {
         String model = Stream.of("a: {from: item", "b: {from: item", "c: {from: item", "free: {from: other")
-                .collect(joining(", load: on-demand, fields: [v]}, ", "documents: {", ", load: on-demand, fields: [v]}}"));
+                .collect(joining(
+                        ", load: on-demand, fields: [v]}, ", "documents: {", ", load: on-demand, fields: [v]}}"));
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = new EngineFixture(database, model);
                 Connection migration = database.connect()) {
-            database.execute(SCHEMA + "; CREATE TABLE other(id int PRIMARY KEY, v int); INSERT INTO other VALUES (1, 7)");
+            database.execute(
+                    SCHEMA + "; CREATE TABLE other(id int PRIMARY KEY, v int); INSERT INTO other VALUES (1, 7)");
             fixture.serve();
             migration.setAutoCommit(false);
             Jdbc.execute(migration, "LOCK item");
@@ -144,7 +158,8 @@ class OwnWritesTest {
             assertThat(fixture.read("free", "1").json()).isEqualTo("{\"v\":7}");
             assertThat(held).noneMatch(CompletableFuture::isDone);
             migration.commit();
-            assertThat(held.stream().flatMap(fetch -> Waits.result(fetch).stream())).hasSize(3);
+            assertThat(held.stream().flatMap(fetch -> Waits.result(fetch).stream()))
+                    .hasSize(3);
         }
     }
 }

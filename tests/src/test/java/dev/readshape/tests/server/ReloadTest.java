@@ -171,8 +171,10 @@ class ReloadTest {
         String lazy = "  lazy: {from: item, load: on-demand, fields: [name]}\n";
         try (Reloading server = new Reloading(kind, NAMES + lazy)) {
             server.get("documents/lazy/1");
-server.fixture.await("the miss has been filled", () -> server.fixture.status("lazy").keys() == 1);
-long before = server.status().memoryBytes();
+            server.fixture.await(
+                    "the miss has been filled",
+                    () -> server.fixture.status("lazy").keys() == 1);
+            long before = server.status().memoryBytes();
             long snapshotReads = server.fixture.snapshotReads();
 
             server.reload("# Every line moves.\n" + NAMES + lazy + "  again: {from: item, fields: [name]}");

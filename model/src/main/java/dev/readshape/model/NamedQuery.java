@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameters in order of first appearance
  * @param one whether the answer is its first row, rather than an array
  */
-public record Query(
+public record NamedQuery(
         String name,
         Statement statement,
         List<Parameter> parameters,

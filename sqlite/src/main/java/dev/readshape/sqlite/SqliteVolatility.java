@@ -19,50 +19,50 @@ import org.jspecify.annotations.Nullable;
  * @param unstable words for what does so whatever the time; null where nothing does
  * @param clockReader words for the first thing that reads the clock; null where nothing does
  */
-record Volatility(
+record SqliteVolatility(
         @Nullable String unstable, ClockUse clock, @Nullable String clockReader) {
-    private static final Volatility NONE = new Volatility(null, ClockUse.NONE, null);
+    private static final SqliteVolatility NONE = new SqliteVolatility(null, ClockUse.NONE, null);
     private static final Set<String> TIME_FUNCTIONS =
             Set.of("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff");
     private static final int DETERMINISTIC = 0x800;
 
     /** Takes tokens without spaces. */
-    static Volatility of(Connection connection, List<Token> words) throws SQLException {
+    static SqliteVolatility of(Connection connection, List<Token> words) throws SQLException {
         List<String> volatileFunctions = Jdbc.strings(
                 connection,
                 "SELECT name FROM pragma_function_list WHERE type = 's' GROUP BY name HAVING max(flags & ?) = 0",
                 DETERMINISTIC);
         return Stream.concat(
-                        words.stream().map(Volatility::ofWord),
+                        words.stream().map(SqliteVolatility::ofWord),
                         Expression.calls(words).stream().map(call -> ofCall(call, volatileFunctions)))
-                .reduce(NONE, Volatility::and);
+                .reduce(NONE, SqliteVolatility::and);
     }
 
-    private Volatility and(Volatility other) {
-        return new Volatility(
+    private SqliteVolatility and(SqliteVolatility other) {
+        return new SqliteVolatility(
                 unstable == null ? other.unstable : unstable,
                 clock.compareTo(other.clock) >= 0 ? clock : other.clock,
                 clockReader == null ? other.clockReader : clockReader);
     }
 
-    private static Volatility ofWord(Token word) {
+    private static SqliteVolatility ofWord(Token word) {
         if (word.is("current_date")) {
-            return new Volatility(null, ClockUse.DATE, word.text());
+            return new SqliteVolatility(null, ClockUse.DATE, word.text());
         }
         return word.is("current_time") || word.is("current_timestamp")
-                ? new Volatility(null, ClockUse.TIME, word.text())
+                ? new SqliteVolatility(null, ClockUse.TIME, word.text())
                 : NONE;
     }
 
-    private static Volatility ofCall(Expression.Call call, List<String> volatileFunctions) {
+    private static SqliteVolatility ofCall(Expression.Call call, List<String> volatileFunctions) {
         String name = call.name().toLowerCase(Locale.ROOT);
         if (TIME_FUNCTIONS.contains(name)) {
             return ofTimeFunction(name, call.arguments());
         }
-        return volatileFunctions.contains(name) ? new Volatility(name + "()", ClockUse.NONE, null) : NONE;
+        return volatileFunctions.contains(name) ? new SqliteVolatility(name + "()", ClockUse.NONE, null) : NONE;
     }
 
-    private static Volatility ofTimeFunction(String name, List<List<Token>> arguments) {
+    private static SqliteVolatility ofTimeFunction(String name, List<List<Token>> arguments) {
         int first = Math.min(arguments.size(), name.equals("strftime") ? 1 : 0);
         int last = Math.min(arguments.size(), name.equals("timediff") ? 2 : first + 1);
         List<Token> times =
@@ -70,7 +70,7 @@ record Volatility(
         List<List<Token>> modifiers = arguments.subList(last, arguments.size());
         String words = name + "() with 'now' or the local zone";
         if (modifiers.stream().flatMap(List::stream).anyMatch(token -> spells(token, "localtime|utc"))) {
-            return new Volatility(words, ClockUse.NONE, null);
+            return new SqliteVolatility(words, ClockUse.NONE, null);
         }
         boolean takesNumber = !modifiers.isEmpty() && isConstant(modifiers.get(0), "unixepoch"::equalsIgnoreCase);
         // With no time given, these functions take the present one. A parameter can ask for it too, and in a probe it
@@ -86,7 +86,7 @@ record Volatility(
                 name.equals("date") || (first > 0 && isConstant(arguments.get(0), TimeValues::showsDateAlone));
         boolean byDay =
                 showsDate && modifiers.stream().allMatch(modifier -> isConstant(modifier, TimeValues::movesWholeDays));
-        return new Volatility(null, byDay ? ClockUse.DATE : ClockUse.TIME, words);
+        return new SqliteVolatility(null, byDay ? ClockUse.DATE : ClockUse.TIME, words);
     }
 
     /** SQLite takes a name in double quotes as text where no column has it. */

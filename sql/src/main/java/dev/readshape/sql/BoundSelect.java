@@ -1,8 +1,8 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -11,14 +11,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A bound {@code SELECT}: its columns are worked out for each row of the plan. */
-record Rows(QueryPlan plan, List<String> names, List<Expr> columns) {
-    Rows over(QueryPlan other) {
-        return new Rows(other, names, columns);
+record BoundSelect(QueryPlan plan, List<String> names, List<Expr> columns) {
+    BoundSelect over(QueryPlan other) {
+        return new BoundSelect(other, names, columns);
     }
 
     /** The same, with each column a variable that the plan sets. */
-    Rows asVariables(Compilation query) {
-        BitSet own = Variables.setBy(plan);
+    BoundSelect asVariables(Compilation query) {
+        BitSet own = PlanVariables.setBy(plan);
         Map<Integer, Expr> values = new TreeMap<>();
         List<Expr> variables = new ArrayList<>();
         for (Expr column : columns) {
@@ -31,12 +31,12 @@ record Rows(QueryPlan plan, List<String> names, List<Expr> columns) {
                 variables.add(variable);
             }
         }
-        return new Rows(values.isEmpty() ? plan : new QueryPlan.Assign(plan, values), names, variables);
+        return new BoundSelect(values.isEmpty() ? plan : new QueryPlan.Assign(plan, values), names, variables);
     }
 
     /** The same with its first columns under other names. */
-    Rows renamed(List<String> first) {
-        return new Rows(
+    BoundSelect renamed(List<String> first) {
+        return new BoundSelect(
                 plan,
                 Stream.concat(first.stream(), names.stream().skip(first.size())).toList(),
                 columns);

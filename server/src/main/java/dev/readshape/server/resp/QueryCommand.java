@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.readshape.engine.KeyNames;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.model.Argument;
-import dev.readshape.model.Query;
+import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.Connection;
@@ -17,11 +17,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A query, whose calls have Redis names: its own, and then a colon and a value for each parameter. */
-final class NamedQuery {
+final class QueryCommand {
     final QueryShape shape;
     private final byte[] prefix;
 
-    NamedQuery(QueryShape shape) {
+    QueryCommand(QueryShape shape) {
         this.shape = shape;
         prefix = shape.name().getBytes(UTF_8);
     }
@@ -34,7 +34,7 @@ final class NamedQuery {
 
     /** The call that one of its names stands for. A wrong one throws, since nil would pass for "no such row". */
     Key call(byte[] name, int from, int to) {
-        Query query = shape.query();
+        NamedQuery query = shape.query();
         int start = from + prefix.length + 1;
         List<Argument> arguments = new ArrayList<>(query.parameters().size());
         if (start <= to) {
@@ -57,7 +57,7 @@ final class NamedQuery {
                 found -> found.map(json -> json.length).orElse(0));
     }
 
-    private static String usage(Query query) {
+    private static String usage(NamedQuery query) {
         return "write " + query.name()
                 + query.parameters().stream()
                         .map(each -> ":<" + each.name() + ">")

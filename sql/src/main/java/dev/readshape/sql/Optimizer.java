@@ -1,8 +1,8 @@
 package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
-import dev.readshape.plan.Variables;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
  * Turns a plan that reads whole tables into one that follows equalities. It moves each condition down as far as it can go, so
  * that it becomes a scan's key, and orders the joins to that end.
  */
-final class Planner {
+final class Optimizer {
     /** With so few rows to visit, no other way is looked for. */
     private static final double CHEAP = 20;
 
@@ -29,14 +29,16 @@ final class Planner {
     final Compilation query;
     private int steps;
 
-    Planner(Compilation query) {
+    Optimizer(Compilation query) {
         this.query = query;
     }
 
     /** Plans a query or a subquery, and those within it. */
     QueryPlan plan(QueryPlan plan) {
         return Rewriter.expressions(
-                plan(plan, new Request(Variables.readBy(plan), List.of(), null)).plan(), this::plan);
+                plan(plan, new Demand(PlanVariables.readBy(plan), List.of(), null))
+                        .plan(),
+                this::plan);
     }
 
     Expr plan(Expr expr) {
@@ -45,7 +47,7 @@ final class Planner {
                 : Rewriter.parts(expr, this::plan);
     }
 
-    Estimate plan(QueryPlan plan, Request request) {
+    Estimate plan(QueryPlan plan, Demand request) {
         return plan(plan, request, true);
     }
 
@@ -53,7 +55,7 @@ final class Planner {
         return steps < STEPS_WITH_ALTERNATIVES;
     }
 
-    private Estimate plan(QueryPlan plan, Request request, boolean mayBranch) {
+    private Estimate plan(QueryPlan plan, Demand request, boolean mayBranch) {
         if (plan instanceof QueryPlan.Filter filter) {
             return plan(filter.input(), request.alsoWhere(Conditions.conjuncts(filter.condition())), mayBranch);
         }
@@ -66,7 +68,7 @@ final class Planner {
         for (Expr condition : request.conditions()) {
             // A view can test a condition on constants as rows change.
             boolean varies = Conditions.hasSubplan(condition)
-                    || Variables.readBy(condition).intersects(request.known());
+                    || PlanVariables.readBy(condition).intersects(request.known());
             if (varies && best.cost() > CHEAP && hasTime()) {
                 Optional<Estimate> driven =
                         plan instanceof QueryPlan.Join ? Optional.empty() : byCandidates(plan, request, condition);
@@ -79,25 +81,25 @@ final class Planner {
     }
 
     /** Looks up each value that a condition allows. */
-    private Optional<Estimate> byCandidates(QueryPlan plan, Request request, Expr condition) {
-        return new Candidates(this, Variables.setBy(plan), request.known())
+    private Optional<Estimate> byCandidates(QueryPlan plan, Demand request, Expr condition) {
+        return new Candidates(this, PlanVariables.setBy(plan), request.known())
                 .of(condition)
                 .map(found -> {
-                    Request each = request.where(
+                    Demand each = request.where(
                                     found.isExact() ? request.besides(List.of(condition)) : request.conditions())
                             .alsoWhere(List.of(found.test()));
                     return found.rows()
                             .then(
                                     step(
                                             plan,
-                                            each.knowing(Variables.readBy(
+                                            each.knowing(PlanVariables.readBy(
                                                     found.test().right()))),
                                     false);
                 });
     }
 
     /** Finds the rows for each side of an {@code OR}, without those of the sides before it. */
-    private Optional<Estimate> byBranches(QueryPlan plan, Request request, Expr condition) {
+    private Optional<Estimate> byBranches(QueryPlan plan, Demand request, Expr condition) {
         List<Expr> sides = Conditions.disjuncts(condition);
         if (sides.size() < 2 || sides.size() > MOST_BRANCHES) {
             return Optional.empty();
@@ -111,7 +113,7 @@ final class Planner {
         return Optional.of(Estimate.union(branches));
     }
 
-    private Estimate step(QueryPlan plan, Request request) {
+    private Estimate step(QueryPlan plan, Demand request) {
         Unbound.unless(++steps < MOST_STEPS, "more joins than can be planned");
         if (plan instanceof QueryPlan.Scan scan) {
             return new ScanPlanner(query, scan, request).plan();
@@ -142,14 +144,14 @@ final class Planner {
             return partitioned(single, List.of(), request.inAnyOrder());
         }
         if (plan instanceof QueryPlan.Recurse recurse) {
-            return recurse(recurse, new Request(request.known(), List.of(), null))
+            return recurse(recurse, new Demand(request.known(), List.of(), null))
                     .filtered(request.conditions());
         }
         return (plan instanceof QueryPlan.Unnest ? new Estimate(plan, ELEMENTS, ELEMENTS) : Estimate.oneRow())
                 .filtered(request.conditions());
     }
 
-    private Estimate assign(QueryPlan.Assign assign, Request request) {
+    private Estimate assign(QueryPlan.Assign assign, Demand request) {
         UnaryOperator<Expr> inline = expr -> Rewriter.substitute(expr, assign.values());
         BitSet costly = new BitSet();
         assign.values()
@@ -158,17 +160,17 @@ final class Planner {
                         Conditions.hasSubplan(value)
                                 || !value.find(Expr.Opaque.class).isEmpty()));
         List<Expr> above = request.conditions().stream()
-                .filter(condition -> Variables.readBy(condition).intersects(costly))
+                .filter(condition -> PlanVariables.readBy(condition).intersects(costly))
                 .toList();
-        Request.First first = (above.isEmpty() ? request : request.indirectly(above)).first();
+        Demand.First first = (above.isEmpty() ? request : request.indirectly(above)).first();
         Estimate below = plan(
                 assign.input(),
-                new Request(
+                new Demand(
                         request.known(),
                         request.besides(above).stream().map(inline).toList(),
                         first == null
                                 ? null
-                                : new Request.First(
+                                : new Demand.First(
                                         first.sort(),
                                         Rewriter.order(first.order(), inline),
                                         first.rows(),
@@ -177,7 +179,7 @@ final class Planner {
         return below.over(new QueryPlan.Assign(below.plan(), assign.values())).filtered(above);
     }
 
-    private Estimate sort(QueryPlan.Sort sort, Request request) {
+    private Estimate sort(QueryPlan.Sort sort, Demand request) {
         if (sort.limit().equals(query.nothing) && sort.offset().equals(query.nothing)) {
             Estimate below = plan(sort.input(), request.inAnyOrder());
             return below.over(Rewriter.withInput(sort, below.plan()));
@@ -190,10 +192,10 @@ final class Planner {
                 && literal.value().isNull());
         Estimate below = plan(
                 sort.input(),
-                new Request(
+                new Demand(
                         request.known(),
                         List.of(),
-                        hasLimit ? new Request.First(sort.id(), sort.order(), (int) kept, true, List.of()) : null));
+                        hasLimit ? new Demand.First(sort.id(), sort.order(), (int) kept, true, List.of()) : null));
         return new Estimate(
                         Rewriter.withInput(sort, below.plan()),
                         kept == 0 ? below.rows() : Math.min((double) kept, below.rows()),
@@ -211,7 +213,7 @@ final class Planner {
     }
 
     /** A step that treats each list of some values by itself. An equality on one of those may pass below it. */
-    private Estimate partitioned(QueryPlan.Stage stage, List<Expr> values, Request request) {
+    private Estimate partitioned(QueryPlan.Stage stage, List<Expr> values, Demand request) {
         List<Expr> passing = request.conditions().stream()
                 .filter(condition -> Conditions.equalities(condition)
                         .anyMatch(equality -> values.contains(equality.side())
@@ -224,7 +226,7 @@ final class Planner {
                 .filtered(request.besides(passing));
     }
 
-    private Estimate recurse(QueryPlan.Recurse recurse, Request request) {
+    private Estimate recurse(QueryPlan.Recurse recurse, Demand request) {
         BitSet previous = new BitSet();
         recurse.previous().forEach(previous::set);
         Estimate start = plan(recurse.start(), request);

@@ -1,11 +1,11 @@
-package dev.readshape.plan;
+package dev.readshape.plan.source;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
-import dev.readshape.plan.source.Dialect;
-import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.KeyForm;
@@ -312,7 +312,11 @@ public final class SqlPrinter {
             Sql member = print(value, select.scope);
             members.put(
                     output.name(),
-                    value instanceof Expr.Nest ? member.text() : nest.bare() ? dialect.jsonValue(member.text(), value.type()) : dialect.jsonMember(member.text(), value.type()));
+                    value instanceof Expr.Nest
+                            ? member.text()
+                            : nest.bare()
+                                    ? dialect.jsonValue(member.text(), value.type())
+                                    : dialect.jsonMember(member.text(), value.type()));
             parameters.addAll(member.parameters());
         }
         String item = nest.bare() ? members.values().iterator().next() : dialect.jsonObject(members);

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds the variables that the parts of a {@link QueryPlan} set and read. Each set that it returns is the caller's own. */
-public final class Variables {
-    private Variables() {}
+public final class PlanVariables {
+    private PlanVariables() {}
 
     /** Those that a plan sets, outside its subplans. */
     public static BitSet setBy(QueryPlan plan) {

@@ -2,7 +2,7 @@ package dev.readshape.sql;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
-import dev.readshape.plan.Variables;
+import dev.readshape.plan.PlanVariables;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param conditions what its rows must all meet
  * @param first null unless only the first rows in some order are wanted
  */
-record Request(
-        BitSet known, List<Expr> conditions, @Nullable First first) {
+record Demand(BitSet known, List<Expr> conditions, @Nullable First first) {
     /**
      * The rows that a sort keeps.
      *
@@ -27,11 +26,11 @@ record Request(
      */
     record First(int sort, List<Plan.Order> order, int rows, boolean isDirect, List<Conditions.Equality> equal) {}
 
-    Request where(List<Expr> others) {
-        return new Request(known, others, first);
+    Demand where(List<Expr> others) {
+        return new Demand(known, others, first);
     }
 
-    Request alsoWhere(List<Expr> more) {
+    Demand alsoWhere(List<Expr> more) {
         return where(Stream.concat(conditions.stream(), more.stream()).toList());
     }
 
@@ -42,19 +41,19 @@ record Request(
                 .toList();
     }
 
-    Request knowing(BitSet more) {
-        return new Request(Variables.union(known, more), conditions, first);
+    Demand knowing(BitSet more) {
+        return new Demand(PlanVariables.union(known, more), conditions, first);
     }
 
-    Request inAnyOrder() {
-        return new Request(known, conditions, null);
+    Demand inAnyOrder() {
+        return new Demand(known, conditions, null);
     }
 
     /** The same below a step that may drop rows, among them those that fail these conditions. */
-    Request indirectly(List<Expr> above) {
+    Demand indirectly(List<Expr> above) {
         return first == null
                 ? this
-                : new Request(
+                : new Demand(
                         known,
                         conditions,
                         new First(
@@ -69,6 +68,6 @@ record Request(
     }
 
     boolean knows(Expr expr) {
-        return Variables.areAmong(Variables.readBy(expr), known);
+        return PlanVariables.areAmong(PlanVariables.readBy(expr), known);
     }
 }

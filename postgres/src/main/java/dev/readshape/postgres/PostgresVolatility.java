@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param unstable words that fit after "it uses"; null where only the clock can, if anything
  * @param clockReader the function or the keyword behind {@code clock}
  */
-record Volatility(
+record PostgresVolatility(
         @Nullable String unstable, ClockUse clock, @Nullable String clockReader) {
     private static final Set<String> CLOCK_WORDS =
             Set.of("current_time", "current_timestamp", "localtime", "localtimestamp");
@@ -87,14 +87,14 @@ record Volatility(
     }
 
     /** The columns are those that the SQL can see. */
-    static Volatility of(Connection connection, List<Token> tokens, Collection<Column> columns, Check check)
+    static PostgresVolatility of(Connection connection, List<Token> tokens, Collection<Column> columns, Check check)
             throws SQLException {
         List<Token> words = Token.withoutSpaces(tokens);
         List<String> keywords = namesNotAfter(words, Set.of("as", "."), false);
         List<Expression.Call> calls = Expression.calls(words);
         Optional<String> time = Stream.concat(
                         keywords.stream().filter(CLOCK_WORDS::contains),
-                        calls.stream().filter(Volatility::readsClock).map(Volatility::describe))
+                        calls.stream().filter(PostgresVolatility::readsClock).map(PostgresVolatility::describe))
                 .findFirst();
         Optional<String> date = keywords.stream().filter("current_date"::equals).findFirst();
         String unstable = Stream.concat(
@@ -107,7 +107,7 @@ record Volatility(
         if (unstable == null) {
             unstable = unstableCall(connection, tokens, calls, columns);
         }
-        return new Volatility(
+        return new PostgresVolatility(
                 unstable == null ? relativeTime(words, check) : unstable,
                 time.isPresent() ? ClockUse.TIME : date.isPresent() ? ClockUse.DATE : ClockUse.NONE,
                 time.or(() -> date).orElse(null));

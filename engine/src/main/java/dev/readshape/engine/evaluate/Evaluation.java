@@ -1,7 +1,5 @@
 package dev.readshape.engine.evaluate;
 
-import java.util.IdentityHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.layout.Groups;
@@ -13,23 +11,23 @@ import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a query: its variables, and the state of its operators. One thread. */
-final class Frame implements Expr.Inputs {
+final class Evaluation implements Expr.Inputs {
     private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
 
     /** A group that has no rows, or is missing. */
     static final byte[] NO_ROWS = Group.of(Group.WHOLE);
 
     /** The earliest that the present can be, the latest, and a second after that. */
-static final int MOMENTS = 3;
+    static final int MOMENTS = 3;
 
-final Value[] values;
+    final Value[] values;
 
     /** By the slots that the compiler has given out. */
     final @Nullable Object[] states;
@@ -45,7 +43,7 @@ final Value[] values;
     /** The times over which the answer so far is certain to be the same. */
     TimeBounds validity = TimeBounds.UNKNOWN;
 
-    private final IdentityHashMap<Expr, Function<Frame, Value>> subexpressions;
+    private final IdentityHashMap<Expr, Function<Evaluation, Value>> subexpressions;
     private final Groups groups;
     private final long mostVisits;
     private final Supplier<TimeBounds> clock;
@@ -54,7 +52,7 @@ final Value[] values;
     private Value[] moments = {};
     private int moment;
 
-    Frame(
+    Evaluation(
             OperatorCompiler compiled,
             Key call,
             Groups groups,
@@ -90,16 +88,16 @@ final Value[] values;
     }
 
     /** Works out an expression once for each of the {@link #MOMENTS}, whose results have the slots from this one on. */
-Value once(int slot, Expr expr) {
-    if (states[slot + moment] instanceof Value known) {
-        return known;
+    Value once(int slot, Expr expr) {
+        if (states[slot + moment] instanceof Value known) {
+            return known;
+        }
+        Value value = expr.evaluate(this);
+        states[slot + moment] = value;
+        return value;
     }
-    Value value = expr.evaluate(this);
-    states[slot + moment] = value;
-    return value;
-}
 
-/** Counts rows against the limit. */
+    /** Counts rows against the limit. */
     void visit(long rows) {
         visits += rows;
         if (visits > mostVisits) {
@@ -164,18 +162,18 @@ Value once(int slot, Expr expr) {
         }
         TimeBounds present = time;
         Value first = at(0, monotonic);
-if (!first.equals(at(2, monotonic))) {
-    Undecided.unless(first.equals(at(1, monotonic)));
-    validity = present;
-}
-return first;
-}
+        if (!first.equals(at(2, monotonic))) {
+            Undecided.unless(first.equals(at(1, monotonic)));
+            validity = present;
+        }
+        return first;
+    }
 
-private Value at(int chosen, Expr expr) {
-    int outer = moment;
-    moment = chosen;
-    Value result = expr.evaluate(this);
-    moment = outer;
-    return result;
-}
+    private Value at(int chosen, Expr expr) {
+        int outer = moment;
+        moment = chosen;
+        Value result = expr.evaluate(this);
+        moment = outer;
+        return result;
+    }
 }
