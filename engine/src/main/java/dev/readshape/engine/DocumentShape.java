@@ -166,6 +166,7 @@ public final class DocumentShape {
     }
 
     /** The same on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
+    @SuppressWarnings("OptionalMapToOptional") // The inner one is what fetch gives.
     public Optional<Optional<byte[]>> fetchBriefly(Key key, Layout.@Nullable Page page) {
         return core.misses.fetchBriefly(shapeState(), key, page).map(found -> Optional.ofNullable(found.get(key)));
     }

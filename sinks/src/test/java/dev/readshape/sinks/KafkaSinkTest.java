@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.examples.shipments.Generator;
 import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.plan.work.Waits;
@@ -199,7 +200,11 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
             Await.until(
                     "the sink reports it",
                     () -> String.valueOf(instance.status().problem()).contains("gained partitions"));
-            assertThat(instance.engine.feature(Sinks.class).verify(false).get(0).different())
+            assertThat(instance.engine
+                            .feature(Sinks.class)
+                            .verify(false, new VerifyProgress())
+                            .get(0)
+                            .different())
                     .isPositive();
 
             store.empty(shop.shape);
@@ -219,7 +224,7 @@ class KafkaSinkTest extends SinkContract<KafkaSinkTest.Topics> {
             instance.deliver();
             shop.database.execute("INSERT INTO parcel (code) VALUES ('late')");
             instance.deliver();
-            assertThat(instance.engine.feature(Sinks.class).verify(false))
+            assertThat(instance.engine.feature(Sinks.class).verify(false, new VerifyProgress()))
                     .extracting(Verification::different)
                     .containsExactly(0L, 0L);
         }

@@ -7,6 +7,7 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.sinks.delivery.Sinks;
 import dev.readshape.testkit.MongoServer;
 import java.util.HashMap;
@@ -103,7 +104,11 @@ class MongoSinkTest extends SinkContract<MongoSinkTest.Collections> {
                              days: [ISODate("1969-12-31T00:00:00Z"), "infinity"],
                              extra: {n: NumberLong(1), x: NumberDecimal("0.1"), at: "2020-01-01"},
                              created_at: ISODate("2020-02-03T04:05:06.789Z"), note: "2020-01-01"}"""));
-            assertThat(instance.engine.feature(Sinks.class).verify(false).get(0).different())
+            assertThat(instance.engine
+                            .feature(Sinks.class)
+                            .verify(false, new VerifyProgress())
+                            .get(0)
+                            .different())
                     .isZero();
         }
     }
@@ -120,7 +125,10 @@ class MongoSinkTest extends SinkContract<MongoSinkTest.Collections> {
                         "UPDATE parcel SET \"$extra\" = \"$extra\" || jsonb_build_object('$n', txid_current())");
                 instance.deliver();
                 assertThat(instance.status().problem()).isNull();
-                assertThat(instance.engine.feature(Sinks.class).verify(false).get(0))
+                assertThat(instance.engine
+                                .feature(Sinks.class)
+                                .verify(false, new VerifyProgress())
+                                .get(0))
                         .returns(60L, Verification::compared)
                         .returns(0L, Verification::different);
             }

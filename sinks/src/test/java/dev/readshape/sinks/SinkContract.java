@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.sinks.delivery.Sink;
@@ -161,16 +162,20 @@ abstract class SinkContract<S extends Store> {
             store.put(shop.shape, "nobody", OLD_DOCUMENT);
             shop.database.execute("INSERT INTO parcel (code) VALUES ('late')");
 
-            Verification found =
-                    instance.engine.feature(Sinks.class).verify(true).get(0);
+            Verification found = instance.engine
+                    .feature(Sinks.class)
+                    .verify(true, new VerifyProgress())
+                    .get(0);
 
             assertThat(found.examples())
                     .extracting(Verification.Difference::key)
                     .containsExactlyInAnyOrder("[\"P:é%3\"]", "[\"nobody\"]");
             assertThat(found.repaired()).isEqualTo(2);
             shop.assertConverges(store);
-            Verification after =
-                    instance.engine.feature(Sinks.class).verify(false).get(0);
+            Verification after = instance.engine
+                    .feature(Sinks.class)
+                    .verify(false, new VerifyProgress())
+                    .get(0);
             assertThat(after.different()).isZero();
             assertThat(after.compared()).isGreaterThanOrEqualTo(60);
         }
@@ -183,7 +188,10 @@ abstract class SinkContract<S extends Store> {
             store.put(shop.shape, "theirs", "{\"cart\":1}");
             store.put(shop.shape, "theirs:too", "{\"cart\":2}");
 
-            assertThat(instance.engine.feature(Sinks.class).verify(true).get(0))
+            assertThat(instance.engine
+                            .feature(Sinks.class)
+                            .verify(true, new VerifyProgress())
+                            .get(0))
                     .returns(2L, Verification::different)
                     .returns(0L, Verification::repaired);
 
@@ -210,7 +218,11 @@ abstract class SinkContract<S extends Store> {
     void assertSecured(String address, String untrustingAddress) {
         try (Instance instance = new Instance(shop.model(store.kind(), address))) {
             instance.deliver();
-            assertThat(instance.engine.feature(Sinks.class).verify(false).get(0).compared())
+            assertThat(instance.engine
+                            .feature(Sinks.class)
+                            .verify(false, new VerifyProgress())
+                            .get(0)
+                            .compared())
                     .isEqualTo(60);
         }
         for (String refused : List.of(address.replace(PASSWORD, PASSWORD + "x"), untrustingAddress)) {
@@ -235,7 +247,11 @@ abstract class SinkContract<S extends Store> {
                     .doesNotContainKey(Shop.code(0))
                     .allSatisfy((key, json) -> assertThat(json).contains("fine"));
             assertThat(instance.status().problem()).contains("1 document(s) rejected", Shop.code(0));
-            assertThat(instance.engine.feature(Sinks.class).verify(false).get(0).different())
+            assertThat(instance.engine
+                            .feature(Sinks.class)
+                            .verify(false, new VerifyProgress())
+                            .get(0)
+                            .different())
                     .isEqualTo(1);
 
             shop.database.execute("UPDATE parcel SET note = 'mended' WHERE id = 1");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Source;
 import dev.readshape.sinks.delivery.Sinks;
@@ -209,7 +210,7 @@ class TableSinkTest extends SinkContract<TableSinkTest.Tables> {
                 Store tables = new Tables(store.server(), target);
                 assertThat(tables.documents("ids")).containsOnlyKeys("1", "2");
                 assertThat(tables.documents("bodies")).isEqualTo(Map.of("1", "{\"body\": \"a\"}"));
-                assertThat(instance.engine.feature(Sinks.class).verify(false))
+                assertThat(instance.engine.feature(Sinks.class).verify(false, new VerifyProgress()))
                         .extracting(Verification::different)
                         .containsExactly(1L, 0L);
             }

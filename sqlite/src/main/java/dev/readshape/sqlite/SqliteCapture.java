@@ -14,7 +14,6 @@ import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.source.WriteTransaction;
-import dev.readshape.planner.report.Report;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -7,6 +7,7 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Installation;
 import dev.readshape.engine.fetch.Verification;
+import dev.readshape.engine.fetch.VerifyProgress;
 import dev.readshape.examples.shipments.Shipments;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.plan.source.Capture;
@@ -59,7 +60,8 @@ final class Pusher implements AutoCloseable {
 
     /** Reads the whole sink back. */
     void check() {
-        Verification result = engine.feature(Sinks.class).verify(false).get(0);
+        Verification result =
+                engine.feature(Sinks.class).verify(false, new VerifyProgress()).get(0);
         Trial.check(result.different() == 0 && result.compared() >= parcels.shipments(), result.toString());
     }
 
