@@ -23,7 +23,7 @@ public record Delta(
      *
      * @param cells the view's {@link TableView#replacedCells}
      */
-    public record Replacement(int[] cells, Key identity, byte @Nullable [] added) {}
+    public record Replacement(IdentityCells cells, Key identity, byte @Nullable [] added) {}
 
     public Delta(long transactionId, byte @Nullable [] removed, byte @Nullable [] added, boolean ifHeld) {
         this(transactionId, removed, added, ifHeld, null);

@@ -50,7 +50,7 @@ public final class DeltaMaker {
     private final boolean trustsHeldRows;
     private final @Nullable Bound where;
     private final Bound[] deltaCells;
-    private final int @Nullable [] identityCells;
+    private final @Nullable IdentityCells identityCells;
     private final Buffer scratch = new Buffer();
 
     public DeltaMaker(TableView view, TableFeed feed, Watch watch) {
@@ -128,9 +128,9 @@ public final class DeltaMaker {
             make(new Change.Rows(change.table(), before, after), transactionId, deltas);
             return;
         }
-        int[] identity = identityCells;
+        IdentityCells identity = identityCells;
         if (identity == null
-                || Arrays.stream(identity).anyMatch(cell -> lacksAny(change.lackedBefore(), deltaCells[cell].cells()))
+                || identity.cells().anyMatch(cell -> lacksAny(change.lackedBefore(), deltaCells[cell].cells()))
                 || lacksAny(change.lackedAfter(), readCells)
                 || match(after) == Match.UNKNOWN) {
             touch(before, transactionId, deltas);
@@ -148,16 +148,9 @@ public final class DeltaMaker {
         }
     }
 
-    private Delta replacement(long transactionId, int[] identity, Row before, @Nullable Row added) {
+    private Delta replacement(long transactionId, IdentityCells identity, Row before, @Nullable Row added) {
         try {
-            scratch.clear();
-            for (int cell : identity) {
-                deltaCells[cell]
-                        .formulaOrThrow()
-                        .evaluate(deltaCells[cell].inputs(before))
-                        .writeTo(scratch);
-            }
-            Key removed = new Key(scratch.toArray());
+            Key removed = identity.of(cell -> deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)));
             return new Delta(
                     transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
         } catch (Undecided e) {

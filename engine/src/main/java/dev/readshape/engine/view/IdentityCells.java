@@ -1,5 +1,9 @@
 package dev.readshape.engine.view;
 
+import java.util.function.IntFunction;
+import java.util.Set;
+import java.util.stream.IntStream;
+
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
@@ -11,10 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The cells that tell a view's rows apart, where the stream says what a row is now but not what it was. A delta then
- * stands for whichever held row has the same identity, so it may be applied to a group that already includes it.
- */
+/** The cells that tell a group's rows apart, for a stream that says what a row is now but not what it was. */
 public final class IdentityCells {
     private final int[] cells;
 
@@ -24,9 +25,13 @@ public final class IdentityCells {
 
     /** The identity of the row that starts here. */
     public Key of(byte[] rows, int row) {
-        Buffer identity = new Buffer();
-        for (int cell : cells) {
-            Value value = new Value(rows, Cells.skip(rows, row, cell));
+        return of(cell -> new Value(rows, Cells.skip(rows, row, cell)));
+}
+
+Key of(IntFunction<Value> row) {
+Buffer identity = new Buffer();
+for (int cell : cells) {
+Value value = row.apply(cell);
             // A row whose key is 7 can replace one whose key is 7.0, and no trigger tells.
             boolean integral =
                     value.isReal() && value.asDouble() == (double) (long) value.asDouble() && value.asDouble() < 0x1p63;
@@ -35,7 +40,28 @@ public final class IdentityCells {
         return new Key(identity.toArray());
     }
 
-    /** The deltas' net effect on a group, each with the very row that it removes. Unknown ones stay as they are. */
+    IntStream cells() {
+return Arrays.stream(cells);
+}
+
+/** The group's rows that have these identities. */
+Map<Key, byte[]> find(byte[] group, int width, Set<Key> identities) {
+Map<Key, byte[]> held = new HashMap<>();
+for (int row = Group.FIRST_ROW; row < group.length && held.size() < identities.size(); ) {
+int end = Cells.skip(group, row, width);
+Key identity = of(group, row);
+if (identities.contains(identity)) {
+held.put(identity, Arrays.copyOfRange(group, row, end));
+}
+row = end;
+}
+return held;
+}
+
+/**
+ * The net effect of upserts on a group, which may already include them, each with the very row that it removes. Unknown
+ * deltas stay as they are.
+ */
     public List<Delta> resolve(byte[] group, int width, List<Delta> deltas) {
         Map<Key, Delta> latest = new LinkedHashMap<>();
         for (Delta delta : deltas) {
@@ -49,15 +75,7 @@ public final class IdentityCells {
                 latest.put(of(delta.added(), 0), delta);
             }
         }
-        Map<Key, byte[]> held = new HashMap<>();
-        for (int row = Group.FIRST_ROW; row < group.length && held.size() < latest.size(); ) {
-            int end = Cells.skip(group, row, width);
-            Key identity = of(group, row);
-            if (latest.containsKey(identity)) {
-                held.put(identity, Arrays.copyOfRange(group, row, end));
-            }
-            row = end;
-        }
+        Map<Key, byte[]> held = find(group, width, latest.keySet());
         List<Delta> resolved = new ArrayList<>();
         latest.forEach((identity, delta) -> {
             if (!Arrays.equals(held.get(identity), delta.added())) {

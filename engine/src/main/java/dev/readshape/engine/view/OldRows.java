@@ -19,13 +19,12 @@ public final class OldRows {
 
     private static final byte[] SOUGHT = new byte[0];
 
-    private final int[] identity;
-    private final Buffer scratch = new Buffer();
+    private final IdentityCells identity;
 
     /** The latest form of each row that some delta names. */
     private final Map<Key, byte[]> rows = new HashMap<>();
 
-    private OldRows(int[] identity) {
+    private OldRows(IdentityCells identity) {
         this.identity = identity;
     }
 
@@ -46,17 +45,7 @@ public final class OldRows {
         return resolved;
     }
 
-    /** Appends some cells of the row that starts at {@code from}. Their indexes must ascend. */
-    static Buffer copyCells(byte[] bytes, int from, int[] cells, Buffer out) {
-        int at = from;
-        int passed = 0;
-        for (int cell : cells) {
-            at = Cells.skip(bytes, at, cell - passed);
-            passed = cell;
-            out.put(bytes, at, Cells.end(bytes, at));
-        }
-        return out;
-    }
+    
 
     private void find(byte[] group, int width, List<Delta> deltas) {
         byte[] ifNotHeld = group[0] == Group.WHOLE ? ABSENT : SOUGHT;
@@ -65,16 +54,7 @@ public final class OldRows {
                 rows.put(delta.replacement().identity(), ifNotHeld);
             }
         }
-        int left = rows.size();
-        for (int at = Group.FIRST_ROW; at < group.length && left > 0; ) {
-            int end = Cells.skip(group, at, width);
-            Key key = identityOf(group, at);
-            if (rows.containsKey(key)) {
-                rows.put(key, Arrays.copyOfRange(group, at, end));
-                left--;
-            }
-            at = end;
-        }
+        rows.putAll(identity.find(group, width, rows.keySet()));
     }
 
     private void resolve(Delta delta, List<Delta> resolved) {
@@ -83,7 +63,7 @@ public final class OldRows {
         if (replacement == null) {
             resolved.add(delta);
             if (delta.removed() != null) {
-                rows.put(identityOf(delta.removed(), 0), ABSENT);
+                rows.put(identity.of(delta.removed(), 0), ABSENT);
             }
         } else {
             byte[] known = rows.put(replacement.identity(), ABSENT);
@@ -95,11 +75,9 @@ public final class OldRows {
             }
         }
         if (added != null) {
-            rows.put(identityOf(added, 0), added);
+            rows.put(identity.of(added, 0), added);
         }
     }
 
-    private Key identityOf(byte[] bytes, int from) {
-        return new Key(copyCells(bytes, from, identity, scratch.clear()).toArray());
-    }
+    
 }

@@ -85,11 +85,9 @@ final class Subset {
 
     /** A row that is not held failed the condition or lies past the cut, so only its new form can matter. */
     private void replace(long transactionId, Delta.Replacement replacement) {
-        Buffer cells = new Buffer();
-        byte[] identity = replacement.identity().bytes();
+        
         for (byte[] row : rows) {
-            OldRows.copyCells(row, 0, replacement.cells(), cells.clear());
-            if (Arrays.equals(cells.array(), 0, cells.length(), identity, 0, identity.length)) {
+            if (replacement.cells().of(row, 0).equals(replacement.identity())) {
                 apply(new Delta(transactionId, row, replacement.added(), false));
                 return;
             }

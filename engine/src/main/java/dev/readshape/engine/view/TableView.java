@@ -58,8 +58,8 @@ public abstract class TableView extends View {
         return false;
     }
 
-    /** The cells that tell a row from the others of its group by its primary key, in order; empty unless it holds them all. */
-    Optional<int[]> replacedCells() {
+    /** The cells that tell a row from the others of its group by its primary key; empty unless it holds them all. */
+    Optional<IdentityCells> replacedCells() {
         List<Column> primaryKey = selection.table().primaryKey();
         if (!(this instanceof RowsView) || primaryKey.isEmpty()) {
             return Optional.empty();
@@ -71,7 +71,7 @@ public abstract class TableView extends View {
                 .mapToInt(column -> held.indexOf(selection.sql(new Expr.ColumnRef(column))))
                 .sorted()
                 .toArray();
-        return cells.length > 0 && cells[0] < 0 ? Optional.empty() : Optional.of(cells);
+        return cells.length > 0 && cells[0] < 0 ? Optional.empty() : Optional.of(new IdentityCells(cells));
     }
 
     /** The query for whole groups: the key and then a row, ordered by key. */
