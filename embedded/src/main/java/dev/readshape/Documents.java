@@ -49,7 +49,7 @@ public final class Documents<T> {
         return batch
                 .readEach()
                 .orElseGet(() -> Waits.result(batch.fetchEach()).stream()
-                        .map(BlockingReads::copy)
+                        .map(WaitingReads::copy)
                         .toList())
                 .stream()
                 .map(document -> document.map(reader))
@@ -122,7 +122,7 @@ public final class Documents<T> {
     private Optional<byte[]> read(Object[] parts, Layout.@Nullable Page page) {
         owner.requireOpen();
         return shape.key(Spelling.key(parts))
-                .flatMap(key -> BlockingReads.copy(
+                .flatMap(key -> WaitingReads.copy(
                         out -> shape.read(key, page, out),
                         () -> shape.fetchBriefly(key, page)
                                 .map(CompletableFuture::completedFuture)

@@ -52,13 +52,13 @@ public final class SqlQuery<T> {
     /** A copy that has a value for this parameter. */
     public SqlQuery<T> with(String parameter, @Nullable Object value) {
         Map<String, Argument> more = new HashMap<>(named);
-        more.put(parameter, QueryArguments.of(value, json));
+        more.put(parameter, JavaArguments.of(value, json));
         return new SqlQuery<>(owner, shape, json, reader, more);
     }
 
     /** The rows, from one committed moment. With {@code one: true} there is one at most. */
     public List<T> list(@Nullable Object @Nullable ... values) {
-        return rows(read(QueryArguments.inOrder(values, json), () -> {}));
+        return rows(read(JavaArguments.inOrder(values, json), () -> {}));
     }
 
     /** The first row, if there is one. */
@@ -72,7 +72,7 @@ public final class SqlQuery<T> {
      */
     public Subscription subscribe(Consumer<List<T>> listener, @Nullable Object @Nullable ... values) {
         owner.requireOpen();
-        List<Argument> arguments = QueryArguments.inOrder(values, json);
+        List<Argument> arguments = JavaArguments.inOrder(values, json);
         AnswerListener answers = new AnswerListener(
                 shape.name(), beforeFetch -> read(arguments, beforeFetch), answer -> listener.accept(rows(answer)));
         Subscription subscription = owner.own(shape.subscribe(answers)::close);
@@ -90,7 +90,7 @@ public final class SqlQuery<T> {
         owner.requireOpen();
         NamedQuery query = shape.query();
         Key call = named.isEmpty() ? query.call(arguments) : query.call(byName(query, arguments));
-        Optional<byte[]> answer = BlockingReads.copy(out -> shape.read(call, out), () -> {
+        Optional<byte[]> answer = WaitingReads.copy(out -> shape.read(call, out), () -> {
             beforeFetch.run();
             return shape.fetchBriefly(call)
                     .map(CompletableFuture::completedFuture)

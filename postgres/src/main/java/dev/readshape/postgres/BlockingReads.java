@@ -1,5 +1,8 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.work.ThreadMonitor;
+import org.jspecify.annotations.Nullable;
+
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.ReadGuard;
@@ -33,8 +36,8 @@ final class BlockingReads implements AutoCloseable {
     private final ControlConnection control;
     private final Set<Read> reads = ConcurrentHashMap.newKeySet();
     private final Map<PGConnection, Boolean> hasOwnSession = Collections.synchronizedMap(new WeakHashMap<>());
-    private final Worker worker = new Worker("give-way", PERIOD, this::step);
-    private final AtomicBoolean started = new AtomicBoolean();
+    private volatile @Nullable Worker worker;
+private volatile boolean isMonitored;
 
     BlockingReads(ControlConnection control) {
         this.control = control;
@@ -58,18 +61,29 @@ final class BlockingReads implements AutoCloseable {
     }
 
     private ReadGuard guard(Connection connection, PGConnection driver, int process) {
-        if (!started.get() && !started.getAndSet(true)) {
-            worker.start();
-        }
+        if (worker == null || (!isMonitored && ThreadMonitor.isInEngine())) {
+startWorker();
+}
         Read read = new Read(connection, driver, process);
         reads.add(read);
         return read;
     }
 
     @Override
-    public void close() {
-        worker.stop();
-    }
+    public synchronized void close() {
+if (worker != null) {
+worker.stop();
+}
+}
+
+/** The source is older than its engine, whose first read replaces the worker with one whose death it would notice. */
+private synchronized void startWorker() {
+close();
+Worker next = new Worker("give-way", PERIOD, this::step);
+next.start();
+worker = next;
+isMonitored = ThreadMonitor.isInEngine();
+}
 
     private boolean step() {
         List<Read> slow =

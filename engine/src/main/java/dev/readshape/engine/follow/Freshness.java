@@ -55,10 +55,14 @@ public final class Freshness implements AutoCloseable {
     /** Returns whether that is so within a {@link Patience#BRIEF brief} wait, as it is where nothing has committed since the last. */
     public boolean syncBriefly() {
         Served last = served;
-        return last != null
-                && presentSnapshot(last.follower(), Patience.BRIEF)
-                        .filter(present -> isUnchanged(last, present))
-                        .isPresent();
+        try {
+return last != null
+&& last.follower().stream().presentSnapshot(Patience.BRIEF)
+.filter(present -> isUnchanged(last, present))
+.isPresent();
+} catch (ReadshapeException e) {
+return false;
+}
     }
 
     /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
@@ -111,15 +115,19 @@ public final class Freshness implements AutoCloseable {
 
     private void awaitPresent() {
         StreamFollower follower = commitFence.follower();
-        Served last = served;
-        Snapshot present = follower == null
-                ? null
-                : presentSnapshot(follower, Patience.FULL).orElse(null);
+Served last = served;
+Snapshot present = null;
+boolean answers = follower != null;
+try {
+present = follower == null ? null : follower.stream().presentSnapshot(Patience.FULL).orElse(null);
+} catch (ReadshapeException e) {
+answers = false; // The supervisor tries again, and says what is wrong.
+}
         if (present != null && last != null && isUnchanged(last, present)) {
             return;
         }
         // The catalog comes first, since the stream mostly catches up meanwhile.
-        if (follower == null || !isCatalogFollowed()) {
+        if (!answers || !isCatalogFollowed()) {
             Waits.result(supervisor.check());
         }
         if (present == null) {
@@ -140,14 +148,7 @@ public final class Freshness implements AutoCloseable {
                 && !last.follower().hasEnded();
     }
 
-    /** After a failure the fence tries again, and says what is wrong. */
-    private static Optional<Snapshot> presentSnapshot(StreamFollower follower, Patience patience) {
-        try {
-            return follower.stream().presentSnapshot(patience);
-        } catch (ReadshapeException e) {
-            return Optional.empty();
-        }
-    }
+    
 
     private boolean isCatalogFollowed() {
         try {

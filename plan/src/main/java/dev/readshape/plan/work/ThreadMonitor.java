@@ -52,7 +52,11 @@ public final class ThreadMonitor extends ThreadGroup {
         return Thread.currentThread().getThreadGroup() instanceof ThreadMonitor monitor ? monitor : NONE;
     }
 
-    /** Runs the work on a new thread. Whatever it makes belongs to this monitor's engine. */
+    public static boolean isInEngine() {
+return !current().equals(NONE);
+}
+
+/** Runs the work on a new thread. Whatever it makes belongs to this monitor's engine. */
     public <T> CompletableFuture<T> submit(String name, Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, task -> new Thread(this, task, NAME_PREFIX + name).start());
     }

@@ -127,13 +127,17 @@ class HealthTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            inspect | readshape-supervisor    | /v1/sync           |
-            mark    | readshape-commit-fence  | /v1/verify         |
-            writes  | readshape-append-events | /v1/appends/events | {"parcel_id":3,"seq":1,"state":"new"}
+            unannouncedStamp | readshape-fresh         | /v1/sync           |
+            inspect          | readshape-supervisor    | /v1/sync           |
+            mark             | readshape-commit-fence  | /v1/verify         |
+            writes           | readshape-append-events | /v1/appends/events | {"parcel_id":3,"seq":1,"state":"new"}
             """)
     void aDeadThreadTurnsLiveRedAndNobodyWaitsForIt(String method, String thread, String path, @Nullable String body) {
         try (Served served = new Served(Database.Kind.SQLITE, WITH_WRITES)) {
             served.faults.after(method, () -> throwOn(thread, new StackOverflowError()));
+            if (method.equals("inspect")) {
+                served.database.execute("CREATE TABLE depot(id integer)"); // Only then does a sync wait for it.
+            }
 
             assertThat(served.http.post(path, body == null ? "" : body).status())
                     .isEqualTo(503);

@@ -9,10 +9,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A read that blocks: memory first, and then the source. */
-final class BlockingReads {
+final class WaitingReads {
     private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
 
-    private BlockingReads() {}
+    private WaitingReads() {}
 
     /** The JSON, in an array of the caller's own; empty where there is none. */
     static Optional<byte[]> copy(Function<Buffer, Outcome> read, Supplier<CompletableFuture<Optional<byte[]>>> fetch) {

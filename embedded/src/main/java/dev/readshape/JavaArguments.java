@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Java values into a query's arguments. */
-final class QueryArguments {
-    private QueryArguments() {}
+final class JavaArguments {
+    private JavaArguments() {}
 
     /** Java passes a lone null, or a lone array such as a {@code String[]}, in place of the varargs. It is one value. */
     static List<Argument> inOrder(@Nullable Object @Nullable [] values, Json json) {
