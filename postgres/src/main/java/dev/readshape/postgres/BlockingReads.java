@@ -1,11 +1,9 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.work.ThreadMonitor;
-import org.jspecify.annotations.Nullable;
-
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.ReadGuard;
+import dev.readshape.plan.work.ThreadMonitor;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.lang.System.Logger.Level;
@@ -18,7 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /**
@@ -37,7 +35,7 @@ final class BlockingReads implements AutoCloseable {
     private final Set<Read> reads = ConcurrentHashMap.newKeySet();
     private final Map<PGConnection, Boolean> hasOwnSession = Collections.synchronizedMap(new WeakHashMap<>());
     private volatile @Nullable Worker worker;
-private volatile boolean isMonitored;
+    private volatile boolean isMonitored;
 
     BlockingReads(ControlConnection control) {
         this.control = control;
@@ -62,28 +60,33 @@ private volatile boolean isMonitored;
 
     private ReadGuard guard(Connection connection, PGConnection driver, int process) {
         if (worker == null || (!isMonitored && ThreadMonitor.isInEngine())) {
-startWorker();
-}
+            startWorker();
+        }
         Read read = new Read(connection, driver, process);
         reads.add(read);
         return read;
     }
 
     @Override
-    public synchronized void close() {
-if (worker != null) {
-worker.stop();
-}
-}
+    public void close() {
+        stopWorker();
+        control.close();
+    }
 
-/** The source is older than its engine, whose first read replaces the worker with one whose death it would notice. */
-private synchronized void startWorker() {
-close();
-Worker next = new Worker("give-way", PERIOD, this::step);
-next.start();
-worker = next;
-isMonitored = ThreadMonitor.isInEngine();
-}
+    private synchronized void stopWorker() {
+        if (worker != null) {
+            worker.stop();
+        }
+    }
+
+    /** The source is older than its engine, whose first read replaces the worker with one whose death it would notice. */
+    private synchronized void startWorker() {
+        stopWorker();
+        Worker next = new Worker("give-way", PERIOD, this::step);
+        next.start();
+        worker = next;
+        isMonitored = ThreadMonitor.isInEngine();
+    }
 
     private boolean step() {
         List<Read> slow =

@@ -176,8 +176,8 @@ final class Describer {
         }
         String sql = COLUMN_TYPES.formatted(
                 each(count, "WHEN %1$d THEN pg_collation_for(c%1$d::text)", " "),
-                NULL_ROW.formatted(query, "(" + each(count, "c%d", ", ") + ")"),
-                each(count, "pg_typeof(c%d)::oid", ", "));
+                NULL_ROW.formatted(query, "(" + each(count, "c%s", ", ") + ")"),
+                each(count, "pg_typeof(c%s)::oid", ", "));
         return Jdbc.list(
                 connection,
                 sql,
@@ -186,7 +186,7 @@ final class Describer {
     }
 
     private String selectable(String query, List<ColumnType> columns) {
-        String plain = each(columns.size(), "c%d", ", ");
+        String plain = each(columns.size(), "c%s", ", ");
         String selected = IntStream.range(0, columns.size())
                 .mapToObj(i -> source.dialect().selectable("c" + (i + 1), columns.get(i)))
                 .collect(joining(", "));

@@ -31,7 +31,7 @@ final class IdentityChoice {
     /** The size of a large value is read from its pointer. */
     private static final String SAMPLE = """
             SELECT count(bytes) * fraction, coalesce(sum(bytes), 0) * fraction
-            FROM (SELECT greatest(1, pg_relation_size(%d) / %d.0) AS fraction) f
+            FROM (SELECT greatest(1, pg_relation_size(%s) / %s.0) AS fraction) f
             LEFT JOIN LATERAL (SELECT %s AS bytes FROM ONLY %s t TABLESAMPLE SYSTEM (100 / f.fraction) REPEATABLE (0)) s ON true
             GROUP BY fraction""";
 

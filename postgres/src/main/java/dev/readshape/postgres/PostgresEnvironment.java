@@ -26,7 +26,7 @@ final class PostgresEnvironment implements Environment {
             UNION ALL SELECT '::', ARRAY[castsource, casttarget]::bigint[] FROM pg_cast WHERE oid >= 16384""";
 
     private static final String CASE_CHANGES = """
-            SELECT code, lower(letter), upper(letter) FROM generate_series(1, %d - 1) code, LATERAL (SELECT chr(code)%s) each(letter)
+            SELECT code, lower(letter), upper(letter) FROM generate_series(1, %s - 1) code, LATERAL (SELECT chr(code)%s) each(letter)
             WHERE (lower(letter) || upper(letter)) COLLATE "C" <> letter || letter""";
 
     /** A sigma has another form at the end of a word. */

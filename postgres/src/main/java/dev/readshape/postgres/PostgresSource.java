@@ -73,7 +73,7 @@ final class PostgresSource extends JdbcSource {
     final ControlConnection inspections = new ControlConnection(this);
     final ControlConnection marks = new ControlConnection(this);
     final SingleReads singleReads = new SingleReads(this);
-    final BlockingReads blockingReads = new BlockingReads(inspections);
+    final BlockingReads blockingReads = new BlockingReads(new ControlConnection(this));
 
     /** What a pooled connection was given on its first use. */
     private record Prepared(UnaryOperator<Connection> settings, RowLimit limit) {}

@@ -9,7 +9,6 @@ import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -56,13 +55,14 @@ public final class Freshness implements AutoCloseable {
     public boolean syncBriefly() {
         Served last = served;
         try {
-return last != null
-&& last.follower().stream().presentSnapshot(Patience.BRIEF)
-.filter(present -> isUnchanged(last, present))
-.isPresent();
-} catch (ReadshapeException e) {
-return false;
-}
+            return last != null
+                    && last.follower().stream()
+                            .presentSnapshot(Patience.BRIEF)
+                            .filter(present -> isUnchanged(last, present))
+                            .isPresent();
+        } catch (ReadshapeException e) {
+            return false;
+        }
     }
 
     /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
@@ -115,14 +115,16 @@ return false;
 
     private void awaitPresent() {
         StreamFollower follower = commitFence.follower();
-Served last = served;
-Snapshot present = null;
-boolean answers = follower != null;
-try {
-present = follower == null ? null : follower.stream().presentSnapshot(Patience.FULL).orElse(null);
-} catch (ReadshapeException e) {
-answers = false; // The supervisor tries again, and says what is wrong.
-}
+        Served last = served;
+        Snapshot present = null;
+        boolean answers = follower != null;
+        try {
+            present = follower == null
+                    ? null
+                    : follower.stream().presentSnapshot(Patience.FULL).orElse(null);
+        } catch (ReadshapeException e) {
+            answers = false; // The supervisor tries again, and says what is wrong.
+        }
         if (present != null && last != null && isUnchanged(last, present)) {
             return;
         }
@@ -147,8 +149,6 @@ answers = false; // The supervisor tries again, and says what is wrong.
         return last.follower().equals(commitFence.follower())
                 && !last.follower().hasEnded();
     }
-
-    
 
     private boolean isCatalogFollowed() {
         try {

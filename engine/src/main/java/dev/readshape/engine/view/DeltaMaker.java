@@ -12,7 +12,6 @@ import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.Row;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -150,7 +149,8 @@ public final class DeltaMaker {
 
     private Delta replacement(long transactionId, IdentityCells identity, Row before, @Nullable Row added) {
         try {
-            Key removed = identity.of(cell -> deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)));
+            Key removed =
+                    identity.of(cell -> deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)));
             return new Delta(
                     transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
         } catch (Undecided e) {

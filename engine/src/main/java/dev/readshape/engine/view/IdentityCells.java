@@ -1,9 +1,5 @@
 package dev.readshape.engine.view;
 
-import java.util.function.IntFunction;
-import java.util.Set;
-import java.util.stream.IntStream;
-
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
@@ -14,6 +10,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** The cells that tell a group's rows apart, for a stream that says what a row is now but not what it was. */
 public final class IdentityCells {
@@ -26,12 +25,12 @@ public final class IdentityCells {
     /** The identity of the row that starts here. */
     public Key of(byte[] rows, int row) {
         return of(cell -> new Value(rows, Cells.skip(rows, row, cell)));
-}
+    }
 
-Key of(IntFunction<Value> row) {
-Buffer identity = new Buffer();
-for (int cell : cells) {
-Value value = row.apply(cell);
+    Key of(IntFunction<Value> row) {
+        Buffer identity = new Buffer();
+        for (int cell : cells) {
+            Value value = row.apply(cell);
             // A row whose key is 7 can replace one whose key is 7.0, and no trigger tells.
             boolean integral =
                     value.isReal() && value.asDouble() == (double) (long) value.asDouble() && value.asDouble() < 0x1p63;
@@ -41,27 +40,27 @@ Value value = row.apply(cell);
     }
 
     IntStream cells() {
-return Arrays.stream(cells);
-}
+        return Arrays.stream(cells);
+    }
 
-/** The group's rows that have these identities. */
-Map<Key, byte[]> find(byte[] group, int width, Set<Key> identities) {
-Map<Key, byte[]> held = new HashMap<>();
-for (int row = Group.FIRST_ROW; row < group.length && held.size() < identities.size(); ) {
-int end = Cells.skip(group, row, width);
-Key identity = of(group, row);
-if (identities.contains(identity)) {
-held.put(identity, Arrays.copyOfRange(group, row, end));
-}
-row = end;
-}
-return held;
-}
+    /** The group's rows that have these identities. */
+    Map<Key, byte[]> find(byte[] group, int width, Set<Key> identities) {
+        Map<Key, byte[]> held = new HashMap<>();
+        for (int row = Group.FIRST_ROW; row < group.length && held.size() < identities.size(); ) {
+            int end = Cells.skip(group, row, width);
+            Key identity = of(group, row);
+            if (identities.contains(identity)) {
+                held.put(identity, Arrays.copyOfRange(group, row, end));
+            }
+            row = end;
+        }
+        return held;
+    }
 
-/**
- * The net effect of upserts on a group, which may already include them, each with the very row that it removes. Unknown
- * deltas stay as they are.
- */
+    /**
+     * The net effect of upserts on a group, which may already include them, each with the very row that it removes. Unknown
+     * deltas stay as they are.
+     */
     public List<Delta> resolve(byte[] group, int width, List<Delta> deltas) {
         Map<Key, Delta> latest = new LinkedHashMap<>();
         for (Delta delta : deltas) {

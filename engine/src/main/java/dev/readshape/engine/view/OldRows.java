@@ -1,7 +1,5 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,8 +43,6 @@ public final class OldRows {
         return resolved;
     }
 
-    
-
     private void find(byte[] group, int width, List<Delta> deltas) {
         byte[] ifNotHeld = group[0] == Group.WHOLE ? ABSENT : SOUGHT;
         for (Delta delta : deltas) {
@@ -78,6 +74,4 @@ public final class OldRows {
             rows.put(identity.of(added, 0), added);
         }
     }
-
-    
 }

@@ -1,6 +1,5 @@
 package dev.readshape.engine.view;
 
-import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Undecided;
 import java.nio.ByteBuffer;
@@ -85,7 +84,7 @@ final class Subset {
 
     /** A row that is not held failed the condition or lies past the cut, so only its new form can matter. */
     private void replace(long transactionId, Delta.Replacement replacement) {
-        
+
         for (byte[] row : rows) {
             if (replacement.cells().of(row, 0).equals(replacement.identity())) {
                 apply(new Delta(transactionId, row, replacement.added(), false));

@@ -53,10 +53,10 @@ public final class ThreadMonitor extends ThreadGroup {
     }
 
     public static boolean isInEngine() {
-return !current().equals(NONE);
-}
+        return !current().equals(NONE);
+    }
 
-/** Runs the work on a new thread. Whatever it makes belongs to this monitor's engine. */
+    /** Runs the work on a new thread. Whatever it makes belongs to this monitor's engine. */
     public <T> CompletableFuture<T> submit(String name, Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, task -> new Thread(this, task, NAME_PREFIX + name).start());
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.Status;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
@@ -136,7 +137,12 @@ class HealthTest {
         try (Served served = new Served(Database.Kind.SQLITE, WITH_WRITES)) {
             served.faults.after(method, () -> throwOn(thread, new StackOverflowError()));
             if (method.equals("inspect")) {
-                served.database.execute("CREATE TABLE depot(id integer)"); // Only then does a sync wait for it.
+                // A sync waits for an inspection only where it cannot tell that the catalog is unchanged.
+                served.faults.after("unannouncedStamp", () -> {
+                    if (Thread.currentThread().getName().equals("readshape-fresh")) {
+                        throw ReadshapeException.stopping();
+                    }
+                });
             }
 
             assertThat(served.http.post(path, body == null ? "" : body).status())
@@ -296,8 +302,8 @@ class HealthTest {
             assertThat(live.body()).contains(thread + " has died");
             awaitUnready("thread_dead");
             awaitProblem("thread_dead", thread);
-            assertThat(http.get("/v1/documents/sellers/1").header("Readshape-Age-Millis"))
-                    .isNotEmpty();
+            Http.Response held = http.get("/v1/documents/sellers/1");
+            assertThat(held.header("Readshape-Age-Millis")).as(held.body()).isNotEmpty();
             assertThat(List.of(
                             http.get("/v1/documents/sellers/1?fresh=true"),
                             http.post("/v1/counters/views/1", ""),

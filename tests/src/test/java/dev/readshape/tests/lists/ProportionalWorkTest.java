@@ -1,15 +1,16 @@
 package dev.readshape.tests.lists;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.engine.QueryShape;
+import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -178,7 +179,7 @@ class ProportionalWorkTest {
                     CREATE TABLE tag(code COLLATE %s PRIMARY KEY, n integer) WITHOUT ROWID;
                     INSERT INTO tag VALUES ('a', 1), (7, 2), ('b', 3)""".formatted(collation));
             fixture.serve();
-            tags(fixture);
+            fixture.await("the table is held", () -> tags(fixture).isPresent());
             long reads = fixture.snapshotReads();
             for (String write : List.of(
                     "UPDATE tag SET code = 'A' WHERE n = 1",
@@ -187,7 +188,7 @@ class ProportionalWorkTest {
                     "REPLACE INTO tag VALUES (7, 5)",
                     "DELETE FROM tag WHERE code = 'a'")) {
                 change(database, fixture, write);
-                assertThat(tags(fixture)).as(write).isEqualTo(database.string(sql));
+                assertThat(tags(fixture)).as(write).contains(database.string(sql));
             }
             assertThat(fixture.snapshotReads()).isEqualTo(reads);
         }
@@ -282,10 +283,12 @@ class ProportionalWorkTest {
         return total.fromMemory();
     }
 
-    private static String tags(EngineFixture fixture) {
-        QueryShape.Fetched fetched =
-                fixture.engine().query("tags").fetch(Key.EMPTY).join();
-        return new String(fetched.json().orElseThrow(), UTF_8);
+    /** Empty unless memory answers. */
+    private static Optional<String> tags(EngineFixture fixture) {
+        Buffer json = new Buffer();
+        return fixture.engine().query("tags").read(Key.EMPTY, json) == Layout.Outcome.FOUND
+                ? Optional.of(json.toString())
+                : Optional.empty();
     }
 
     private static long figure(EngineFixture fixture, String name) {

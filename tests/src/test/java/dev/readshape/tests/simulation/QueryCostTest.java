@@ -105,7 +105,9 @@ class QueryCostTest {
                         .serve()) {
             assertThat(fixture.snapshotReads()).isZero();
             assertThat(fixture.read("notes", "9")).isEqualTo(new EngineFixture.Answer("null", false));
-            assertThat(fixture.read("notes", "9")).isEqualTo(new EngineFixture.Answer("null", true));
+            fixture.await(
+                    "its absence is held",
+                    () -> fixture.read("notes", "9").equals(new EngineFixture.Answer("null", true)));
             database.execute("INSERT INTO parcel(id, note) VALUES (9, 'new')");
             fixture.sync();
             assertThat(fixture.read("notes", "9").json()).isEqualTo("{\"note\":\"new\"}");
