@@ -136,7 +136,7 @@ public final class SourceReads implements Comparison {
         private double pgbench(String sql, int clients) {
             return LoadTools.pgbench(
                     database,
-                    "\\set key random(1, %d)\n%s".formatted(topics, sql),
+                    "\\set key random(1, %d)\n%s;\n".formatted(topics, sql),
                     Math.min(clients, MOST_SQL_CLIENTS),
                     SECONDS);
         }
