@@ -130,6 +130,7 @@ class PostgresIdentityTest {
             }
             fixture.assertEqualsSql();
         }
+        fixture.await("what was missed since the restart has come into memory", () -> fixture.assertEqualsSql() == 0);
         fixture.settle();
         assertVerified();
     }
