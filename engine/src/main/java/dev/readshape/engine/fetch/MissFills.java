@@ -1,17 +1,11 @@
 package dev.readshape.engine.fetch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Fetches, behind the readers' backs, the groups of the documents that they have missed. */
@@ -24,7 +18,7 @@ final class MissFills implements AutoCloseable {
 
     private final BiConsumer<HeldShape, List<Key>> fill;
     private final Worker worker = new Worker("miss-fill", Duration.ofMinutes(1), this::step);
-    private final Map<HeldShape, Set<Key>> waiting = new LinkedHashMap<>();
+    private final FillQueue waiting = new FillQueue(MOST_WAITING);
 
     MissFills(BiConsumer<HeldShape, List<Key>> fill) {
         this.fill = fill;
@@ -35,11 +29,8 @@ final class MissFills implements AutoCloseable {
     }
 
     /** It never waits. */
-    synchronized void request(HeldShape shape, Key key) {
-        Set<Key> keys = waiting.computeIfAbsent(shape, absent -> new LinkedHashSet<>());
-        if (keys.size() < MOST_WAITING) {
-            keys.add(key);
-        }
+    void request(HeldShape shape, Key key) {
+        waiting.offer(shape, key);
         worker.wake();
     }
 
@@ -48,25 +39,15 @@ final class MissFills implements AutoCloseable {
         worker.stop();
     }
 
-    /** Shapes take turns. */
     private boolean step() {
-        HeldShape shape;
-        List<Key> keys;
-        synchronized (this) {
-            shape = waiting.keySet().stream().findFirst().orElse(null);
-            if (shape == null) {
-                return false;
-            }
-            Set<Key> all = requireNonNull(waiting.remove(shape));
-            keys = all.stream().limit(Fetcher.KEYS_PER_QUERY).toList();
-            keys.forEach(all::remove);
-            if (!all.isEmpty()) {
-                waiting.put(shape, all);
-            }
+        FillQueue.Batch batch = waiting.poll(Fetcher.KEYS_PER_QUERY);
+        if (batch == null) {
+            return false;
         }
+        HeldShape shape = batch.shape();
         long start = System.nanoTime();
         if (!shape.isRetired()) {
-            Fetcher.isolate(keys, some -> fill.accept(shape, some), (key, failure) -> {});
+            Fetcher.isolate(batch.keys(), some -> fill.accept(shape, some), (key, failure) -> {});
         }
         Waits.sleep(Duration.ofNanos(Math.min(LONGEST_REST.toNanos(), REST_FACTOR * (System.nanoTime() - start))));
         return true;

@@ -1,9 +1,8 @@
 package dev.readshape.engine.query;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.readshape.engine.evaluate.Dependencies;
 import dev.readshape.engine.evaluate.QueryLayout;
+import dev.readshape.engine.fetch.FillQueue;
 import dev.readshape.engine.fetch.Rebuilder;
 import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.TooLargeException;
@@ -22,7 +21,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +39,7 @@ final class QueryFills implements AutoCloseable {
     private final QueryParts parts;
     private final Rebuilder rebuilder;
     private final Worker worker = new Worker("query-fill", Duration.ofMinutes(1), this::step);
-    private final Map<HeldShape, Set<Key>> waiting = new LinkedHashMap<>();
+    private final FillQueue waiting = new FillQueue(MOST_WAITING);
     private final Map<HeldShape, Long> restsUntil = new WeakHashMap<>();
 
     QueryFills(QueryParts parts, Rebuilder rebuilder) {
@@ -57,11 +55,11 @@ final class QueryFills implements AutoCloseable {
     synchronized void request(HeldShape shape, Key call) {
         boolean rests = restsUntil.containsKey(shape) && !Waits.hasPassed(restsUntil.get(shape));
         if (!rests
-                && waiting.getOrDefault(shape, Set.of()).size() < MOST_WAITING
+                && waiting.hasRoom(shape)
                 && (!parts.memory.isTight()
                         || new KeptAnswers(shape)
                                 .isRepeated(new Key(Arrays.copyOf(call.bytes(), call.bytes().length + 1))))) {
-            waiting.computeIfAbsent(shape, absent -> new LinkedHashSet<>()).add(call);
+            waiting.offer(shape, call);
             worker.wake();
         }
     }
@@ -71,27 +69,17 @@ final class QueryFills implements AutoCloseable {
         worker.stop();
     }
 
-    /** Queries take turns. */
     private boolean step() {
-        HeldShape shape;
-        List<Key> calls;
-        synchronized (this) {
-            shape = waiting.keySet().stream().findFirst().orElse(null);
-            if (shape == null) {
-                return false;
-            }
-            Set<Key> all = requireNonNull(waiting.remove(shape));
-            calls = all.stream().limit(CALLS_AT_ONCE).toList();
-            calls.forEach(all::remove);
-            if (!all.isEmpty()) {
-                waiting.put(shape, all);
-            }
+        FillQueue.Batch batch = waiting.poll(CALLS_AT_ONCE);
+        if (batch == null) {
+            return false;
         }
+        HeldShape shape = batch.shape();
         long start = System.nanoTime();
-        if (!shape.isRetired() && !parts.memory.locked(shape::isLoading) && !fill(shape, calls)) {
+        if (!shape.isRetired() && !parts.memory.locked(shape::isLoading) && !fill(shape, batch.keys())) {
             synchronized (this) {
                 restsUntil.put(shape, System.nanoTime() + REST_FACTOR * (System.nanoTime() - start));
-                waiting.remove(shape);
+                waiting.drop(shape);
             }
         }
         return true;
