@@ -48,8 +48,8 @@ class InvisibleCommitTest {
                     COMMIT"""), true);
             new Thread(commit).start();
             fixture.await("the commit waits", () -> database.number("SELECT count(*) " + WAITING) == 1);
-            fixture.sync();
-            assertThat(fixture.read("sellers", "1").json()).contains("Renamed");
+            // A sync would not wait for it, since it has not finished.
+            fixture.await("the stream has the commit", () -> fixture.read("sellers", "1").json().contains("Renamed"));
             assertThat(database.string("SELECT name FROM seller WHERE id = 1")).isEqualTo("Acme");
             if (restart) {
                 fixture.stop();
