@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import dev.readshape.plan.work.Patience;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.TableName;
@@ -80,8 +82,10 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-    public Optional<String> unannouncedStamp() {
-        return source.inspections.run(unannounced::stamp);
+        public Optional<String> unannouncedStamp(Patience patience) {
+        return patience == Patience.BRIEF
+                ? unannounced.stampBriefly(source.singleReads)
+                : source.inspections.run(unannounced::stamp);
     }
 
     @Override

@@ -49,8 +49,8 @@ final class SingleReads implements AutoCloseable {
     private static final long MOST_BRIEF_NANOS = 400_000;
 
     /** What is done with the answer to what has been sent. */
-    private interface Exchange {
-        Optional<Snapshot> read(Pipeline pipeline) throws IOException, SQLException;
+        private interface Exchange<T> {
+        Optional<T> read(Pipeline pipeline) throws IOException, SQLException;
     }
 
     private final PostgresSource source;
@@ -74,7 +74,13 @@ final class SingleReads implements AutoCloseable {
         return run(List.of(SNAPSHOT), 0, patience, pipeline -> Optional.of(snapshot(pipeline)));
     }
 
-    /** As {@link Source#readOnce}. */
+        /** The one row of a query that is known to be cheap; empty unless it comes within a brief wait. */
+    Optional<Row> rowBriefly(Sql sql, List<ColumnType> columns) {
+        noteTime(sql.text(), 0);
+        return run(List.of(sql), 0, Patience.BRIEF, pipeline -> Optional.of(row(requireNonNull(pipeline.nextRow()), columns)));
+    }
+
+/** As {@link Source#readOnce}. */
     Optional<Snapshot> read(SingleRead read, Patience patience) {
         Predicate<Snapshot> earlier = read.earlier();
         return run(
@@ -110,7 +116,7 @@ final class SingleReads implements AutoCloseable {
         evict(true);
     }
 
-    private Optional<Snapshot> run(List<Sql> statements, int mostRows, Patience patience, Exchange exchange) {
+        private <T> Optional<T> run(List<Sql> statements, int mostRows, Patience patience, Exchange<T> exchange) {
         String text = statements.get(Math.max(0, statements.size() - 2)).text();
         boolean isBrief = patience == Patience.BRIEF;
         long start = System.nanoTime();
@@ -132,10 +138,10 @@ final class SingleReads implements AutoCloseable {
                 pipeline = null;
                 return Optional.empty();
             }
-            Optional<Snapshot> snapshot = exchange.read(pipeline);
+                        Optional<T> result = exchange.read(pipeline);
             pipeline.finish();
             noteTime(text, System.nanoTime() - start);
-            return snapshot;
+            return result;
         } catch (IOException e) {
             requireUncancelled(guard);
             throw source.translate(new SQLException(e.getMessage(), "08006", e));

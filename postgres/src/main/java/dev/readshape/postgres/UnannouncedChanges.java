@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import java.util.stream.Stream;
+import dev.readshape.plan.source.Sql;
+import dev.readshape.plan.value.ColumnType;
+
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Watch;
@@ -19,54 +23,55 @@ final class UnannouncedChanges {
     private static final String QUERY = """
             SELECT %s, concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), current_user, current_schemas(false), %s,
               ARRAY(SELECT xmin FROM pg_db_role_setting),
-              ARRAY(SELECT has_table_privilege(oid, 'SELECT') AND NOT row_security_active(oid) FROM (SELECT unnest(?::oid[])) t(oid)),
-              ARRAY(SELECT has_schema_privilege(to_regnamespace(unnest(?::text[])), 'USAGE')),
+                            ARRAY[%s]::boolean[],
               ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhdetachpending))""";
 
-    private record Stamps(String ofTrigger, String ofRest) {}
+        private record Stamps(String ofTrigger, String ofRest) {
+        Optional<String> under(Verdict verdict) {
+            return verdict.working() && verdict.triggerStamp().equals(ofTrigger) ? Optional.of(ofTrigger + ofRest) : Optional.empty();
+        }
+    }
 
     private record Verdict(String triggerStamp, boolean working) {}
 
-    /** The tables' ids as the text of an array, and their schemas' quoted names. */
-    private record Covered(String tables, List<String> schemas) {}
+    
 
     private final MigrationTrigger trigger;
-    private final String query;
-    private volatile Covered covered = new Covered("{}", List.of());
+        private volatile Sql query;
     private volatile Verdict verdict = new Verdict("", false);
 
     UnannouncedChanges(MigrationTrigger trigger) {
         this.trigger = trigger;
-        query = QUERY.formatted(trigger.stamp(), Definitions.SETTINGS);
+                cover(List.of(), List.of());
     }
 
     /** From now on it covers the rights on these tables. */
-    void cover(List<Watch> watches, List<CapturedTable> members) {
-        covered = new Covered(
-                members.stream()
-                        .filter(CapturedTable::root)
-                        .map(member -> Long.toString(member.oid()))
-                        .collect(Collectors.joining(",", "{", "}")),
-                watches.stream()
-                        .map(watch -> Names.quote(watch.table().name().schema()))
-                        .distinct()
-                        .toList());
+        void cover(List<Watch> watches, List<CapturedTable> members) {
+        Stream<String> tables = members.stream()
+                .filter(CapturedTable::root)
+                .map(member -> "has_table_privilege(%1$s::oid, 'SELECT') AND NOT row_security_active(%1$s::oid)".formatted(member.oid()));
+        Stream<String> schemas = watches.stream()
+                .map(watch -> Names.literal(Names.quote(watch.table().name().schema())))
+                .distinct()
+                .map("has_schema_privilege(to_regnamespace(%s), 'USAGE')"::formatted);
+        query = Sql.of(QUERY.formatted(
+                trigger.stamp(), Definitions.SETTINGS, Stream.concat(tables, schemas).collect(Collectors.joining(", "))));
     }
 
     /** Empty unless the trigger works. It is one query, and a second only after the trigger itself has changed. */
     Optional<String> stamp(Connection connection) throws SQLException {
-        Covered now = covered;
-        Stamps stamps = Jdbc.one(
-                connection,
-                query,
-                row -> new Stamps(row.getString(1), row.getString(2)),
-                now.tables(),
-                now.schemas().toArray(String[]::new));
+                Stamps stamps = Jdbc.one(connection, query.text(), row -> new Stamps(row.getString(1), row.getString(2)));
         Verdict known = verdict;
         if (!known.triggerStamp().equals(stamps.ofTrigger())) {
             known = new Verdict(stamps.ofTrigger(), trigger.find(connection).state() == MigrationTrigger.State.WORKING);
             verdict = known;
         }
-        return known.working() ? Optional.of(stamps.ofTrigger() + stamps.ofRest()) : Optional.empty();
+                return stamps.under(known);
+    }
+
+    /** The same within a {@link Patience#BRIEF brief} wait, or else empty. */
+    Optional<String> stampBriefly(SingleReads reads) {
+        return reads.rowBriefly(query, List.of(ColumnType.TEXT, ColumnType.TEXT))
+                .flatMap(row -> new Stamps(row.get(0).asText(), row.get(1).asText()).under(verdict));
     }
 }

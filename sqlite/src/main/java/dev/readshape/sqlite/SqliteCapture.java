@@ -1,5 +1,7 @@
 package dev.readshape.sqlite;
 
+import dev.readshape.plan.work.Patience;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Column;
@@ -140,7 +142,7 @@ final class SqliteCapture implements Capture {
 
     /** Every migration, and every other file, ends the stream with a gap before a mark can be reached. */
     @Override
-    public Optional<String> unannouncedStamp() {
+    public Optional<String> unannouncedStamp(Patience patience) {
         return Optional.of("");
     }
 

@@ -1,5 +1,6 @@
 package dev.readshape.engine.follow;
 
+import static java.util.Objects.requireNonNullElse;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
@@ -51,18 +52,26 @@ public final class Freshness implements AutoCloseable {
         return synced;
     }
 
-    /** Returns whether that is so within a {@link Patience#BRIEF brief} wait, as it is where nothing has committed since the last. */
+        /** Returns whether that is so within a {@link Patience#BRIEF brief} wait. */
     public boolean syncBriefly() {
         Served last = served;
+        if (last == null || !isFollowed(last)) {
+            return false;
+        }
+        Snapshot present;
         try {
-            return last != null
-                    && last.follower().stream()
-                            .presentSnapshot(Patience.BRIEF)
-                            .filter(present -> isUnchanged(last, present))
-                            .isPresent();
+            present = last.follower().stream().presentSnapshot(Patience.BRIEF).orElse(null);
         } catch (ReadshapeException e) {
             return false;
         }
+        if (present == null || isUnchanged(requireNonNullElse(served, last), present)) {
+            return present != null;
+        }
+        boolean isServed = isCatalogFollowed(Patience.BRIEF) && commitFence.awaitBriefly(present) && isFollowed(last);
+        if (isServed) {
+            served = new Served(last.follower(), present);
+        }
+        return isServed;
     }
 
     /** The same for one transaction. Where the source's transactions have no ids, it waits for them all. */
@@ -129,7 +138,7 @@ public final class Freshness implements AutoCloseable {
             return;
         }
         // The catalog comes first, since the stream mostly catches up meanwhile.
-        if (!answers || !isCatalogFollowed()) {
+        if (!answers || !isCatalogFollowed(Patience.FULL)) {
             Waits.result(supervisor.check());
         }
         if (present == null) {
@@ -150,10 +159,10 @@ public final class Freshness implements AutoCloseable {
                 && !last.follower().hasEnded();
     }
 
-    private boolean isCatalogFollowed() {
+        private boolean isCatalogFollowed(Patience patience) {
         try {
             return supervisor.isToldOfMigrations()
-                    && capture.unannouncedStamp().filter(supervisor::hasActedOn).isPresent();
+                    && capture.unannouncedStamp(patience).filter(supervisor::hasActedOn).isPresent();
         } catch (ReadshapeException e) {
             return false;
         }

@@ -1,5 +1,7 @@
 package dev.readshape.engine.follow;
 
+import dev.readshape.plan.work.Patience;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
@@ -209,7 +211,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void reconcile(boolean awaited) {
         closeFailedFollower();
-        String stamp = retrying(parts.capture()::unannouncedStamp).orElse(null);
+        String stamp = retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
         if (repair.run(inspection, watches)) {
             inspect(awaited);

@@ -1,5 +1,7 @@
 package dev.readshape.plan.source;
 
+import dev.readshape.plan.work.Patience;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -54,9 +56,10 @@ public interface Capture {
 
     /**
      * Text that changes with whatever could change an answer, and comes through the stream neither as rows nor as a {@link
-     * Change.Migration} or a gap. It costs far less than an inspection. Empty where migrations do not come through the stream.
+     * Change.Migration} or a gap. It costs far less than an inspection. Empty where migrations do not come through the stream, and
+     * where that much patience is too little.
      */
-    default Optional<String> unannouncedStamp() {
+    default Optional<String> unannouncedStamp(Patience patience) {
         return Optional.empty();
     }
 

@@ -1,5 +1,7 @@
 package dev.readshape.tests.contract;
 
+import dev.readshape.plan.work.Patience;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -89,9 +91,9 @@ class PostgresEventTriggerTest {
         try (EngineFixture reader = asRole()) {
             Capture capture = reader.capture();
             capture.inspect(List.of(watch("seller"), watch("parcel")));
-            Optional<String> last = capture.unannouncedStamp();
+            Optional<String> last = capture.unannouncedStamp(Patience.FULL);
             Parcels.change(database);
-            assertThat(capture.unannouncedStamp()).isPresent().isEqualTo(last);
+            assertThat(capture.unannouncedStamp(Patience.FULL)).isPresent().isEqualTo(last);
             for (String change : List.of(
                     "GRANT %1$s_owner TO %1$s",
                     "REASSIGN OWNED BY %1$s_owner TO %1$s_heir",
@@ -100,8 +102,8 @@ class PostgresEventTriggerTest {
                     "ALTER DATABASE %2$s SET search_path = elsewhere, public",
                     "ALTER EVENT TRIGGER readshape_default_ddl_end DISABLE; ALTER EVENT TRIGGER readshape_default_ddl_end ENABLE ALWAYS")) {
                 database.execute(change.formatted(role, database.name()));
-                assertThat(capture.unannouncedStamp()).as(change).isPresent().isNotEqualTo(last);
-                last = capture.unannouncedStamp();
+                assertThat(capture.unannouncedStamp(Patience.FULL)).as(change).isPresent().isNotEqualTo(last);
+                last = capture.unannouncedStamp(Patience.FULL);
             }
             database.execute("ALTER TABLE parcel DISABLE ROW LEVEL SECURITY");
             for (String damage : List.of(
@@ -109,10 +111,10 @@ class PostgresEventTriggerTest {
                     "DROP EVENT TRIGGER readshape_default_ddl_end",
                     "CREATE OR REPLACE FUNCTION readshape_default_ddl.announce() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN END'")) {
                 database.execute(damage);
-                assertThat(capture.unannouncedStamp()).as(damage).isEmpty();
+                assertThat(capture.unannouncedStamp(Patience.FULL)).as(damage).isEmpty();
                 assertThat(capture.mend(List.of())).as("without the right").isEmpty();
                 fixture.setup();
-                assertThat(capture.unannouncedStamp()).isPresent();
+                assertThat(capture.unannouncedStamp(Patience.FULL)).isPresent();
             }
         }
     }
@@ -122,7 +124,7 @@ class PostgresEventTriggerTest {
         fixture.serve();
         database.execute("DROP SCHEMA readshape_default_ddl CASCADE");
         Capture capture = fixture.capture();
-        fixture.await("it is back", () -> capture.unannouncedStamp().isPresent());
+        fixture.await("it is back", () -> capture.unannouncedStamp(Patience.FULL).isPresent());
         fixture.stop();
         capture.teardown(false);
         assertThat(capture.mend(fixture.check().watches())).isEmpty();
@@ -137,7 +139,7 @@ class PostgresEventTriggerTest {
                 ALTER TABLE seller OWNER TO %1$s; ALTER TABLE log OWNER TO %1$s""".formatted(role, database.name()));
         try (EngineFixture owner = asRole().model(LOGS_MODEL)) {
             assertThat(owner.setup().notes()).anyMatch(note -> note.contains("no event trigger"));
-            assertThat(owner.capture().unannouncedStamp()).isEmpty();
+            assertThat(owner.capture().unannouncedStamp(Patience.FULL)).isEmpty();
             assertThat(fixture.capture().mend(List.of()))
                     .as("it was never made")
                     .isEmpty();

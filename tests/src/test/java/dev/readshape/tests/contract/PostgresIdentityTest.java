@@ -1,5 +1,7 @@
 package dev.readshape.tests.contract;
 
+import dev.readshape.plan.work.Patience;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.fetch.Verification;
@@ -242,7 +244,7 @@ class PostgresIdentityTest {
                 ALTER TABLE book DROP CONSTRAINT book_pkey, ADD UNIQUE (id)""");
         fixture.await("it is raised", () -> database.string(IDENTITIES).equals("fd"));
         database.execute("UPDATE book SET v = 1");
-        assertThat(fixture.capture().unannouncedStamp()).isEmpty();
+        assertThat(fixture.capture().unannouncedStamp(Patience.FULL)).isEmpty();
     }
 
     @Test

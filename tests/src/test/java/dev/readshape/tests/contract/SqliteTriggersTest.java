@@ -1,5 +1,7 @@
 package dev.readshape.tests.contract;
 
+import dev.readshape.plan.work.Patience;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -228,7 +230,7 @@ class SqliteTriggersTest {
                     Delivery.upToNow(stream);
                     database.execute(migration);
                 }
-                assertThat(capture.unannouncedStamp()).isPresent();
+                assertThat(capture.unannouncedStamp(Patience.FULL)).isPresent();
                 assertThat(stream.mark()).isEqualTo(Long.MAX_VALUE);
                 assertThatThrownBy(stream::next).isInstanceOf(GapException.class);
             }

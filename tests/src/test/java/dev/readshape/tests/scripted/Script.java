@@ -138,6 +138,7 @@ final class Script implements AutoCloseable {
         usual.forEach(step -> steps.addAll(Collections.nCopies(dice.pick(List.of(20, 60, 120)), step)));
         steps.addAll(Collections.nCopies(40, own -> commit(application.transaction(), own)));
         steps.addAll(Collections.nCopies(5, own -> sync()));
+        steps.addAll(Collections.nCopies(10, own -> syncBriefly()));
         steps.addAll(Collections.nCopies(5, this::syncOne));
         steps.addAll(Collections.nCopies(8, own -> commit(List.of(), 1, null, own)));
         steps.addAll(Collections.nCopies(3, own -> history.setHasOpenWriter(own.oneIn(2))));
@@ -255,7 +256,15 @@ final class Script implements AutoCloseable {
         sync(true);
     }
 
-    private void syncOne(Dice own) {
+        private void syncBriefly() {
+        tell("a reader syncs, if that is quick");
+        BitSet visible = history.visible();
+        if (engine.syncShapesBriefly()) {
+            oracle.noteSynced(visible);
+        }
+    }
+
+private void syncOne(Dice own) {
         BitSet one = new BitSet();
         one.set(history.visible().previousSetBit(Math.max(0, history.visible().length() - own.between(1, 3))));
         tell("a reader waits for T%d", one.length() - 1);

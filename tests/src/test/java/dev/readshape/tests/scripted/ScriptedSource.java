@@ -109,7 +109,7 @@ final class ScriptedSource implements Source, Capture {
     }
 
     @Override
-    public Optional<String> unannouncedStamp() {
+    public Optional<String> unannouncedStamp(Patience patience) {
         return Optional.of("");
     }
 
