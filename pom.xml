@@ -23,6 +23,7 @@
     <module>sinks</module>
     <module>planner</module>
     <module>server</module>
+    <module>proxy</module>
     <module>embedded</module>
     <module>cli</module>
     <module>examples/shipments</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>dev.readshape</groupId>
         <artifactId>readshape-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.readshape</groupId>
+        <artifactId>readshape-proxy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

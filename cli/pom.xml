@@ -17,8 +17,7 @@
     </dependency>
     <dependency>
       <groupId>dev.readshape</groupId>
-      <artifactId>readshape-postgres</artifactId>
-      <scope>runtime</scope>
+      <artifactId>readshape-proxy</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.readshape</groupId>

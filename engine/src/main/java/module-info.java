@@ -23,7 +23,10 @@ module dev.readshape.engine {
             dev.readshape.search,
             dev.readshape.server,
             dev.readshape.writes;
+        exports dev.readshape.engine.query to
+            dev.readshape.proxy;
     exports dev.readshape.engine.follow to
+            dev.readshape.proxy,
             dev.readshape.search,
             dev.readshape.writes;
     exports dev.readshape.engine.list to

@@ -17,7 +17,8 @@ module dev.readshape.server {
     requires io.prometheus.writer.text;
 
     exports dev.readshape.server to
-            dev.readshape.cli;
+            dev.readshape.cli,
+            dev.readshape.proxy;
     exports dev.readshape.server.api to
             dev.readshape.cli;
     exports dev.readshape.server.console to

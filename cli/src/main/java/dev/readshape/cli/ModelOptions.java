@@ -1,5 +1,8 @@
 package dev.readshape.cli;
 
+import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.readshape.engine.CheckedModel;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
@@ -16,11 +19,15 @@ import picocli.CommandLine.Option;
 
 /** The options that name a model and its source, which every command takes. */
 final class ModelOptions {
+    private static final Path USUAL_FILE = Path.of("readshape.yaml");
+
+    /** What stands in for a model that is not there. */
+    private static final byte[] PROXY_ALONE = "proxy: {tables: all}".getBytes(UTF_8);
     @Option(
             names = {"-m", "--model"},
             paramLabel = "FILE",
             description = "The model (default: readshape.yaml).")
-    private Path file = Path.of("readshape.yaml");
+        private Path file = USUAL_FILE;
 
     @Option(names = "--source", paramLabel = "URL", description = "The database, in place of the model's `source`.")
     private @Nullable String sourceUrl;
@@ -38,7 +45,15 @@ final class ModelOptions {
         }
     }
 
-    /** Where the file has mistakes, it still tries to bind the rest, so that the user hears of all at once. */
+        /** The same, but with {@code --source} and no model file, the model is a proxy over all tables. */
+    Opened openForProxy() {
+        if (sourceUrl == null || !file.equals(USUAL_FILE) || Files.exists(file)) {
+            return open();
+        }
+        return new Opened(parse(YamlFile.parse(file.toString(), PROXY_ALONE)), connect(sourceUrl));
+    }
+
+/** Where the file has mistakes, it still tries to bind the rest, so that the user hears of all at once. */
     Opened open() {
         Problems problems = new Problems();
         ModelSpec spec = parse(read(), problems);

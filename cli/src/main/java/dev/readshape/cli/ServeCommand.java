@@ -1,5 +1,8 @@
 package dev.readshape.cli;
 
+import dev.readshape.proxy.ProxyOptions;
+import dev.readshape.proxy.PostgresProxy;
+
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.model.error.ErrorCode;
@@ -45,7 +48,23 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--resp", paramLabel = "ADDR", description = "Also speak the Redis protocol, on this address.")
     private @Nullable String resp;
 
-    @Option(names = "--tls-key", paramLabel = "FILE", description = "The key of --tls-cert, in PEM.")
+        @Option(names = "--proxy", paramLabel = "ADDR", description = "Also speak PostgreSQL's protocol, on this address.")
+    private @Nullable String proxy;
+
+    @Option(
+            names = "--proxy-allow",
+            paramLabel = "NETWORK",
+            split = ",",
+            description = "Take the proxy's clients from this address or network too, such as 10.0.0.0/8.")
+    private List<String> allowed = new ArrayList<>();
+
+    @Option(
+            names = "--proxy-upstream",
+            paramLabel = "ADDR",
+            description = "Send the proxy's sessions here, as to a pooler (default: the source's address).")
+    private @Nullable String upstream;
+
+@Option(names = "--tls-key", paramLabel = "FILE", description = "The key of --tls-cert, in PEM.")
     private @Nullable Path tlsKey;
 
     @Option(
@@ -58,7 +77,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--max-connections",
             paramLabel = "N",
-            description = "The most clients on both ports together (default: 10000).")
+            description = "The most clients on all ports together (default: 10000).")
     private int connections = Limits.DEFAULT.connections();
 
     @Mixin
@@ -76,7 +95,8 @@ final class ServeCommand implements Callable<Integer> {
         access.checkListening(http.address());
         Optional<Address> redis = Optional.ofNullable(resp).map(Address::parse);
         redis.ifPresent(access::checkListening);
-        Tls tls = tls();
+                Optional<ProxyOptions> proxied = proxyOptions();
+Tls tls = tls();
         Limits limits = Limits.DEFAULT.withConnections(connections);
         long memoryBytes =
                 memory == null ? EngineOptions.defaultMemoryBytes() : Flags.parse("--memory", memory, Units::bytes);
@@ -87,14 +107,16 @@ final class ServeCommand implements Callable<Integer> {
         });
 
         try (Lifetime lifetime = new Lifetime()) {
-            ModelOptions.Opened opened = lifetime.own(model.open());
+            ModelOptions.Opened opened = lifetime.own(proxied.isPresent() ? model.openForProxy() : model.open());
             Path folder = EngineOptions.dataFolder(data, opened.spec(), instance.name());
             Engine engine = lifetime.own(Engine.start(
                     opened.spec(),
                     opened.source(),
                     new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC())));
             started.complete(engine);
-            Network network = lifetime.own(new Network(access, limits, tls));
+                        Optional<PostgresProxy> postgres = proxied.map(options -> lifetime.own(new PostgresProxy(engine)));
+Network network = lifetime.own(new Network(access, limits, tls));
+            String proxyUrl = postgres.map(each -> " and postgresql://" + each.listen(network, proxied.orElseThrow())).orElse("");
             String secure = tls == null ? "" : "s";
             String redisUrl = redis.map(
                             address -> " and redis" + secure + "://" + Commands.listen(network, address, engine))
@@ -102,13 +124,21 @@ final class ServeCommand implements Callable<Integer> {
             Address address = Api.listen(network, http.address(), engine);
             LOG.log(
                     Level.INFO,
-                    "serving %s on http%s://%s%s".formatted(opened.source().description(), secure, address, redisUrl));
+                    "serving %s on http%s://%s%s%s".formatted(opened.source().description(), secure, address, redisUrl, proxyUrl));
             lifetime.awaitSignal();
             return Main.DONE;
         }
     }
 
-    private @Nullable Tls tls() {
+        private Optional<ProxyOptions> proxyOptions() {
+        if (proxy == null && (upstream != null || !allowed.isEmpty())) {
+            throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "there is no proxy for these options to apply to", "add --proxy 127.0.0.1:6432");
+        }
+        return Optional.ofNullable(proxy)
+                .map(address -> new ProxyOptions(Address.parse(address), allowed, upstream == null ? null : Address.parse(upstream)));
+    }
+
+private @Nullable Tls tls() {
         Path certificate = http.certificate();
         if (certificate != null && tlsKey != null) {
             return new Tls(certificate, tlsKey);

@@ -28,7 +28,7 @@ final class SetupCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (ModelOptions.Opened opened = model.open()) {
+        try (ModelOptions.Opened opened = model.openForProxy()) {
             Capture.Report report = Installation.setup(
                     opened.spec(), opened.source(), instance.name(), new Capture.SetupOptions(dryRun, unboundedLog));
             String done = report.statements().isEmpty() ? "Capture was already set up." : "Capture is set up.";

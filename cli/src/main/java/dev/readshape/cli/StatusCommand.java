@@ -1,5 +1,8 @@
 package dev.readshape.cli;
 
+import org.jspecify.annotations.Nullable;
+import dev.readshape.engine.ProxyStatus;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -15,12 +18,14 @@ import picocli.CommandLine.Command;
         name = "status",
         description = "Shows a running server's problems, lag, memory and counts. Exits with 1 if it has a problem.")
 final class StatusCommand extends ServerCommand {
-    @Override
+        private static final int MOST_SQL_CHARS = 160;
+
+@Override
     public Integer call() {
         Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + "\n" + reasons(status) + views(status) + indexes(status)
+                () -> summary(status) + "\n" + shapes(status) + reasons(status) + proxy(status.proxy()) + views(status) + indexes(status)
                         + problems(status) + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
@@ -60,7 +65,34 @@ final class StatusCommand extends ServerCommand {
                     Printer.number(shape.misses()),
                     requireNonNullElse(shape.strategy(), figures(shape))));
         }
-        return Printer.table(rows);
+                return status.shapes().isEmpty() ? "" : Printer.table(rows) + "\n";
+    }
+
+    private static String proxy(@Nullable ProxyStatus proxy) {
+        if (proxy == null) {
+            return "";
+        }
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("strategy", "calls", "from memory", "saved", "statement")));
+        for (ProxyStatus.StatementStatus statement : proxy.statements()) {
+            rows.add(List.of(
+                    statement.strategy(),
+                    Printer.number(statement.calls()),
+                    Math.round(100 * statement.shareFromMemory()) + "%",
+                    Printer.number(statement.savedMillis()) + " ms",
+                    shortened(statement.sql())));
+            if (statement.reason() != null) {
+                rows.add(List.of("", "", "", "", "  " + shortened(statement.reason())));
+            }
+        }
+        return "The proxy has %s session(s), and has answered %s of %s calls from memory. Its consistency is %s.\n\n"
+                        .formatted(Printer.number(proxy.sessions()), Printer.number(proxy.fromMemory()), Printer.number(proxy.calls()), proxy.consistency())
+                + (proxy.statements().isEmpty() ? "" : Printer.table(rows) + "\n");
+    }
+
+    /** An ORM's statements differ at their ends. A name in one may hold a character that a terminal would obey. */
+    private static String shortened(String text) {
+        return (text.length() <= MOST_SQL_CHARS ? text : text.substring(0, MOST_SQL_CHARS / 4) + " … " + text.substring(text.length() - 3 * MOST_SQL_CHARS / 4))
+                .replaceAll("\\p{Cc}", " ");
     }
 
     private static String reasons(Status status) {

@@ -37,7 +37,7 @@ final class TeardownCommand implements Callable<Integer> {
     /** The model is not bound, so that it works after a migration has broken it. */
     @Override
     public Integer call() {
-        try (ModelOptions.Opened opened = model.open()) {
+        try (ModelOptions.Opened opened = model.openForProxy()) {
             Path folder = EngineOptions.dataFolder(data, opened.spec(), instance.name());
             Capture.Report report = Installation.teardown(
                     opened.spec(),

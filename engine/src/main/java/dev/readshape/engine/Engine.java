@@ -43,6 +43,7 @@ public final class Engine implements AutoCloseable {
     private final EngineOptions options;
     private final EngineParts core;
     private final Reloader reloader;
+    private final Adoption adoption;
     private final ListShape.Parts listParts;
     private final NamedParts<DocumentShape> documents = new NamedParts<>("document shape");
     private final NamedParts<ListShape> lists = new NamedParts<>("list");
@@ -59,6 +60,7 @@ public final class Engine implements AutoCloseable {
         NextModel first = next(model);
         core = new EngineParts(model, first.shapes, source, options);
         reloader = new Reloader(this, core);
+        adoption = new Adoption(core, source, options.instance());
         listParts = new ListShape.Parts(
                 core.supervisor,
                 core.fetcher,
@@ -115,7 +117,11 @@ public final class Engine implements AutoCloseable {
         return options;
     }
 
-    /** One of the features that stand on it. Each increment, append and search asks, so it builds no stream. */
+        public Adoption adoption() {
+        return adoption;
+    }
+
+/** One of the features that stand on it. Each increment, append and search asks, so it builds no stream. */
     public <F extends Feature> F feature(Class<F> kind) {
         for (Feature feature : features) {
             if (kind.isInstance(feature)) {
@@ -233,7 +239,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Status status() {
-        return new StatusReport(core, source, reloader).of(isReady(), options.instance(), shapeStatus());
+        return new StatusReport(core, source, reloader).of(isReady(), options.instance(), shapeStatus(), adoption.status());
     }
 
     /**
@@ -332,7 +338,10 @@ public final class Engine implements AutoCloseable {
                             ? ofQueries.verify(shape)
                             : new Verifier(core.fetcher, shape, ofList, repair, progress).run());
         }
-        if (results.stream().anyMatch(result -> result.repaired() > 0)) {
+                if (core.memory.hasAdopted()) {
+            results.add(ofQueries.verifyAdopted(core.memory.shapes().stream().filter(HeldShape::isAdopted).toList()));
+        }
+if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
         }
         new TreeMap<>(shapeStates).forEach((name, shapeState) -> {

@@ -17,7 +17,9 @@ import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
 record StatusReport(EngineParts core, Source source, Reloader reloader) {
-    Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes) {
+        private static final int MOST_STATEMENTS = 20;
+
+    Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes, Optional<ProxyStatus> proxy) {
         Memory memory = core.memory;
         return new Status(
                 ready,
@@ -32,8 +34,9 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                 shapes,
                 memory.locked(
                         () -> memory.views().stream().map(StatusReport::view).toList()),
-                core.supervisor.missingIndexes(),
-                null);
+                                core.supervisor.missingIndexes(),
+                null,
+                proxy.map(all -> all.cut(MOST_STATEMENTS)).orElse(null));
     }
 
     private static Status.ViewStatus view(HeldView held) {

@@ -48,13 +48,16 @@ final class Describer {
     private final PostgresTypes types;
     private final List<Table> known;
     private final Statement statement;
+    private final @Nullable String searchPath;
 
     private final List<Table> tables = new ArrayList<>();
     private final Map<TableName, Statement> views = new LinkedHashMap<>();
     private final List<String> unstable = new ArrayList<>();
 
+        /** The search path is null for the session's own. */
     Describer(
-            Connection connection, PostgresSource source, PostgresTypes types, List<Table> known, Statement statement) {
+            Connection connection, PostgresSource source, PostgresTypes types, List<Table> known, Statement statement, @Nullable String searchPath) {
+        this.searchPath = searchPath;
         this.connection = connection;
         this.source = source;
         this.types = types;
@@ -64,7 +67,7 @@ final class Describer {
 
     Description describe() throws SQLException {
         connection.setAutoCommit(false);
-        Preparation prepared = Preparation.of(connection, statement);
+        Preparation prepared = Preparation.of(connection, statement, searchPath);
         requireReadOnly(prepared);
         List<ColumnType> parameters = new ArrayList<>();
         for (long type : prepared.parameterTypes()) {
@@ -234,7 +237,7 @@ final class Describer {
                             statement.tokens().stream()
                                     .map(token -> (Token.Plain) replacement.apply(token))
                                     .toList(),
-                            statement.parameters()));
+                                                        statement.parameters(), statement.types()), searchPath);
             return null;
         } catch (Statement.Refusal e) {
             return PostgresSource.stateBehind(e);

@@ -89,7 +89,10 @@ final class PgOutput {
         }
     }
 
-    private final List<Watch> watches;
+        /** What the server has said of a relation, which it does once in a stream. */
+    private record Relation(List<String> names, List<Integer> typeIds, BitSet identity) {}
+
+    private final Map<Integer, Relation> relations = new HashMap<>();
     private final Map<Integer, List<Integer>> watchesByRelation = new HashMap<>();
     private final Map<Integer, Map<String, Integer>> typeIdsByWatch = new HashMap<>();
     private final Map<Integer, List<Projection>> projections = new HashMap<>();
@@ -98,6 +101,7 @@ final class PgOutput {
     private final Buffer cells = new Buffer();
     private final Buffer text = new Buffer();
     private ServerEncoding encoding = ServerEncoding.UTF8;
+    private List<Watch> watches = List.of();
     private List<Change> changes = new ArrayList<>();
     private long commitOffset;
     private long transactionId;
@@ -105,7 +109,14 @@ final class PgOutput {
     private boolean migrated;
 
     PgOutput(List<Watch> watches, List<CapturedTable> members) {
-        this.watches = watches;
+                watch(watches, members);
+    }
+
+    /** Call it between transactions. */
+    void watch(List<Watch> wanted, List<CapturedTable> members) {
+        watches = wanted;
+        watchesByRelation.clear();
+        typeIdsByWatch.clear();
         for (CapturedTable member : members) {
             watchesByRelation
                     .computeIfAbsent((int) member.oid(), oid -> new ArrayList<>())
@@ -114,6 +125,7 @@ final class PgOutput {
                 typeIdsByWatch.put(member.watch(), member.typeIds());
             }
         }
+        relations.forEach(this::project);
     }
 
     /** Returns a transaction once it has ended, or a part of it once that has grown too large. */
@@ -207,10 +219,16 @@ final class PgOutput {
             typeIds.add(message.getInt());
             message.getInt();
         }
+                Relation described = new Relation(names, typeIds, identity);
+        relations.put(relation, described);
+        project(relation, described);
+    }
+
+    private void project(int id, Relation relation) {
         projections.put(
-                relation,
-                watchesByRelation.getOrDefault(relation, List.of()).stream()
-                        .map(watch -> project(watch, places(watch, names, typeIds), identity))
+                id,
+                watchesByRelation.getOrDefault(id, List.of()).stream()
+                        .map(watch -> project(watch, places(watch, relation.names(), relation.typeIds()), relation.identity()))
                         .toList());
     }
 

@@ -88,7 +88,15 @@ final class PostgresCapture implements Capture {
                 : source.inspections.run(unannounced::stamp);
     }
 
-    @Override
+        @Override
+    public Optional<String> catalogStamp() {
+        return source.inspections.run(connection -> {
+            unannounced.coverOtherRoles(WholeCatalog.unannouncedRights(connection));
+            return Optional.of(WholeCatalog.stamp(connection));
+        });
+    }
+
+@Override
     public List<String> mend(List<Watch> watches) {
         TriggerRepair repair =
                 source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));

@@ -1,5 +1,10 @@
 package dev.readshape.postgres;
 
+import java.util.Map;
+import dev.readshape.plan.catalog.Names;
+import java.util.HashMap;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.Semantics;
@@ -35,13 +40,29 @@ final class PostgresCatalog implements Catalog {
     private static final String PARTITIONED =
             "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'p'";
 
-    private final PostgresSource source;
+        /** A partition is captured with its parent. */
+    private static final String LEFT_OUT = """
+            SELECT * FROM (
+              SELECT nspname, relname, CASE
+                WHEN relispartition OR starts_with(nspname, 'readshape_') THEN ''
+                WHEN relrowsecurity THEN 'it has row security'
+                WHEN NOT pg_has_role(relowner, 'USAGE') THEN 'this role does not own it'
+                WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped AND attgenerated = 'v')
+                  THEN 'it has a virtual generated column' END AS why
+              FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p') AND c.oid >= 16384) each
+            WHERE why IS NOT NULL""";
+
+private final PostgresSource source;
     private final PostgresTypes types;
     private final List<Table> tables;
     private final List<TableName> secured;
     private final List<TableName> partitioned;
     private final IndexedColumns indexed;
     private final Semantics semantics;
+    private final Map<TableName, String> leftOut;
+
+    /** Null for that of Readshape's own sessions. */
+    private final @Nullable String searchPath;
 
     PostgresCatalog(PostgresSource source, Connection connection) throws SQLException {
         this.source = source;
@@ -52,7 +73,35 @@ final class PostgresCatalog implements Catalog {
         secured = Jdbc.list(connection, ROW_SECURITY, row -> new TableName(row.getString(1), row.getString(2)));
         partitioned = Jdbc.list(connection, PARTITIONED, row -> new TableName(row.getString(1), row.getString(2)));
         indexed = new IndexedColumns(connection);
-        semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
+                semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
+        leftOut = new HashMap<>();
+        Jdbc.forEach(connection, LEFT_OUT, row -> leftOut.put(new TableName(row.getString(1), row.getString(2)), row.getString(3)));
+        searchPath = null;
+    }
+
+    /** The same catalog for statements that look for their tables in these schemas. */
+    PostgresCatalog(PostgresCatalog usual, List<String> schemas) {
+        source = usual.source;
+        types = usual.types;
+        secured = usual.secured;
+        partitioned = usual.partitioned;
+        indexed = usual.indexed;
+        semantics = usual.semantics;
+        leftOut = usual.leftOut;
+        searchPath = schemas.stream().map(Names::quote).collect(joining(", "));
+        Set<TableName> all = usual.tables.stream().map(Table::name).collect(toSet());
+        tables = usual.tables.stream()
+                .map(table -> table.foundByName(schemas.stream()
+                        .map(schema -> new TableName(schema, table.name().name()))
+                        .filter(all::contains)
+                        .findFirst()
+                        .equals(Optional.of(table.name()))))
+                .toList();
+    }
+
+    @Override
+    public Optional<String> whyLeftOut(Table table) {
+        return Catalog.super.whyLeftOut(table).or(() -> Optional.ofNullable(leftOut.get(table.name())));
     }
 
     @Override
@@ -136,7 +185,7 @@ final class PostgresCatalog implements Catalog {
     @Override
     public Description describe(Statement statement) {
         return PostgresSource.outlastingLocks(() -> source.withConnection(
-                connection -> new Describer(connection, source, types, tables, statement).describe()));
+                connection -> new Describer(connection, source, types, tables, statement, searchPath).describe()));
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import java.util.concurrent.atomic.AtomicReference;
+import dev.readshape.plan.source.Watch;
+import static java.util.Objects.requireNonNull;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.ChangeStream;
@@ -33,6 +37,7 @@ final class PostgresStream implements ChangeStream {
     private final String slot;
     private final String publication;
     private final PgOutput decoder;
+    private final AtomicReference<@Nullable Runnable> rewatch = new AtomicReference<>();
     private final Burst burst = new Burst();
     private volatile ReplicationConnection connection;
     private volatile boolean closed;
@@ -99,7 +104,17 @@ final class PostgresStream implements ChangeStream {
         progress = listener;
     }
 
-    @Override
+        @Override
+    public boolean watch(List<Watch> watches, Runnable onEffect) {
+        List<CapturedTable> members = source.inspections.run(asking -> CapturedTable.read(asking, publication, watches, false));
+        rewatch.set(() -> {
+            decoder.watch(watches, members);
+            onEffect.run();
+        });
+        return true;
+    }
+
+@Override
     public void confirm(Position position) {
         if (awaited == null) {
             connection.confirm(position.offset());
@@ -128,6 +143,9 @@ final class PostgresStream implements ChangeStream {
             while (true) {
                 ByteBuffer message = connection.read(this::noteProgress);
                 burst.noteMessage();
+                if (decoder.commitOffset() == 0 && rewatch.get() != null) {
+                    requireNonNull(rewatch.getAndSet(null)).run();
+                }
                 Transaction transaction = decoder.decode(message);
                 if (transaction != null) {
                     return transaction;

@@ -1,5 +1,7 @@
 package dev.readshape.postgres;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.TextFunctions;
@@ -40,11 +42,11 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
      * Starts a new read-only transaction, and leaves it open with the locks. The server types a parameter by its first use,
      * so a use that tells nothing, as in {@code :x IS NULL}, is left out. A parameter that no use types is text.
      */
-    static Preparation of(Connection connection, Statement statement) throws SQLException {
+        static Preparation of(Connection connection, Statement statement, @Nullable String searchPath) throws SQLException {
         String name = "readshape_" + UUID.randomUUID().toString().replace("-", "");
         List<Token.Plain> tokens = new ArrayList<>(statement.tokens());
         List<String> declared =
-                new ArrayList<>(Collections.nCopies(statement.parameters().size(), "unknown"));
+                                new ArrayList<>(statement.parameters().stream().map(each -> statement.types().getOrDefault(each, "unknown")).toList());
         while (true) {
             String head =
                     "PREPARE " + name + (declared.isEmpty() ? "" : "(" + String.join(", ", declared) + ")") + " AS ";
@@ -57,7 +59,7 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
                 return run(
                         connection,
                         head + texts.stream().map(PostgresDialect::escapeToken).collect(joining()),
-                        name);
+                                                name, searchPath);
             } catch (PSQLException e) {
                 int place = tokenAt(position(e) - head.length(), texts);
                 Matcher parameter = PARAMETER.matcher(PostgresSource.message(e));
@@ -87,9 +89,12 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
         return refusal;
     }
 
-    private static Preparation run(Connection connection, String prepare, String name) throws SQLException {
+    private static Preparation run(Connection connection, String prepare, String name, @Nullable String searchPath) throws SQLException {
         connection.rollback();
         Jdbc.execute(connection, "SET TRANSACTION READ ONLY");
+        if (searchPath != null) {
+            Jdbc.strings(connection, "SELECT set_config('search_path', ?, true)", searchPath);
+        }
         try (java.sql.Statement sent = connection.createStatement()) {
             sent.setEscapeProcessing(false);
             // A prepared statement outlives its transaction, so the same message deallocates it.

@@ -62,7 +62,15 @@ final class TlsParameters {
         }
     }
 
-    /** {@code ssl=true} keeps the driver's meaning, which is stricter than libpq's. */
+        /** Those of some protocols that the parameters allow. */
+    static String[] allowed(String[] protocols, Properties properties) {
+        List<String> allowed = PROTOCOLS.subList(
+                PROTOCOLS.indexOf(properties.getProperty(OLDEST_PROTOCOL, "TLSv1.2")),
+                PROTOCOLS.indexOf(properties.getProperty(NEWEST_PROTOCOL, "TLSv1.3")) + 1);
+        return Stream.of(protocols).filter(allowed::contains).toArray(String[]::new);
+    }
+
+/** {@code ssl=true} keeps the driver's meaning, which is stricter than libpq's. */
     private String mode(Map<String, String> environment) {
         String ssl = oneOf("ssl", "false", List.of("true", "false"));
         boolean system = SYSTEM.equals(properties.getProperty(ROOT));

@@ -23,7 +23,7 @@ final class UnannouncedChanges {
     private static final String QUERY = """
             SELECT %s, concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), current_user, current_schemas(false), %s,
               ARRAY(SELECT xmin FROM pg_db_role_setting),
-                            ARRAY[%s]::boolean[],
+                                          ARRAY[%s]::boolean[], %s,
               ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhdetachpending))""";
 
         private record Stamps(String ofTrigger, String ofRest) {
@@ -37,16 +37,18 @@ final class UnannouncedChanges {
     
 
     private final MigrationTrigger trigger;
-        private volatile Sql query;
+            private String ownRights = "";
+    private String othersRights = "NULL";
+    private volatile Sql query;
     private volatile Verdict verdict = new Verdict("", false);
 
     UnannouncedChanges(MigrationTrigger trigger) {
         this.trigger = trigger;
-                cover(List.of(), List.of());
+                        query = compose();
     }
 
     /** From now on it covers the rights on these tables. */
-        void cover(List<Watch> watches, List<CapturedTable> members) {
+            synchronized void cover(List<Watch> watches, List<CapturedTable> members) {
         Stream<String> tables = members.stream()
                 .filter(CapturedTable::root)
                 .map(member -> "has_table_privilege(%1$s::oid, 'SELECT') AND NOT row_security_active(%1$s::oid)".formatted(member.oid()));
@@ -54,8 +56,18 @@ final class UnannouncedChanges {
                 .map(watch -> Names.literal(Names.quote(watch.table().name().schema())))
                 .distinct()
                 .map("has_schema_privilege(to_regnamespace(%s), 'USAGE')"::formatted);
-        query = Sql.of(QUERY.formatted(
-                trigger.stamp(), Definitions.SETTINGS, Stream.concat(tables, schemas).collect(Collectors.joining(", "))));
+                ownRights = Stream.concat(tables, schemas).collect(Collectors.joining(", "));
+        query = compose();
+    }
+
+    /** From now on it also covers the rights of every other role, as these expressions tell them. */
+    synchronized void coverOtherRoles(String expressions) {
+        othersRights = expressions;
+        query = compose();
+    }
+
+    private Sql compose() {
+        return Sql.of(QUERY.formatted(trigger.stamp(), Definitions.SETTINGS, ownRights, othersRights));
     }
 
     /** Empty unless the trigger works. It is one query, and a second only after the trigger itself has changed. */

@@ -49,12 +49,7 @@ public final class VerifyingSocketFactory extends LibPQFactory {
             throw new IOException("sslrootcert or sslcrl cannot be used: " + e.getMessage(), e);
         }
         SSLSocket socket = (SSLSocket) super.createSocket(plain, host, port, autoClose);
-        List<String> allowed = PROTOCOLS.subList(
-                PROTOCOLS.indexOf(properties.getProperty(TlsParameters.OLDEST_PROTOCOL, "TLSv1.2")),
-                PROTOCOLS.indexOf(properties.getProperty(TlsParameters.NEWEST_PROTOCOL, "TLSv1.3")) + 1);
-        socket.setEnabledProtocols(Stream.of(socket.getEnabledProtocols())
-                .filter(allowed::contains)
-                .toArray(String[]::new));
+                socket.setEnabledProtocols(TlsParameters.allowed(socket.getEnabledProtocols(), properties));
         return socket;
     }
 

@@ -37,8 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 public abstract class Connection extends ChannelInboundHandlerAdapter {
-    /** Asks a connection to finish what it has begun, and then to close. */
-    static final Object STOP = new Object();
+    
 
     private static final System.Logger LOG = System.getLogger(Connection.class.getName());
     private static final int WRITE_BYTES = 64 << 10;
@@ -226,7 +225,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
                     closeWhenSent();
                 }
             });
-        } else if (STOP.equals(event)) {
+        } else if (Network.STOP.equals(event)) {
             resumeSoon(() -> {
                 stopping = true;
                 windDown();

@@ -1,5 +1,7 @@
 package dev.readshape.server;
 
+import java.util.function.Consumer;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import io.netty.bootstrap.ServerBootstrap;
@@ -26,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The event loops, and the ports that they listen on. */
 public final class Network implements AutoCloseable {
-    private static final int BACKLOG = 4096;
+        /** The event that asks a connection to finish what it has begun, and then to close. */
+    public static final Object STOP = new Object();
+
+private static final int BACKLOG = 4096;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(8 << 10, 16 << 10);
 
     /** Linux would otherwise keep up to 4 MiB for each client that does not read. */
@@ -61,9 +66,29 @@ public final class Network implements AutoCloseable {
         return traffic;
     }
 
+        /** Null where the ports have no certificate. */
+    public @Nullable Tls tls() {
+        return tls;
+    }
+
+    /** Flushes a channel once every connection of its loop that was ready has been read. Call it on that loop. */
+    public static void flushSoon(Channel channel) {
+        LoopState.current().flushSoon(channel);
+    }
+
     /** Returns the address as bound, which differs where port 0 was asked for. */
     public Address listen(Address address, Function<Channel, Connection> protocol) {
         access.checkListening(address);
+        return bind(address, channel -> {
+            if (tls != null) {
+                channel.pipeline().addLast(tls.handler(channel));
+            }
+            channel.pipeline().addLast(protocol.apply(channel));
+        });
+    }
+
+    /** The same for a protocol that sees to encryption and to who may connect by itself. */
+    public Address bind(Address address, Consumer<Channel> setUp) {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
@@ -76,10 +101,7 @@ public final class Network implements AutoCloseable {
                     @Override
                     protected void initChannel(Channel channel) {
                         clients.add(channel);
-                        if (tls != null) {
-                            channel.pipeline().addLast(tls.handler(channel));
-                        }
-                        channel.pipeline().addLast(protocol.apply(channel));
+                                                setUp.accept(channel);
                     }
                 })
                 .bind(address.resolve())
@@ -102,7 +124,7 @@ public final class Network implements AutoCloseable {
             return;
         }
         ports.close().awaitUninterruptibly();
-        clients.forEach(client -> client.pipeline().fireUserEventTriggered(Connection.STOP));
+        clients.forEach(client -> client.pipeline().fireUserEventTriggered(STOP));
         clients.newCloseFuture().awaitUninterruptibly(STOP_TIME.toMillis());
         loops.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
     }

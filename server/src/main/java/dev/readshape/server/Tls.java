@@ -12,7 +12,7 @@ import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.nio.file.Path;
 import javax.net.ssl.SSLException;
 
-/** The certificate that both ports present. */
+/** The certificate that every port presents. */
 public final class Tls {
     private final SslContext context;
 
@@ -36,7 +36,7 @@ public final class Tls {
         }
     }
 
-    SslHandler handler(Channel channel) {
+        public SslHandler handler(Channel channel) {
         return context.newHandler(channel.alloc());
     }
 

@@ -5,7 +5,7 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.RowEncoder;
 import dev.readshape.plan.value.Value;
 
-/** Writes one answer's rows as JSON. A query for one row writes nothing where it has none. */
+/** Writes one answer's rows. A query for one row writes nothing where it has none. */
 public final class AnswerWriter {
     private final RowEncoder encoder;
     private final boolean one;

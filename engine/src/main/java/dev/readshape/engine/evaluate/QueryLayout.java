@@ -1,5 +1,7 @@
 package dev.readshape.engine.evaluate;
 
+import dev.readshape.plan.value.RowEncoder;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.engine.layout.Groups;
@@ -128,25 +130,34 @@ public final class QueryLayout extends ViewSet {
         return Optional.ofNullable(dependencies);
     }
 
-    /** Starts an answer at the end of a buffer. */
+        public RowEncoder json() {
+        return json;
+    }
+
+/** Starts an answer at the end of a buffer. */
     public AnswerWriter writer(Buffer out) {
         return new AnswerWriter(json, query.one(), out);
     }
 
     /** Appends a call's answer, as {@link AnswerWriter} has it, from the groups of one committed moment. */
     public Result evaluate(Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, Buffer out) {
-        return evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, false), out)
-                .or(() -> evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, true), out))
+                return evaluate(call, groups, clock, mostVisits, json, out);
+    }
+
+    /** The same in another encoding, which may throw {@link Undecided} for a value. */
+    public Result evaluate(Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, RowEncoder encoder, Buffer out) {
+        return evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, false), encoder, out)
+                .or(() -> evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, true), encoder, out))
                 .orElse(new Result(Ending.UNDECIDED, TimeBounds.UNKNOWN));
     }
 
     /** Empty where the rows that were read of some ordered group are too few. */
-    private Optional<Result> evaluate(Evaluation frame, Buffer out) {
+    private Optional<Result> evaluate(Evaluation frame, RowEncoder encoder, Buffer out) {
         int start = out.length();
         Ending ending = Ending.UNDECIDED;
         try {
             if (rows != null) {
-                AnswerWriter writer = writer(out);
+                AnswerWriter writer = new AnswerWriter(encoder, query.one(), out);
                 rows.run(frame, () -> writer.add(frame.evaluate(outputs)));
                 writer.finish();
                 ending = Ending.ANSWERED;

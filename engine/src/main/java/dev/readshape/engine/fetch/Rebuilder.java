@@ -137,7 +137,7 @@ public final class Rebuilder implements AutoCloseable {
     }
 
     private void install(HeldShape shape, PendingFill pendingFill, FetchedGroups fetched) {
-        archive.noteFetched(fetched.bytes());
+        archive.noteFetched(shape.isAdopted() ? 0 : fetched.bytes());
         shape.viewSet().views().forEach(view -> rebuilt.add(fetched.of(view).size()));
         memory.runLocked(() -> {
             pendingFill.catchUp(fetched);

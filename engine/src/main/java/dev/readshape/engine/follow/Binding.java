@@ -135,7 +135,7 @@ public final class Binding {
     }
 
     /** Why capture cannot vouch for a shape, if it cannot. */
-    private static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
+        public static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());
         }
@@ -169,7 +169,7 @@ public final class Binding {
                         layout.views().stream().map(definitions::get).toList(),
                         stamps(own.watches(), inspection))
                 .toString();
-        return new SignedLayout(layout, Digest.of(signature), views);
+        return new SignedLayout(layout, Digest.of(signature), views, false);
     }
 
     private static String stamps(List<Watch> watches, Inspection inspection) {

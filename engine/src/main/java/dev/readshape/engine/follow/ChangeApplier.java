@@ -38,13 +38,21 @@ public final class ChangeApplier {
         return transactions.sum();
     }
 
-    /** Readers see all of the batch or none. A part of a transaction comes alone. Returns the last position in it. */
+        /**
+     * Comes before {@link #apply}. Returns whether the batch must wait until snapshots see it: the readers of adopted queries
+     * also read from the source themselves, where they must not find an older state.
+     */
+    boolean announce(List<Transaction> batch) {
+        batch.forEach(transaction -> snapshotReads.noteApplied(transaction.id()));
+        return memory.hasAdopted();
+    }
+
+/** Readers see all of the batch or none. A part of a transaction comes alone. Returns the last position in it. */
     @Nullable
     Position apply(List<Transaction> batch, ChangeRouter router) {
         Position last = null;
         for (Transaction transaction : batch) {
-            router.add(transaction);
-            snapshotReads.noteApplied(transaction.id());
+                        router.add(transaction);
             changes.add(transaction.changes().size());
             last = transaction.end() == null ? last : transaction.end();
         }
@@ -53,7 +61,7 @@ public final class ChangeApplier {
         boolean betweenParts = end != null && !batch.get(batch.size() - 1).whole();
         boolean continues = isUnfinished(batch.get(0));
         memory.runLocked(() -> {
-            List<ViewChanges> routed = router.drain();
+            List<ViewChanges> routed = router.drain(memory.views());
             boolean isPart = continues || memory.isHiding();
             // The source still has these, so they may be served before the journal is synced.
             if (isPart) {

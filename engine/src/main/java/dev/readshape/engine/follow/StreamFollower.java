@@ -1,5 +1,9 @@
 package dev.readshape.engine.follow;
 
+import java.util.concurrent.locks.LockSupport;
+import dev.readshape.plan.work.Patience;
+import dev.readshape.plan.source.Watch;
+
 import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
@@ -32,18 +36,29 @@ final class StreamFollower implements AutoCloseable {
     private static final int REMEMBERED_IDS = 1 << 14;
     private static final Change MIGRATION = new Change.Migration();
 
+        private static final Duration FIRST_VISIBILITY_PAUSE = Duration.ofNanos(50_000);
+    private static final Duration LONGEST_VISIBILITY_PAUSE = Duration.ofMillis(20);
+
+    /** A transaction, with the router for the tables and columns that it was cut down to. */
+    private record Routed(Transaction transaction, ChangeRouter router) {}
+
     private final ChangeStream stream;
-    private final ChangeRouter router;
     private final ChangeApplier applier;
     private final Runnable onFailure;
     private final LongFunction<CompletableFuture<Boolean>> inspection;
-    private final Deque<Transaction> queue = new ArrayDeque<>();
+        private final Deque<Routed> queue = new ArrayDeque<>();
     private final Thread applying = new Thread(() -> guarded(this::applyAll), "readshape-apply");
     private final Thread reading = new Thread(() -> guarded(this::readAll), "readshape-stream");
     /** The latest transactions that have been applied whole, by their ids' low bits. */
     private final long[] appliedIds = new long[REMEMBERED_IDS];
 
-    private int queuedBytes;
+        /** That of the transactions now being read. */
+    private ChangeRouter readRouter;
+
+    /** That of the last batch taken. */
+    private ChangeRouter batchRouter;
+
+private int queuedBytes;
     private boolean inParts;
     /** How many transactions have been queued, and how many of those applied. */
     private long queued;
@@ -69,7 +84,8 @@ final class StreamFollower implements AutoCloseable {
             Runnable onFailure) {
         this.inspection = inspection;
         this.stream = stream;
-        this.router = router;
+                readRouter = router;
+        batchRouter = router;
         this.applier = applier;
         this.onFailure = onFailure;
     }
@@ -87,7 +103,12 @@ final class StreamFollower implements AutoCloseable {
         return stream;
     }
 
-    /** What ended it, if anything has. */
+        /** Moves on to other views without a new stream, and returns whether it can. Until that takes effect, each batch resets the new ones. */
+    boolean reroute(ChangeRouter next, List<Watch> watches) {
+        return stream.watch(watches, () -> readRouter = next);
+    }
+
+/** What ended it, if anything has. */
     @Nullable
     Throwable failure() {
         return failure;
@@ -173,7 +194,7 @@ final class StreamFollower implements AutoCloseable {
                 while (queuedBytes > MOST_QUEUED_BYTES && !ended) {
                     Waits.block(queue::wait);
                 }
-                queue.add(transaction);
+                                queue.add(new Routed(transaction, readRouter));
                 queuedBytes += weight(transaction);
                 queue.notifyAll();
             }
@@ -182,10 +203,22 @@ final class StreamFollower implements AutoCloseable {
 
     private void applyAll() {
         for (List<Transaction> batch = takeBatch(); !ended; batch = takeBatch()) {
-            if (awaitInspections(batch)) {
-                reach(applier.apply(batch, router), batch);
+                        if (awaitInspections(batch) && (!applier.announce(batch) || awaitVisible(batch))) {
+                reach(applier.apply(batch, batchRouter), batch);
             }
         }
+    }
+
+    /** Returns false if the stream ends first. */
+    private boolean awaitVisible(List<Transaction> batch) {
+        for (long pause = FIRST_VISIBILITY_PAUSE.toNanos(); !ended; pause = Math.min(2 * pause, LONGEST_VISIBILITY_PAUSE.toNanos())) {
+            Snapshot present = stream.presentSnapshot(Patience.FULL).orElseThrow();
+            if (batch.stream().allMatch(transaction -> present.sees(transaction.id()))) {
+                return true;
+            }
+            LockSupport.parkNanos(pause);
+        }
+        return false;
     }
 
     /** Until then, memory stays as it was before the migration. Returns false if the stream is to be replaced. */
@@ -215,13 +248,14 @@ final class StreamFollower implements AutoCloseable {
                 Waits.block(queue::wait);
             }
             for (int before = queuedBytes; !queue.isEmpty() && before - queuedBytes < BATCH_BYTES; ) {
-                Transaction next = queue.element();
+                                Transaction next = queue.element().transaction();
                 boolean isPart = inParts || ChangeApplier.isUnfinished(next);
-                if (isPart && !batch.isEmpty()) {
+                if (!batch.isEmpty() && (isPart || !queue.element().router().equals(batchRouter))) {
                     break;
                 }
                 batch.add(next);
-                queuedBytes -= weight(queue.remove());
+                batchRouter = queue.remove().router();
+                queuedBytes -= weight(next);
                 inParts = ChangeApplier.isUnfinished(next);
                 if (isPart) {
                     break;

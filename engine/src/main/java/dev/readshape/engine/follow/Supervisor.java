@@ -60,6 +60,12 @@ public final class Supervisor implements AutoCloseable {
     private final ShapeStates states;
     private final Health health;
     private final CaptureRepair repair;
+    private final CatalogWatch catalogWatch;
+
+    /** Null unless queries can be adopted just now. */
+    private volatile @Nullable AdoptedSet adopted;
+
+    private List<AdoptedSet.Member> placedMembers = List.of();
 
     /** The shapes that are served, and then any that are being loaded to take their place. It changes under the writers' lock. */
     private volatile List<ShapeSet> wanted;
@@ -95,6 +101,7 @@ public final class Supervisor implements AutoCloseable {
         position = parts.archive().position();
         health = new Health(parts.memory(), parts.commitFence());
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
+        catalogWatch = new CatalogWatch(parts.capture());
     }
 
     /** Every shape has a state once this returns. */
@@ -123,7 +130,18 @@ public final class Supervisor implements AutoCloseable {
         return health;
     }
 
-    /** Completes once an inspection that began after this call has been acted on. */
+        /** Has it keep an {@link #adopted} set from now on. It completes as {@link #check} does. */
+    public CompletableFuture<Boolean> startAdopting() {
+        catalogWatch.turnOn();
+        return check();
+    }
+
+    /** Null while capture is lost, and for a moment after each migration. */
+    public @Nullable AdoptedSet adopted() {
+        return adopted;
+    }
+
+/** Completes once an inspection that began after this call has been acted on. */
     public CompletableFuture<Boolean> check() {
         CompletableFuture<Boolean> checked = checks.join();
         worker.wake();
@@ -214,9 +232,11 @@ public final class Supervisor implements AutoCloseable {
         String stamp = retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
         if (repair.run(inspection, watches)) {
-            inspect(awaited);
+                        inspect(awaited);
         }
-
+        if (catalogWatch.hasChanged(stamp)) {
+            adopted = null;
+        }
         if (inspection.fault() != null) {
             actedOn = null;
             stopFollowing();
@@ -238,7 +258,10 @@ public final class Supervisor implements AutoCloseable {
                 follow();
             }
         }
-        boolean settled = inspection.schemaStamp().equals(boundStamp)
+                if (adopted == null && catalogWatch.isWatching()) {
+            adopted = new AdoptedSet(parts.memory().views());
+        }
+boolean settled = inspection.schemaStamp().equals(boundStamp)
                 && states.served().values().stream()
                         .noneMatch(
                                 state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough);
@@ -258,6 +281,7 @@ public final class Supervisor implements AutoCloseable {
     /** A commit can be in the stream before the catalog shows it. It blocks until then. */
     private CompletableFuture<Boolean> checkAfter(long transactionId) {
         parts.snapshotReads().awaitVisible(transactionId);
+        catalogWatch.noteMigration();
         return check();
     }
 
@@ -332,6 +356,8 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void discardAll() {
+        adopted = null;
+        catalogWatch.noteMigration(); // The gap may hide one.
         position = null;
         parts.snapshotReads().forgetAll();
         if (!parts.memory().views().isEmpty() || parts.archive().syncPosition() != null) {
@@ -342,7 +368,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void replaceShapes() {
         Memory memory = parts.memory();
-        if (placed && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
+                if (placed && members().equals(placedMembers) && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
             return;
         }
         ShapePool pool = new ShapePool(memory);
@@ -350,13 +376,18 @@ public final class Supervisor implements AutoCloseable {
                 .map(binding ->
                         binding.trusted(inspection).stream().map(pool::find).toList())
                 .toList();
-        List<HeldShape> shapes = sets.stream().flatMap(List::stream).distinct().toList();
+                List<HeldShape> shapes = new ArrayList<>(sets.stream().flatMap(List::stream).distinct().toList());
+        List<HeldView> viewsBefore = memory.views();
         if (!shapes.stream()
                 .flatMap(shape -> shape.views().stream())
                 .collect(toSet())
-                .equals(Set.copyOf(memory.views()))) {
+                .equals(viewsBefore.stream().filter(view -> !view.isAdopted()).collect(toSet()))) {
             stopFollowing();
+            adopted = null;
         }
+        List<AdoptedSet.Member> members = members();
+        List<HeldShape> ofMembers = members.stream().map(member -> pool.find(member.layout)).toList();
+        shapes.addAll(ofMembers);
         // Together, so that whoever listens to a shape finds its successor as soon as it retires.
         memory.runLocked(() -> {
             for (int i = 0; i < sets.size(); i++) {
@@ -369,10 +400,36 @@ public final class Supervisor implements AutoCloseable {
                 }
             }
             if (!shapes.equals(memory.shapes()) || follower == null) {
-                hold(shapes);
+                                hold(shapes);
             }
         });
+        if (!Set.copyOf(memory.views()).equals(Set.copyOf(viewsBefore))) {
+            reroute();
+        }
+        for (int i = 0; i < members.size(); i++) {
+            members.get(i).shape = ofMembers.get(i);
+        }
+        placedMembers = members;
         placed = true;
+    }
+
+    private List<AdoptedSet.Member> members() {
+        AdoptedSet set = adopted;
+        return set == null ? List.of() : set.members();
+    }
+
+    /** A new stream would have the source decode its log again from an earlier place. */
+    private void reroute() {
+        StreamFollower current = follower;
+        List<HeldView> views = parts.memory().views();
+        List<Watch> followed = watchesOf(views);
+        if (current != null && !current.reroute(new ChangeRouter(views, followed), followed)) {
+            stopFollowing();
+        }
+    }
+
+    private static List<Watch> watchesOf(List<HeldView> views) {
+        return Watch.merge(views.stream().flatMap(held -> held.view().watches().stream()).toList());
     }
 
     private void hold(List<HeldShape> shapes) {
@@ -383,8 +440,7 @@ public final class Supervisor implements AutoCloseable {
 
     private void follow() {
         List<HeldView> views = parts.memory().views();
-        List<Watch> followed = Watch.merge(
-                views.stream().flatMap(held -> held.view().watches().stream()).toList());
+                List<Watch> followed = watchesOf(views);
         ChangeRouter router = new ChangeRouter(views, followed);
         StreamFollower opened = new StreamFollower(
                 parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);

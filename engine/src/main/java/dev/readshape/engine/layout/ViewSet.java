@@ -1,5 +1,7 @@
 package dev.readshape.engine.layout;
 
+import dev.readshape.engine.view.ViewPool;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.Delta;
@@ -36,7 +38,12 @@ public abstract class ViewSet {
                 .toList();
     }
 
-    public abstract BoundShape shape();
+        /** The same shape over views of a pool. */
+    public final ViewSet within(ViewPool pool) {
+        return over((path, empty) -> pool.find(viewAt(path)));
+    }
+
+public abstract BoundShape shape();
 
     /** The shape over views that hold nothing for any other, so that no other's cell can fail them or make them too large. */
     public abstract ViewSet unshared();

@@ -57,10 +57,12 @@ public final class ChangeRouter {
         }
     }
 
-    private final List<Target> targets = new ArrayList<>();
+        private final List<HeldView> views;
+private final List<Target> targets = new ArrayList<>();
     private final List<List<Route>> routesByTable = new ArrayList<>();
 
     public ChangeRouter(List<HeldView> views, List<Watch> watches) {
+        this.views = views;
         List<TableName> tables =
                 watches.stream().map(watch -> watch.table().name()).toList();
         watches.forEach(watch -> routesByTable.add(new ArrayList<>()));
@@ -85,9 +87,17 @@ public final class ChangeRouter {
         }
     }
 
-    /** Takes what has been gathered. It reads links and groups, so it needs the writers' lock until the result is applied. */
-    public List<ViewChanges> drain() {
+        /**
+     * Takes what has been gathered, and resets each of the present views that came after this router. It reads links and groups,
+     * so it needs the writers' lock until the result is applied.
+     */
+    public List<ViewChanges> drain(List<HeldView> present) {
         List<ViewChanges> drained = new ArrayList<>();
+        if (!present.equals(views)) {
+            Set<HeldView> routed = Set.copyOf(views);
+            present.stream().filter(view -> !routed.contains(view)).map(ViewChanges::new).forEach(drained::add);
+            drained.forEach(ViewChanges::resetAll);
+        }
         for (Target target : targets) {
             if (!target.farDeltas.isEmpty()) {
                 traceFarDeltas(target);

@@ -32,6 +32,7 @@ public final class HeldShape {
     private final long id;
     private final String signature;
     private final ViewSet layout;
+    private final boolean isAdopted;
     private final List<HeldView> views;
     private final @Nullable Residency residency;
     private final Outboxes outboxes;
@@ -50,6 +51,7 @@ public final class HeldShape {
         this.memory = memory;
         signature = signed.signature();
         layout = signed.layout();
+        isAdopted = signed.isAdopted();
         views = layout.views().stream()
                 .map(view -> signed.find(view, held, ThreadLocalRandom.current().nextLong(), memory))
                 .toList();
@@ -76,7 +78,12 @@ public final class HeldShape {
         return layout;
     }
 
-    /** That of a document or a list. Any thread. */
+        /** Whether it is no part of the model. Any thread. */
+    public boolean isAdopted() {
+        return isAdopted;
+    }
+
+/** That of a document or a list. Any thread. */
     public Layout layout() {
         return (Layout) layout;
     }

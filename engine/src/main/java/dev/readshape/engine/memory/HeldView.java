@@ -82,6 +82,7 @@ public final class HeldView {
     private List<Residency> warming = List.of();
 
     private boolean freed;
+    private boolean isAdopted;
     /** Null unless a transaction has been applied to it in part. */
     private @Nullable UndoLog undo;
 
@@ -124,7 +125,12 @@ public final class HeldView {
         return users;
     }
 
-    /** Whether it has been dropped. It is then empty, and stays so. */
+        /** Whether only adopted queries read it. It is then not saved. */
+    public boolean isAdopted() {
+        return isAdopted;
+    }
+
+/** Whether it has been dropped. It is then empty, and stays so. */
     public boolean isFreed() {
         return freed;
     }
@@ -338,6 +344,7 @@ public final class HeldView {
 
     void setUsers(List<HeldShape> shapes) {
         users = shapes;
+        isAdopted = !shapes.isEmpty() && shapes.stream().allMatch(HeldShape::isAdopted);
         residencies = shapes.stream()
                 .filter(shape -> shape.views().get(0).equals(this))
                 .flatMap(shape -> shape.residency().stream())

@@ -1,5 +1,8 @@
 package dev.readshape.engine.memory;
 
+import java.util.Map;
+import java.util.HashMap;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.store.PagePool;
@@ -48,6 +51,7 @@ public final class Memory {
     private volatile boolean caughtUp;
     private volatile boolean betweenParts;
     private volatile boolean hiding;
+    private volatile boolean hasAdopted;
 
     public Memory(long budgetBytes, Clock clock) {
         this.budgetBytes = budgetBytes;
@@ -90,7 +94,12 @@ public final class Memory {
         return shapes;
     }
 
-    /** Each view once. */
+        /** Whether some shape is an adopted query. */
+    public boolean hasAdopted() {
+        return hasAdopted;
+    }
+
+/** Each view once. */
     public List<HeldView> views() {
         return views;
     }
@@ -154,17 +163,20 @@ public final class Memory {
 
     /** The same with some views that no shape uses yet. */
     public void hold(List<HeldShape> next, List<HeldView> nextViews) {
+                Set<HeldShape> keptShapes = Set.copyOf(next);
+        Map<HeldView, List<HeldShape>> users = new HashMap<>();
+        nextViews.forEach(view -> users.put(view, next.stream().filter(shape -> shape.views().contains(view)).toList()));
         write(() -> {
-            shapes.stream().filter(shape -> !next.contains(shape)).forEach(HeldShape::retire);
-            views.stream().filter(view -> !nextViews.contains(view)).forEach(HeldView::free);
+            shapes.stream().filter(shape -> !keptShapes.contains(shape)).forEach(HeldShape::retire);
+            views.stream().filter(view -> !users.containsKey(view)).forEach(HeldView::free);
             // A write may have failed since they were put together.
             next.stream()
                     .filter(shape -> shape.views().stream().anyMatch(HeldView::isFreed))
                     .forEach(HeldShape::retire);
             shapes = List.copyOf(next);
             views = List.copyOf(nextViews);
-            views.forEach(view -> view.setUsers(
-                    next.stream().filter(shape -> shape.views().contains(view)).toList()));
+                        users.forEach(HeldView::setUsers);
+            hasAdopted = next.stream().anyMatch(HeldShape::isAdopted);
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.readshape.engine.query;
 
+import dev.readshape.plan.value.RowEncoder;
+
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.Dependencies;
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -22,7 +24,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Answers one query's calls from memory: with what is kept, or else by evaluating it. After its JSON, a kept answer has:
+ * Answers one query's calls from memory: with what is kept, or else by evaluating it. After its rows, a kept answer has:
  *
  * <pre>
  * | earliest: long | latest: long | whether the source gave it: byte |
@@ -31,7 +33,11 @@ import java.util.function.Consumer;
  * <p>The two bound the source's time for as long as it holds.
  */
 final class MemoryAnswers {
-    private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
+        /** A call that visits more rows takes too long for the caller's thread, which may be an event loop. */
+    static final int MOST_INLINE_VISITS = 5000;
+
+    private static final byte[] JSON_MARK = {};
+private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
 
     /** What can be worked out again quickly is not worth more room. */
     private static final int MOST_QUICK_BYTES = 256 << 10;
@@ -61,8 +67,8 @@ final class MemoryAnswers {
         }
 
         /** Call it once the stream has passed the answer's snapshot. */
-        void keep(byte[] json) {
-            MemoryAnswers.keep(draft, call, new Buffer().put(json), 0, validity, Origin.SOURCE);
+                void keep(byte[] rows) {
+            MemoryAnswers.keep(draft, form.keyOf(call), new Buffer().put(rows), 0, validity, Origin.SOURCE);
         }
     }
 
@@ -70,10 +76,16 @@ final class MemoryAnswers {
     private final QueryLayout layout;
     private final KeptAnswers kept;
     private final SourceClock clock;
+    private final AnswerForm form;
     private QueryLayout.Ending ending = QueryLayout.Ending.MISSING;
 
     /** For one read, on one thread. */
-    MemoryAnswers(HeldShape shape, SourceClock clock) {
+        MemoryAnswers(HeldShape shape, SourceClock clock) {
+        this(shape, clock, new AnswerForm(JSON_MARK, ((QueryLayout) shape.viewSet()).json()));
+    }
+
+    MemoryAnswers(HeldShape shape, SourceClock clock, AnswerForm form) {
+        this.form = form;
         this.shape = shape;
         this.clock = clock;
         layout = (QueryLayout) shape.viewSet();
@@ -94,7 +106,7 @@ final class MemoryAnswers {
     /** Appends a call's answer if one is kept and still holds. Call it within a {@link MemoryReader}'s read. */
     Origin copyKept(Key call, Buffer out) {
         int start = out.length();
-        if (!kept.copy(call, out)) {
+                if (!kept.copy(form.keyOf(call), out)) {
             return Origin.NONE;
         }
         ByteBuffer trailer = ByteBuffer.wrap(out.array(), out.length() - TRAILER_BYTES, TRAILER_BYTES);
@@ -106,7 +118,7 @@ final class MemoryAnswers {
 
     /**
      * Notes what the source's answer will depend on; empty where it cannot be kept. For a maintained query that is all of its
-     * views, since evaluation has not found which groups it needs.
+     * views, unless it is only the form that evaluation cannot give.
      */
     Optional<Ticket> beforeAskingSource(Key call, Consumer<Key> lacksGroups) {
         if (layout.clockUse() == Description.ClockUse.TIME) {
@@ -119,7 +131,7 @@ final class MemoryAnswers {
             layout.dependencies()
                     .ifPresentOrElse(
                             dependencies -> dependencies.trace(call, trace, listener(draft)),
-                            () -> layout.views().forEach(draft::dependOn));
+                                                        () -> dependOnGroups(call, draft, lacksGroups));
             if (!trace.missing().isEmpty()) {
                 lacksGroups.accept(call);
             }
@@ -129,19 +141,32 @@ final class MemoryAnswers {
         return ticket.stream().findFirst();
     }
 
-    /** An answer is kept from its second read on, so a scan displaces nothing, or at once if it has taken long. */
+        private void dependOnGroups(Key call, KeptAnswers.Draft draft, Consumer<Key> lacksGroups) {
+        QueryLayout.Ending asJson = layout.json().equals(form.encoder())
+                ? QueryLayout.Ending.UNDECIDED
+                : layout.evaluate(call, draft, clock::now, MOST_INLINE_VISITS, new Buffer()).ending();
+        if (asJson == QueryLayout.Ending.MISSING) {
+            lacksGroups.accept(call);
+        }
+        if (asJson != QueryLayout.Ending.ANSWERED) {
+            layout.views().forEach(draft::dependOn);
+        }
+    }
+
+/** An answer is kept from its second read on, so a scan displaces nothing, or at once if it has taken long. */
     private QueryLayout.Ending evaluate(Key call, Groups groups, long mostVisits, Buffer out) {
-        if (layout.shape().strategy() != Strategy.MAINTAINED || shape.isRetired()) {
+                RowEncoder encoder = form.encoder();
+        if (layout.shape().strategy() != Strategy.MAINTAINED || encoder == null || shape.isRetired()) {
             return QueryLayout.Ending.UNDECIDED;
         }
         int start = out.length();
         boolean isLong = mostVisits == QueryLayout.MOST_VISITS;
         KeptAnswers.Draft draft = isLong || kept.isRepeated(call) ? kept.draft(groups) : null;
-        QueryLayout.Result result = layout.evaluate(call, draft == null ? groups : draft, clock::now, mostVisits, out);
+        QueryLayout.Result result = layout.evaluate(call, draft == null ? groups : draft, clock::now, mostVisits, encoder, out);
         if (draft != null
                 && result.ending() == QueryLayout.Ending.ANSWERED
                 && (isLong || out.length() - start <= MOST_QUICK_BYTES)) {
-            keep(draft, call, out, start, result.validity(), Origin.VIEWS);
+                        keep(draft, form.keyOf(call), out, start, result.validity(), Origin.VIEWS);
         }
         return result.ending();
     }

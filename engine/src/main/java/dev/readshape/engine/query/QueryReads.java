@@ -18,8 +18,7 @@ import java.util.function.Supplier;
 
 /** Answers one query's calls in the best way that is open to each. Any thread. */
 public final class QueryReads {
-    /** A call that visits more rows takes too long for the caller's thread, which may be an event loop. */
-    private static final int MOST_INLINE_VISITS = 5000;
+    
 
     private static final int MOST_ATTEMPTS = 3;
 
@@ -45,7 +44,7 @@ public final class QueryReads {
         if (!(state.get() instanceof ShapeState.Held held)) {
             return false;
         }
-        QueryLayout.Ending ending = new MemoryAnswers(held.shape(), parts.clock).read(call, MOST_INLINE_VISITS, out);
+        QueryLayout.Ending ending = new MemoryAnswers(held.shape(), parts.clock).read(call, MemoryAnswers.MOST_INLINE_VISITS, out);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
             mayBeLong = true;
         } else if (ending == QueryLayout.Ending.MISSING && parts.memory.isCaughtUp()) {
@@ -100,7 +99,7 @@ public final class QueryReads {
         MemoryAnswers memory = new MemoryAnswers(shape, parts.clock);
         Buffer json = new Buffer();
         QueryLayout.Ending ending =
-                mayBeLong ? QueryLayout.Ending.TOO_MANY_ROWS : memory.read(call, MOST_INLINE_VISITS, json);
+                mayBeLong ? QueryLayout.Ending.TOO_MANY_ROWS : memory.read(call, MemoryAnswers.MOST_INLINE_VISITS, json);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
             parts.longEvaluation.lock();
             try {

@@ -33,7 +33,10 @@ public final class QueryVerifier {
     /** Each answer from the source costs its query again. */
     private static final int MOST_SOURCE_ANSWERS = 200;
 
-    private final QueryParts parts;
+        /** No shape's name has a space. */
+    private static final String ADOPTED = "the proxy";
+
+private final QueryParts parts;
     private final boolean repair;
     private final VerifyProgress progress;
 
@@ -68,10 +71,22 @@ public final class QueryVerifier {
         progress.begin(shape.viewSet().shape().name());
         List<Tally> tallies = new ArrayList<>();
         shape.views().forEach(view -> tallies.add(views.computeIfAbsent(view, absent -> groups(shape, view))));
-        tallies.add(answers(shape));
+                tallies.add(answers(shape));
+        return sum(shape.viewSet().shape().name(), tallies);
+    }
+
+    /** Their views alone, since only their readers' own sessions could give the answers that are kept. */
+    public Verification verifyAdopted(List<HeldShape> shapes) {
+        progress.begin(ADOPTED);
+        Map<HeldView, Tally> tallies = new HashMap<>();
+        shapes.forEach(shape -> shape.views().forEach(view -> tallies.put(view, views.computeIfAbsent(view, absent -> groups(shape, view)))));
+        return sum(ADOPTED, List.copyOf(tallies.values()));
+    }
+
+    private Verification sum(String name, List<Tally> tallies) {
         long different = tallies.stream().mapToLong(tally -> tally.different).sum();
         return new Verification(
-                shape.viewSet().shape().name(),
+                name,
                 tallies.stream().mapToLong(tally -> tally.compared).sum(),
                 tallies.stream().mapToLong(tally -> tally.skipped).sum(),
                 different,

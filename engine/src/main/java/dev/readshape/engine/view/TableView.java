@@ -194,8 +194,13 @@ public abstract class TableView extends View {
                         .orElse("");
     }
 
+        @Override
+    String lifetime() {
+        return loadedWhole + expiresWith;
+    }
+
     /**
-     * A cell that no delta has would cost the others their deltas, and one that is wanted on demand their memory. SQL that only
+     * A cell that no delta has would cost the others their deltas. SQL that only
      * the source knows can be slow, fail or be redefined, so it stays with those who wrote it.
      */
     @Override
@@ -206,7 +211,7 @@ public abstract class TableView extends View {
                 .distinct()
                 .sorted()
                 .toList();
-        return List.of(identity(), isIncremental(), loadedWhole, expiresWith, opaque)
+        return List.of(identity(), isIncremental(), opaque)
                 .toString();
     }
 

@@ -1,5 +1,7 @@
 package dev.readshape.model.spec;
 
+import dev.readshape.model.error.ModelException;
+
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec.AppendSpec;
 import dev.readshape.model.spec.ModelSpec.CounterSpec;
@@ -39,7 +41,7 @@ final class ModelParser {
     }
 
     ModelSpec model(Path file, Mapping root) {
-        root.allowOnly(problems, "source", "documents", "lists", "queries", "counters", "appends", "sinks", "workload");
+        root.allowOnly(problems, "source", "documents", "lists", "queries", "counters", "appends", "sinks", "proxy", "workload");
         List<ShapeSpec> shapes = new ArrayList<>(section(root, "documents", this::document));
         shapes.addAll(section(root, "lists", this::list));
         return new ModelSpec(
@@ -53,7 +55,20 @@ final class ModelParser {
                 section(root, "counters", this::counter),
                 section(root, "appends", this::append),
                 section(root, "sinks", this::sink),
+                                expanded(root, "proxy").flatMap(options -> problems.attempt(() -> proxy(options))).orElse(null),
                 expanded(root, "workload").orElse(null));
+    }
+
+    private ProxySpec proxy(Mapping options) {
+        options.allowOnly(problems, "tables", "consistency");
+        Yaml tables = options.require("tables", "write `tables: all`, or list the tables");
+        boolean isAll = tables instanceof Text word && word.value().equals("all");
+        if (tables.items().isEmpty()) {
+            throw new ModelException(tables.at(), "the proxy has no tables", "write `tables: all`, or list some");
+        }
+        return new ProxySpec(
+                isAll ? List.of() : tables.texts("tables"),
+                option(options, "consistency", text -> text.oneOf("consistency", "stream", "fresh")).map("fresh"::equals).orElse(null));
     }
 
     private Optional<Mapping> expanded(Mapping root, String section) {

@@ -55,7 +55,12 @@ public record Table(
                 traced);
     }
 
-    public String sql() {
+        /** The same under another search path. */
+    public Table foundByName(boolean found) {
+        return new Table(name, found, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, lineage);
+    }
+
+public String sql() {
         return name.sql();
     }
 

@@ -1,5 +1,7 @@
 package dev.readshape.plan.source;
 
+import java.util.List;
+
 import dev.readshape.plan.work.Patience;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -27,7 +29,15 @@ public interface ChangeStream extends AutoCloseable {
     /** Has {@link #next}, while it waits, tell of each offset that it reaches with nothing to deliver. Call it first. */
     default void onProgress(LongConsumer listener) {}
 
-    /** Lets the source discard the changes up to here. Any thread. */
+        /**
+     * Cuts later transactions down to other tables and columns, and returns whether it can. {@link #next} runs the action before
+     * it gives the first of them, unless a later call has taken this one's place. Any thread.
+     */
+    default boolean watch(List<Watch> watches, Runnable onEffect) {
+        return false;
+    }
+
+/** Lets the source discard the changes up to here. Any thread. */
     void confirm(Position position);
 
     /** Any thread; makes a waiting {@link #next} throw. */

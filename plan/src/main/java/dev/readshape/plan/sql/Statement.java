@@ -1,5 +1,7 @@
 package dev.readshape.plan.sql;
 
+import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -12,9 +14,13 @@ import java.util.function.IntFunction;
  * One statement with named parameters.
  *
  * @param tokens all of them, with each parameter as one word that starts with a colon
- * @param parameters their names, in order of first appearance
+  * @param parameters their names, in order of first appearance
+ * @param types the names of the types that a client has given some of them; the source chooses the others
  */
-public record Statement(List<Token.Plain> tokens, List<String> parameters) {
+public record Statement(List<Token.Plain> tokens, List<String> parameters, Map<String, String> types) {
+    public Statement(List<Token.Plain> tokens, List<String> parameters) {
+        this(tokens, parameters, Map.of());
+    }
     /** What is wrong with a statement, and where. */
     public static final class Refusal extends IllegalArgumentException {
         private final int line;

@@ -1,6 +1,6 @@
 package dev.readshape.plan.value;
 
-/** Writes rows in one wire format. Evaluation hands it each row's columns in order. It keeps no state, so any thread may use it. */
+/** Writes rows in one wire format. Evaluation hands it each row's columns in order.  */
 public interface RowEncoder {
     void beginRow(boolean first, Buffer out);
 

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** The types' input and output functions, under the settings that every connection fixes. */
-final class TextForms {
+public final class TextForms {
     /** The spellings that are read here just as they are there. The database knows many more. */
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,19}");
 
@@ -33,7 +33,7 @@ final class TextForms {
 
     private TextForms() {}
 
-    static Function<String, Value> reader(ColumnType type) {
+    public static Function<String, Value> reader(ColumnType type) {
         if (Types.isJson(type)) {
             return Jsonb::parse;
         }
@@ -61,7 +61,7 @@ final class TextForms {
         };
     }
 
-    static Function<Value, String> writer(ColumnType type) {
+    public static Function<Value, String> writer(ColumnType type) {
         Unsupported.unless(type.kind() != ValueKind.PRINTED || type.equals(Types.INTERVAL), type.sql() + " as text");
         return switch (type.kind()) {
             case BOOLEAN -> value -> value.isTrue() ? "t" : "f";

@@ -1,5 +1,8 @@
 package dev.readshape.server.describe;
 
+import dev.readshape.engine.ProxyStatus;
+import java.util.Optional;
+
 import dev.readshape.engine.Status;
 import dev.readshape.server.Traffic;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -55,6 +58,7 @@ public final class Metrics {
         scrape.addShapes(status.shapes());
         scrape.addFigures(status.shapes());
         scrape.addTraffic(traffic);
+        Optional.ofNullable(status.proxy()).ifPresent(scrape::addProxy);
         Jvm.REGISTRY.scrape().forEach(scrape.metrics::metricSnapshot);
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
@@ -139,7 +143,16 @@ public final class Metrics {
         byName.values().forEach(metric -> metrics.metricSnapshot(metric.build()));
     }
 
-    private void addTraffic(Traffic traffic) {
+        private void addProxy(ProxyStatus proxy) {
+        gauge("proxy_sessions", "Clients that are logged in through the proxy.", one(proxy.sessions()));
+        gauge("proxy_adopted_statements", "Statements that are held.", one(proxy.adopted()));
+        gauge("proxy_consistency", "1, under the proxy's present consistency.", Map.of(Labels.of("consistency", proxy.consistency()), 1));
+        counter("proxy_calls", "Statements of any kind that have been run through the proxy.", one(proxy.calls()));
+        counter("proxy_hits", "Reads that the proxy has answered from memory.", one(proxy.fromMemory()));
+        gauge("proxy_saved_seconds", "An estimate of what those would have taken at the source.", one(proxy.savedMillis() / MILLIS_PER_SECOND));
+    }
+
+private void addTraffic(Traffic traffic) {
         counter(
                 "http_responses",
                 "HTTP responses, by class of status.",
@@ -153,7 +166,7 @@ public final class Metrics {
                 one(traffic.redisCommands().sum()));
         gauge(
                 "connections",
-                "Open connections on both ports.",
+                "Open connections on all ports.",
                 one(traffic.connections().used()));
         gauge(
                 "event_streams",

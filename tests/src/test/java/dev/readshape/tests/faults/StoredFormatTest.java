@@ -76,7 +76,7 @@ class StoredFormatTest {
                             folder,
                             memory,
                             List.of(new SignedLayout(
-                                    layout, signatures.get(0), signatures.subList(1, signatures.size()))))
+                                    layout, signatures.get(0), signatures.subList(1, signatures.size()), false)))
                     .close();
 
             assertThat(memory.shapes()).hasSize(1);

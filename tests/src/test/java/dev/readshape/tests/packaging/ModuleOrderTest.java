@@ -64,7 +64,8 @@ class ModuleOrderTest {
             sinks       plan model engine postgres
             embedded    plan model engine search writes
             server      plan sql model engine search writes planner
-            cli         plan sql model engine planner server
+            proxy       plan sql model engine postgres server
+            cli         plan sql model engine planner server proxy
             """;
 
     @Test
@@ -137,7 +138,8 @@ class ModuleOrderTest {
     @ParameterizedTest
     @CsvSource({
         "picocli, cli",
-        "io.netty, server",
+        "io.netty, server proxy",
+        "com.ongres, proxy",
         "org.apache.kafka, sinks",
         "com.mongodb, sinks",
         "org.apache.lucene, search",
@@ -146,10 +148,10 @@ class ModuleOrderTest {
         "org.sqlite, sqlite",
         "org.postgresql, postgres"
     })
-    void aLibraryStaysInItsPlace(String library, String place) {
+    void aLibraryStaysInItsPlace(String library, String places) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.readshape.%s..".formatted(place))
+                .resideOutsideOfPackages(Stream.of(places.split(" ", -1)).map("dev.readshape.%s.."::formatted).toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")

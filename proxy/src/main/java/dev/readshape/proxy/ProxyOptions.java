@@ -1,0 +1,18 @@
+package dev.readshape.proxy;
+
+import dev.readshape.server.Address;
+import org.jspecify.annotations.Nullable;
+import dev.readshape.proxy.session.Admission;
+import java.util.List;
+
+/**
+ * Where a proxy listens, for whom, and where their sessions go.
+ *
+ * @param allowed the addresses and networks beyond this machine whose clients it takes
+ * @param upstream null for the source's own address
+ */
+public record ProxyOptions(Address address, List<String> allowed, @Nullable Address upstream) {
+    public ProxyOptions {
+        new Admission(allowed).checkListening(address);
+    }
+}

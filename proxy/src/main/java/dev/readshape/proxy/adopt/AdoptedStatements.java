@@ -1,0 +1,173 @@
+package dev.readshape.proxy.adopt;
+
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.model.spec.ProxySpec;
+import dev.readshape.sql.QueryCompiler;
+import dev.readshape.plan.catalog.Table;
+import java.util.Set;
+import dev.readshape.plan.sql.Statement;
+import java.util.Map;
+import dev.readshape.engine.Adoption;
+import dev.readshape.model.NamedQuery;
+import dev.readshape.proxy.text.Template;
+import java.util.List;
+import dev.readshape.sql.CompiledQuery;
+import java.util.Optional;
+import dev.readshape.plan.source.Catalog;
+import java.util.HashMap;
+import dev.readshape.engine.query.AdoptedQuery;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.sql.Strategy;
+import java.util.LinkedHashMap;
+import dev.readshape.plan.source.Description;
+import dev.readshape.model.error.ErrorCode;
+import java.util.stream.IntStream;
+import dev.readshape.model.error.ReadshapeException;
+import java.sql.SQLException;
+import dev.readshape.plan.Unsupported;
+import java.util.Collections;
+import static java.util.stream.Collectors.toSet;
+
+/** The statements that have been given a strategy under one state of the catalog. The adopter's thread only. */
+final class AdoptedStatements {
+    static final int MOST_HELD = 500;
+
+    private static final int MOST_PASSED = 2000;
+    private static final long MOST_HELD_BYTES = 4 << 20;
+
+    /** A query that is held, with the kinds of value that it works on. */
+    private record Held(TrackedStatement statement, AdoptedQuery query, Set<ValueKind> converted) {}
+
+    /** Why a statement is passed, in a whole sentence without values. */
+    private static final class Refused extends RuntimeException {
+        Refused(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
+    final CatalogState state;
+
+    private final Adoption adoption;
+    private final ProxySpec spec;
+    private final Map<StatementForm, Held> held = new LinkedHashMap<>();
+    private final Map<StatementForm, String> passed = new HashMap<>();
+
+    AdoptedStatements(CatalogState state, Adoption adoption, ProxySpec spec) {
+        this.state = state;
+        this.adoption = adoption;
+        this.spec = spec;
+    }
+
+    boolean isFor(ProxySpec present) {
+        return state.isCurrent() && spec.equals(present);
+    }
+
+    boolean isFull() {
+        return held.size() >= MOST_HELD || held.keySet().stream().mapToLong(form -> form.template().bytes()).sum() >= MOST_HELD_BYTES;
+    }
+
+    boolean holds(StatementForm form) {
+        return held.containsKey(form);
+    }
+
+    List<StatementForm> forms() {
+        return List.copyOf(held.keySet());
+    }
+
+    Set<TrackedStatement> statements() {
+        return held.values().stream().map(Held::statement).collect(toSet());
+    }
+
+    /** Gives a statement its strategy, unless it has one. */
+    void adopt(TrackedStatement statement, StatementForm form) {
+        if (!held.containsKey(form) && !passed.containsKey(form)) {
+            try {
+                NamedQuery query = compile(form);
+                held.put(form, new Held(statement, hold(query), ConvertedKinds.of(query)));
+                statement.isAdopted = true;
+                statement.place(state, query.strategy(), query.reason() == null ? null : uses(query.reason()));
+            } catch (Refused e) {
+                if (passed.size() >= MOST_PASSED) {
+                    passed.clear();
+                }
+                passed.put(form, String.valueOf(e.getMessage()));
+            }
+        }
+        if (!statement.isAdopted) {
+            statement.place(state, Strategy.PASSED, passed.get(form));
+        }
+    }
+
+    /** The way to answer a permit's calls, if its statement is held and means the same under its settings. */
+    Optional<MemoryRoute> route(Permit permit, StatementForm form) {
+        Held found = held.get(form);
+        if (found == null || !Collections.disjoint(found.converted(), permit.context.unusualKinds)) {
+            return Optional.empty();
+        }
+        // The call that earned the permit may have left out a subquery, whose tables the source then never checked.
+        boolean mayEvaluate = state.catalog.mayReadWhole(permit.context.role, found.query().query().compiled().description());
+        return Optional.of(new MemoryRoute(form, found.query(), permit, mayEvaluate));
+    }
+
+    /** Lets go of every form of some statements. */
+    void drop(Set<TrackedStatement> statements) {
+        state.revoke(permit -> statements.contains(permit.statement));
+        held.values().stream().filter(each -> statements.contains(each.statement())).forEach(each -> each.query().drop());
+        held.values().removeIf(each -> statements.contains(each.statement()));
+        statements.forEach(statement -> statement.isAdopted = false);
+    }
+
+    private NamedQuery compile(StatementForm form) {
+        try {
+            Statement statement = form.statement();
+            Catalog catalog = state.catalog.under(form.schemas());
+            CompiledQuery compiled = QueryCompiler.compile(statement, catalog);
+            Description description = compiled.description();
+            Optional.ofNullable(compiled.strategy() == Strategy.PASSED ? compiled.reason() : null)
+                    .or(() -> state.catalog.findDifference(statement, description, form.schemas()))
+                    .map(AdoptedStatements::uses)
+                    .or(() -> whyNotCovered(description.tables(), catalog))
+                    .ifPresent(reason -> {
+                        throw new Refused(reason);
+                    });
+            var unused = new CallReader(form, description.parameters(), true);
+            List<NamedQuery.Parameter> parameters = IntStream.range(0, form.types().size())
+                    .mapToObj(i -> new NamedQuery.Parameter(statement.parameters().get(i), description.parameters().get(i), null))
+                    .toList();
+            return new NamedQuery("the proxy", statement, parameters, false, true, compiled);
+        } catch (Statement.Refusal e) {
+            // The source's own words may quote a value.
+            throw new Refused(e.getCause() instanceof SQLException cause
+                    ? "the source refuses it with parameters in place of its values, or for Readshape's role (%s)".formatted(cause.getSQLState())
+                    : String.valueOf(e.getMessage()));
+        } catch (Unsupported e) {
+            throw new Refused(uses(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private Optional<String> whyNotCovered(List<Table> tables, Catalog catalog) {
+        if (tables.isEmpty()) {
+            return Optional.of("it reads no table");
+        }
+        Set<TableName> covered = state.catalog.usual().tables().stream().filter(spec::covers).map(Table::name).collect(toSet());
+        return tables.stream()
+                .filter(table -> catalog.hasRowSecurity(table) || !covered.contains(table.name()))
+                .findFirst()
+                .map(table -> (catalog.hasRowSecurity(table) ? "%s has row security" : "%s is not among the proxy's tables").formatted(table));
+    }
+
+    private AdoptedQuery hold(NamedQuery query) {
+        try {
+            return adoption.add(state.set, query);
+        } catch (ReadshapeException e) {
+            if (e.code() != ErrorCode.SOURCE_NOT_READY) {
+                throw e;
+            }
+            throw new Refused(e.getMessage());
+        }
+    }
+
+    private static String uses(String construct) {
+        return "it uses " + Template.withoutConstants(construct);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.readshape.proxy.adopt;
+
+import dev.readshape.postgres.ProxiedCatalog;
+import java.util.Map;
+import dev.readshape.engine.Adoption;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.readshape.engine.follow.AdoptedSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+
+/** What the proxy has learnt under one state of the catalog. A migration or a change of rights ends all of it. Any thread. */
+public final class CatalogState {
+    private static final int MOST_CONTEXTS = 2000;
+    private static final int MOST_PERMITS = 20_000;
+
+    /** The types are those that the client gave each slot. */
+    private record Use(TrackedStatement statement, SessionContext context, List<Integer> types) {}
+
+    final AdoptedSet set;
+    final ProxiedCatalog catalog;
+
+    private final Adoption adoption;
+    private final List<String> ownProbe;
+    private final Predicate<Permit> adopter;
+    private final Map<List<String>, SessionContext> contexts = new ConcurrentHashMap<>();
+    private final AtomicInteger contextIds = new AtomicInteger();
+    private final Map<Use, Permit> permits = new ConcurrentHashMap<>();
+
+    /** The adopter takes a permit to find its route, or returns false. */
+    CatalogState(Adoption adoption, AdoptedSet set, ProxiedCatalog catalog, List<String> ownProbe, Predicate<Permit> adopter) {
+        this.adoption = adoption;
+        this.set = set;
+        this.catalog = catalog;
+        this.ownProbe = ownProbe;
+        this.adopter = adopter;
+    }
+
+    public boolean isCurrent() {
+        return set.equals(adoption.present());
+    }
+
+    /** The context of a session that gave this row for the probe. */
+    public SessionContext contextOf(List<String> row) {
+        if (contexts.size() >= MOST_CONTEXTS) {
+            contexts.clear();
+        }
+        return contexts.computeIfAbsent(row, absent -> new SessionContext(this, contextIds.incrementAndGet(), row, ownProbe));
+    }
+
+    public @Nullable Permit permit(TrackedStatement statement, SessionContext context, List<Integer> givenTypes) {
+        return permits.get(new Use(statement, context, givenTypes));
+    }
+
+    /** Takes a permit that the source has just earned for a statement, and has that adopted. */
+    public void add(Permit permit, List<Integer> givenTypes) {
+        if (permits.size() >= MOST_PERMITS) {
+            revoke(any -> true);
+        }
+        Use use = new Use(permit.statement, permit.context, givenTypes);
+        if (permits.putIfAbsent(use, permit) == null && !adopter.test(permit)) {
+            permit.isRevoked = true;
+            permits.remove(use, permit);
+        }
+    }
+
+    void revoke(Predicate<Permit> which) {
+        permits.values().removeIf(permit -> {
+            permit.isRevoked |= which.test(permit);
+            return permit.isRevoked;
+        });
+    }
+}

@@ -1,0 +1,129 @@
+package dev.readshape.proxy.adopt;
+
+import java.util.concurrent.atomic.LongAdder;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.engine.ProxyStatus;
+import dev.readshape.proxy.text.Template;
+import dev.readshape.sql.Strategy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+/** One template, with how it is answered and how often. Any thread. */
+public final class TrackedStatement {
+    private static final String UNREPEATED = "it has not come again since the last migration, in a session that memory may answer";
+
+    /** How it was last placed, and under which state. */
+    private record Verdict(CatalogState state, Strategy strategy, @Nullable String reason) {}
+
+    private record Harm(CatalogState state, boolean isHarmless) {}
+
+    private record Rest(long untilNanos, String reason) {}
+
+    final Template template;
+    final LongAdder calls = new LongAdder();
+    final LongAdder hits = new LongAdder();
+
+    /** The calls that memory was asked for, and could not answer. */
+    final LongAdder misses = new LongAdder();
+
+    volatile boolean isRepeated;
+    volatile boolean isAdopted;
+    volatile boolean isForgotten;
+
+    private volatile @Nullable Verdict verdict;
+    private volatile @Nullable Harm harm;
+    private volatile @Nullable Rest rest;
+    private volatile long sourceNanos;
+
+    TrackedStatement(Template template) {
+        this.template = template;
+    }
+
+    /** Whether the registry has dropped it, so that its template would find another. */
+    public boolean isForgotten() {
+        return isForgotten;
+    }
+
+    /** Whether it is sure to write nothing, and to leave its session as it is. */
+    public boolean isHarmless(CatalogState state) {
+        Harm known = harm;
+        if (known == null || !known.state().equals(state)) {
+            known = new Harm(state, template.isHarmless(state.catalog::mayAct));
+            harm = known;
+            if (!known.isHarmless() || template.optsOut()) {
+                place(state, Strategy.PASSED, known.isHarmless() ? "it opts out" : "it may write, lock rows or change its session");
+            }
+        }
+        return known.isHarmless();
+    }
+
+    /** Whether memory may come to answer it, so that it is worth asking its session for a context. */
+    public boolean isCandidate(CatalogState state) {
+        if (!isHarmless(state) || !isRepeated) {
+            return false;
+        }
+        Verdict last = verdict;
+        return restReason() == null && (isAdopted || last == null || !last.state().equals(state) || last.strategy() != Strategy.PASSED);
+    }
+
+    public void countHit() {
+        calls.increment();
+        hits.increment();
+    }
+
+    public void countPassed(boolean wasMissed) {
+        calls.increment();
+        if (wasMissed) {
+            misses.increment();
+        }
+        if (!isRepeated) {
+            isRepeated = true;
+        }
+    }
+
+    /** One slow call, as behind a lock, moves the mean only a little. A lost update costs nothing. */
+    public void noteSourceTime(long nanos) {
+        long mean = sourceNanos;
+        sourceNanos = mean == 0 || nanos < mean / 2 ? nanos : mean + (Math.min(nanos, 2 * mean) - mean) / 8;
+    }
+
+    void place(CatalogState state, Strategy strategy, @Nullable String reason) {
+        verdict = new Verdict(state, strategy, reason);
+    }
+
+    /** Has it passed for a while. */
+    void rest(Duration duration, String reason) {
+        rest = new Rest(Waits.deadline(duration), reason);
+    }
+
+    long savedMillis() {
+        return (long) (hits.sum() * (sourceNanos / 1e6));
+    }
+
+    ProxyStatus.StatementStatus status(@Nullable CatalogState present) {
+        Verdict last = verdict;
+        String resting = restReason();
+        boolean isPlaced = resting == null && last != null && last.state().equals(present) && (isAdopted || last.strategy() == Strategy.PASSED);
+        long fromMemory = hits.sum();
+        long all = calls.sum();
+        return new ProxyStatus.StatementStatus(
+                template.shown(),
+                (isPlaced ? requireNonNull(last).strategy() : Strategy.PASSED).id(),
+                isPlaced ? requireNonNull(last).reason() : requireNonNullElse(resting, UNREPEATED),
+                all,
+                fromMemory,
+                all == 0 ? 0 : (double) fromMemory / all,
+                savedMillis());
+    }
+
+    private @Nullable String restReason() {
+        Rest last = rest;
+        if (last != null && Waits.hasPassed(last.untilNanos())) {
+            rest = null;
+            return null;
+        }
+        return last == null ? null : last.reason();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.readshape.proxy.session;
+
+import java.util.HashMap;
+import java.nio.ByteBuffer;
+import dev.readshape.proxy.wire.Message;
+import java.nio.BufferUnderflowException;
+import dev.readshape.proxy.text.StatementScanner;
+import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.adopt.StatementRegistry;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+/** The statements that one client has prepared, as far as they are known. An unknown one is taken to do anything. */
+final class ClientStatements {
+    static final String UNNAMED = "";
+
+    private static final int MOST_BYTES = 2 << 20;
+    private static final int OVERHEAD_BYTES = 256;
+
+    /** The unnamed statement's Parse, if the client has been answered and the source not yet sent it. */
+    @Nullable
+    Message unsentParse;
+
+    private final StatementRegistry registry;
+    private final SessionState session;
+    private final Map<String, ClientStatement> byName = new HashMap<>();
+    private int bytes;
+
+    /** A message is read when memory is tried, and again when it is relayed. */
+    private @Nullable ClientStatement lastRead;
+
+    ClientStatements(StatementRegistry registry, SessionState session) {
+        this.registry = registry;
+        this.session = session;
+    }
+
+    /** Reads a Query or a Parse. */
+    @SuppressWarnings("ReferenceEquality")
+    ClientStatement read(Message message) {
+        if (lastRead == null || lastRead.message != message) {
+            lastRead = scan(message);
+        }
+        return lastRead;
+    }
+
+    @Nullable
+    ClientStatement get(String name) {
+        return byName.get(name);
+    }
+
+    void put(String name, ClientStatement statement) {
+        remove(name);
+        if (name.isEmpty() || bytes + weight(statement) <= MOST_BYTES) {
+            byName.put(name, statement);
+            bytes += weight(statement);
+        }
+    }
+
+    void remove(String name) {
+        ClientStatement gone = byName.remove(name);
+        bytes -= gone == null ? 0 : weight(gone);
+        if (name.isEmpty()) {
+            unsentParse = null;
+        }
+    }
+
+    void removeNamed() {
+        List.copyOf(byName.keySet()).stream().filter(name -> !name.isEmpty()).forEach(this::remove);
+    }
+
+    private ClientStatement scan(Message message) {
+        try {
+            ByteBuffer body = message.body();
+            if (message.type() == 'P') {
+                Message.skipString(body);
+            }
+            int from = body.position();
+            int to = Message.skipString(body);
+            int[] types = message.type() == 'P' ? Message.typeIds(body) : new int[0];
+            if (message.isWhole() && !body.hasRemaining()) {
+                return new ClientStatement(message, StatementScanner.scan(message.bytes(), from, to, session.isPlain()), types, registry);
+            }
+        } catch (BufferUnderflowException e) {
+            // It is too long to be read here, or the source will say what is wrong with it.
+        }
+        return new ClientStatement(message, ScannedStatement.OTHER, new int[0], registry);
+    }
+
+    private static int weight(ClientStatement statement) {
+        return statement.message.bytes().length + OVERHEAD_BYTES;
+    }
+}

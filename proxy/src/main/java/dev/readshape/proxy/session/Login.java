@@ -1,0 +1,134 @@
+package dev.readshape.proxy.session;
+
+import java.security.cert.X509Certificate;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import java.util.List;
+import io.netty.handler.ssl.SslHandler;
+import dev.readshape.proxy.wire.Messages;
+import java.nio.ByteBuffer;
+import dev.readshape.proxy.wire.Message;
+import io.netty.util.AttributeKey;
+import java.util.ArrayList;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/** Relays a login, which the source alone judges. */
+final class Login implements Link.Stage {
+    /** It closes a connection whose login takes too long. */
+    static final AttributeKey<Future<?>> TIMER = AttributeKey.valueOf(Login.class, "timer");
+
+    private static final int ACCEPTED = 0;
+    private static final int SASL = 10;
+
+    private final Link link;
+    private final LoginParts parts;
+    private final boolean isOrdinary;
+    private final List<Message> settings = new ArrayList<>();
+    private boolean wasChallenged;
+    private boolean isAccepted;
+    private @Nullable ScramLogin scram;
+
+    /** How many replies the source is waiting for. Anything else that the client sends stays until it is in. */
+    private boolean awaitsClient;
+
+    Login(Link link, LoginParts parts, byte[] startup) {
+        this.link = link;
+        this.parts = parts;
+        isOrdinary = !new String(startup, ISO_8859_1).contains("\0replication\0");
+    }
+
+    @Override
+    public void advance() {
+        while (!link.source.isEmpty() && !link.isClosed()) {
+            Message reply = link.source.next();
+            if (reply.type() == 'R') {
+                authenticate(reply);
+                continue;
+            }
+            link.client.send(reply.bytes());
+            if (reply.type() == 'S') {
+                settings.add(reply);
+            } else if (reply.type() == 'Z' && isAccepted) {
+                link.client.channel.attr(TIMER).get().cancel(false);
+                link.enter(new ProxySession(link, parts.sessions(), settings, isOrdinary));
+                return;
+            }
+        }
+        if (awaitsClient && !link.client.isEmpty() && !link.isClosed()) {
+            awaitsClient = false;
+            answer(link.client.next());
+        }
+    }
+
+    @Override
+    public boolean isIdle() {
+        return true;
+    }
+
+    private void answer(Message response) {
+        if (response.type() != 'p' || !response.isWhole()) {
+            link.close();
+        } else if (scram == null) {
+            link.source.send(response.bytes());
+        } else {
+            scram.begin(response);
+        }
+    }
+
+    private void authenticate(Message request) {
+        ByteBuffer body = request.body();
+        int code = body.getInt();
+        if (code == ACCEPTED) {
+            accept(request);
+        } else if (scram != null) {
+            scram.take(code, body);
+        } else {
+            wasChallenged = true;
+            awaitsClient = code != ScramLogin.SASL_FINAL;
+            link.client.send(code == SASL ? offer(request, body) : request.bytes());
+        }
+    }
+
+    private void accept(Message accepted) {
+        if (!wasChallenged && parts.admission().needsPassword(link.client.channel)) {
+            link.refuse("28000", "the source asked for no password, and the proxy needs one from beyond its own machine",
+                    "In pg_hba.conf, use scram-sha-256 for the proxy's address.");
+        } else if (scram != null && !scram.isVerified()) {
+            link.refuse("28000", "the source did not prove that it knows the password", "Check the address of the source.");
+        } else {
+            isAccepted = true;
+            link.client.send(accepted.bytes());
+        }
+    }
+
+    /** Channel binding ties SCRAM to the certificate that the client sees, so it can be relayed only if that is the source's. */
+    private byte[] offer(Message request, ByteBuffer body) {
+        List<String> mechanisms = new ArrayList<>();
+        for (String name = Message.string(body); !name.isEmpty(); name = Message.string(body)) {
+            mechanisms.add(name);
+        }
+        SslHandler clientTls = link.client.channel.pipeline().get(SslHandler.class);
+        X509Certificate ofSource = sourceCertificate();
+        if (ofSource == null
+                || !mechanisms.contains(ScramLogin.WITH_BINDING)
+                || (clientTls != null && ofSource.equals(clientTls.engine().getSession().getLocalCertificates()[0]))) {
+            return request.bytes();
+        }
+        if (clientTls != null) {
+            scram = new ScramLogin(link, parts.tasks(), mechanisms, ofSource);
+            return ScramLogin.PASSWORD_REQUEST;
+        }
+        mechanisms.remove(ScramLogin.WITH_BINDING);
+        return Messages.of('R', out -> Messages.putInt(SASL, out).put(String.join("\0", mechanisms)).put(0).put(0));
+    }
+
+    private @Nullable X509Certificate sourceCertificate() {
+        SslHandler tls = link.source.channel.pipeline().get(SslHandler.class);
+        try {
+            return tls == null ? null : (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+        } catch (SSLPeerUnverifiedException e) {
+            return null;
+        }
+    }
+}

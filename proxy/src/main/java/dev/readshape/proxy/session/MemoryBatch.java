@@ -1,0 +1,245 @@
+package dev.readshape.proxy.session;
+
+import dev.readshape.proxy.wire.MessageDecoder;
+import dev.readshape.proxy.adopt.MemoryRoute;
+import dev.readshape.proxy.text.StatementKind;
+import java.util.Iterator;
+import dev.readshape.proxy.adopt.Permit;
+import java.util.List;
+import dev.readshape.proxy.adopt.TrackedStatement;
+import dev.readshape.proxy.wire.Messages;
+import dev.readshape.proxy.wire.Formats;
+import java.nio.ByteBuffer;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.Bind;
+import java.nio.BufferUnderflowException;
+import java.util.ArrayList;
+import dev.readshape.proxy.adopt.SessionContext;
+import org.jspecify.annotations.Nullable;
+import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.plan.value.Buffer;
+import static java.util.Objects.requireNonNull;
+
+/** Tries to answer the client's next messages, up to a Sync or one Query, without the source. Nothing changes unless all of them can be. */
+final class MemoryBatch {
+    enum Outcome {
+        /** So far so good, but the batch has not ended. */
+        INCOMPLETE,
+        ANSWERED,
+        NEEDS_CONTEXT,
+        NEEDS_SYNC,
+        NEEDS_SOURCE
+    }
+
+    private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
+    private static final int MOST_MESSAGES = 64;
+    private static final int MOST_ANSWER_BYTES = 1 << 20;
+
+    private final SessionParts parts;
+    private final SessionState session;
+    private final ClientStatements statements;
+    private final Buffer out = SCRATCH.get().clear();
+    private final List<ClientStatement> executed = new ArrayList<>(2);
+    private final boolean hasWaited;
+    private boolean needsSync;
+    private Outcome outcome = Outcome.INCOMPLETE;
+    private int messages;
+    private @Nullable Message begin;
+    private @Nullable ClientStatement parsed;
+
+    /** What the unnamed portal is bound to, until it has been run. */
+    private @Nullable ClientStatement bound;
+
+    private @Nullable Bind bind;
+
+    /** It {@code hasWaited} if a sync has ended that began after its first message came. */
+    MemoryBatch(SessionParts parts, SessionState session, ClientStatements statements, boolean hasWaited) {
+        this.parts = parts;
+        this.session = session;
+        this.statements = statements;
+        this.hasWaited = hasWaited;
+        begin = session.deferredBegin;
+    }
+
+    /** Once they are answered, the messages have been taken and the client has been sent the replies. */
+    Outcome answer(Link.Side client) {
+        int bytes = 0;
+        for (Iterator<Message> each = client.iterator(); outcome == Outcome.INCOMPLETE && each.hasNext(); ) {
+            Message message = each.next();
+            bytes += message.bytes().length;
+            if (++messages > MOST_MESSAGES || bytes > MessageDecoder.MOST_WHOLE_BYTES || out.length() > MOST_ANSWER_BYTES || !take(message)) {
+                return outcome == Outcome.INCOMPLETE ? Outcome.NEEDS_SOURCE : outcome;
+            }
+        }
+        if (outcome != Outcome.ANSWERED || needsSync) {
+            return outcome == Outcome.ANSWERED ? Outcome.NEEDS_SYNC : outcome;
+        }
+        finish(client);
+        return outcome;
+    }
+
+    private boolean take(Message message) {
+        try {
+            return switch (message.type()) {
+                case 'Q' -> messages == 1 && query(statements.read(message));
+                case 'P' -> message.startsWith("\0") && parse(statements.read(message));
+                case 'B' -> bind(message.body());
+                case 'D' -> describe(message.body());
+                case 'E' -> execute(message.body());
+                case 'S' -> messages > 1 && bound == null && ready();
+                default -> false;
+            };
+        } catch (BufferUnderflowException e) {
+            return false;
+        }
+    }
+
+    private boolean query(ClientStatement statement) {
+        if (!isControl(statement)) {
+            Permit permit = permit(statement, true);
+            if (permit == null) {
+                return false;
+            }
+            permit.columns().write(Formats.TEXT, out);
+        }
+        return run(statement, null, 0) && ready();
+    }
+
+    private boolean parse(ClientStatement statement) {
+        parsed = statement;
+        out.put(Messages.PARSE_COMPLETE);
+        return isControl(statement) || permit(statement, true) != null;
+    }
+
+    private boolean bind(ByteBuffer body) {
+        boolean isUnnamed = Message.name(body).isEmpty() && bound == null;
+        bound = find(Message.name(body));
+        bind = Bind.read(body);
+        out.put(Messages.BIND_COMPLETE);
+        if (!isUnnamed || bound == null || bind == null) {
+            return false;
+        }
+        Permit permit = isControl(bound) ? null : permit(bound, false);
+        return (permit != null || isControl(bound)) && bound.call(bind, permit) != null;
+    }
+
+    private boolean describe(ByteBuffer body) {
+        byte kind = body.get();
+        String name = Message.name(body);
+        ClientStatement statement = kind == 'S' ? find(name) : kind == 'P' && name.isEmpty() ? bound : null;
+        if (statement != null && kind == 'P' && isControl(statement)) {
+            out.put(Messages.NO_DATA);
+            return !body.hasRemaining();
+        }
+        Permit permit = statement == null ? null : permit(statement, false);
+        if (statement == null || permit == null) {
+            return false;
+        }
+        if (kind == 'S') {
+            Messages.parameterDescription(statement.scanned.parameterTypes(permit.types()), out);
+        }
+        permit.columns().write(kind == 'S' ? Formats.TEXT : requireNonNull(bind).resultFormats(), out);
+        return !body.hasRemaining();
+    }
+
+    private boolean execute(ByteBuffer body) {
+        ClientStatement statement = bound;
+        bound = null;
+        return Message.name(body).isEmpty() && statement != null && run(statement, bind, body.getInt()) && !body.hasRemaining();
+    }
+
+    private boolean run(ClientStatement statement, @Nullable Bind values, int mostRows) {
+        executed.add(statement);
+        if (isControl(statement)) {
+            return control(statement);
+        }
+        Permit permit = permit(statement, false);
+        MemoryRoute route = permit == null ? null : permit.route();
+        Permit.Call call = statement.call(values, permit);
+        int start = out.length();
+        if (route == null || call == null || (route.readsClock() && status() != 'I') || !route.read(call, out)) {
+            return false;
+        }
+        int rows = Messages.count(out, start);
+        Messages.commandComplete("SELECT " + rows, out);
+        // At its limit the source would leave the portal open.
+        return mostRows <= 0 || rows < mostRows;
+    }
+
+    /** A transaction that only reads from memory never reaches the source. */
+    private boolean control(ClientStatement statement) {
+        StatementKind kind = statement.scanned.kind();
+        boolean begins = kind == StatementKind.BEGIN;
+        if (begins ? status() != 'I' || !session.hasReadFromMemory : begin == null) {
+            return false;
+        }
+        begin = begins ? statement.message : null;
+        Messages.commandComplete(begins && OwnQueries.sqlOf(statement.message).strip().matches("(?is)start.*") ? "START TRANSACTION" : kind.name(), out);
+        return true;
+    }
+
+    private boolean ready() {
+        Messages.readyForQuery(status(), out);
+        outcome = Outcome.ANSWERED;
+        return true;
+    }
+
+    /** Null unless memory may answer the statement. It {@code isNew} if it is being parsed now. */
+    private @Nullable Permit permit(ClientStatement statement, boolean isNew) {
+        CatalogState catalog = session.catalog();
+        if (catalog == null || !statement.isCandidate(catalog)) {
+            return null;
+        }
+        SessionContext context = session.context(catalog);
+        if (context == null) {
+            outcome = Outcome.NEEDS_CONTEXT;
+            return null;
+        }
+        if (isNew) {
+            statement.checkedIn = context;
+        }
+        Permit permit = statement.permit(context);
+        if (permit == null || permit.route() == null) {
+            return null;
+        }
+        // In this order, since the sync that makes the horizon may have ended the catalog's state.
+        needsSync |= !hasWaited && !parts.horizon().covers(session.heardNanos());
+        return catalog.isCurrent() ? permit : null;
+    }
+
+    private @Nullable ClientStatement find(String name) {
+        return name.isEmpty() && parsed != null ? parsed : statements.get(name);
+    }
+
+    private char status() {
+        return begin == null ? session.status() : 'T';
+    }
+
+    private static boolean isControl(ClientStatement statement) {
+        StatementKind kind = statement.scanned.kind();
+        return kind == StatementKind.BEGIN || kind == StatementKind.COMMIT || kind == StatementKind.ROLLBACK;
+    }
+
+    private void finish(Link.Side client) {
+        for (int i = 0; i < messages; i++) {
+            if (client.next().type() == 'Q') {
+                statements.remove(ClientStatements.UNNAMED);
+            }
+        }
+        if (parsed != null) {
+            parsed.isConfirmed = true;
+            statements.put(ClientStatements.UNNAMED, parsed);
+            statements.unsentParse = parsed.message;
+        }
+        session.deferredBegin = begin;
+        for (ClientStatement statement : executed) {
+            TrackedStatement tracked = statement.tracked();
+            parts.registry().countCall(tracked != null);
+            if (tracked != null) {
+                tracked.countHit();
+                session.hasReadFromMemory = true;
+            }
+        }
+        client.send(out.array(), out.length());
+    }
+}

@@ -1,0 +1,158 @@
+package dev.readshape.proxy.session;
+
+import dev.readshape.proxy.wire.MessageDecoder;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.adopt.CatalogState;
+import java.util.List;
+
+/** One client after its login. While the source is at rest, each batch of its messages is answered from memory or else relayed. */
+final class ProxySession implements Link.Stage {
+    private final Link link;
+    private final SessionParts parts;
+    private final ReplyTracker replies = new ReplyTracker();
+    private final SessionState session;
+    private final ClientStatements statements;
+    private final Forwarder forwarder;
+    private final OwnQueries ownQueries;
+
+    /** A replication connection takes no extended query, so nothing can be asked of it. */
+    private final boolean isOrdinary;
+
+    /** Whether the client's next message waits for a query of the proxy's own, or for a sync. */
+    private boolean isWaiting;
+
+    /** These two hold for the client's next batch. */
+    private boolean hasWaited;
+
+    private boolean needsSource;
+
+    /** The settings are the ParameterStatus messages of the login. */
+    ProxySession(Link link, SessionParts parts, List<Message> settings, boolean isOrdinary) {
+        this.link = link;
+        this.parts = parts;
+        this.isOrdinary = isOrdinary;
+        session = new SessionState(parts.adopter(), replies);
+        statements = new ClientStatements(parts.registry(), session);
+        forwarder = new Forwarder(link.source, parts, replies, session, statements);
+        ownQueries = new OwnQueries(link, replies, session);
+        settings.forEach(setting -> session.noteReply(setting, true));
+        parts.sessions().increment();
+    }
+
+    @Override
+    public void advance() {
+        relayReplies();
+        boolean canGoOn = true;
+        while (canGoOn && !link.client.isEmpty() && !isWaiting && !link.isHeld() && !link.isClosed()) {
+            canGoOn = isOrdinary && !needsSource && isBetweenBatches() ? tryMemory() : forward();
+        }
+    }
+
+    @Override
+    public boolean isIdle() {
+        return session.isIdle() && session.deferredBegin == null && !isWaiting;
+    }
+
+    @Override
+    public void closed() {
+        parts.sessions().decrement();
+    }
+
+    /** A reply may come in pieces, and so may a message that nothing answers. */
+    private boolean isBetweenBatches() {
+        return replies.isAtRest() && link.source.isEmpty() && !link.source.isWithinMessage();
+    }
+
+    private void relayReplies() {
+        while (!link.source.isEmpty() && !link.isHeld() && !link.isClosed() && link.client.hasRoom()) {
+            for (int bytes = 0; !link.source.isEmpty() && bytes < MessageDecoder.MOST_WHOLE_BYTES && !link.isClosed(); ) {
+                Message reply = link.source.next();
+                boolean isRelayed = replies.take(reply);
+                session.noteReply(reply, isRelayed);
+                if (isRelayed) {
+                    link.client.send(reply.bytes());
+                }
+                bytes += reply.bytes().length;
+            }
+            if (session.endReplies()) {
+                acknowledgeCommit();
+            }
+        }
+    }
+
+    /** Whoever hears of the commit must find it in memory, or else be made to wait for it. */
+    private void acknowledgeCommit() {
+        CommitHorizon horizon = parts.horizon();
+        if (!horizon.holdsCommits()) {
+            horizon.noteUnheldCommit();
+            return;
+        }
+        link.hold(true);
+        horizon.await(link.loop(), isServed -> link.run(() -> {
+            if (!isServed) {
+                horizon.noteUnheldCommit();
+            }
+            link.hold(false);
+        }));
+    }
+
+    /** Returns whether to go on at once. */
+    private boolean tryMemory() {
+        if (!link.client.hasRoom()) {
+            return false;
+        }
+        switch (new MemoryBatch(parts, session, statements, hasWaited).answer(link.client)) {
+            case ANSWERED -> hasWaited = false;
+            case INCOMPLETE -> {
+                needsSource = link.client.hasEnded();
+                return needsSource;
+            }
+            case NEEDS_CONTEXT -> probe();
+            case NEEDS_SYNC -> awaitSync();
+            case NEEDS_SOURCE -> needsSource = true;
+        }
+        return true;
+    }
+
+    private void probe() {
+        CatalogState catalog = session.catalog();
+        needsSource = catalog == null;
+        isWaiting = !needsSource;
+        if (catalog != null) {
+            ownQueries.probe(catalog, succeeded -> {
+                isWaiting = false;
+                needsSource = !succeeded;
+            });
+        }
+    }
+
+    private void awaitSync() {
+        isWaiting = parts.horizon().mayWait();
+        needsSource = !isWaiting;
+        if (isWaiting) {
+            parts.horizon().await(link.loop(), isServed -> link.run(() -> {
+                isWaiting = false;
+                hasWaited = isServed;
+                needsSource = !isServed;
+            }));
+        }
+    }
+
+    /** Returns whether to go on at once. */
+    private boolean forward() {
+        Message begin = session.deferredBegin;
+        if (begin != null && link.client.iterator().next().type() != 'X') {
+            session.deferredBegin = null;
+            isWaiting = true;
+            ownQueries.begin(begin, () -> isWaiting = false);
+            return false;
+        }
+        if (!link.source.hasRoom()) {
+            return false;
+        }
+        forwarder.forward(link.client.next());
+        hasWaited = false;
+        needsSource = false;
+        return true;
+    }
+}

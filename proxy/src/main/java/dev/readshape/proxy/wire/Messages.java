@@ -1,0 +1,120 @@
+package dev.readshape.proxy.wire;
+
+import java.nio.ByteBuffer;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import dev.readshape.plan.value.Buffer;
+import java.util.List;
+import java.util.function.Consumer;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Writes the messages that the proxy makes up itself. */
+public final class Messages {
+    public static final byte[] PARSE_COMPLETE = of('1', out -> {});
+    public static final byte[] BIND_COMPLETE = of('2', out -> {});
+    public static final byte[] NO_DATA = of('n', out -> {});
+    public static final byte[] SYNC = of('S', out -> {});
+
+    /** That of a statement and a portal of the proxy's own, which leave the client's unnamed ones alone. */
+    private static final String OWN_NAME = "readshape proxy";
+
+    private Messages() {}
+
+    public static byte[] of(char type, Consumer<Buffer> body) {
+        Buffer out = new Buffer();
+        int start = begin(type, out);
+        body.accept(out);
+        end(start, out);
+        return out.toArray();
+    }
+
+    /** An error that ends the connection. */
+    public static byte[] fatal(String state, String message, String hint) {
+        return of('E', out -> {
+            Stream.of("SFATAL", "VFATAL", "C" + state, "M" + message, "H" + hint).forEach(field -> out.put(field).put(0));
+            out.put(0);
+        });
+    }
+
+    /** All that runs a statement without parameters and leaves nothing behind, up to its Sync. */
+    public static List<byte[]> ownQuery(String sql) {
+        // A query that was cancelled has left its statement.
+        byte[] closeStatement = of('C', out -> out.put('S').put(OWN_NAME).put(0));
+        return List.of(
+                closeStatement,
+                of('P', out -> putShort(0, out.put(OWN_NAME).put(0).put(sql).put(0))),
+                of('B', out -> out.put(OWN_NAME).put(0).put(OWN_NAME).put(0).put(new byte[3 * Short.BYTES])),
+                of('E', out -> putInt(0, out.put(OWN_NAME).put(0))),
+                of('C', out -> out.put('P').put(OWN_NAME).put(0)),
+                closeStatement,
+                SYNC);
+    }
+
+    public static byte[] describeStatement(String name) {
+        return of('D', out -> out.put('S').put(name.getBytes(ISO_8859_1)).put(0));
+    }
+
+    public static void parameterDescription(int[] typeIds, Buffer out) {
+        int start = begin('t', out);
+        putShort(typeIds.length, out);
+        for (int id : typeIds) {
+            putInt(id, out);
+        }
+        end(start, out);
+    }
+
+    public static void commandComplete(String tag, Buffer out) {
+        int start = begin('C', out);
+        end(start, out.put(tag).put(0));
+    }
+
+    public static void readyForQuery(char status, Buffer out) {
+        int start = begin('Z', out);
+        end(start, out.put(status));
+    }
+
+    /** How many messages lie in a buffer from an offset on. */
+    public static int count(Buffer messages, int from) {
+        ByteBuffer bytes = ByteBuffer.wrap(messages.array());
+        int count = 0;
+        for (int at = from; at < messages.length(); at += 1 + bytes.getInt(at + 1)) {
+            count++;
+        }
+        return count;
+    }
+
+    /** The values of a DataRow in text. */
+    public static List<String> values(Message row) {
+        ByteBuffer body = row.body();
+        List<String> values = new ArrayList<>();
+        for (int count = body.getShort(); count > 0; count--) {
+            byte[] value = new byte[Math.max(0, body.getInt())];
+            body.get(value);
+            values.add(new String(value, UTF_8));
+        }
+        return values;
+    }
+
+    public static Buffer putInt(int number, Buffer out) {
+        setInt(number, out.extend(Integer.BYTES), out);
+        return out;
+    }
+
+    static void putShort(int number, Buffer out) {
+        out.put(number >> Byte.SIZE).put(number);
+    }
+
+    /** Returns what {@link #end} needs. */
+    static int begin(char type, Buffer out) {
+        return out.put(type).extend(Integer.BYTES);
+    }
+
+    static void end(int start, Buffer out) {
+        setInt(out.length() - start, start, out);
+    }
+
+    static void setInt(int number, int at, Buffer out) {
+        ByteBuffer.wrap(out.array()).putInt(at, number);
+    }
+}
