@@ -9,11 +9,16 @@ public final class PgBouncerServer extends ServerProcess {
     public static final int POOL_SIZE = 3;
 
     private final int port = Loopback.freePort();
-    private final PostgresServer server;
+        private final int serverPort;
 
-    public PgBouncerServer(PostgresServer server) {
+    public PgBouncerServer(int serverPort) {
+        this(serverPort, "transaction", POOL_SIZE);
+    }
+
+    /** In another mode, or with another pool. */
+    public PgBouncerServer(int serverPort, String mode, int poolSize) {
         super("pgbouncer");
-        this.server = server;
+        this.serverPort = serverPort;
         folder.write("users", "\"%s\" \"\"\n".formatted(PostgresServer.SUPERUSER));
         folder.write("pgbouncer.ini", """
                 [databases]
@@ -24,17 +29,21 @@ public final class PgBouncerServer extends ServerProcess {
                 unix_socket_dir =
                 auth_type = trust
                 auth_file = users
-                pool_mode = transaction
+                pool_mode = %5$s
                 default_pool_size = %4$s
                 server_round_robin = 1
-                """.formatted(Loopback.HOST, server.port(), port, POOL_SIZE));
+                """.formatted(Loopback.HOST, serverPort, port, poolSize, mode));
         PostgresPrograms.handOver(folder.path());
         start();
     }
 
-    /** The same database by way of the pooler. Closing it does nothing. */
+        public int port() {
+        return port;
+    }
+
+/** The same database by way of the pooler. Closing it does nothing. */
     public Database inFrontOf(Database database) {
-        String direct = ":" + server.port() + "/";
+        String direct = ":" + serverPort + "/";
         String pooled = ":" + port + "/";
         return new Database(
                 database.kind(),

@@ -3,14 +3,14 @@ package dev.readshape.testkit;
 import java.util.concurrent.Callable;
 
 /** A fixture that fails ends the test, so its callers are spared checked exceptions. */
-final class Unchecked {
-    interface Action {
+public final class Unchecked {
+    public interface Action {
         void run() throws Exception;
     }
 
     private Unchecked() {}
 
-    static <T> T get(Callable<T> work) {
+    public static <T> T get(Callable<T> work) {
         try {
             return work.call();
         } catch (RuntimeException e) {
@@ -23,7 +23,7 @@ final class Unchecked {
         }
     }
 
-    static void run(Action work) {
+    public static void run(Action work) {
         get(() -> {
             work.run();
             return true;

@@ -51,6 +51,7 @@ final class MemoryBatch {
     private @Nullable ClientStatement bound;
 
     private @Nullable Bind bind;
+    private @Nullable Permit boundPermit;
 
     /** It {@code hasWaited} if a sync has ended that began after its first message came. */
     MemoryBatch(SessionParts parts, SessionState session, ClientStatements statements, boolean hasWaited) {
@@ -95,14 +96,11 @@ final class MemoryBatch {
     }
 
     private boolean query(ClientStatement statement) {
-        if (!isControl(statement)) {
-            Permit permit = permit(statement, true);
-            if (permit == null) {
-                return false;
-            }
+                Permit permit = isControl(statement) ? null : permit(statement, true);
+        if (permit != null) {
             permit.columns().write(Formats.TEXT, out);
         }
-        return run(statement, null, 0) && ready();
+        return run(statement, permit, null, 0) && ready();
     }
 
     private boolean parse(ClientStatement statement) {
@@ -119,8 +117,8 @@ final class MemoryBatch {
         if (!isUnnamed || bound == null || bind == null) {
             return false;
         }
-        Permit permit = isControl(bound) ? null : permit(bound, false);
-        return (permit != null || isControl(bound)) && bound.call(bind, permit) != null;
+                boundPermit = isControl(bound) ? null : permit(bound, false);
+        return (boundPermit != null || isControl(bound)) && bound.call(bind, boundPermit) != null;
     }
 
     private boolean describe(ByteBuffer body) {
@@ -131,7 +129,7 @@ final class MemoryBatch {
             out.put(Messages.NO_DATA);
             return !body.hasRemaining();
         }
-        Permit permit = statement == null ? null : permit(statement, false);
+        Permit permit = statement == null ? null : kind == 'P' ? boundPermit : permit(statement, false);
         if (statement == null || permit == null) {
             return false;
         }
@@ -145,16 +143,15 @@ final class MemoryBatch {
     private boolean execute(ByteBuffer body) {
         ClientStatement statement = bound;
         bound = null;
-        return Message.name(body).isEmpty() && statement != null && run(statement, bind, body.getInt()) && !body.hasRemaining();
+        return Message.name(body).isEmpty() && statement != null && run(statement, boundPermit, bind, body.getInt()) && !body.hasRemaining();
     }
 
-    private boolean run(ClientStatement statement, @Nullable Bind values, int mostRows) {
+        private boolean run(ClientStatement statement, @Nullable Permit permit, @Nullable Bind values, int mostRows) {
         executed.add(statement);
         if (isControl(statement)) {
             return control(statement);
         }
-        Permit permit = permit(statement, false);
-        MemoryRoute route = permit == null ? null : permit.route();
+                MemoryRoute route = permit == null ? null : permit.route();
         Permit.Call call = statement.call(values, permit);
         int start = out.length();
         if (route == null || call == null || (route.readsClock() && status() != 'I') || !route.read(call, out)) {

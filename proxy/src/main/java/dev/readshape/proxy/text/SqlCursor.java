@@ -1,5 +1,8 @@
 package dev.readshape.proxy.text;
 
+import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
+
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -27,7 +30,8 @@ final class SqlCursor {
     }
 
     private static final Pattern OPT_OUT = Pattern.compile("(?i)readshape\\s*:\\s*pass");
-    private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`?";
+        private static final boolean[] IN_OPERATOR = table(character -> "+-*/<>=~!@#%^&|`?".indexOf(character) >= 0);
+    private static final boolean[] IN_WORD = table(character -> isLetter(character) || isDigit(character) || character == '$');
 
     final byte[] text;
     Type type = Type.END;
@@ -101,8 +105,8 @@ final class SqlCursor {
         if (first == '$') {
             return isDigit(at(to)) ? parameter() : dollarQuoted();
         }
-        if (OPERATOR_CHARACTERS.indexOf(first) >= 0) {
-            while (OPERATOR_CHARACTERS.indexOf(at(to)) >= 0 && !startsComment()) {
+        if (IN_OPERATOR[first]) {
+            while (IN_OPERATOR[at(to)] && !startsComment()) {
                 to++;
             }
             return Type.OPERATOR;
@@ -213,9 +217,11 @@ final class SqlCursor {
     }
 
     private void skipWord() {
-        for (int character = at(to); isLetter(character) || isDigit(character) || character == '$'; character = at(to)) {
-            to++;
+                int at = to;
+        while (at < end && IN_WORD[text[at] & 0xFF]) {
+            at++;
         }
+        to = at;
     }
 
     private void skipDigits() {
@@ -229,7 +235,13 @@ final class SqlCursor {
         return index < end ? text[index] & 0xFF : 0;
     }
 
-    private static boolean isDigit(int character) {
+        private static boolean[] table(IntPredicate test) {
+        boolean[] table = new boolean[1 << Byte.SIZE];
+        IntStream.range(0, table.length).forEach(character -> table[character] = test.test(character));
+        return table;
+    }
+
+private static boolean isDigit(int character) {
         return character >= '0' && character <= '9';
     }
 

@@ -1,5 +1,7 @@
 package dev.readshape.proxy.text;
 
+import java.util.stream.Stream;
+
 import java.util.Arrays;
 import dev.readshape.plan.value.Key;
 import java.util.stream.IntStream;
@@ -34,12 +36,32 @@ final class TemplateBuilder {
         DOT
     }
 
-    private final SqlCursor cursor;
+        /** A word that bears on the constants after it. */
+    private record Keyword(String word, Lead lead, @Nullable Boolean startsCondition) {}
+
+    private static final int KEYWORD_SLOTS = 512;
+
+    /** By their first letters and their lengths, since every word of every statement is looked up. */
+    private static final List<List<Keyword>> KEYWORDS = index(
+            keywords("select group order window", Lead.NONE, false),
+            keywords("where having on", Lead.CONDITION, true),
+            keywords("limit offset first next", Lead.VALUE, true),
+            keywords("and between like ilike", Lead.VALUE, null),
+            keywords("lower upper any all", Lead.FUNCTION, null),
+            keywords("or", Lead.CONDITION, null),
+            keywords("not", Lead.NOT, null),
+            keywords("distinct", Lead.DISTINCT, null));
+
+private final SqlCursor cursor;
     private final Buffer text = SCRATCH.get().clear();
     private final List<Slot> slots = new ArrayList<>();
     private final BitSet parameters = new BitSet();
     private Lead lead = Lead.NONE;
-    private int lastTokenAt;
+    
+    /** The statement's bytes are copied in runs. The present one starts here, and reaches to the end of the last token. */
+    private int runFrom;
+
+    private int runTo;
 
     /** For each open parenthesis, whether its present clause is a condition or a limit. The lowest bit is the innermost's. */
     private long inCondition;
@@ -47,6 +69,8 @@ final class TemplateBuilder {
     /** The cursor stands on the first token. */
     TemplateBuilder(SqlCursor cursor) {
         this.cursor = cursor;
+        runFrom = cursor.from;
+        runTo = cursor.from;
     }
 
     ScannedStatement build() {
@@ -58,7 +82,8 @@ final class TemplateBuilder {
         if (!StatementScanner.isLast(cursor)) {
             return ScannedStatement.OTHER;
         }
-        if (cursor.optsOut) {
+                endRun(runTo, runTo);
+if (cursor.optsOut) {
             text.put(Template.OPT_OUT);
         }
         return new ScannedStatement(
@@ -72,9 +97,8 @@ final class TemplateBuilder {
 
     /** Returns false where the template would not mean what the text does. */
     private boolean take() {
-        int start = text.length();
-        if (cursor.isApart && start > 0) {
-            text.put(' ');
+                if (cursor.from > runTo && (cursor.from > runTo + 1 || cursor.text[runTo] != ' ')) {
+            endRun(runTo, cursor.from).put(' ');
         }
         Lead before = lead;
         lead = Lead.NONE;
@@ -85,33 +109,24 @@ final class TemplateBuilder {
             case UNREADABLE -> false;
             default -> symbol(before);
         };
-        lastTokenAt = start;
+                runTo = cursor.to;
         return isReadable;
     }
 
     private boolean word(Lead before) {
-        if (before == Lead.DOT) {
-            return copy();
-        }
-        if (cursor.is("in") && list(before == Lead.NOT)) {
+                if (before == Lead.DOT || (before == Lead.DISTINCT && cursor.is("on")) || (cursor.is("in") && list(before == Lead.NOT))) {
             return true;
         }
-        if (cursor.is("select") || cursor.is("group") || cursor.is("order") || cursor.is("window")) {
-            inCondition &= ~1;
-        } else if (cursor.is("where") || cursor.is("having") || (cursor.is("on") && before != Lead.DISTINCT)) {
-            inCondition |= 1;
-            lead = Lead.CONDITION;
-        } else if (cursor.is("limit") || cursor.is("offset") || cursor.is("first") || cursor.is("next")) {
-            inCondition |= 1;
-            lead = Lead.VALUE;
-        } else if (cursor.is("and") || cursor.is("between") || cursor.is("like") || cursor.is("ilike")) {
-            lead = Lead.VALUE;
-        } else if (cursor.is("lower") || cursor.is("upper") || cursor.is("any") || cursor.is("all")) {
-            lead = Lead.FUNCTION;
-        } else {
-            lead = cursor.is("or") ? Lead.CONDITION : cursor.is("not") ? Lead.NOT : cursor.is("distinct") ? Lead.DISTINCT : Lead.NONE;
+        List<Keyword> alike = KEYWORDS.get(slotOf(cursor.text[cursor.from], cursor.to - cursor.from));
+        for (int i = 0; i < alike.size(); i++) {
+            Keyword keyword = alike.get(i);
+            if (cursor.is(keyword.word())) {
+                lead = keyword.lead();
+                Boolean startsCondition = keyword.startsCondition();
+                inCondition = startsCondition == null ? inCondition : startsCondition ? inCondition | 1 : inCondition & ~1;
+            }
         }
-        return copy();
+        return true;
     }
 
     private boolean symbol(Lead before) {
@@ -123,9 +138,9 @@ final class TemplateBuilder {
         } else if (cursor.is(".")) {
             lead = Lead.DOT;
         } else if (cursor.type == SqlCursor.Type.OPERATOR && (cursor.is("-") ? before == Lead.VALUE : isComparison())) {
-            lead = Lead.VALUE;
+                        lead = Lead.VALUE;
         }
-        return copy();
+        return true;
     }
 
     private boolean isComparison() {
@@ -144,9 +159,8 @@ final class TemplateBuilder {
             return false;
         }
         Slot.Type type = typeOf(cursor);
-        return type != null && (inCondition & 1) != 0 && (before == Lead.VALUE || (before == Lead.CONDITION && ahead.is("=")))
-                ? add(new Slot(type, new int[] {cursor.from, cursor.to}))
-                : copy();
+                boolean isValue = before == Lead.VALUE || (before == Lead.CONDITION && ahead.is("="));
+        return type == null || (inCondition & 1) == 0 || !isValue || add(new Slot(type, new int[] {cursor.from, cursor.to}));
     }
 
     private boolean parameter() {
@@ -183,13 +197,11 @@ final class TemplateBuilder {
         if (type.isBound()) {
             Arrays.stream(slot.items()).forEach(parameters::set);
         }
-        if (isNegated) {
-            text.truncate(lastTokenAt);
-        }
-        text.put(isNegated ? " <> ALL(" : cursor.isApart ? "= ANY(" : " = ANY(");
+                endRun(cursor.from, cursor.from).truncate(text.length() - (isNegated ? "NOT ".length() : 0));
+        text.put(isNegated ? "<> ALL(" : "= ANY(");
+        cursor.to = ahead.to;
         add(slot);
         text.put(')');
-        cursor.to = ahead.to;
         cursor.optsOut |= ahead.optsOut;
         return true;
     }
@@ -246,12 +258,30 @@ final class TemplateBuilder {
     }
 
     private boolean mark(int slot) {
-        text.put(0).put(slots.get(slot).type().code).putDecimal(slot).put(0);
+                endRun(cursor.from, cursor.to).put(0).put(slots.get(slot).type().code).putDecimal(slot).put(0);
         return true;
     }
 
-    private boolean copy() {
-        text.put(cursor.text, cursor.from, cursor.to);
-        return true;
+        private Buffer endRun(int to, int nextFrom) {
+        text.put(cursor.text, runFrom, to);
+        runFrom = nextFrom;
+        return text;
+    }
+
+    private static Stream<Keyword> keywords(String words, Lead lead, @Nullable Boolean startsCondition) {
+        return Stream.of(words.split(" ", -1)).map(word -> new Keyword(word, lead, startsCondition));
+    }
+
+    @SafeVarargs
+    private static List<List<Keyword>> index(Stream<Keyword>... groups) {
+        List<List<Keyword>> slots = Stream.<List<Keyword>>generate(ArrayList::new).limit(KEYWORD_SLOTS).toList();
+        for (Stream<Keyword> group : groups) {
+            group.forEach(keyword -> slots.get(slotOf(keyword.word().charAt(0), keyword.word().length())).add(keyword));
+        }
+        return slots;
+    }
+
+    private static int slotOf(int firstLetter, int length) {
+        return (length << 5 | (firstLetter & 31)) & (KEYWORD_SLOTS - 1);
     }
 }

@@ -1,0 +1,2 @@
+/** The proxy, beside the same sessions without it. */
+package dev.readshape.tests.proxy;
