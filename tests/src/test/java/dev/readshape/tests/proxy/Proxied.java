@@ -34,7 +34,7 @@ import java.util.Deque;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A database with a proxy before it, in this process. It closes both. */
-final class Proxied implements AutoCloseable {
+public final class Proxied implements AutoCloseable {
     static final String SCHEMA = """
             CREATE TABLE author(id int PRIMARY KEY, name text NOT NULL, joined timestamptz, rating float8, tags text[]);
             CREATE TABLE post(id int PRIMARY KEY, author_id int REFERENCES author ON DELETE CASCADE, title text, score numeric(6, 2));
@@ -42,8 +42,8 @@ final class Proxied implements AutoCloseable {
             INSERT INTO author VALUES (1, 'Ada', '2020-03-01 23:30+00', 0.5, '{a,"b c"}'), (2, 'Bo', NULL, 0, NULL), (3, 'Cy', 'infinity', NULL, '{}');
             INSERT INTO post VALUES (1, 1, 'one', 5), (2, 1, 'two', 7.25), (3, 2, 'three', NULL)""";
 
-    final Database database;
-    final EngineFixture fixture;
+    public final Database database;
+    public final EngineFixture fixture;
 
     /** Lets a test slow down or leave out the wait for the stream. */
     volatile UnaryOperator<Supplier<CompletableFuture<Boolean>>> syncs = UnaryOperator.identity();
@@ -55,7 +55,7 @@ final class Proxied implements AutoCloseable {
 
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
 
-    Proxied(Database database, String url, String model) {
+    public Proxied(Database database, String url, String model) {
         this.database = database;
         fixture = new EngineFixture(url, model);
     }
@@ -66,13 +66,13 @@ final class Proxied implements AutoCloseable {
     }
 
     /** It is not yet started. */
-    static Proxied over(String schema) {
+    public static Proxied over(String schema) {
         Database database = Database.Kind.POSTGRES.create();
         database.execute(schema);
         return new Proxied(database, database.url(), "proxy: {tables: all}");
     }
 
-    Proxied start() {
+    public Proxied start() {
         Engine engine = fixture.serve().engine();
         PostgresProxy proxy = new PostgresProxy(engine, () -> syncs.apply(engine::syncShapes).get());
         running.push(proxy);
@@ -106,7 +106,7 @@ final class Proxied implements AutoCloseable {
         return DriverManager.getConnection(database.jdbcUrl().replace(":" + sourcePort() + "/", ":" + port() + "/") + parameters);
     }
 
-    WireClient client() {
+    public WireClient client() {
         return client(PostgresServer.SUPERUSER);
     }
 
@@ -115,11 +115,11 @@ final class Proxied implements AutoCloseable {
     }
 
     /** One that goes straight to the source. */
-    WireClient direct() {
+    public WireClient direct() {
         return new WireClient(sourcePort(), PostgresServer.SUPERUSER, database.name());
     }
 
-    ProxyStatus status() {
+    public ProxyStatus status() {
         return fixture.engine().adoption().status().orElseThrow();
     }
 

@@ -22,7 +22,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Speaks PostgreSQL's protocol byte by byte, and gives each reply as its type and its body, with {@code |} for a NUL. */
-final class WireClient implements AutoCloseable {
+public final class WireClient implements AutoCloseable {
     static final byte[] SYNC = message('S');
     static final byte[] FLUSH = message('H');
 
@@ -103,12 +103,12 @@ final class WireClient implements AutoCloseable {
     }
 
     /** Runs a statement as text. */
-    List<String> run(String sql) {
+    public List<String> run(String sql) {
         return exchange(query(sql));
     }
 
     /** Runs it as the unnamed statement. */
-    List<String> call(String sql, boolean wantsBinary, @Nullable Object... values) {
+    public List<String> call(String sql, boolean wantsBinary, @Nullable Object... values) {
         return exchange(parse("", sql), bind("", "", wantsBinary, values), describe('P', ""), execute("", 0), SYNC);
     }
 
