@@ -23,7 +23,7 @@ module dev.readshape.engine {
             dev.readshape.search,
             dev.readshape.server,
             dev.readshape.writes;
-        exports dev.readshape.engine.query to
+    exports dev.readshape.engine.query to
             dev.readshape.proxy;
     exports dev.readshape.engine.follow to
             dev.readshape.proxy,

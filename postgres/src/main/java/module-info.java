@@ -7,8 +7,8 @@ module dev.readshape.postgres {
 
     // The driver makes the socket factory by reflection.
     exports dev.readshape.postgres to
-                        dev.readshape.proxy,
-dev.readshape.sinks,
+            dev.readshape.proxy,
+            dev.readshape.sinks,
             org.postgresql.jdbc;
 
     provides dev.readshape.plan.source.Source.Provider with

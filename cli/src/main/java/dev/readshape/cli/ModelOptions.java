@@ -1,6 +1,5 @@
 package dev.readshape.cli;
 
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.CheckedModel;
@@ -12,6 +11,7 @@ import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.YamlFile;
 import dev.readshape.plan.source.Source;
 import dev.readshape.planner.workload.Workload;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +23,12 @@ final class ModelOptions {
 
     /** What stands in for a model that is not there. */
     private static final byte[] PROXY_ALONE = "proxy: {tables: all}".getBytes(UTF_8);
+
     @Option(
             names = {"-m", "--model"},
             paramLabel = "FILE",
             description = "The model (default: readshape.yaml).")
-        private Path file = USUAL_FILE;
+    private Path file = USUAL_FILE;
 
     @Option(names = "--source", paramLabel = "URL", description = "The database, in place of the model's `source`.")
     private @Nullable String sourceUrl;
@@ -45,7 +46,7 @@ final class ModelOptions {
         }
     }
 
-        /** The same, but with {@code --source} and no model file, the model is a proxy over all tables. */
+    /** The same, but with {@code --source} and no model file, the model is a proxy over all tables. */
     Opened openForProxy() {
         if (sourceUrl == null || !file.equals(USUAL_FILE) || Files.exists(file)) {
             return open();
@@ -53,7 +54,7 @@ final class ModelOptions {
         return new Opened(parse(YamlFile.parse(file.toString(), PROXY_ALONE)), connect(sourceUrl));
     }
 
-/** Where the file has mistakes, it still tries to bind the rest, so that the user hears of all at once. */
+    /** Where the file has mistakes, it still tries to bind the rest, so that the user hears of all at once. */
     Opened open() {
         Problems problems = new Problems();
         ModelSpec spec = parse(read(), problems);

@@ -1,14 +1,13 @@
 package dev.readshape.cli;
 
-import dev.readshape.proxy.ProxyOptions;
-import dev.readshape.proxy.PostgresProxy;
-
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.Units;
 import dev.readshape.planner.workload.Workload;
+import dev.readshape.proxy.PostgresProxy;
+import dev.readshape.proxy.ProxyOptions;
 import dev.readshape.server.Access;
 import dev.readshape.server.Address;
 import dev.readshape.server.Limits;
@@ -48,7 +47,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--resp", paramLabel = "ADDR", description = "Also speak the Redis protocol, on this address.")
     private @Nullable String resp;
 
-        @Option(names = "--proxy", paramLabel = "ADDR", description = "Also speak PostgreSQL's protocol, on this address.")
+    @Option(names = "--proxy", paramLabel = "ADDR", description = "Also speak PostgreSQL's protocol, on this address.")
     private @Nullable String proxy;
 
     @Option(
@@ -64,7 +63,7 @@ final class ServeCommand implements Callable<Integer> {
             description = "Send the proxy's sessions here, as to a pooler (default: the source's address).")
     private @Nullable String upstream;
 
-@Option(names = "--tls-key", paramLabel = "FILE", description = "The key of --tls-cert, in PEM.")
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "The key of --tls-cert, in PEM.")
     private @Nullable Path tlsKey;
 
     @Option(
@@ -95,8 +94,8 @@ final class ServeCommand implements Callable<Integer> {
         access.checkListening(http.address());
         Optional<Address> redis = Optional.ofNullable(resp).map(Address::parse);
         redis.ifPresent(access::checkListening);
-                Optional<ProxyOptions> proxied = proxyOptions();
-Tls tls = tls();
+        Optional<ProxyOptions> proxied = proxyOptions();
+        Tls tls = tls();
         Limits limits = Limits.DEFAULT.withConnections(connections);
         long memoryBytes =
                 memory == null ? EngineOptions.defaultMemoryBytes() : Flags.parse("--memory", memory, Units::bytes);
@@ -114,9 +113,10 @@ Tls tls = tls();
                     opened.source(),
                     new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC())));
             started.complete(engine);
-                        Optional<PostgresProxy> postgres = proxied.map(options -> lifetime.own(new PostgresProxy(engine)));
-Network network = lifetime.own(new Network(access, limits, tls));
-            String proxyUrl = postgres.map(each -> " and postgresql://" + each.listen(network, proxied.orElseThrow())).orElse("");
+            Optional<PostgresProxy> postgres = proxied.map(options -> lifetime.own(new PostgresProxy(engine)));
+            Network network = lifetime.own(new Network(access, limits, tls));
+            String proxyUrl = postgres.map(each -> " and postgresql://" + each.listen(network, proxied.orElseThrow()))
+                    .orElse("");
             String secure = tls == null ? "" : "s";
             String redisUrl = redis.map(
                             address -> " and redis" + secure + "://" + Commands.listen(network, address, engine))
@@ -124,21 +124,26 @@ Network network = lifetime.own(new Network(access, limits, tls));
             Address address = Api.listen(network, http.address(), engine);
             LOG.log(
                     Level.INFO,
-                    "serving %s on http%s://%s%s%s".formatted(opened.source().description(), secure, address, redisUrl, proxyUrl));
+                    "serving %s on http%s://%s%s%s"
+                            .formatted(opened.source().description(), secure, address, redisUrl, proxyUrl));
             lifetime.awaitSignal();
             return Main.DONE;
         }
     }
 
-        private Optional<ProxyOptions> proxyOptions() {
+    private Optional<ProxyOptions> proxyOptions() {
         if (proxy == null && (upstream != null || !allowed.isEmpty())) {
-            throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "there is no proxy for these options to apply to", "add --proxy 127.0.0.1:6432");
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "there is no proxy for these options to apply to",
+                    "add --proxy 127.0.0.1:6432");
         }
         return Optional.ofNullable(proxy)
-                .map(address -> new ProxyOptions(Address.parse(address), allowed, upstream == null ? null : Address.parse(upstream)));
+                .map(address -> new ProxyOptions(
+                        Address.parse(address), allowed, upstream == null ? null : Address.parse(upstream)));
     }
 
-private @Nullable Tls tls() {
+    private @Nullable Tls tls() {
         Path certificate = http.certificate();
         if (certificate != null && tlsKey != null) {
             return new Tls(certificate, tlsKey);

@@ -1,32 +1,31 @@
 package dev.readshape.cli;
 
-import org.jspecify.annotations.Nullable;
-import dev.readshape.engine.ProxyStatus;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.engine.ProxyStatus;
 import dev.readshape.engine.Status;
 import dev.readshape.model.spec.Units;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
         name = "status",
         description = "Shows a running server's problems, lag, memory and counts. Exits with 1 if it has a problem.")
 final class StatusCommand extends ServerCommand {
-        private static final int MOST_SQL_CHARS = 160;
+    private static final int MOST_SQL_CHARS = 160;
 
-@Override
+    @Override
     public Integer call() {
         Status status = server().call("GET", "/v1/status", Duration.ofSeconds(30), Status.class);
         printer.print(
                 status,
-                () -> summary(status) + "\n" + shapes(status) + reasons(status) + proxy(status.proxy()) + views(status) + indexes(status)
-                        + problems(status) + status.source().whileStopped());
+                () -> summary(status) + "\n" + shapes(status) + reasons(status) + proxy(status.proxy()) + views(status)
+                        + indexes(status) + problems(status) + status.source().whileStopped());
         return status.problems().isEmpty() ? Main.DONE : Main.FAILED;
     }
 
@@ -65,14 +64,15 @@ final class StatusCommand extends ServerCommand {
                     Printer.number(shape.misses()),
                     requireNonNullElse(shape.strategy(), figures(shape))));
         }
-                return status.shapes().isEmpty() ? "" : Printer.table(rows) + "\n";
+        return status.shapes().isEmpty() ? "" : Printer.table(rows) + "\n";
     }
 
     private static String proxy(@Nullable ProxyStatus proxy) {
         if (proxy == null) {
             return "";
         }
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("strategy", "calls", "from memory", "saved", "statement")));
+        List<List<String>> rows =
+                new ArrayList<>(List.of(List.of("strategy", "calls", "from memory", "saved", "statement")));
         for (ProxyStatus.StatementStatus statement : proxy.statements()) {
             rows.add(List.of(
                     statement.strategy(),
@@ -85,13 +85,20 @@ final class StatusCommand extends ServerCommand {
             }
         }
         return "The proxy has %s session(s), and has answered %s of %s calls from memory. Its consistency is %s.\n\n"
-                        .formatted(Printer.number(proxy.sessions()), Printer.number(proxy.fromMemory()), Printer.number(proxy.calls()), proxy.consistency())
+                        .formatted(
+                                Printer.number(proxy.sessions()),
+                                Printer.number(proxy.fromMemory()),
+                                Printer.number(proxy.calls()),
+                                proxy.consistency())
                 + (proxy.statements().isEmpty() ? "" : Printer.table(rows) + "\n");
     }
 
     /** An ORM's statements differ at their ends. A name in one may hold a character that a terminal would obey. */
     private static String shortened(String text) {
-        return (text.length() <= MOST_SQL_CHARS ? text : text.substring(0, MOST_SQL_CHARS / 4) + " … " + text.substring(text.length() - 3 * MOST_SQL_CHARS / 4))
+        return (text.length() <= MOST_SQL_CHARS
+                        ? text
+                        : text.substring(0, MOST_SQL_CHARS / 4) + " … "
+                                + text.substring(text.length() - 3 * MOST_SQL_CHARS / 4))
                 .replaceAll("\\p{Cc}", " ");
     }
 

@@ -1,19 +1,19 @@
 package dev.readshape.engine;
 
+import dev.readshape.engine.follow.AdoptedSet;
+import dev.readshape.engine.follow.Binding;
+import dev.readshape.engine.layout.ViewSet;
+import dev.readshape.engine.query.AdoptedQuery;
+import dev.readshape.model.NamedQuery;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Source;
 import dev.readshape.plan.work.ThreadMonitor;
 import dev.readshape.plan.work.Waits;
-import dev.readshape.engine.layout.ViewSet;
-import java.util.function.Supplier;
-import dev.readshape.engine.follow.Binding;
-import dev.readshape.plan.source.Capture;
-import dev.readshape.model.error.ErrorCode;
 import java.util.List;
-import dev.readshape.engine.follow.AdoptedSet;
 import java.util.Optional;
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.NamedQuery;
-import dev.readshape.engine.query.AdoptedQuery;
-import dev.readshape.plan.source.Source;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Lets queries that are no part of the model come and go while the engine runs. One thread adopts, and any may look. */

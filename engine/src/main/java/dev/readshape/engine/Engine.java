@@ -117,11 +117,11 @@ public final class Engine implements AutoCloseable {
         return options;
     }
 
-        public Adoption adoption() {
+    public Adoption adoption() {
         return adoption;
     }
 
-/** One of the features that stand on it. Each increment, append and search asks, so it builds no stream. */
+    /** One of the features that stand on it. Each increment, append and search asks, so it builds no stream. */
     public <F extends Feature> F feature(Class<F> kind) {
         for (Feature feature : features) {
             if (kind.isInstance(feature)) {
@@ -239,7 +239,8 @@ public final class Engine implements AutoCloseable {
     }
 
     public Status status() {
-        return new StatusReport(core, source, reloader).of(isReady(), options.instance(), shapeStatus(), adoption.status());
+        return new StatusReport(core, source, reloader)
+                .of(isReady(), options.instance(), shapeStatus(), adoption.status());
     }
 
     /**
@@ -338,10 +339,11 @@ public final class Engine implements AutoCloseable {
                             ? ofQueries.verify(shape)
                             : new Verifier(core.fetcher, shape, ofList, repair, progress).run());
         }
-                if (core.memory.hasAdopted()) {
-            results.add(ofQueries.verifyAdopted(core.memory.shapes().stream().filter(HeldShape::isAdopted).toList()));
+        if (core.memory.hasAdopted()) {
+            results.add(ofQueries.verifyAdopted(
+                    core.memory.shapes().stream().filter(HeldShape::isAdopted).toList()));
         }
-if (results.stream().anyMatch(result -> result.repaired() > 0)) {
+        if (results.stream().anyMatch(result -> result.repaired() > 0)) {
             core.archive.requestCheckpoint();
         }
         new TreeMap<>(shapeStates).forEach((name, shapeState) -> {

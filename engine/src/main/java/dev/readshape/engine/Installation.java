@@ -1,13 +1,12 @@
 package dev.readshape.engine;
 
-import dev.readshape.plan.source.Catalog;
-import dev.readshape.plan.catalog.Table;
-
 import dev.readshape.engine.follow.OwnTable;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
+import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Capture;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Watch;
 import java.nio.file.Path;
@@ -27,17 +26,23 @@ public final class Installation {
 
     /** Checks the model, and adds all that an instance needs to serve it. Repeating it changes nothing. */
     public static Capture.Report setup(ModelSpec model, Source source, String instance, Capture.SetupOptions options) {
-                Catalog catalog = source.catalog();
+        Catalog catalog = source.catalog();
         CheckedModel checked = CheckedModel.of(model, new Problems(), source, catalog);
         Features.requireSinks(model);
         List<Watch> watches = new ArrayList<>(checked.watches());
         List<String> notes = new ArrayList<>();
         for (Table table : checked.proxied()) {
-            catalog.whyLeftOut(table).ifPresentOrElse(
-                    why -> notes.addAll(why.isEmpty() ? List.of() : List.of("The proxy will pass reads of %s, since %s.".formatted(table, why))),
-                    () -> watches.add(Watch.of(table, List.of(), List.of())));
+            catalog.whyLeftOut(table)
+                    .ifPresentOrElse(
+                            why -> notes.addAll(
+                                    why.isEmpty()
+                                            ? List.of()
+                                            : List.of("The proxy will pass reads of %s, since %s."
+                                                    .formatted(table, why))),
+                            () -> watches.add(Watch.of(table, List.of(), List.of())));
         }
-        Capture.Report report = addCapture(source, Watch.merge(watches), instance, options).then(new Capture.Report(List.of(), notes));
+        Capture.Report report =
+                addCapture(source, Watch.merge(watches), instance, options).then(new Capture.Report(List.of(), notes));
         for (Feature.Provider feature : Features.PROVIDERS) {
             report = report.then(feature.setup(model, source, instance, options.dryRun()));
         }

@@ -1,7 +1,7 @@
 package dev.readshape.engine;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the proxy has seen since it started. Its JSON form is a contract with users.
@@ -12,7 +12,13 @@ import java.util.List;
  * @param statements the reads, those with the most calls first
  */
 public record ProxyStatus(
-        String consistency, long sessions, long calls, long fromMemory, long adopted, long savedMillis, List<StatementStatus> statements) {
+        String consistency,
+        long sessions,
+        long calls,
+        long fromMemory,
+        long adopted,
+        long savedMillis,
+        List<StatementStatus> statements) {
     /**
      * One read, whatever its values.
      *
@@ -23,10 +29,23 @@ public record ProxyStatus(
      * @param savedMillis the calls from memory, times what the source has lately taken for one
      */
     public record StatementStatus(
-            String sql, String strategy, @Nullable String reason, long calls, long fromMemory, double shareFromMemory, long savedMillis) {}
+            String sql,
+            String strategy,
+            @Nullable String reason,
+            long calls,
+            long fromMemory,
+            double shareFromMemory,
+            long savedMillis) {}
 
     /** The same with only the first statements. */
     ProxyStatus cut(int most) {
-        return new ProxyStatus(consistency, sessions, calls, fromMemory, adopted, savedMillis, statements.stream().limit(most).toList());
+        return new ProxyStatus(
+                consistency,
+                sessions,
+                calls,
+                fromMemory,
+                adopted,
+                savedMillis,
+                statements.stream().limit(most).toList());
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param diskProblem why the data folder is not being kept up to date; null while it is
  * @param missingIndexes a statement for each index that fills need and the source lacks
  * @param verifying how far a server's {@code verify} has come; null while there is none
-  * @param proxy with the statements that have the most calls; null where there is no proxy
+ * @param proxy with the statements that have the most calls; null where there is no proxy
  */
 public record Status(
         boolean ready,
@@ -30,7 +30,7 @@ public record Status(
         List<ShapeStatus> shapes,
         List<ViewStatus> views,
         List<String> missingIndexes,
-                VerifyProgress.@Nullable Step verifying,
+        VerifyProgress.@Nullable Step verifying,
         @Nullable ProxyStatus proxy) {
     public Status withVerifying(VerifyProgress.@Nullable Step step) {
         return new Status(
@@ -46,7 +46,8 @@ public record Status(
                 shapes,
                 views,
                 missingIndexes,
-                                step, proxy);
+                step,
+                proxy);
     }
 
     /**

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 
 /** Gathers a {@link Status} from the engine's parts. */
 record StatusReport(EngineParts core, Source source, Reloader reloader) {
-        private static final int MOST_STATEMENTS = 20;
+    private static final int MOST_STATEMENTS = 20;
 
     Status of(boolean ready, String instance, List<Status.ShapeStatus> shapes, Optional<ProxyStatus> proxy) {
         Memory memory = core.memory;
@@ -34,7 +34,7 @@ record StatusReport(EngineParts core, Source source, Reloader reloader) {
                 shapes,
                 memory.locked(
                         () -> memory.views().stream().map(StatusReport::view).toList()),
-                                core.supervisor.missingIndexes(),
+                core.supervisor.missingIndexes(),
                 null,
                 proxy.map(all -> all.cut(MOST_STATEMENTS)).orElse(null));
     }

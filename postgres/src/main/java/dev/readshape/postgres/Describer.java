@@ -54,9 +54,14 @@ final class Describer {
     private final Map<TableName, Statement> views = new LinkedHashMap<>();
     private final List<String> unstable = new ArrayList<>();
 
-        /** The search path is null for the session's own. */
+    /** The search path is null for the session's own. */
     Describer(
-            Connection connection, PostgresSource source, PostgresTypes types, List<Table> known, Statement statement, @Nullable String searchPath) {
+            Connection connection,
+            PostgresSource source,
+            PostgresTypes types,
+            List<Table> known,
+            Statement statement,
+            @Nullable String searchPath) {
         this.searchPath = searchPath;
         this.connection = connection;
         this.source = source;
@@ -237,7 +242,9 @@ final class Describer {
                             statement.tokens().stream()
                                     .map(token -> (Token.Plain) replacement.apply(token))
                                     .toList(),
-                                                        statement.parameters(), statement.types()), searchPath);
+                            statement.parameters(),
+                            statement.types()),
+                    searchPath);
             return null;
         } catch (Statement.Refusal e) {
             return PostgresSource.stateBehind(e);

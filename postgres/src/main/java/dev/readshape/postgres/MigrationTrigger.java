@@ -140,7 +140,7 @@ final class MigrationTrigger {
     private static final String CREATE_FUNCTION = """
             CREATE FUNCTION %s RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER
             SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET quote_all_identifiers = off SET jit = off
-            AS $readshape$%s$readshape$""";
+            SET client_min_messages = warning AS $readshape$%s$readshape$""";
 
     private static final String STATE = """
             SELECT count(*), count(*) FILTER (WHERE evtenabled = 'A' AND evttags IS NULL AND prosecdef AND prosrc = ?),

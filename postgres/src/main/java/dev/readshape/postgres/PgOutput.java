@@ -89,7 +89,7 @@ final class PgOutput {
         }
     }
 
-        /** What the server has said of a relation, which it does once in a stream. */
+    /** What the server has said of a relation, which it does once in a stream. */
     private record Relation(List<String> names, List<Integer> typeIds, BitSet identity) {}
 
     private final Map<Integer, Relation> relations = new HashMap<>();
@@ -109,7 +109,7 @@ final class PgOutput {
     private boolean migrated;
 
     PgOutput(List<Watch> watches, List<CapturedTable> members) {
-                watch(watches, members);
+        watch(watches, members);
     }
 
     /** Call it between transactions. */
@@ -219,7 +219,7 @@ final class PgOutput {
             typeIds.add(message.getInt());
             message.getInt();
         }
-                Relation described = new Relation(names, typeIds, identity);
+        Relation described = new Relation(names, typeIds, identity);
         relations.put(relation, described);
         project(relation, described);
     }
@@ -228,7 +228,8 @@ final class PgOutput {
         projections.put(
                 id,
                 watchesByRelation.getOrDefault(id, List.of()).stream()
-                        .map(watch -> project(watch, places(watch, relation.names(), relation.typeIds()), relation.identity()))
+                        .map(watch -> project(
+                                watch, places(watch, relation.names(), relation.typeIds()), relation.identity()))
                         .toList());
     }
 

@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.work.Patience;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.TableName;
@@ -11,6 +9,7 @@ import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Digest;
+import dev.readshape.plan.work.Patience;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -82,13 +81,13 @@ final class PostgresCapture implements Capture {
     }
 
     @Override
-        public Optional<String> unannouncedStamp(Patience patience) {
+    public Optional<String> unannouncedStamp(Patience patience) {
         return patience == Patience.BRIEF
                 ? unannounced.stampBriefly(source.singleReads)
                 : source.inspections.run(unannounced::stamp);
     }
 
-        @Override
+    @Override
     public Optional<String> catalogStamp() {
         return source.inspections.run(connection -> {
             unannounced.coverOtherRoles(WholeCatalog.unannouncedRights(connection));
@@ -96,7 +95,7 @@ final class PostgresCapture implements Capture {
         });
     }
 
-@Override
+    @Override
     public List<String> mend(List<Watch> watches) {
         TriggerRepair repair =
                 source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));

@@ -1,14 +1,11 @@
 package dev.readshape.postgres;
 
-import java.util.Map;
-import dev.readshape.plan.catalog.Names;
-import java.util.HashMap;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.plan.Semantics;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
@@ -21,7 +18,9 @@ import dev.readshape.plan.value.ColumnType;
 import dev.readshape.postgres.semantics.PostgresSemantics;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,7 +39,7 @@ final class PostgresCatalog implements Catalog {
     private static final String PARTITIONED =
             "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'p'";
 
-        /** A partition is captured with its parent. */
+    /** A partition is captured with its parent. */
     private static final String LEFT_OUT = """
             SELECT * FROM (
               SELECT nspname, relname, CASE
@@ -52,7 +51,7 @@ final class PostgresCatalog implements Catalog {
               FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p') AND c.oid >= 16384) each
             WHERE why IS NOT NULL""";
 
-private final PostgresSource source;
+    private final PostgresSource source;
     private final PostgresTypes types;
     private final List<Table> tables;
     private final List<TableName> secured;
@@ -73,9 +72,12 @@ private final PostgresSource source;
         secured = Jdbc.list(connection, ROW_SECURITY, row -> new TableName(row.getString(1), row.getString(2)));
         partitioned = Jdbc.list(connection, PARTITIONED, row -> new TableName(row.getString(1), row.getString(2)));
         indexed = new IndexedColumns(connection);
-                semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
+        semantics = new PostgresSemantics(new PostgresEnvironment(source, connection, types));
         leftOut = new HashMap<>();
-        Jdbc.forEach(connection, LEFT_OUT, row -> leftOut.put(new TableName(row.getString(1), row.getString(2)), row.getString(3)));
+        Jdbc.forEach(
+                connection,
+                LEFT_OUT,
+                row -> leftOut.put(new TableName(row.getString(1), row.getString(2)), row.getString(3)));
         searchPath = null;
     }
 

@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import java.util.concurrent.atomic.AtomicReference;
-import dev.readshape.plan.source.Watch;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.model.error.ErrorCode;
@@ -12,11 +10,13 @@ import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.work.Patience;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -104,9 +104,10 @@ final class PostgresStream implements ChangeStream {
         progress = listener;
     }
 
-        @Override
+    @Override
     public boolean watch(List<Watch> watches, Runnable onEffect) {
-        List<CapturedTable> members = source.inspections.run(asking -> CapturedTable.read(asking, publication, watches, false));
+        List<CapturedTable> members =
+                source.inspections.run(asking -> CapturedTable.read(asking, publication, watches, false));
         rewatch.set(() -> {
             decoder.watch(watches, members);
             onEffect.run();
@@ -114,7 +115,7 @@ final class PostgresStream implements ChangeStream {
         return true;
     }
 
-@Override
+    @Override
     public void confirm(Position position) {
         if (awaited == null) {
             connection.confirm(position.offset());

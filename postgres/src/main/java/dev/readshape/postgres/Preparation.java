@@ -1,7 +1,5 @@
 package dev.readshape.postgres;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.TextFunctions;
@@ -12,11 +10,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -42,11 +40,12 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
      * Starts a new read-only transaction, and leaves it open with the locks. The server types a parameter by its first use,
      * so a use that tells nothing, as in {@code :x IS NULL}, is left out. A parameter that no use types is text.
      */
-        static Preparation of(Connection connection, Statement statement, @Nullable String searchPath) throws SQLException {
+    static Preparation of(Connection connection, Statement statement, @Nullable String searchPath) throws SQLException {
         String name = "readshape_" + UUID.randomUUID().toString().replace("-", "");
         List<Token.Plain> tokens = new ArrayList<>(statement.tokens());
-        List<String> declared =
-                                new ArrayList<>(statement.parameters().stream().map(each -> statement.types().getOrDefault(each, "unknown")).toList());
+        List<String> declared = new ArrayList<>(statement.parameters().stream()
+                .map(each -> statement.types().getOrDefault(each, "unknown"))
+                .toList());
         while (true) {
             String head =
                     "PREPARE " + name + (declared.isEmpty() ? "" : "(" + String.join(", ", declared) + ")") + " AS ";
@@ -59,7 +58,8 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
                 return run(
                         connection,
                         head + texts.stream().map(PostgresDialect::escapeToken).collect(joining()),
-                                                name, searchPath);
+                        name,
+                        searchPath);
             } catch (PSQLException e) {
                 int place = tokenAt(position(e) - head.length(), texts);
                 Matcher parameter = PARAMETER.matcher(PostgresSource.message(e));
@@ -89,7 +89,8 @@ record Preparation(List<Long> parameterTypes, List<Long> relations, boolean writ
         return refusal;
     }
 
-    private static Preparation run(Connection connection, String prepare, String name, @Nullable String searchPath) throws SQLException {
+    private static Preparation run(Connection connection, String prepare, String name, @Nullable String searchPath)
+            throws SQLException {
         connection.rollback();
         Jdbc.execute(connection, "SET TRANSACTION READ ONLY");
         if (searchPath != null) {

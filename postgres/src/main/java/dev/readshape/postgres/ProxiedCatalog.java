@@ -1,27 +1,29 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.Catalog;
-import java.sql.Connection;
-import dev.readshape.plan.catalog.TableName;
+import static java.util.stream.Collectors.joining;
+
 import dev.readshape.plan.catalog.Table;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.readshape.plan.sql.Statement;
-import java.util.Map;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Jdbc;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import static java.util.stream.Collectors.joining;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** What the catalog says of statements that run in other sessions than Readshape's. Any thread; all that takes a statement blocks. */
 public final class ProxiedCatalog {
     /** Built-in functions that change the session, or run SQL that they are given. */
-    private static final String ACTIVE_BUILT_INS = "^(set_config|ts_stat|ts_rewrite|(query|cursor|table|schema|database)_to_xml.*)$";
+    private static final String ACTIVE_BUILT_INS =
+            "^(set_config|ts_stat|ts_rewrite|(query|cursor|table|schema|database)_to_xml.*)$";
 
     /**
      * A function that is not immutable may call one that writes. So may a view or a policy that calls it, or that reads such a view.
@@ -91,19 +93,22 @@ public final class ProxiedCatalog {
         return activeNames.contains(name) || activeNames.contains("") || (isCalled && !callableNames.contains(name));
     }
 
-        public Catalog usual() {
+    public Catalog usual() {
         return usual;
     }
 
-/** For statements that look for their tables in these schemas. */
+    /** For statements that look for their tables in these schemas. */
     public Catalog under(List<String> schemas) {
         return schemas.equals(usualSchemas) ? usual : new PostgresCatalog(usual, schemas);
     }
 
     /** The name to cast to. */
     public String typeName(int id) {
-        return typeNames.computeIfAbsent(id, absent -> source.withConnection(connection ->
-                Jdbc.strings(connection, "SELECT format_type(?::bigint::oid, -1)", Integer.toUnsignedLong(id)).get(0)));
+        return typeNames.computeIfAbsent(
+                id,
+                absent -> source.withConnection(connection -> Jdbc.strings(
+                                connection, "SELECT format_type(?::bigint::oid, -1)", Integer.toUnsignedLong(id))
+                        .get(0)));
     }
 
     /** What could make a statement mean something else to such a session than to Readshape's, in words that fit after "it uses". */
@@ -111,27 +116,37 @@ public final class ProxiedCatalog {
         List<Token.Plain> tokens = Stream.concat(Stream.of(statement), description.views().values().stream())
                 .flatMap(each -> each.tokens().stream())
                 .toList();
-        String symbols = tokens.stream().map(token -> token.is(Token.Kind.SYMBOL) ? token.text() : " ").collect(joining());
+        String symbols = tokens.stream()
+                .map(token -> token.is(Token.Kind.SYMBOL) ? token.text() : " ")
+                .collect(joining());
         String[] names = tokens.stream()
                 .map(token -> token.is(Token.Kind.WORD) ? token.text().toLowerCase(Locale.ROOT) : token.content())
                 .toArray(String[]::new);
         boolean isAlike = schemas.equals(usualSchemas)
                 || (description.ownFunctions().isEmpty()
-                        && definingSchemas(names, symbols, schemas).equals(definingSchemas(names, symbols, usualSchemas)));
+                        && definingSchemas(names, symbols, schemas)
+                                .equals(definingSchemas(names, symbols, usualSchemas)));
         return isAlike
-                ? stableOperators.stream().filter(symbols::contains).findFirst().map("the operator %s, which reads a setting"::formatted)
+                ? stableOperators.stream()
+                        .filter(symbols::contains)
+                        .findFirst()
+                        .map("the operator %s, which reads a setting"::formatted)
                 : Optional.of("a function, an operator or a type that depends on the session's search_path");
     }
 
     /** Whether a role may read all of each table and view behind a statement, and call whatever it might. */
     public boolean mayReadWhole(String role, Description description) {
-        String[] relations = Stream.concat(description.tables().stream().map(Table::name), description.views().keySet().stream())
+        String[] relations = Stream.concat(
+                        description.tables().stream().map(Table::name), description.views().keySet().stream())
                 .map(TableName::sql)
                 .toArray(String[]::new);
-        return source.withConnection(connection -> Jdbc.list(connection, MAY_READ, row -> row.getBoolean(1), relations, role)).contains(true);
+        return source.withConnection(
+                        connection -> Jdbc.list(connection, MAY_READ, row -> row.getBoolean(1), relations, role))
+                .contains(true);
     }
 
     private List<String> definingSchemas(String[] names, String symbols, List<String> path) {
-        return source.withConnection(connection -> Jdbc.strings(connection, DEFINING_SCHEMAS, names, symbols, path.toArray(String[]::new)));
+        return source.withConnection(
+                connection -> Jdbc.strings(connection, DEFINING_SCHEMAS, names, symbols, path.toArray(String[]::new)));
     }
 }

@@ -1,28 +1,28 @@
 package dev.readshape.postgres;
 
-import org.postgresql.core.PGStream;
-
-import java.sql.Connection;
-import dev.readshape.plan.source.Jdbc;
-import java.io.IOException;
-import javax.net.ssl.SSLContext;
-import java.util.List;
-import javax.net.ssl.SSLParameters;
-import java.util.Properties;
-import javax.net.ssl.SSLSocket;
-import org.jspecify.annotations.Nullable;
-import javax.net.ssl.KeyManager;
-import java.sql.DriverManager;
-import dev.readshape.model.error.ErrorCode;
-import javax.net.ssl.TrustManager;
-import dev.readshape.model.error.ReadshapeException;
-import java.sql.SQLException;
-import org.postgresql.ssl.NonValidatingFactory;
-import java.net.InetSocketAddress;
-import dev.readshape.plan.source.Source;
-import java.security.GeneralSecurityException;
-import javax.net.ssl.SSLEngine;
 import static java.util.Objects.requireNonNull;
+
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.source.Source;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.GeneralSecurityException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Properties;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.PGStream;
+import org.postgresql.ssl.NonValidatingFactory;
 
 /** A source as a proxy needs it: where its clients' own sessions go, and who else stands before it. Any thread. */
 public final class ProxiedSource implements AutoCloseable {
@@ -45,7 +45,9 @@ public final class ProxiedSource implements AutoCloseable {
     public ProxiedSource(Source any) {
         if (!(any instanceof PostgresSource postgres)) {
             throw new ReadshapeException(
-                    ErrorCode.INVALID_ARGUMENT, "only PostgreSQL can have a proxy", "leave out --proxy, and declare queries in the model");
+                    ErrorCode.INVALID_ARGUMENT,
+                    "only PostgreSQL can have a proxy",
+                    "leave out --proxy, and declare queries in the model");
         }
         source = postgres;
         properties = source.url().properties();
@@ -117,7 +119,8 @@ public final class ProxiedSource implements AutoCloseable {
         Connection connection = DriverManager.getConnection(source.url().jdbcUrl(), named);
         presence = connection;
         PGStream stream = DriverInternals.stream(connection);
-        server = InetSocketAddress.createUnresolved(stream.getHostSpec().getHost(), stream.getHostSpec().getPort());
+        server = InetSocketAddress.createUnresolved(
+                stream.getHostSpec().getHost(), stream.getHostSpec().getPort());
         isEncrypted = stream.getSocket() instanceof SSLSocket;
         return connection;
     }
@@ -128,9 +131,12 @@ public final class ProxiedSource implements AutoCloseable {
 
     private static SSLContext tlsContext(Properties properties) {
         String factory = properties.getProperty("sslfactory", VerifyingSocketFactory.class.getName());
-        if (!factory.equals(VerifyingSocketFactory.class.getName()) && !factory.equals(NonValidatingFactory.class.getName())) {
+        if (!factory.equals(VerifyingSocketFactory.class.getName())
+                && !factory.equals(NonValidatingFactory.class.getName())) {
             throw new ReadshapeException(
-                    ErrorCode.INVALID_ARGUMENT, "the proxy cannot use the source's sslfactory", "name the authority with sslrootcert instead");
+                    ErrorCode.INVALID_ARGUMENT,
+                    "the proxy cannot use the source's sslfactory",
+                    "name the authority with sslrootcert instead");
         }
         try {
             SSLContext context = SSLContext.getInstance("TLS");
@@ -141,7 +147,10 @@ public final class ProxiedSource implements AutoCloseable {
             return context;
         } catch (IOException | GeneralSecurityException e) {
             throw new ReadshapeException(
-                    ErrorCode.INVALID_MODEL, "sslrootcert or sslcrl cannot be used: " + e.getMessage(), "give files in PEM", e);
+                    ErrorCode.INVALID_MODEL,
+                    "sslrootcert or sslcrl cannot be used: " + e.getMessage(),
+                    "give files in PEM",
+                    e);
         }
     }
 }

@@ -49,7 +49,7 @@ final class SingleReads implements AutoCloseable {
     private static final long MOST_BRIEF_NANOS = 400_000;
 
     /** What is done with the answer to what has been sent. */
-        private interface Exchange<T> {
+    private interface Exchange<T> {
         Optional<T> read(Pipeline pipeline) throws IOException, SQLException;
     }
 
@@ -74,13 +74,17 @@ final class SingleReads implements AutoCloseable {
         return run(List.of(SNAPSHOT), 0, patience, pipeline -> Optional.of(snapshot(pipeline)));
     }
 
-        /** The one row of a query that is known to be cheap; empty unless it comes within a brief wait. */
+    /** The one row of a query that is known to be cheap; empty unless it comes within a brief wait. */
     Optional<Row> rowBriefly(Sql sql, List<ColumnType> columns) {
         noteTime(sql.text(), 0);
-        return run(List.of(sql), 0, Patience.BRIEF, pipeline -> Optional.of(row(requireNonNull(pipeline.nextRow()), columns)));
+        return run(
+                List.of(sql),
+                0,
+                Patience.BRIEF,
+                pipeline -> Optional.of(row(requireNonNull(pipeline.nextRow()), columns)));
     }
 
-/** As {@link Source#readOnce}. */
+    /** As {@link Source#readOnce}. */
     Optional<Snapshot> read(SingleRead read, Patience patience) {
         Predicate<Snapshot> earlier = read.earlier();
         return run(
@@ -116,7 +120,7 @@ final class SingleReads implements AutoCloseable {
         evict(true);
     }
 
-        private <T> Optional<T> run(List<Sql> statements, int mostRows, Patience patience, Exchange<T> exchange) {
+    private <T> Optional<T> run(List<Sql> statements, int mostRows, Patience patience, Exchange<T> exchange) {
         String text = statements.get(Math.max(0, statements.size() - 2)).text();
         boolean isBrief = patience == Patience.BRIEF;
         long start = System.nanoTime();
@@ -138,7 +142,7 @@ final class SingleReads implements AutoCloseable {
                 pipeline = null;
                 return Optional.empty();
             }
-                        Optional<T> result = exchange.read(pipeline);
+            Optional<T> result = exchange.read(pipeline);
             pipeline.finish();
             noteTime(text, System.nanoTime() - start);
             return result;

@@ -62,7 +62,7 @@ final class TlsParameters {
         }
     }
 
-        /** Those of some protocols that the parameters allow. */
+    /** Those of some protocols that the parameters allow. */
     static String[] allowed(String[] protocols, Properties properties) {
         List<String> allowed = PROTOCOLS.subList(
                 PROTOCOLS.indexOf(properties.getProperty(OLDEST_PROTOCOL, "TLSv1.2")),
@@ -70,7 +70,7 @@ final class TlsParameters {
         return Stream.of(protocols).filter(allowed::contains).toArray(String[]::new);
     }
 
-/** {@code ssl=true} keeps the driver's meaning, which is stricter than libpq's. */
+    /** {@code ssl=true} keeps the driver's meaning, which is stricter than libpq's. */
     private String mode(Map<String, String> environment) {
         String ssl = oneOf("ssl", "false", List.of("true", "false"));
         boolean system = SYSTEM.equals(properties.getProperty(ROOT));

@@ -1,27 +1,28 @@
 package dev.readshape.postgres;
 
-import java.util.HexFormat;
-import dev.readshape.plan.value.Floats;
-import java.math.BigDecimal;
-import dev.readshape.plan.value.ValueKind;
-import dev.readshape.plan.value.ArrayLiterals;
-import dev.readshape.plan.value.Value;
-import java.util.UUID;
-import java.util.List;
-import java.util.function.Function;
-import dev.readshape.plan.value.Undecided;
-import java.nio.ByteBuffer;
-import java.nio.BufferUnderflowException;
-import java.util.ArrayList;
-import java.util.regex.Pattern;
-import dev.readshape.postgres.semantics.TextForms;
-import java.math.RoundingMode;
-import java.util.Optional;
-import dev.readshape.plan.value.JsonValues;
-import dev.readshape.plan.value.ColumnType;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.plan.value.ArrayLiterals;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Floats;
+import dev.readshape.plan.value.JsonValues;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.semantics.TextForms;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Reads the values that a client binds. A reader throws {@link Undecided} unless the server is sure to read the same. */
 public final class ValueReaders {
@@ -71,10 +72,12 @@ public final class ValueReaders {
         ColumnType element = type.element();
         if (element != null) {
             Function<String, Value> each = parser(element, isUtc);
-            return text -> ArrayLiterals.parse(text, item -> Optional.of(each.apply(item))).orElseThrow(Undecided::new);
+            return text -> ArrayLiterals.parse(text, item -> Optional.of(each.apply(item)))
+                    .orElseThrow(Undecided::new);
         }
         if (!isChecked(type)) {
-            boolean isPlain = type.kind() != ValueKind.OPAQUE && !TIMED_TYPE.matcher(type.sql()).find();
+            boolean isPlain = type.kind() != ValueKind.OPAQUE
+                    && !TIMED_TYPE.matcher(type.sql()).find();
             return text -> {
                 Undecided.unless(isPlain);
                 return type.kind() == ValueKind.JSON ? TextForms.reader(type).apply(text) : Value.of(text);
@@ -82,7 +85,9 @@ public final class ValueReaders {
         }
         Function<String, Value> reader = TextForms.reader(type);
         return text -> {
-            Undecided.unless(isUtc || type.kind() != ValueKind.TIMESTAMP_TZ || ZONED_TIME.matcher(text).matches());
+            Undecided.unless(isUtc
+                    || type.kind() != ValueKind.TIMESTAMP_TZ
+                    || ZONED_TIME.matcher(text).matches());
             Value value = reader.apply(text);
             // A cell does not hold the sign of a zero.
             Undecided.unless(type.kind() != ValueKind.FLOAT || !text.startsWith("-") || value.asDouble() != 0);
@@ -117,8 +122,11 @@ public final class ValueReaders {
             }
             case DATE -> time(Math.multiplyExact(in.getInt(), ValueWriters.MICROS_PER_DAY), type);
             case TIMESTAMP, TIMESTAMP_TZ -> time(in.getLong(), type);
-            case UUID -> type.parse(new UUID(in.getLong(), in.getLong()).toString()).orElseThrow();
-            case BYTES -> type.parse("\\x" + HexFormat.of().formatHex(take(in, in.remaining()))).orElseThrow();
+            case UUID ->
+                type.parse(new UUID(in.getLong(), in.getLong()).toString()).orElseThrow();
+            case BYTES ->
+                type.parse("\\x" + HexFormat.of().formatHex(take(in, in.remaining())))
+                        .orElseThrow();
             case ARRAY -> array(requireNonNull(type.element()), in);
             default -> throw new Undecided();
         };
@@ -154,7 +162,9 @@ public final class ValueReaders {
     /** Only one of one dimension that starts at 1. */
     private static Value array(ColumnType element, ByteBuffer in) {
         int dimensions = in.getInt();
-        Undecided.unless((dimensions == 0 || dimensions == 1) && (in.getInt() & ~1) == 0 && ValueWriters.isOfType(in.getInt(), element));
+        Undecided.unless((dimensions == 0 || dimensions == 1)
+                && (in.getInt() & ~1) == 0
+                && ValueWriters.isOfType(in.getInt(), element));
         int count = dimensions == 0 ? 0 : in.getInt();
         Undecided.unless(count >= 0 && (dimensions == 0 || in.getInt() == 1));
         List<Value> values = new ArrayList<>();

@@ -1,17 +1,17 @@
 package dev.readshape.postgres;
 
-import java.util.HexFormat;
-import java.math.BigDecimal;
-import dev.readshape.plan.value.ValueKind;
-import org.postgresql.core.Oid;
-import java.util.Map;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.semantics.TextForms;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
-import dev.readshape.postgres.semantics.TextForms;
-import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Undecided;
-import dev.readshape.plan.value.ColumnType;
+import org.postgresql.core.Oid;
 
 /**
  * Writes values as the server sends them, under the settings that Readshape's own sessions have. A writer throws {@link Undecided}
@@ -50,7 +50,9 @@ public final class ValueWriters {
 
     /** Whether it can write a column of this type, which the server has described by this id. */
     public static boolean isOfType(int typeId, ColumnType type) {
-        return type.kind() == ValueKind.ENUM ? Integer.compareUnsigned(typeId, FIRST_USER_TYPE) >= 0 : type.sql().equals(NAMES.get(typeId));
+        return type.kind() == ValueKind.ENUM
+                ? Integer.compareUnsigned(typeId, FIRST_USER_TYPE) >= 0
+                : type.sql().equals(NAMES.get(typeId));
     }
 
     public static Writer text(ColumnType type) {
@@ -73,10 +75,13 @@ public final class ValueWriters {
             case INTEGER -> (value, out) -> put(value.asLong(), Integer.BYTES, out);
             case BIGINT -> (value, out) -> put(value.asLong(), Long.BYTES, out);
             case DECIMAL -> (value, out) -> numeric(value.requireFinite().asDecimal(), out);
-            case FLOAT -> (value, out) -> floating(value.requireFinite().asDecimal(), type.sql().equals("real"), out);
+            case FLOAT ->
+                (value, out) ->
+                        floating(value.requireFinite().asDecimal(), type.sql().equals("real"), out);
             case DATE -> (value, out) -> put(value.asFiniteMicros() / MICROS_PER_DAY, Integer.BYTES, out);
             case TIMESTAMP, TIMESTAMP_TZ -> (value, out) -> put(value.asFiniteMicros(), Long.BYTES, out);
-            case UUID -> (value, out) -> out.put(HexFormat.of().parseHex(value.plain().replace("-", "")));
+            case UUID ->
+                (value, out) -> out.put(HexFormat.of().parseHex(value.plain().replace("-", "")));
             case JSON -> {
                 Writer text = text(type);
                 yield (value, out) -> text.write(value, out.put(1));
@@ -99,7 +104,10 @@ public final class ValueWriters {
     private static void numeric(BigDecimal number, Buffer out) {
         int scale = Math.max(0, number.scale());
         int fractionDigits = (scale + 3) / 4;
-        String decimal = number.abs().movePointRight(4 * fractionDigits).toBigIntegerExact().toString();
+        String decimal = number.abs()
+                .movePointRight(4 * fractionDigits)
+                .toBigIntegerExact()
+                .toString();
         String padded = "0".repeat(-decimal.length() & 3) + decimal;
         int count = padded.length() / 4;
         int weight = number.signum() == 0 ? 0 : count - fractionDigits - 1;

@@ -1,6 +1,5 @@
 package dev.readshape.postgres;
 
-import static dev.readshape.postgres.TlsParameters.PROTOCOLS;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -8,9 +7,7 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.util.List;
 import java.util.Properties;
-import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
@@ -49,7 +46,7 @@ public final class VerifyingSocketFactory extends LibPQFactory {
             throw new IOException("sslrootcert or sslcrl cannot be used: " + e.getMessage(), e);
         }
         SSLSocket socket = (SSLSocket) super.createSocket(plain, host, port, autoClose);
-                socket.setEnabledProtocols(TlsParameters.allowed(socket.getEnabledProtocols(), properties));
+        socket.setEnabledProtocols(TlsParameters.allowed(socket.getEnabledProtocols(), properties));
         return socket;
     }
 

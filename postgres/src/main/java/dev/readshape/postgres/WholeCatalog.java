@@ -1,8 +1,8 @@
 package dev.readshape.postgres;
 
-import java.sql.SQLException;
 import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
+import java.sql.SQLException;
 
 /** Stamps the whole catalog, with the rights of every role. Temporary objects are no part of it. */
 final class WholeCatalog {
@@ -19,19 +19,19 @@ final class WholeCatalog {
                                              relpersistence))) FROM lasting),
               (SELECT sum(hashtext(concat_ws(' ', oid, nspname, nspowner, nspacl))) FROM pg_namespace WHERE nspname !~ '^pg_(toast_)?temp_'),
               (SELECT sum(hashtext(concat(oid, proacl))) FROM pg_proc WHERE proacl IS NOT NULL), %s)""".formatted(
-            Definitions.STAMP,
-            ROLES,
-            String.join(
-                    ", ",
-                    versions("pg_attribute WHERE attrelid IN (SELECT oid FROM lasting)"),
-                    versions("pg_constraint WHERE conrelid = 0 OR conrelid IN (SELECT oid FROM lasting)"),
-                    versions("pg_index WHERE indrelid IN (SELECT oid FROM lasting)"),
-                    versions("pg_inherits WHERE inhrelid IN (SELECT oid FROM lasting)"),
-                    versions("pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0"),
-                    versions("pg_enum"),
-                    versions("pg_policy"),
-                    versions("pg_publication"),
-                    versions("pg_publication_rel")));
+                    Definitions.STAMP,
+                    ROLES,
+                    String.join(
+                            ", ",
+                            versions("pg_attribute WHERE attrelid IN (SELECT oid FROM lasting)"),
+                            versions("pg_constraint WHERE conrelid = 0 OR conrelid IN (SELECT oid FROM lasting)"),
+                            versions("pg_index WHERE indrelid IN (SELECT oid FROM lasting)"),
+                            versions("pg_inherits WHERE inhrelid IN (SELECT oid FROM lasting)"),
+                            versions("pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0"),
+                            versions("pg_enum"),
+                            versions("pg_policy"),
+                            versions("pg_publication"),
+                            versions("pg_publication_rel")));
 
     /** {@code REASSIGN OWNED} moves all that a role owns, so one relation and one schema of each owner show it. */
     private static final String SAMPLES = """
@@ -49,7 +49,8 @@ final class WholeCatalog {
 
     /** Cheap expressions that change whenever some role's rights do and no event trigger fires, until the {@link #stamp} changes. */
     static String unannouncedRights(Connection connection) throws SQLException {
-        return Jdbc.one(connection, SAMPLES, row -> UNANNOUNCED_RIGHTS.formatted(ROLES, row.getString(1), row.getString(2)));
+        return Jdbc.one(
+                connection, SAMPLES, row -> UNANNOUNCED_RIGHTS.formatted(ROLES, row.getString(1), row.getString(2)));
     }
 
     private static String versions(String rows) {

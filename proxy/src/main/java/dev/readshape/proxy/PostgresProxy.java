@@ -1,22 +1,22 @@
 package dev.readshape.proxy;
 
-import dev.readshape.proxy.session.LoginParts;
-import dev.readshape.proxy.adopt.Adopter;
-import dev.readshape.proxy.session.OtherProxies;
-import dev.readshape.server.Address;
-import dev.readshape.proxy.session.SessionParts;
-import dev.readshape.proxy.adopt.StatementRegistry;
 import dev.readshape.engine.Engine;
-import dev.readshape.server.Network;
-import dev.readshape.proxy.session.Admission;
 import dev.readshape.plan.work.Tasks;
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.CompletableFuture;
-import dev.readshape.proxy.session.SourceConnector;
-import dev.readshape.proxy.session.CommitHorizon;
-import dev.readshape.proxy.session.Startup;
 import dev.readshape.postgres.ProxiedSource;
+import dev.readshape.proxy.adopt.Adopter;
+import dev.readshape.proxy.adopt.StatementRegistry;
+import dev.readshape.proxy.session.Admission;
+import dev.readshape.proxy.session.CommitHorizon;
+import dev.readshape.proxy.session.LoginParts;
+import dev.readshape.proxy.session.OtherProxies;
+import dev.readshape.proxy.session.SessionParts;
+import dev.readshape.proxy.session.SourceConnector;
+import dev.readshape.proxy.session.Startup;
+import dev.readshape.server.Address;
+import dev.readshape.server.Network;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 
 /** Speaks PostgreSQL's protocol before an engine's source, and answers from memory the reads that come again. */
 public final class PostgresProxy implements AutoCloseable {

@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 public abstract class Connection extends ChannelInboundHandlerAdapter {
-    
 
     private static final System.Logger LOG = System.getLogger(Connection.class.getName());
     private static final int WRITE_BYTES = 64 << 10;

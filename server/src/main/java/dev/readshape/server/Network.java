@@ -1,7 +1,5 @@
 package dev.readshape.server;
 
-import java.util.function.Consumer;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import io.netty.bootstrap.ServerBootstrap;
@@ -23,15 +21,16 @@ import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The event loops, and the ports that they listen on. */
 public final class Network implements AutoCloseable {
-        /** The event that asks a connection to finish what it has begun, and then to close. */
+    /** The event that asks a connection to finish what it has begun, and then to close. */
     public static final Object STOP = new Object();
 
-private static final int BACKLOG = 4096;
+    private static final int BACKLOG = 4096;
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(8 << 10, 16 << 10);
 
     /** Linux would otherwise keep up to 4 MiB for each client that does not read. */
@@ -66,7 +65,7 @@ private static final int BACKLOG = 4096;
         return traffic;
     }
 
-        /** Null where the ports have no certificate. */
+    /** Null where the ports have no certificate. */
     public @Nullable Tls tls() {
         return tls;
     }
@@ -101,7 +100,7 @@ private static final int BACKLOG = 4096;
                     @Override
                     protected void initChannel(Channel channel) {
                         clients.add(channel);
-                                                setUp.accept(channel);
+                        setUp.accept(channel);
                     }
                 })
                 .bind(address.resolve())

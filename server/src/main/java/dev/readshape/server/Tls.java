@@ -36,7 +36,7 @@ public final class Tls {
         }
     }
 
-        public SslHandler handler(Channel channel) {
+    public SslHandler handler(Channel channel) {
         return context.newHandler(channel.alloc());
     }
 

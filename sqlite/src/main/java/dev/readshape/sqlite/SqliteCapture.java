@@ -1,7 +1,5 @@
 package dev.readshape.sqlite;
 
-import dev.readshape.plan.work.Patience;
-
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Column;
@@ -16,6 +14,7 @@ import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.SqlWork;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.work.Patience;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

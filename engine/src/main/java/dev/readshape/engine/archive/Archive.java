@@ -110,7 +110,9 @@ public final class Archive implements AutoCloseable {
             position = end;
             positionUnwritten = true;
         }
-                List<ViewChanges> saved = memory.hasAdopted() ? batch.stream().filter(changes -> !changes.held().isAdopted()).toList() : batch;
+        List<ViewChanges> saved = memory.hasAdopted()
+                ? batch.stream().filter(changes -> !changes.held().isAdopted()).toList()
+                : batch;
         if (!saved.isEmpty()) {
             append(saved);
         }

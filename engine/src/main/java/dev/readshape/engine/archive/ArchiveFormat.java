@@ -96,10 +96,14 @@ final class ArchiveFormat {
     }
 
     private static List<HeldView> liveViews(Memory memory) {
-        return memory.views().stream().filter(view -> !view.isFreed() && !view.isAdopted()).toList();
+        return memory.views().stream()
+                .filter(view -> !view.isFreed() && !view.isAdopted())
+                .toList();
     }
 
     private static List<HeldShape> liveShapes(Memory memory) {
-        return memory.shapes().stream().filter(shape -> !shape.isRetired() && !shape.isAdopted()).toList();
+        return memory.shapes().stream()
+                .filter(shape -> !shape.isRetired() && !shape.isAdopted())
+                .toList();
     }
 }

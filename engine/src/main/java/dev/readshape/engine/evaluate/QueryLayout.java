@@ -1,7 +1,5 @@
 package dev.readshape.engine.evaluate;
 
-import dev.readshape.plan.value.RowEncoder;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.engine.layout.Groups;
@@ -17,6 +15,7 @@ import dev.readshape.plan.source.Dialect;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.JsonEncoder;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.RowEncoder;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.sql.CompiledQuery;
 import dev.readshape.sql.Strategy;
@@ -130,22 +129,23 @@ public final class QueryLayout extends ViewSet {
         return Optional.ofNullable(dependencies);
     }
 
-        public RowEncoder json() {
+    public RowEncoder json() {
         return json;
     }
 
-/** Starts an answer at the end of a buffer. */
+    /** Starts an answer at the end of a buffer. */
     public AnswerWriter writer(Buffer out) {
         return new AnswerWriter(json, query.one(), out);
     }
 
     /** Appends a call's answer, as {@link AnswerWriter} has it, from the groups of one committed moment. */
     public Result evaluate(Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, Buffer out) {
-                return evaluate(call, groups, clock, mostVisits, json, out);
+        return evaluate(call, groups, clock, mostVisits, json, out);
     }
 
     /** The same in another encoding, which may throw {@link Undecided} for a value. */
-    public Result evaluate(Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, RowEncoder encoder, Buffer out) {
+    public Result evaluate(
+            Key call, Groups groups, Supplier<TimeBounds> clock, long mostVisits, RowEncoder encoder, Buffer out) {
         return evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, false), encoder, out)
                 .or(() -> evaluate(new Evaluation(compiler, call, groups, clock, mostVisits, true), encoder, out))
                 .orElse(new Result(Ending.UNDECIDED, TimeBounds.UNKNOWN));

@@ -1,18 +1,18 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.engine.view.View;
 import dev.readshape.engine.layout.ViewSet;
-import java.util.Collection;
 import dev.readshape.engine.memory.HeldShape;
-import java.util.List;
-import java.util.UUID;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.SignedLayout;
-import java.util.HashMap;
+import dev.readshape.engine.view.View;
 import dev.readshape.engine.view.ViewPool;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queries that have been adopted under one state of the catalog. They read the model's views where those have all that they
@@ -46,13 +46,16 @@ public final class AdoptedSet {
         Map<View, String> signatures = new HashMap<>(modelViews);
         for (Member member : members) {
             List<View> views = member.layout.layout().views();
-            views.forEach(view -> signatures.put(view, member.layout.viewSignatures().get(views.indexOf(view))));
+            views.forEach(
+                    view -> signatures.put(view, member.layout.viewSignatures().get(views.indexOf(view))));
         }
         ViewSet layout = own.within(new ViewPool(signatures.keySet()));
         Member added = new Member(new SignedLayout(
                 layout,
                 newSignature(),
-                layout.views().stream().map(view -> signatures.getOrDefault(view, newSignature())).toList(),
+                layout.views().stream()
+                        .map(view -> signatures.getOrDefault(view, newSignature()))
+                        .toList(),
                 true));
         members = Stream.concat(members.stream(), Stream.of(added)).toList();
         return added;

@@ -135,7 +135,7 @@ public final class Binding {
     }
 
     /** Why capture cannot vouch for a shape, if it cannot. */
-        public static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
+    public static Optional<Inspection.Fault> fault(ViewSet layout, Inspection inspection) {
         if (inspection.fault() != null) {
             return Optional.of(inspection.fault());
         }

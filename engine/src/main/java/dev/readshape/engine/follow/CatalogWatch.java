@@ -1,9 +1,9 @@
 package dev.readshape.engine.follow;
 
 import dev.readshape.plan.source.Capture;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Tells when anything in the catalog has changed, once somebody has asked it to. The supervisor's thread, unless a method says otherwise. */
 final class CatalogWatch {

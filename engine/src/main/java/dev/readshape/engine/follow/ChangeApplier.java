@@ -38,7 +38,7 @@ public final class ChangeApplier {
         return transactions.sum();
     }
 
-        /**
+    /**
      * Comes before {@link #apply}. Returns whether the batch must wait until snapshots see it: the readers of adopted queries
      * also read from the source themselves, where they must not find an older state.
      */
@@ -47,12 +47,12 @@ public final class ChangeApplier {
         return memory.hasAdopted();
     }
 
-/** Readers see all of the batch or none. A part of a transaction comes alone. Returns the last position in it. */
+    /** Readers see all of the batch or none. A part of a transaction comes alone. Returns the last position in it. */
     @Nullable
     Position apply(List<Transaction> batch, ChangeRouter router) {
         Position last = null;
         for (Transaction transaction : batch) {
-                        router.add(transaction);
+            router.add(transaction);
             changes.add(transaction.changes().size());
             last = transaction.end() == null ? last : transaction.end();
         }

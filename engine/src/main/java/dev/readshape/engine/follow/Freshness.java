@@ -1,6 +1,7 @@
 package dev.readshape.engine.follow;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
@@ -52,7 +53,7 @@ public final class Freshness implements AutoCloseable {
         return synced;
     }
 
-        /** Returns whether that is so within a {@link Patience#BRIEF brief} wait. */
+    /** Returns whether that is so within a {@link Patience#BRIEF brief} wait. */
     public boolean syncBriefly() {
         Served last = served;
         if (last == null || !isFollowed(last)) {
@@ -159,10 +160,12 @@ public final class Freshness implements AutoCloseable {
                 && !last.follower().hasEnded();
     }
 
-        private boolean isCatalogFollowed(Patience patience) {
+    private boolean isCatalogFollowed(Patience patience) {
         try {
             return supervisor.isToldOfMigrations()
-                    && capture.unannouncedStamp(patience).filter(supervisor::hasActedOn).isPresent();
+                    && capture.unannouncedStamp(patience)
+                            .filter(supervisor::hasActedOn)
+                            .isPresent();
         } catch (ReadshapeException e) {
             return false;
         }

@@ -1,15 +1,13 @@
 package dev.readshape.engine.follow;
 
-import java.util.concurrent.locks.LockSupport;
-import dev.readshape.plan.work.Patience;
-import dev.readshape.plan.source.Watch;
-
 import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.source.Transaction;
+import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.Waits;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -18,6 +16,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ final class StreamFollower implements AutoCloseable {
     private static final int REMEMBERED_IDS = 1 << 14;
     private static final Change MIGRATION = new Change.Migration();
 
-        private static final Duration FIRST_VISIBILITY_PAUSE = Duration.ofNanos(50_000);
+    private static final Duration FIRST_VISIBILITY_PAUSE = Duration.ofNanos(50_000);
     private static final Duration LONGEST_VISIBILITY_PAUSE = Duration.ofMillis(20);
 
     /** A transaction, with the router for the tables and columns that it was cut down to. */
@@ -46,19 +45,19 @@ final class StreamFollower implements AutoCloseable {
     private final ChangeApplier applier;
     private final Runnable onFailure;
     private final LongFunction<CompletableFuture<Boolean>> inspection;
-        private final Deque<Routed> queue = new ArrayDeque<>();
+    private final Deque<Routed> queue = new ArrayDeque<>();
     private final Thread applying = new Thread(() -> guarded(this::applyAll), "readshape-apply");
     private final Thread reading = new Thread(() -> guarded(this::readAll), "readshape-stream");
     /** The latest transactions that have been applied whole, by their ids' low bits. */
     private final long[] appliedIds = new long[REMEMBERED_IDS];
 
-        /** That of the transactions now being read. */
+    /** That of the transactions now being read. */
     private ChangeRouter readRouter;
 
     /** That of the last batch taken. */
     private ChangeRouter batchRouter;
 
-private int queuedBytes;
+    private int queuedBytes;
     private boolean inParts;
     /** How many transactions have been queued, and how many of those applied. */
     private long queued;
@@ -84,7 +83,7 @@ private int queuedBytes;
             Runnable onFailure) {
         this.inspection = inspection;
         this.stream = stream;
-                readRouter = router;
+        readRouter = router;
         batchRouter = router;
         this.applier = applier;
         this.onFailure = onFailure;
@@ -103,12 +102,12 @@ private int queuedBytes;
         return stream;
     }
 
-        /** Moves on to other views without a new stream, and returns whether it can. Until that takes effect, each batch resets the new ones. */
+    /** Moves on to other views without a new stream, and returns whether it can. Until that takes effect, each batch resets the new ones. */
     boolean reroute(ChangeRouter next, List<Watch> watches) {
         return stream.watch(watches, () -> readRouter = next);
     }
 
-/** What ended it, if anything has. */
+    /** What ended it, if anything has. */
     @Nullable
     Throwable failure() {
         return failure;
@@ -194,7 +193,7 @@ private int queuedBytes;
                 while (queuedBytes > MOST_QUEUED_BYTES && !ended) {
                     Waits.block(queue::wait);
                 }
-                                queue.add(new Routed(transaction, readRouter));
+                queue.add(new Routed(transaction, readRouter));
                 queuedBytes += weight(transaction);
                 queue.notifyAll();
             }
@@ -203,7 +202,7 @@ private int queuedBytes;
 
     private void applyAll() {
         for (List<Transaction> batch = takeBatch(); !ended; batch = takeBatch()) {
-                        if (awaitInspections(batch) && (!applier.announce(batch) || awaitVisible(batch))) {
+            if (awaitInspections(batch) && (!applier.announce(batch) || awaitVisible(batch))) {
                 reach(applier.apply(batch, batchRouter), batch);
             }
         }
@@ -211,7 +210,9 @@ private int queuedBytes;
 
     /** Returns false if the stream ends first. */
     private boolean awaitVisible(List<Transaction> batch) {
-        for (long pause = FIRST_VISIBILITY_PAUSE.toNanos(); !ended; pause = Math.min(2 * pause, LONGEST_VISIBILITY_PAUSE.toNanos())) {
+        for (long pause = FIRST_VISIBILITY_PAUSE.toNanos();
+                !ended;
+                pause = Math.min(2 * pause, LONGEST_VISIBILITY_PAUSE.toNanos())) {
             Snapshot present = stream.presentSnapshot(Patience.FULL).orElseThrow();
             if (batch.stream().allMatch(transaction -> present.sees(transaction.id()))) {
                 return true;
@@ -248,7 +249,7 @@ private int queuedBytes;
                 Waits.block(queue::wait);
             }
             for (int before = queuedBytes; !queue.isEmpty() && before - queuedBytes < BATCH_BYTES; ) {
-                                Transaction next = queue.element().transaction();
+                Transaction next = queue.element().transaction();
                 boolean isPart = inParts || ChangeApplier.isUnfinished(next);
                 if (!batch.isEmpty() && (isPart || !queue.element().router().equals(batchRouter))) {
                     break;

@@ -1,7 +1,5 @@
 package dev.readshape.engine.follow;
 
-import dev.readshape.plan.work.Patience;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
@@ -18,6 +16,7 @@ import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
@@ -130,7 +129,7 @@ public final class Supervisor implements AutoCloseable {
         return health;
     }
 
-        /** Has it keep an {@link #adopted} set from now on. It completes as {@link #check} does. */
+    /** Has it keep an {@link #adopted} set from now on. It completes as {@link #check} does. */
     public CompletableFuture<Boolean> startAdopting() {
         catalogWatch.turnOn();
         return check();
@@ -141,7 +140,7 @@ public final class Supervisor implements AutoCloseable {
         return adopted;
     }
 
-/** Completes once an inspection that began after this call has been acted on. */
+    /** Completes once an inspection that began after this call has been acted on. */
     public CompletableFuture<Boolean> check() {
         CompletableFuture<Boolean> checked = checks.join();
         worker.wake();
@@ -229,10 +228,11 @@ public final class Supervisor implements AutoCloseable {
 
     private void reconcile(boolean awaited) {
         closeFailedFollower();
-        String stamp = retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
+        String stamp =
+                retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
         if (repair.run(inspection, watches)) {
-                        inspect(awaited);
+            inspect(awaited);
         }
         if (catalogWatch.hasChanged(stamp)) {
             adopted = null;
@@ -258,10 +258,10 @@ public final class Supervisor implements AutoCloseable {
                 follow();
             }
         }
-                if (adopted == null && catalogWatch.isWatching()) {
+        if (adopted == null && catalogWatch.isWatching()) {
             adopted = new AdoptedSet(parts.memory().views());
         }
-boolean settled = inspection.schemaStamp().equals(boundStamp)
+        boolean settled = inspection.schemaStamp().equals(boundStamp)
                 && states.served().values().stream()
                         .noneMatch(
                                 state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough);
@@ -368,7 +368,9 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
 
     private void replaceShapes() {
         Memory memory = parts.memory();
-                if (placed && members().equals(placedMembers) && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
+        if (placed
+                && members().equals(placedMembers)
+                && memory.shapes().stream().noneMatch(HeldShape::isRetired)) {
             return;
         }
         ShapePool pool = new ShapePool(memory);
@@ -376,7 +378,8 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
                 .map(binding ->
                         binding.trusted(inspection).stream().map(pool::find).toList())
                 .toList();
-                List<HeldShape> shapes = new ArrayList<>(sets.stream().flatMap(List::stream).distinct().toList());
+        List<HeldShape> shapes =
+                new ArrayList<>(sets.stream().flatMap(List::stream).distinct().toList());
         List<HeldView> viewsBefore = memory.views();
         if (!shapes.stream()
                 .flatMap(shape -> shape.views().stream())
@@ -386,7 +389,8 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
             adopted = null;
         }
         List<AdoptedSet.Member> members = members();
-        List<HeldShape> ofMembers = members.stream().map(member -> pool.find(member.layout)).toList();
+        List<HeldShape> ofMembers =
+                members.stream().map(member -> pool.find(member.layout)).toList();
         shapes.addAll(ofMembers);
         // Together, so that whoever listens to a shape finds its successor as soon as it retires.
         memory.runLocked(() -> {
@@ -400,7 +404,7 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
                 }
             }
             if (!shapes.equals(memory.shapes()) || follower == null) {
-                                hold(shapes);
+                hold(shapes);
             }
         });
         if (!Set.copyOf(memory.views()).equals(Set.copyOf(viewsBefore))) {
@@ -429,7 +433,8 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
     }
 
     private static List<Watch> watchesOf(List<HeldView> views) {
-        return Watch.merge(views.stream().flatMap(held -> held.view().watches().stream()).toList());
+        return Watch.merge(
+                views.stream().flatMap(held -> held.view().watches().stream()).toList());
     }
 
     private void hold(List<HeldShape> shapes) {
@@ -440,7 +445,7 @@ boolean settled = inspection.schemaStamp().equals(boundStamp)
 
     private void follow() {
         List<HeldView> views = parts.memory().views();
-                List<Watch> followed = watchesOf(views);
+        List<Watch> followed = watchesOf(views);
         ChangeRouter router = new ChangeRouter(views, followed);
         StreamFollower opened = new StreamFollower(
                 parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);

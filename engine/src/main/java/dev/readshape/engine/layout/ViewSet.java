@@ -1,13 +1,12 @@
 package dev.readshape.engine.layout;
 
-import dev.readshape.engine.view.ViewPool;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.view.Delta;
 import dev.readshape.engine.view.SharedViews;
 import dev.readshape.engine.view.TableView;
 import dev.readshape.engine.view.View;
+import dev.readshape.engine.view.ViewPool;
 import dev.readshape.model.BoundShape;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Watch;
@@ -38,12 +37,12 @@ public abstract class ViewSet {
                 .toList();
     }
 
-        /** The same shape over views of a pool. */
+    /** The same shape over views of a pool. */
     public final ViewSet within(ViewPool pool) {
         return over((path, empty) -> pool.find(viewAt(path)));
     }
 
-public abstract BoundShape shape();
+    public abstract BoundShape shape();
 
     /** The shape over views that hold nothing for any other, so that no other's cell can fail them or make them too large. */
     public abstract ViewSet unshared();

@@ -57,8 +57,8 @@ public final class ChangeRouter {
         }
     }
 
-        private final List<HeldView> views;
-private final List<Target> targets = new ArrayList<>();
+    private final List<HeldView> views;
+    private final List<Target> targets = new ArrayList<>();
     private final List<List<Route>> routesByTable = new ArrayList<>();
 
     public ChangeRouter(List<HeldView> views, List<Watch> watches) {
@@ -87,7 +87,7 @@ private final List<Target> targets = new ArrayList<>();
         }
     }
 
-        /**
+    /**
      * Takes what has been gathered, and resets each of the present views that came after this router. It reads links and groups,
      * so it needs the writers' lock until the result is applied.
      */
@@ -95,7 +95,10 @@ private final List<Target> targets = new ArrayList<>();
         List<ViewChanges> drained = new ArrayList<>();
         if (!present.equals(views)) {
             Set<HeldView> routed = Set.copyOf(views);
-            present.stream().filter(view -> !routed.contains(view)).map(ViewChanges::new).forEach(drained::add);
+            present.stream()
+                    .filter(view -> !routed.contains(view))
+                    .map(ViewChanges::new)
+                    .forEach(drained::add);
             drained.forEach(ViewChanges::resetAll);
         }
         for (Target target : targets) {

@@ -78,12 +78,12 @@ public final class HeldShape {
         return layout;
     }
 
-        /** Whether it is no part of the model. Any thread. */
+    /** Whether it is no part of the model. Any thread. */
     public boolean isAdopted() {
         return isAdopted;
     }
 
-/** That of a document or a list. Any thread. */
+    /** That of a document or a list. Any thread. */
     public Layout layout() {
         return (Layout) layout;
     }

@@ -125,12 +125,12 @@ public final class HeldView {
         return users;
     }
 
-        /** Whether only adopted queries read it. It is then not saved. */
+    /** Whether only adopted queries read it. It is then not saved. */
     public boolean isAdopted() {
         return isAdopted;
     }
 
-/** Whether it has been dropped. It is then empty, and stays so. */
+    /** Whether it has been dropped. It is then empty, and stays so. */
     public boolean isFreed() {
         return freed;
     }

@@ -1,15 +1,14 @@
 package dev.readshape.engine.memory;
 
-import java.util.Map;
-import java.util.HashMap;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.store.PagePool;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -94,12 +93,12 @@ public final class Memory {
         return shapes;
     }
 
-        /** Whether some shape is an adopted query. */
+    /** Whether some shape is an adopted query. */
     public boolean hasAdopted() {
         return hasAdopted;
     }
 
-/** Each view once. */
+    /** Each view once. */
     public List<HeldView> views() {
         return views;
     }
@@ -163,9 +162,11 @@ public final class Memory {
 
     /** The same with some views that no shape uses yet. */
     public void hold(List<HeldShape> next, List<HeldView> nextViews) {
-                Set<HeldShape> keptShapes = Set.copyOf(next);
+        Set<HeldShape> keptShapes = Set.copyOf(next);
         Map<HeldView, List<HeldShape>> users = new HashMap<>();
-        nextViews.forEach(view -> users.put(view, next.stream().filter(shape -> shape.views().contains(view)).toList()));
+        nextViews.forEach(view -> users.put(
+                view,
+                next.stream().filter(shape -> shape.views().contains(view)).toList()));
         write(() -> {
             shapes.stream().filter(shape -> !keptShapes.contains(shape)).forEach(HeldShape::retire);
             views.stream().filter(view -> !users.containsKey(view)).forEach(HeldView::free);
@@ -175,7 +176,7 @@ public final class Memory {
                     .forEach(HeldShape::retire);
             shapes = List.copyOf(next);
             views = List.copyOf(nextViews);
-                        users.forEach(HeldView::setUsers);
+            users.forEach(HeldView::setUsers);
             hasAdopted = next.stream().anyMatch(HeldShape::isAdopted);
         });
     }

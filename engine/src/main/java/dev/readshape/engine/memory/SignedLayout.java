@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param signature differs between any two states of the model and the source in which the shape could answer otherwise
  * @param viewSignatures the same for the groups of each of its views
-  * @param isAdopted whether it is no part of the model, and so is not saved
+ * @param isAdopted whether it is no part of the model, and so is not saved
  */
 public record SignedLayout(ViewSet layout, String signature, List<String> viewSignatures, boolean isAdopted) {
     /** One of its views among those that are held, by signature. If it is not there, it is added with this id. */

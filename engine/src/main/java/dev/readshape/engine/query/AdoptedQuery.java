@@ -1,15 +1,15 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.engine.follow.AdoptedSet;
-import java.util.Optional;
-import dev.readshape.model.NamedQuery;
-import dev.readshape.plan.value.Buffer;
-import java.util.function.Consumer;
-import dev.readshape.plan.value.Key;
-import dev.readshape.engine.memory.HeldShape;
-import dev.readshape.plan.source.Description;
 import dev.readshape.engine.evaluate.QueryLayout;
+import dev.readshape.engine.follow.AdoptedSet;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.engine.memory.HeldShape;
+import dev.readshape.model.NamedQuery;
+import dev.readshape.plan.source.Description;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A query that is no part of the model. Its readers ask the source themselves for what memory cannot answer. Any thread. */
 public final class AdoptedQuery {
@@ -34,7 +34,8 @@ public final class AdoptedQuery {
         HeldShape shape = member.shape();
         try {
             return shape != null
-                    && new MemoryAnswers(shape, parts.clock, form).read(call, MemoryAnswers.MOST_INLINE_VISITS, out) == QueryLayout.Ending.ANSWERED;
+                    && new MemoryAnswers(shape, parts.clock, form).read(call, MemoryAnswers.MOST_INLINE_VISITS, out)
+                            == QueryLayout.Ending.ANSWERED;
         } catch (TooLargeException e) {
             return false;
         }

@@ -1,7 +1,7 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.plan.value.RowEncoder;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.RowEncoder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

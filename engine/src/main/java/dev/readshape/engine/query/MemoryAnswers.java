@@ -1,7 +1,5 @@
 package dev.readshape.engine.query;
 
-import dev.readshape.plan.value.RowEncoder;
-
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.Dependencies;
 import dev.readshape.engine.evaluate.QueryLayout;
@@ -16,6 +14,7 @@ import dev.readshape.engine.view.View;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.RowEncoder;
 import dev.readshape.sql.Strategy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -33,11 +32,11 @@ import java.util.function.Consumer;
  * <p>The two bound the source's time for as long as it holds.
  */
 final class MemoryAnswers {
-        /** A call that visits more rows takes too long for the caller's thread, which may be an event loop. */
+    /** A call that visits more rows takes too long for the caller's thread, which may be an event loop. */
     static final int MOST_INLINE_VISITS = 5000;
 
     private static final byte[] JSON_MARK = {};
-private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
+    private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
 
     /** What can be worked out again quickly is not worth more room. */
     private static final int MOST_QUICK_BYTES = 256 << 10;
@@ -67,7 +66,7 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
         }
 
         /** Call it once the stream has passed the answer's snapshot. */
-                void keep(byte[] rows) {
+        void keep(byte[] rows) {
             MemoryAnswers.keep(draft, form.keyOf(call), new Buffer().put(rows), 0, validity, Origin.SOURCE);
         }
     }
@@ -80,7 +79,7 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
     private QueryLayout.Ending ending = QueryLayout.Ending.MISSING;
 
     /** For one read, on one thread. */
-        MemoryAnswers(HeldShape shape, SourceClock clock) {
+    MemoryAnswers(HeldShape shape, SourceClock clock) {
         this(shape, clock, new AnswerForm(JSON_MARK, ((QueryLayout) shape.viewSet()).json()));
     }
 
@@ -106,7 +105,7 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
     /** Appends a call's answer if one is kept and still holds. Call it within a {@link MemoryReader}'s read. */
     Origin copyKept(Key call, Buffer out) {
         int start = out.length();
-                if (!kept.copy(form.keyOf(call), out)) {
+        if (!kept.copy(form.keyOf(call), out)) {
             return Origin.NONE;
         }
         ByteBuffer trailer = ByteBuffer.wrap(out.array(), out.length() - TRAILER_BYTES, TRAILER_BYTES);
@@ -131,7 +130,7 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
             layout.dependencies()
                     .ifPresentOrElse(
                             dependencies -> dependencies.trace(call, trace, listener(draft)),
-                                                        () -> dependOnGroups(call, draft, lacksGroups));
+                            () -> dependOnGroups(call, draft, lacksGroups));
             if (!trace.missing().isEmpty()) {
                 lacksGroups.accept(call);
             }
@@ -141,10 +140,11 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
         return ticket.stream().findFirst();
     }
 
-        private void dependOnGroups(Key call, KeptAnswers.Draft draft, Consumer<Key> lacksGroups) {
+    private void dependOnGroups(Key call, KeptAnswers.Draft draft, Consumer<Key> lacksGroups) {
         QueryLayout.Ending asJson = layout.json().equals(form.encoder())
                 ? QueryLayout.Ending.UNDECIDED
-                : layout.evaluate(call, draft, clock::now, MOST_INLINE_VISITS, new Buffer()).ending();
+                : layout.evaluate(call, draft, clock::now, MOST_INLINE_VISITS, new Buffer())
+                        .ending();
         if (asJson == QueryLayout.Ending.MISSING) {
             lacksGroups.accept(call);
         }
@@ -153,20 +153,21 @@ private static final int TRAILER_BYTES = 2 * Long.BYTES + 1;
         }
     }
 
-/** An answer is kept from its second read on, so a scan displaces nothing, or at once if it has taken long. */
+    /** An answer is kept from its second read on, so a scan displaces nothing, or at once if it has taken long. */
     private QueryLayout.Ending evaluate(Key call, Groups groups, long mostVisits, Buffer out) {
-                RowEncoder encoder = form.encoder();
+        RowEncoder encoder = form.encoder();
         if (layout.shape().strategy() != Strategy.MAINTAINED || encoder == null || shape.isRetired()) {
             return QueryLayout.Ending.UNDECIDED;
         }
         int start = out.length();
         boolean isLong = mostVisits == QueryLayout.MOST_VISITS;
         KeptAnswers.Draft draft = isLong || kept.isRepeated(call) ? kept.draft(groups) : null;
-        QueryLayout.Result result = layout.evaluate(call, draft == null ? groups : draft, clock::now, mostVisits, encoder, out);
+        QueryLayout.Result result =
+                layout.evaluate(call, draft == null ? groups : draft, clock::now, mostVisits, encoder, out);
         if (draft != null
                 && result.ending() == QueryLayout.Ending.ANSWERED
                 && (isLong || out.length() - start <= MOST_QUICK_BYTES)) {
-                        keep(draft, form.keyOf(call), out, start, result.validity(), Origin.VIEWS);
+            keep(draft, form.keyOf(call), out, start, result.validity(), Origin.VIEWS);
         }
         return result.ending();
     }

@@ -18,7 +18,6 @@ import java.util.function.Supplier;
 
 /** Answers one query's calls in the best way that is open to each. Any thread. */
 public final class QueryReads {
-    
 
     private static final int MOST_ATTEMPTS = 3;
 
@@ -44,7 +43,8 @@ public final class QueryReads {
         if (!(state.get() instanceof ShapeState.Held held)) {
             return false;
         }
-        QueryLayout.Ending ending = new MemoryAnswers(held.shape(), parts.clock).read(call, MemoryAnswers.MOST_INLINE_VISITS, out);
+        QueryLayout.Ending ending =
+                new MemoryAnswers(held.shape(), parts.clock).read(call, MemoryAnswers.MOST_INLINE_VISITS, out);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
             mayBeLong = true;
         } else if (ending == QueryLayout.Ending.MISSING && parts.memory.isCaughtUp()) {
@@ -98,8 +98,9 @@ public final class QueryReads {
         }
         MemoryAnswers memory = new MemoryAnswers(shape, parts.clock);
         Buffer json = new Buffer();
-        QueryLayout.Ending ending =
-                mayBeLong ? QueryLayout.Ending.TOO_MANY_ROWS : memory.read(call, MemoryAnswers.MOST_INLINE_VISITS, json);
+        QueryLayout.Ending ending = mayBeLong
+                ? QueryLayout.Ending.TOO_MANY_ROWS
+                : memory.read(call, MemoryAnswers.MOST_INLINE_VISITS, json);
         if (ending == QueryLayout.Ending.TOO_MANY_ROWS) {
             parts.longEvaluation.lock();
             try {

@@ -33,10 +33,10 @@ public final class QueryVerifier {
     /** Each answer from the source costs its query again. */
     private static final int MOST_SOURCE_ANSWERS = 200;
 
-        /** No shape's name has a space. */
+    /** No shape's name has a space. */
     private static final String ADOPTED = "the proxy";
 
-private final QueryParts parts;
+    private final QueryParts parts;
     private final boolean repair;
     private final VerifyProgress progress;
 
@@ -71,7 +71,7 @@ private final QueryParts parts;
         progress.begin(shape.viewSet().shape().name());
         List<Tally> tallies = new ArrayList<>();
         shape.views().forEach(view -> tallies.add(views.computeIfAbsent(view, absent -> groups(shape, view))));
-                tallies.add(answers(shape));
+        tallies.add(answers(shape));
         return sum(shape.viewSet().shape().name(), tallies);
     }
 
@@ -79,7 +79,8 @@ private final QueryParts parts;
     public Verification verifyAdopted(List<HeldShape> shapes) {
         progress.begin(ADOPTED);
         Map<HeldView, Tally> tallies = new HashMap<>();
-        shapes.forEach(shape -> shape.views().forEach(view -> tallies.put(view, views.computeIfAbsent(view, absent -> groups(shape, view)))));
+        shapes.forEach(shape -> shape.views()
+                .forEach(view -> tallies.put(view, views.computeIfAbsent(view, absent -> groups(shape, view)))));
         return sum(ADOPTED, List.copyOf(tallies.values()));
     }
 

@@ -16,8 +16,9 @@ public final class SharedViews {
     public SharedViews(Collection<View> wanted, Collection<View> inUse) {
         Map<String, View> known = new HashMap<>();
         inUse.forEach(view -> known.put(view.definition(), view));
-        for (List<View> alike :
-                wanted.stream().collect(Collectors.groupingBy(view -> view.sharingKey() + view.lifetime())).values()) {
+        for (List<View> alike : wanted.stream()
+                .collect(Collectors.groupingBy(view -> view.sharingKey() + view.lifetime()))
+                .values()) {
             View union = alike.get(0).union(alike);
             View chosen = known.getOrDefault(union.definition(), union);
             alike.forEach(view -> shared.put(view, chosen));

@@ -194,7 +194,7 @@ public abstract class TableView extends View {
                         .orElse("");
     }
 
-        @Override
+    @Override
     String lifetime() {
         return loadedWhole + expiresWith;
     }
@@ -211,8 +211,7 @@ public abstract class TableView extends View {
                 .distinct()
                 .sorted()
                 .toList();
-        return List.of(identity(), isIncremental(), opaque)
-                .toString();
+        return List.of(identity(), isIncremental(), opaque).toString();
     }
 
     @Override

@@ -98,12 +98,12 @@ public abstract class View {
     /** Which rows it has, and in what order. It does not depend on the cells. */
     public abstract String identity();
 
-        /** When its groups come and go. Only views that agree on this are merged, or each would pay for the other's rows. */
+    /** When its groups come and go. Only views that agree on this are merged, or each would pay for the other's rows. */
     String lifetime() {
         return "";
     }
 
-/** Views that agree on this can be one, at next to no cost to any of their readers. */
+    /** Views that agree on this can be one, at next to no cost to any of their readers. */
     String sharingKey() {
         return identity();
     }

@@ -1,7 +1,6 @@
 package dev.readshape.model.spec;
 
 import dev.readshape.model.error.ModelException;
-
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.spec.ModelSpec.AppendSpec;
 import dev.readshape.model.spec.ModelSpec.CounterSpec;
@@ -41,7 +40,17 @@ final class ModelParser {
     }
 
     ModelSpec model(Path file, Mapping root) {
-        root.allowOnly(problems, "source", "documents", "lists", "queries", "counters", "appends", "sinks", "proxy", "workload");
+        root.allowOnly(
+                problems,
+                "source",
+                "documents",
+                "lists",
+                "queries",
+                "counters",
+                "appends",
+                "sinks",
+                "proxy",
+                "workload");
         List<ShapeSpec> shapes = new ArrayList<>(section(root, "documents", this::document));
         shapes.addAll(section(root, "lists", this::list));
         return new ModelSpec(
@@ -55,7 +64,9 @@ final class ModelParser {
                 section(root, "counters", this::counter),
                 section(root, "appends", this::append),
                 section(root, "sinks", this::sink),
-                                expanded(root, "proxy").flatMap(options -> problems.attempt(() -> proxy(options))).orElse(null),
+                expanded(root, "proxy")
+                        .flatMap(options -> problems.attempt(() -> proxy(options)))
+                        .orElse(null),
                 expanded(root, "workload").orElse(null));
     }
 
@@ -68,7 +79,9 @@ final class ModelParser {
         }
         return new ProxySpec(
                 isAll ? List.of() : tables.texts("tables"),
-                option(options, "consistency", text -> text.oneOf("consistency", "stream", "fresh")).map("fresh"::equals).orElse(null));
+                option(options, "consistency", text -> text.oneOf("consistency", "stream", "fresh"))
+                        .map("fresh"::equals)
+                        .orElse(null));
     }
 
     private Optional<Mapping> expanded(Mapping root, String section) {

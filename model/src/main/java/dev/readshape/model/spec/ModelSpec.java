@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * A whole model file.
  *
  * @param source the {@code source:} line with its variables unexpanded, since not every command needs it
-  * @param proxy null where the model has no such section
-* @param workload left to the planner, which alone gives it meaning
+ * @param proxy null where the model has no such section
+ * @param workload left to the planner, which alone gives it meaning
  */
 public record ModelSpec(
         Path file,
@@ -31,8 +31,8 @@ public record ModelSpec(
         List<CounterSpec> counters,
         List<AppendSpec> appends,
         List<SinkSpec> sinks,
-                @Nullable ProxySpec proxy,
-@Nullable Mapping workload) {
+        @Nullable ProxySpec proxy,
+        @Nullable Mapping workload) {
 
     /** Many increments of one column, written to the table seldom. An empty key means the primary key. */
     public record CounterSpec(

@@ -1,9 +1,9 @@
 package dev.readshape.model.spec;
 
-import dev.readshape.model.error.Suggestions;
-import dev.readshape.plan.catalog.Table;
 import dev.readshape.model.error.Problems;
+import dev.readshape.model.error.Suggestions;
 import dev.readshape.model.yaml.Text;
+import dev.readshape.plan.catalog.Table;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +21,16 @@ public record ProxySpec(List<Text> tables, @Nullable Boolean fresh) {
 
     /** The tables that it covers. Throws a {@link ModelException} for a name that finds none. */
     public List<Table> among(List<Table> all) {
-        Problems.mapAll(tables, written -> all.stream()
-                .filter(table -> matches(written, table))
-                .findAny()
-                .orElseThrow(() -> written.problem(
-                        "the source has no table " + written,
-                        Suggestions.hint(written.value(), all.stream().map(Table::toString).toList()))));
+        Problems.mapAll(
+                tables,
+                written -> all.stream()
+                        .filter(table -> matches(written, table))
+                        .findAny()
+                        .orElseThrow(() -> written.problem(
+                                "the source has no table " + written,
+                                Suggestions.hint(
+                                        written.value(),
+                                        all.stream().map(Table::toString).toList()))));
         return all.stream().filter(this::covers).toList();
     }
 

@@ -55,12 +55,13 @@ public record Table(
                 traced);
     }
 
-        /** The same under another search path. */
+    /** The same under another search path. */
     public Table foundByName(boolean found) {
-        return new Table(name, found, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, lineage);
+        return new Table(
+                name, found, columns, primaryKey, uniqueKeys, indexes, foreignKeys, rowId, unsupported, lineage);
     }
 
-public String sql() {
+    public String sql() {
         return name.sql();
     }
 

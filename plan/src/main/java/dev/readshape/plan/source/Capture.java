@@ -1,7 +1,6 @@
 package dev.readshape.plan.source;
 
 import dev.readshape.plan.work.Patience;
-
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -63,7 +62,7 @@ public interface Capture {
         return Optional.empty();
     }
 
-        /**
+    /**
      * Text that changes with a migration of any table, and with the rights of any role. It reads all of the catalog. From the first
      * call on, {@link #unannouncedStamp} covers those rights too. Empty where the source cannot tell.
      */
@@ -71,7 +70,7 @@ public interface Capture {
         return Optional.empty();
     }
 
-/**
+    /**
      * Restores what {@link #setup} made and a migration has since broken, and returns the statements that did so. It
      * adds no table that setup did not cover, does nothing before setup or after {@link #teardown}, and takes no lock
      * unless something is broken. Its wait for a lock is short.

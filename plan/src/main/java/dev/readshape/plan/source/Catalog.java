@@ -40,12 +40,12 @@ public interface Catalog {
         return false;
     }
 
-        /** Why {@code setup} leaves out a table that the model does not name, if it does. It is blank where nobody need be told. */
+    /** Why {@code setup} leaves out a table that the model does not name, if it does. It is blank where nobody need be told. */
     default Optional<String> whyLeftOut(Table table) {
         return Optional.ofNullable(table.unsupported()).map(why -> "");
     }
 
-/** Whether {@code [name]} and {@code `name`} are quoted names. */
+    /** Whether {@code [name]} and {@code `name`} are quoted names. */
     boolean bracketsQuoteNames();
 
     /**

@@ -1,8 +1,7 @@
 package dev.readshape.plan.source;
 
-import java.util.List;
-
 import dev.readshape.plan.work.Patience;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
@@ -29,7 +28,7 @@ public interface ChangeStream extends AutoCloseable {
     /** Has {@link #next}, while it waits, tell of each offset that it reaches with nothing to deliver. Call it first. */
     default void onProgress(LongConsumer listener) {}
 
-        /**
+    /**
      * Cuts later transactions down to other tables and columns, and returns whether it can. {@link #next} runs the action before
      * it gives the first of them, unless a later call has taken this one's place. Any thread.
      */
@@ -37,7 +36,7 @@ public interface ChangeStream extends AutoCloseable {
         return false;
     }
 
-/** Lets the source discard the changes up to here. Any thread. */
+    /** Lets the source discard the changes up to here. Any thread. */
     void confirm(Position position);
 
     /** Any thread; makes a waiting {@link #next} throw. */

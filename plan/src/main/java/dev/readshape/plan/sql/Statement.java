@@ -1,12 +1,11 @@
 package dev.readshape.plan.sql;
 
-import java.util.Map;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 
@@ -14,7 +13,7 @@ import java.util.function.IntFunction;
  * One statement with named parameters.
  *
  * @param tokens all of them, with each parameter as one word that starts with a colon
-  * @param parameters their names, in order of first appearance
+ * @param parameters their names, in order of first appearance
  * @param types the names of the types that a client has given some of them; the source chooses the others
  */
 public record Statement(List<Token.Plain> tokens, List<String> parameters, Map<String, String> types) {

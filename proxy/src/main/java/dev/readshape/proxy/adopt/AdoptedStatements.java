@@ -1,32 +1,33 @@
 package dev.readshape.proxy.adopt;
 
-import dev.readshape.plan.catalog.TableName;
-import dev.readshape.model.spec.ProxySpec;
-import dev.readshape.sql.QueryCompiler;
-import dev.readshape.plan.catalog.Table;
-import java.util.Set;
-import dev.readshape.plan.sql.Statement;
-import java.util.Map;
-import dev.readshape.engine.Adoption;
-import dev.readshape.model.NamedQuery;
-import dev.readshape.proxy.text.Template;
-import java.util.List;
-import dev.readshape.sql.CompiledQuery;
-import java.util.Optional;
-import dev.readshape.plan.source.Catalog;
-import java.util.HashMap;
-import dev.readshape.engine.query.AdoptedQuery;
-import dev.readshape.plan.value.ValueKind;
-import dev.readshape.sql.Strategy;
-import java.util.LinkedHashMap;
-import dev.readshape.plan.source.Description;
-import dev.readshape.model.error.ErrorCode;
-import java.util.stream.IntStream;
-import dev.readshape.model.error.ReadshapeException;
-import java.sql.SQLException;
-import dev.readshape.plan.Unsupported;
-import java.util.Collections;
 import static java.util.stream.Collectors.toSet;
+
+import dev.readshape.engine.Adoption;
+import dev.readshape.engine.query.AdoptedQuery;
+import dev.readshape.model.NamedQuery;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ProxySpec;
+import dev.readshape.plan.Unsupported;
+import dev.readshape.plan.catalog.Table;
+import dev.readshape.plan.catalog.TableName;
+import dev.readshape.plan.source.Catalog;
+import dev.readshape.plan.source.Description;
+import dev.readshape.plan.sql.Statement;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.proxy.text.Template;
+import dev.readshape.sql.CompiledQuery;
+import dev.readshape.sql.QueryCompiler;
+import dev.readshape.sql.Strategy;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The statements that have been given a strategy under one state of the catalog. The adopter's thread only. */
 final class AdoptedStatements {
@@ -63,7 +64,11 @@ final class AdoptedStatements {
     }
 
     boolean isFull() {
-        return held.size() >= MOST_HELD || held.keySet().stream().mapToLong(form -> form.template().bytes()).sum() >= MOST_HELD_BYTES;
+        return held.size() >= MOST_HELD
+                || held.keySet().stream()
+                                .mapToLong(form -> form.template().bytes())
+                                .sum()
+                        >= MOST_HELD_BYTES;
     }
 
     boolean holds(StatementForm form) {
@@ -105,14 +110,17 @@ final class AdoptedStatements {
             return Optional.empty();
         }
         // The call that earned the permit may have left out a subquery, whose tables the source then never checked.
-        boolean mayEvaluate = state.catalog.mayReadWhole(permit.context.role, found.query().query().compiled().description());
+        boolean mayEvaluate = state.catalog.mayReadWhole(
+                permit.context.role, found.query().query().compiled().description());
         return Optional.of(new MemoryRoute(form, found.query(), permit, mayEvaluate));
     }
 
     /** Lets go of every form of some statements. */
     void drop(Set<TrackedStatement> statements) {
         state.revoke(permit -> statements.contains(permit.statement));
-        held.values().stream().filter(each -> statements.contains(each.statement())).forEach(each -> each.query().drop());
+        held.values().stream()
+                .filter(each -> statements.contains(each.statement()))
+                .forEach(each -> each.query().drop());
         held.values().removeIf(each -> statements.contains(each.statement()));
         statements.forEach(statement -> statement.isAdopted = false);
     }
@@ -131,15 +139,21 @@ final class AdoptedStatements {
                         throw new Refused(reason);
                     });
             var unused = new CallReader(form, description.parameters(), true);
-            List<NamedQuery.Parameter> parameters = IntStream.range(0, form.types().size())
-                    .mapToObj(i -> new NamedQuery.Parameter(statement.parameters().get(i), description.parameters().get(i), null))
+            List<NamedQuery.Parameter> parameters = IntStream.range(
+                            0, form.types().size())
+                    .mapToObj(i -> new NamedQuery.Parameter(
+                            statement.parameters().get(i),
+                            description.parameters().get(i),
+                            null))
                     .toList();
             return new NamedQuery("the proxy", statement, parameters, false, true, compiled);
         } catch (Statement.Refusal e) {
             // The source's own words may quote a value.
-            throw new Refused(e.getCause() instanceof SQLException cause
-                    ? "the source refuses it with parameters in place of its values, or for Readshape's role (%s)".formatted(cause.getSQLState())
-                    : String.valueOf(e.getMessage()));
+            throw new Refused(
+                    e.getCause() instanceof SQLException cause
+                            ? "the source refuses it with parameters in place of its values, or for Readshape's role (%s)"
+                                    .formatted(cause.getSQLState())
+                            : String.valueOf(e.getMessage()));
         } catch (Unsupported e) {
             throw new Refused(uses(String.valueOf(e.getMessage())));
         }
@@ -149,11 +163,17 @@ final class AdoptedStatements {
         if (tables.isEmpty()) {
             return Optional.of("it reads no table");
         }
-        Set<TableName> covered = state.catalog.usual().tables().stream().filter(spec::covers).map(Table::name).collect(toSet());
+        Set<TableName> covered = state.catalog.usual().tables().stream()
+                .filter(spec::covers)
+                .map(Table::name)
+                .collect(toSet());
         return tables.stream()
                 .filter(table -> catalog.hasRowSecurity(table) || !covered.contains(table.name()))
                 .findFirst()
-                .map(table -> (catalog.hasRowSecurity(table) ? "%s has row security" : "%s is not among the proxy's tables").formatted(table));
+                .map(table -> (catalog.hasRowSecurity(table)
+                                ? "%s has row security"
+                                : "%s is not among the proxy's tables")
+                        .formatted(table));
     }
 
     private AdoptedQuery hold(NamedQuery query) {

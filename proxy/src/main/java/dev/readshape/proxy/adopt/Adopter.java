@@ -1,36 +1,37 @@
 package dev.readshape.proxy.adopt;
 
-import dev.readshape.postgres.ProxiedCatalog;
-import dev.readshape.model.spec.ProxySpec;
-import java.util.concurrent.BlockingQueue;
-import dev.readshape.sql.QueryCompiler;
-import java.util.Set;
-import dev.readshape.plan.sql.Statement;
-import java.util.Map;
-import dev.readshape.engine.Engine;
-import dev.readshape.engine.Adoption;
-import dev.readshape.plan.source.Jdbc;
-import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import dev.readshape.sql.Strategy;
-import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.plan.work.Worker;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.engine.follow.AdoptedSet;
-import java.util.ArrayList;
-import dev.readshape.postgres.ProxiedSource;
-import java.util.Deque;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.engine.Adoption;
+import dev.readshape.engine.Engine;
+import dev.readshape.engine.follow.AdoptedSet;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ProxySpec;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.Statement;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
+import dev.readshape.postgres.ProxiedCatalog;
+import dev.readshape.postgres.ProxiedSource;
+import dev.readshape.sql.QueryCompiler;
+import dev.readshape.sql.Strategy;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a strategy to each statement that comes again, on a thread of its own, and lets go of those that gain nothing. */
 public final class Adopter implements AutoCloseable {
@@ -77,7 +78,9 @@ public final class Adopter implements AutoCloseable {
         remembered.addAll(saved.read());
         remembered.forEach(form -> registry.find(form.template()).isRepeated = true);
         try {
-            Optional.ofNullable(refresh()).ifPresent(first -> QueryCompiler.compile(Statement.parse(REHEARSAL, false), first.state.catalog.usual()));
+            Optional.ofNullable(refresh())
+                    .ifPresent(first ->
+                            QueryCompiler.compile(Statement.parse(REHEARSAL, false), first.state.catalog.usual()));
         } catch (ReadshapeException e) {
             LOG.log(Level.WARNING, "the proxy will pass everything for now: " + e.getMessage());
         }
@@ -139,14 +142,16 @@ public final class Adopter implements AutoCloseable {
             return null;
         }
         ProxiedCatalog catalog = source.catalog();
-        List<String> ownProbe = engine.source().withConnection(connection -> Jdbc.one(connection, SessionContext.PROBE, row -> {
-            List<String> values = new ArrayList<>();
-            while (values.size() < row.getMetaData().getColumnCount()) {
-                values.add(requireNonNullElse(row.getString(values.size() + 1), ""));
-            }
-            return values;
-        }));
-        adopted = new AdoptedStatements(new CatalogState(adoption, set, catalog, ownProbe, this::offer), adoption, spec);
+        List<String> ownProbe = engine.source()
+                .withConnection(connection -> Jdbc.one(connection, SessionContext.PROBE, row -> {
+                    List<String> values = new ArrayList<>();
+                    while (values.size() < row.getMetaData().getColumnCount()) {
+                        values.add(requireNonNullElse(row.getString(values.size() + 1), ""));
+                    }
+                    return values;
+                }));
+        adopted =
+                new AdoptedStatements(new CatalogState(adoption, set, catalog, ownProbe, this::offer), adoption, spec);
         return adopted;
     }
 
@@ -165,7 +170,10 @@ public final class Adopter implements AutoCloseable {
         permits.removeIf(permit -> !permit.context.state.equals(present.state) || permit.isRevoked);
         Map<Permit, MemoryRoute> routes = new HashMap<>();
         for (Permit permit : permits) {
-            attempt(present, permit.statement, () -> StatementForm.of(permit, present.state.catalog),
+            attempt(
+                    present,
+                    permit.statement,
+                    () -> StatementForm.of(permit, present.state.catalog),
                     form -> present.route(permit, form).ifPresent(route -> routes.put(permit, route)));
         }
         for (int i = permits.size(); i < MOST_AT_ONCE && !remembered.isEmpty(); i++) {
@@ -189,7 +197,11 @@ public final class Adopter implements AutoCloseable {
     }
 
     /** Whatever goes wrong, the statement is only passed. */
-    private void attempt(AdoptedStatements present, TrackedStatement statement, Supplier<StatementForm> formOf, Consumer<StatementForm> then) {
+    private void attempt(
+            AdoptedStatements present,
+            TrackedStatement statement,
+            Supplier<StatementForm> formOf,
+            Consumer<StatementForm> then) {
         try {
             StatementForm form = formOf.get();
             if (statement.isForgotten || (present.isFull() && !present.holds(form))) {
@@ -202,8 +214,12 @@ public final class Adopter implements AutoCloseable {
             rest(present, statement, AFTER_FAILURE, "the source could not be asked about it");
         } catch (RuntimeException | StackOverflowError e) {
             // Its message may quote the statement.
-            LOG.log(Level.WARNING, "a statement is passed after an internal error: %s at %s"
-                    .formatted(e.getClass().getName(), Stream.of(e.getStackTrace()).limit(3).toList()));
+            LOG.log(
+                    Level.WARNING,
+                    "a statement is passed after an internal error: %s at %s"
+                            .formatted(
+                                    e.getClass().getName(),
+                                    Stream.of(e.getStackTrace()).limit(3).toList()));
             statement.place(present.state, Strategy.PASSED, "it could not be examined");
         }
     }

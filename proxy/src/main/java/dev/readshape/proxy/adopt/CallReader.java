@@ -1,29 +1,31 @@
 package dev.readshape.proxy.adopt;
 
-import dev.readshape.proxy.text.Slot;
-import java.util.stream.Stream;
-import dev.readshape.plan.value.ValueKind;
-import java.util.Map;
-import dev.readshape.plan.value.Key;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.readshape.plan.value.Value;
-import dev.readshape.plan.value.Undecided;
-import dev.readshape.plan.value.ColumnType;
-import dev.readshape.plan.Unsupported;
-import java.util.ArrayList;
-import dev.readshape.postgres.ValueReaders;
-import dev.readshape.plan.value.Buffer;
-import org.jspecify.annotations.Nullable;
-import dev.readshape.plan.value.JsonValues;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.plan.Unsupported;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.JsonValues;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.ValueReaders;
+import dev.readshape.proxy.text.Slot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the values of a statement's calls, as the parameters of the query that it became. */
 final class CallReader {
     private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
-    private static final Map<String, ColumnType> INTEGERS = Stream.of(ColumnType.of("smallint", ValueKind.SMALLINT), ColumnType.INTEGER, ColumnType.BIGINT)
+    private static final Map<String, ColumnType> INTEGERS = Stream.of(
+                    ColumnType.of("smallint", ValueKind.SMALLINT), ColumnType.INTEGER, ColumnType.BIGINT)
             .collect(Collectors.toMap(ColumnType::sql, type -> type));
 
     /** The type is that of one value, so for a list its elements'. */
@@ -39,7 +41,9 @@ final class CallReader {
             if (type == null) {
                 throw new Unsupported("a list of " + parameters.get(i).sql());
             }
-            ColumnType sent = written.get(i).isList() ? sentInList(written.get(i), form.types().get(i), type) : type;
+            ColumnType sent = written.get(i).isList()
+                    ? sentInList(written.get(i), form.types().get(i), type)
+                    : type;
             slots.add(new Readers(type, ValueReaders.text(sent, isUtc), ValueReaders.binary(sent)));
         }
     }
@@ -53,7 +57,9 @@ final class CallReader {
                 Slot slot = call.statement().slots().get(i);
                 Readers readers = slots.get(i);
                 (slot.type().isList()
-                                ? JsonValues.array(IntStream.range(0, slot.size()).mapToObj(item -> value(call, slot, item, readers)).toList())
+                                ? JsonValues.array(IntStream.range(0, slot.size())
+                                        .mapToObj(item -> value(call, slot, item, readers))
+                                        .toList())
                                 : value(call, slot, 0, readers))
                         .writeTo(key);
             }
@@ -68,7 +74,10 @@ final class CallReader {
         ColumnType integer = INTEGERS.get(name);
         boolean isText = element.kind() == ValueKind.TEXT && (name.equals("text") || name.equals("character varying"));
         Unsupported.unless(
-                name.isEmpty() || name.equals(element.sql()) || isText || (integer != null && element.kind().isExactNumber()),
+                name.isEmpty()
+                        || name.equals(element.sql())
+                        || isText
+                        || (integer != null && element.kind().isExactNumber()),
                 "a list of %s beside %s".formatted(name, element.sql()));
         return requireNonNullElse(integer, element);
     }

@@ -1,14 +1,14 @@
 package dev.readshape.proxy.adopt;
 
-import dev.readshape.postgres.ProxiedCatalog;
-import java.util.Map;
 import dev.readshape.engine.Adoption;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.readshape.engine.follow.AdoptedSet;
+import dev.readshape.postgres.ProxiedCatalog;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What the proxy has learnt under one state of the catalog. A migration or a change of rights ends all of it. Any thread. */
 public final class CatalogState {
@@ -29,7 +29,12 @@ public final class CatalogState {
     private final Map<Use, Permit> permits = new ConcurrentHashMap<>();
 
     /** The adopter takes a permit to find its route, or returns false. */
-    CatalogState(Adoption adoption, AdoptedSet set, ProxiedCatalog catalog, List<String> ownProbe, Predicate<Permit> adopter) {
+    CatalogState(
+            Adoption adoption,
+            AdoptedSet set,
+            ProxiedCatalog catalog,
+            List<String> ownProbe,
+            Predicate<Permit> adopter) {
         this.adoption = adoption;
         this.set = set;
         this.catalog = catalog;
@@ -46,7 +51,8 @@ public final class CatalogState {
         if (contexts.size() >= MOST_CONTEXTS) {
             contexts.clear();
         }
-        return contexts.computeIfAbsent(row, absent -> new SessionContext(this, contextIds.incrementAndGet(), row, ownProbe));
+        return contexts.computeIfAbsent(
+                row, absent -> new SessionContext(this, contextIds.incrementAndGet(), row, ownProbe));
     }
 
     public @Nullable Permit permit(TrackedStatement statement, SessionContext context, List<Integer> givenTypes) {

@@ -1,18 +1,19 @@
 package dev.readshape.proxy.adopt;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.model.NamedQuery;
+import dev.readshape.plan.Expr;
+import dev.readshape.plan.PlanVariables;
+import dev.readshape.plan.QueryPlan;
+import dev.readshape.plan.source.Description;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.sql.CompiledQuery;
 import java.util.EnumSet;
 import java.util.Set;
-import dev.readshape.plan.value.ValueKind;
-import java.util.stream.Stream;
-import dev.readshape.plan.source.Description;
-import dev.readshape.sql.CompiledQuery;
-import dev.readshape.plan.PlanVariables;
-import dev.readshape.plan.Expr;
-import dev.readshape.model.NamedQuery;
-import java.util.stream.IntStream;
 import java.util.regex.Pattern;
-import dev.readshape.plan.QueryPlan;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds the kinds of value that a query converts or calculates with, and not only compares and passes on. Memory does that under
@@ -20,7 +21,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 final class ConvertedKinds {
     /** What was worked out from constants alone has left no trace in the plan. */
-    private static final Pattern CONSTANT = Pattern.compile("(?i)'|\\b(to_timestamp|make_\\w+|float[48]?|real|double)\\b");
+    private static final Pattern CONSTANT =
+            Pattern.compile("(?i)'|\\b(to_timestamp|make_\\w+|float[48]?|real|double)\\b");
 
     private static final Pattern STYLED = Pattern.compile(
             "(?i)\\b(date|time|timestamp|timestamptz|zone|timezone|interval|to_\\w+|make_\\w+|float[48]?|real|double|bytea|decode)\\b");
@@ -51,7 +53,9 @@ final class ConvertedKinds {
                 Stream.of(scan.cells().values().stream(), scan.key().stream(), Stream.ofNullable(scan.where()))
                         .<Expr>flatMap(exprs -> exprs)
                         .forEach(this::walk);
-                IntStream.range(0, scan.key().size()).forEach(part -> compare(scan.key().get(part), scan.values().get(part)));
+                IntStream.range(0, scan.key().size())
+                        .forEach(part ->
+                                compare(scan.key().get(part), scan.values().get(part)));
             } else if (step instanceof QueryPlan.Group group) {
                 group.calls().forEach(this::aggregate);
             } else if (step instanceof QueryPlan.Window window && window.function() instanceof QueryPlan.Call call) {
@@ -69,7 +73,9 @@ final class ConvertedKinds {
             fragment(fragment);
         } else if (expr instanceof Expr.Comparison comparison) {
             compare(comparison.left(), comparison.right());
-        } else if (expr instanceof Expr.Apply || expr instanceof Expr.In || (expr instanceof Expr.Literal literal && !literal.value().isNull())) {
+        } else if (expr instanceof Expr.Apply
+                || expr instanceof Expr.In
+                || (expr instanceof Expr.Literal literal && !literal.value().isNull())) {
             add(expr);
             expr.children().forEach(this::add);
         }
@@ -80,7 +86,8 @@ final class ConvertedKinds {
         Expr equivalent = fragment.equivalent();
         if (equivalent != null) {
             walk(equivalent);
-        } else if (Stream.concat(Stream.of(fragment), fragment.children().stream()).allMatch(ConvertedKinds::isStyleless)
+        } else if (Stream.concat(Stream.of(fragment), fragment.children().stream())
+                        .allMatch(ConvertedKinds::isStyleless)
                 && !STYLED.matcher(String.join(" ", fragment.text())).find()) {
             add(fragment);
         } else {
@@ -90,7 +97,9 @@ final class ConvertedKinds {
 
     private static boolean isStyleless(Expr expr) {
         ValueKind kind = kindOf(expr);
-        return kind.isExactNumber() || Set.of(ValueKind.TEXT, ValueKind.BOOLEAN, ValueKind.UUID, ValueKind.ENUM, ValueKind.JSON).contains(kind);
+        return kind.isExactNumber()
+                || Set.of(ValueKind.TEXT, ValueKind.BOOLEAN, ValueKind.UUID, ValueKind.ENUM, ValueKind.JSON)
+                        .contains(kind);
     }
 
     private void compare(Expr left, Expr right) {

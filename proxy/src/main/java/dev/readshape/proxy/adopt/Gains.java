@@ -1,12 +1,13 @@
 package dev.readshape.proxy.adopt;
 
-import java.util.HashMap;
-import dev.readshape.plan.work.Waits;
-import java.util.Set;
-import java.util.Map;
-import java.time.Duration;
-import java.util.WeakHashMap;
 import static java.util.stream.Collectors.toSet;
+
+import dev.readshape.plan.work.Waits;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 
 /** Finds the held statements that are not worth holding. The adopter's thread only. */
 final class Gains {
@@ -41,7 +42,9 @@ final class Gains {
         Set<TrackedStatement> held = adopted.statements();
         seen.keySet().retainAll(held);
         Duration mostIdle = adopted.isFull() ? MOST_IDLE_WHEN_FULL : MOST_IDLE;
-        return held.stream().filter(statement -> isWorthless(statement, mostIdle)).collect(toSet());
+        return held.stream()
+                .filter(statement -> isWorthless(statement, mostIdle))
+                .collect(toSet());
     }
 
     private boolean isWorthless(TrackedStatement statement, Duration mostIdle) {
@@ -54,7 +57,9 @@ final class Gains {
         last.usedNanos = hits + misses > 0 ? System.nanoTime() : last.usedNanos;
         if (!isNew && misses >= Math.max(LEAST_MISSES, hits * MOST_MISSES_PER_HIT)) {
             int doublings = Math.min(MOST_DOUBLINGS, rests.merge(statement, 1, Integer::sum) - 1);
-            statement.rest(FIRST_REST.multipliedBy(1L << doublings), "its rows changed, or left memory, faster than they were read");
+            statement.rest(
+                    FIRST_REST.multipliedBy(1L << doublings),
+                    "its rows changed, or left memory, faster than they were read");
             return true;
         }
         return Waits.hasPassed(last.usedNanos + mostIdle.toNanos());

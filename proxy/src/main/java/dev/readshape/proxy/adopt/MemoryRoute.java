@@ -1,23 +1,22 @@
 package dev.readshape.proxy.adopt;
 
 import dev.readshape.engine.query.AdoptedQuery;
-import java.util.Set;
-import dev.readshape.plan.value.ValueKind;
-import dev.readshape.postgres.ValueWriters;
-import dev.readshape.plan.source.Description;
-import dev.readshape.plan.value.Key;
-import dev.readshape.proxy.wire.Formats;
-import dev.readshape.plan.value.ColumnType;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Bind;
 import dev.readshape.engine.query.AnswerForm;
-import dev.readshape.proxy.wire.DataRowEncoder;
-import dev.readshape.postgres.ValueReaders;
+import dev.readshape.plan.source.Description;
 import dev.readshape.plan.value.Buffer;
-import org.jspecify.annotations.Nullable;
-import java.io.Writer;
+import dev.readshape.plan.value.ColumnType;
+import dev.readshape.plan.value.Key;
+import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.ValueReaders;
+import dev.readshape.postgres.ValueWriters;
+import dev.readshape.proxy.wire.Bind;
+import dev.readshape.proxy.wire.DataRowEncoder;
+import dev.readshape.proxy.wire.Formats;
+import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** How memory answers one statement for the sessions of one context. Any thread. */
 public final class MemoryRoute {

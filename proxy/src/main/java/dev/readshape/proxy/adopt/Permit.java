@@ -1,10 +1,10 @@
 package dev.readshape.proxy.adopt;
 
-import dev.readshape.proxy.wire.Bind;
-import java.util.List;
-import dev.readshape.proxy.wire.RowDescription;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.wire.Bind;
+import dev.readshape.proxy.wire.RowDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The source has run a statement for a session with this context. So such sessions may run it, and get these columns. */
 public final class Permit {
@@ -24,7 +24,12 @@ public final class Permit {
     private final RowDescription columns;
 
     /** The types are those that the source chose for each slot that is bound. */
-    public Permit(TrackedStatement statement, SessionContext context, List<Integer> types, RowDescription columns, Call first) {
+    public Permit(
+            TrackedStatement statement,
+            SessionContext context,
+            List<Integer> types,
+            RowDescription columns,
+            Call first) {
         this.statement = statement;
         this.context = context;
         this.types = types;

@@ -1,12 +1,12 @@
 package dev.readshape.proxy.adopt;
 
-import java.nio.file.Path;
+import dev.readshape.proxy.text.Template;
+import dev.readshape.server.JsonBodies;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.file.StandardCopyOption;
-import dev.readshape.server.JsonBodies;
-import dev.readshape.proxy.text.Template;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /** The file that lets a restart adopt the same statements. It is derived, so one that cannot be read or written costs nothing else. */
@@ -30,7 +30,10 @@ final class SavedStatements {
         try {
             if (Files.exists(file)) {
                 saved = JsonBodies.read(Content.class, Files.readString(file)).statements().stream()
-                        .map(entry -> new StatementForm(Template.of(entry.template()), List.copyOf(entry.schemas()), List.copyOf(entry.types())))
+                        .map(entry -> new StatementForm(
+                                Template.of(entry.template()),
+                                List.copyOf(entry.schemas()),
+                                List.copyOf(entry.types())))
                         .toList();
             }
         } catch (IOException | RuntimeException e) {
@@ -44,7 +47,9 @@ final class SavedStatements {
             return;
         }
         saved = forms;
-        Content content = new Content(forms.stream().map(form -> new Entry(form.template().saved(), form.schemas(), form.types())).toList());
+        Content content = new Content(forms.stream()
+                .map(form -> new Entry(form.template().saved(), form.schemas(), form.types()))
+                .toList());
         try {
             Path draft = Files.createTempFile(file.getParent(), "statements", ".draft");
             try {
@@ -53,7 +58,9 @@ final class SavedStatements {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            LOG.log(Level.WARNING, "cannot write to the data folder, so a restart would adopt statements anew: " + e.getMessage());
+            LOG.log(
+                    Level.WARNING,
+                    "cannot write to the data folder, so a restart would adopt statements anew: " + e.getMessage());
         }
     }
 }

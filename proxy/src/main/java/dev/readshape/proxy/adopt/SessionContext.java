@@ -1,25 +1,37 @@
 package dev.readshape.proxy.adopt;
 
-import java.util.EnumSet;
-import java.util.Set;
-import dev.readshape.plan.value.ValueKind;
-import java.util.stream.Stream;
-import java.util.Collection;
-import java.util.Map;
 import dev.readshape.plan.value.ArrayLiterals;
+import dev.readshape.plan.value.JsonValues;
 import dev.readshape.plan.value.Value;
+import dev.readshape.plan.value.ValueKind;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.Optional;
-import dev.readshape.plan.value.JsonValues;
+import java.util.stream.Stream;
 
 /** All of a session's state that can shape an answer. Sessions that agree on it share one of these, for one state of the catalog. */
 public final class SessionContext {
     /** Memory answers only where these are as in Readshape's own sessions. */
     private static final List<String> FIXED = List.of(
-            "standard_conforming_strings", "transform_null_equals", "array_nulls", "timezone_abbreviations", "lc_monetary", "lc_numeric",
-            "lc_time", "default_text_search_config", "xmlbinary", "xmloption", "gin_fuzzy_search_limit", "quote_all_identifiers");
+            "standard_conforming_strings",
+            "transform_null_equals",
+            "array_nulls",
+            "timezone_abbreviations",
+            "lc_monetary",
+            "lc_numeric",
+            "lc_time",
+            "default_text_search_config",
+            "xmlbinary",
+            "xmloption",
+            "gin_fuzzy_search_limit",
+            "quote_all_identifiers");
 
     /** The same for these and their patterns. */
     private static final Map<String, String> REQUIRED = new TreeMap<>(Map.of(
@@ -38,7 +50,13 @@ public final class SessionContext {
             new Style("extra_float_digits", "[123]", Set.of(ValueKind.FLOAT)),
             new Style("bytea_output", "hex", Set.of(ValueKind.BYTES)));
 
-    private static final List<String> SETTINGS = Stream.of(FIXED, REQUIRED.keySet(), STYLES.stream().map(Style::setting).toList())
+    private static final List<String> TIMEOUTS = List.of("idle_session_timeout", "idle_in_transaction_session_timeout");
+
+    private static final List<String> SETTINGS = Stream.of(
+                    FIXED,
+                    REQUIRED.keySet(),
+                    TIMEOUTS,
+                    STYLES.stream().map(Style::setting).toList())
             .flatMap(Collection::stream)
             .toList();
 
@@ -74,6 +92,7 @@ public final class SessionContext {
 
     private final boolean needsThoroughProbe;
     private final boolean isUsable;
+    private final List<Duration> timeouts;
 
     /** Takes the probe's row for the session, and for one of Readshape's own. */
     SessionContext(CatalogState state, int id, List<String> row, List<String> own) {
@@ -85,12 +104,16 @@ public final class SessionContext {
         needsThoroughProbe = !path.equals(schemas) && row.get(HAS_TEMPORARY).isEmpty();
         List<String> values = items(row.get(VALUES));
         UnaryOperator<String> setting = name -> values.get(SETTINGS.indexOf(name));
-        STYLES.stream().filter(style -> !setting.apply(style.setting()).matches(style.usual())).forEach(style -> unusualKinds.addAll(style.kinds()));
+        STYLES.stream()
+                .filter(style -> !setting.apply(style.setting()).matches(style.usual()))
+                .forEach(style -> unusualKinds.addAll(style.kinds()));
+        timeouts = TIMEOUTS.stream().map(setting).map(SessionContext::duration).toList();
         isUsable = !needsThoroughProbe
                 && !row.get(HAS_TEMPORARY).equals("t")
                 && row.subList(DATABASE, HAS_TEMPORARY).equals(own.subList(DATABASE, HAS_TEMPORARY))
                 && values.subList(0, FIXED.size()).equals(items(own.get(VALUES)).subList(0, FIXED.size()))
-                && REQUIRED.entrySet().stream().allMatch(rule -> setting.apply(rule.getKey()).matches(rule.getValue()));
+                && REQUIRED.entrySet().stream()
+                        .allMatch(rule -> setting.apply(rule.getKey()).matches(rule.getValue()));
     }
 
     public CatalogState state() {
@@ -106,9 +129,30 @@ public final class SessionContext {
         return needsThoroughProbe;
     }
 
+    /** After how long a silence the source ends the session; zero for never. */
+    public Duration timeout(boolean isInTransaction) {
+        return timeouts.get(isInTransaction ? 1 : 0);
+    }
+
+    private static Duration duration(String shown) {
+        String unit = shown.replaceFirst("\\d+", "");
+        return Duration.of(
+                Long.parseLong("0" + shown.substring(0, shown.length() - unit.length())),
+                switch (unit) {
+                    case "d" -> ChronoUnit.DAYS;
+                    case "h" -> ChronoUnit.HOURS;
+                    case "min" -> ChronoUnit.MINUTES;
+                    case "s" -> ChronoUnit.SECONDS;
+                    default -> ChronoUnit.MILLIS;
+                });
+    }
+
     /** A NULL is empty. */
     private static List<String> items(String array) {
-        return JsonValues.members(ArrayLiterals.parse(array, item -> Optional.of(Value.of(item))).orElseThrow().asBytes()).stream()
+        return JsonValues.members(ArrayLiterals.parse(array, item -> Optional.of(Value.of(item)))
+                        .orElseThrow()
+                        .asBytes())
+                .stream()
                 .map(item -> item.value().isNull() ? "" : item.value().asText())
                 .toList();
     }

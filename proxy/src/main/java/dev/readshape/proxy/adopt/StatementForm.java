@@ -1,14 +1,15 @@
 package dev.readshape.proxy.adopt;
 
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.plan.sql.Statement;
 import dev.readshape.postgres.ProxiedCatalog;
 import dev.readshape.proxy.text.Slot;
-import java.util.HashMap;
-import dev.readshape.plan.sql.Statement;
-import java.util.Map;
 import dev.readshape.proxy.text.Template;
+import java.util.HashMap;
 import java.util.List;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * All that decides which query a statement is.
@@ -23,14 +24,19 @@ record StatementForm(Template template, List<String> schemas, List<String> types
                 permit.statement.template,
                 permit.context.schemas,
                 IntStream.range(0, slots.size())
-                        .mapToObj(i -> slots.get(i).isBound() ? catalog.typeName(permit.types().get(i)) : requireNonNullElse(slots.get(i).sql(), ""))
+                        .mapToObj(i -> slots.get(i).isBound()
+                                ? catalog.typeName(permit.types().get(i))
+                                : requireNonNullElse(slots.get(i).sql(), ""))
                         .toList());
     }
 
     /** Its parameters come in the order of the slots. Throws a {@link Statement.Refusal} for what cannot be a query. */
     Statement statement() {
         Statement parsed = Statement.parse(template.sql(index -> " :p" + index + " "), false);
-        if (!parsed.parameters().equals(IntStream.range(0, types.size()).mapToObj(index -> "p" + index).toList())) {
+        if (!parsed.parameters()
+                .equals(IntStream.range(0, types.size())
+                        .mapToObj(index -> "p" + index)
+                        .toList())) {
             throw new Statement.Refusal("it has a colon that would be read as a parameter", 0);
         }
         List<Slot.Type> slots = template.slots();

@@ -1,15 +1,15 @@
 package dev.readshape.proxy.adopt;
 
-import java.util.Comparator;
-import java.util.concurrent.atomic.LongAdder;
 import dev.readshape.engine.ProxyStatus;
+import dev.readshape.proxy.text.Template;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import dev.readshape.proxy.text.Template;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The templates that have been seen, within a bound. Any thread. */
 public final class StatementRegistry {
@@ -53,10 +53,12 @@ public final class StatementRegistry {
                 calls.sum(),
                 hits.sum(),
                 all.stream().filter(statement -> statement.isAdopted).count(),
-                forgottenSavedMillis.sum() + all.stream().mapToLong(TrackedStatement::savedMillis).sum(),
+                forgottenSavedMillis.sum()
+                        + all.stream().mapToLong(TrackedStatement::savedMillis).sum(),
                 all.stream()
                         .map(statement -> statement.status(present))
-                        .sorted(Comparator.comparingLong(ProxyStatus.StatementStatus::calls).reversed())
+                        .sorted(Comparator.comparingLong(ProxyStatus.StatementStatus::calls)
+                                .reversed())
                         .toList());
     }
 
@@ -75,7 +77,7 @@ public final class StatementRegistry {
     }
 
     private void forget(Predicate<TrackedStatement> which) {
-        for (TrackedStatement statement : statements.values()) {
+        for (TrackedStatement statement : List.copyOf(statements.values())) {
             if (!statement.isAdopted && which.test(statement) && statements.remove(statement.template, statement)) {
                 statement.isForgotten = true;
                 bytes.addAndGet(-statement.template.bytes());

@@ -1,21 +1,24 @@
 package dev.readshape.proxy.adopt;
 
-import java.util.concurrent.atomic.LongAdder;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.engine.ProxyStatus;
-import dev.readshape.proxy.text.Template;
-import dev.readshape.sql.Strategy;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.readshape.engine.ProxyStatus;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.proxy.text.Template;
+import dev.readshape.sql.Strategy;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
 /** One template, with how it is answered and how often. Any thread. */
 public final class TrackedStatement {
-    private static final String UNREPEATED = "it has not come again since the last migration, in a session that memory may answer";
+    private static final String UNREPEATED =
+            "it has not come again since the last migration, in a session that memory may answer";
 
     /** How it was last placed, and under which state. */
-    private record Verdict(CatalogState state, Strategy strategy, @Nullable String reason) {}
+    private record Verdict(
+            CatalogState state, Strategy strategy, @Nullable String reason) {}
 
     private record Harm(CatalogState state, boolean isHarmless) {}
 
@@ -53,7 +56,10 @@ public final class TrackedStatement {
             known = new Harm(state, template.isHarmless(state.catalog::mayAct));
             harm = known;
             if (!known.isHarmless() || template.optsOut()) {
-                place(state, Strategy.PASSED, known.isHarmless() ? "it opts out" : "it may write, lock rows or change its session");
+                place(
+                        state,
+                        Strategy.PASSED,
+                        known.isHarmless() ? "it opts out" : "it may write, lock rows or change its session");
             }
         }
         return known.isHarmless();
@@ -65,7 +71,8 @@ public final class TrackedStatement {
             return false;
         }
         Verdict last = verdict;
-        return restReason() == null && (isAdopted || last == null || !last.state().equals(state) || last.strategy() != Strategy.PASSED);
+        return restReason() == null
+                && (isAdopted || last == null || !last.state().equals(state) || last.strategy() != Strategy.PASSED);
     }
 
     public void countHit() {
@@ -105,7 +112,10 @@ public final class TrackedStatement {
     ProxyStatus.StatementStatus status(@Nullable CatalogState present) {
         Verdict last = verdict;
         String resting = restReason();
-        boolean isPlaced = resting == null && last != null && last.state().equals(present) && (isAdopted || last.strategy() == Strategy.PASSED);
+        boolean isPlaced = resting == null
+                && last != null
+                && last.state().equals(present)
+                && (isAdopted || last.strategy() == Strategy.PASSED);
         long fromMemory = hits.sum();
         long all = calls.sum();
         return new ProxyStatus.StatementStatus(

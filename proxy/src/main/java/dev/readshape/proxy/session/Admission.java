@@ -1,16 +1,16 @@
 package dev.readshape.proxy.session;
 
-import io.netty.channel.Channel;
-import dev.readshape.server.Address;
-import dev.readshape.model.error.ReadshapeException;
-import java.net.InetSocketAddress;
-import io.netty.handler.ipfilter.IpSubnetFilterRule;
-import java.net.InetAddress;
 import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.server.Address;
+import io.netty.channel.Channel;
 import io.netty.handler.ipfilter.IpFilterRuleType;
-import io.netty.util.NetUtil;
-import java.util.List;
+import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
 
 /**
  * Who may connect. The database judges the proxy's address and transport, and not the client's. So a client from beyond this
@@ -35,7 +35,8 @@ public final class Admission {
     }
 
     boolean takes(Channel client) {
-        return isLocal(client) || allowed.stream().anyMatch(rule -> rule.matches((InetSocketAddress) client.remoteAddress()));
+        return isLocal(client)
+                || allowed.stream().anyMatch(rule -> rule.matches((InetSocketAddress) client.remoteAddress()));
     }
 
     boolean needsPassword(Channel client) {
@@ -43,7 +44,9 @@ public final class Admission {
     }
 
     boolean isEncryptedEnough(Channel client, Channel source) {
-        return isLocal(client) || client.pipeline().get(SslHandler.class) != null || source.pipeline().get(SslHandler.class) == null;
+        return isLocal(client)
+                || client.pipeline().get(SslHandler.class) != null
+                || source.pipeline().get(SslHandler.class) == null;
     }
 
     private static boolean isLocal(Channel client) {
@@ -57,7 +60,9 @@ public final class Admission {
         int prefix = parts.length == 1 ? bits : parts[1].matches("\\d{1,3}") ? Integer.parseInt(parts[1]) : -1;
         if (address == null || prefix < 0 || prefix > bits) {
             throw new ReadshapeException(
-                    ErrorCode.INVALID_ARGUMENT, network + " is not an address or a network", "write one such as 10.1.2.3 or 10.0.0.0/8");
+                    ErrorCode.INVALID_ARGUMENT,
+                    network + " is not an address or a network",
+                    "write one such as 10.1.2.3 or 10.0.0.0/8");
         }
         return new IpSubnetFilterRule(address, prefix, IpFilterRuleType.ACCEPT);
     }

@@ -1,17 +1,18 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.proxy.wire.Message;
-import java.util.List;
-import dev.readshape.proxy.wire.Bind;
-import dev.readshape.proxy.text.Template;
-import dev.readshape.proxy.adopt.StatementRegistry;
-import dev.readshape.proxy.adopt.SessionContext;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import dev.readshape.proxy.adopt.CatalogState;
 import dev.readshape.proxy.adopt.Permit;
-import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.adopt.SessionContext;
+import dev.readshape.proxy.adopt.StatementRegistry;
 import dev.readshape.proxy.adopt.TrackedStatement;
-import static java.util.Objects.requireNonNull;
+import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.text.Template;
+import dev.readshape.proxy.wire.Bind;
+import dev.readshape.proxy.wire.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that the client has prepared, or sent as text. */
 final class ClientStatement {
@@ -85,7 +86,9 @@ final class ClientStatement {
     Permit.@Nullable Call call(@Nullable Bind bind, @Nullable Permit known) {
         boolean fits = bind == null
                 ? scanned.parameters() == 0
-                : bind.count() == scanned.parameters() && (known == null || bind.resultFormats().fit(known.columns().width()));
+                : bind.count() == scanned.parameters()
+                        && (known == null
+                                || bind.resultFormats().fit(known.columns().width()));
         return fits ? new Permit.Call(scanned, bind) : null;
     }
 }

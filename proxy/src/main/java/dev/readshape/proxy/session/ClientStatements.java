@@ -1,15 +1,15 @@
 package dev.readshape.proxy.session;
 
-import java.util.HashMap;
-import java.nio.ByteBuffer;
+import dev.readshape.proxy.adopt.StatementRegistry;
+import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.text.StatementScanner;
 import dev.readshape.proxy.wire.Message;
 import java.nio.BufferUnderflowException;
-import dev.readshape.proxy.text.StatementScanner;
-import dev.readshape.proxy.text.ScannedStatement;
-import dev.readshape.proxy.adopt.StatementRegistry;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.util.List;
 
 /** The statements that one client has prepared, as far as they are known. An unknown one is taken to do anything. */
 final class ClientStatements {
@@ -21,6 +21,9 @@ final class ClientStatements {
     /** The unnamed statement's Parse, if the client has been answered and the source not yet sent it. */
     @Nullable
     Message unsentParse;
+
+    /** Whether the source still has an unnamed statement that the client has since replaced. */
+    boolean isUnnamedOutdated;
 
     private final StatementRegistry registry;
     private final SessionState session;
@@ -65,6 +68,18 @@ final class ClientStatements {
         }
     }
 
+    /** Takes what memory's answer has left as the unnamed statement. A Query leaves none. */
+    void replaceUnnamed(@Nullable ClientStatement parsed) {
+        if (parsed == null) {
+            remove(UNNAMED);
+        } else {
+            parsed.isConfirmed = true;
+            put(UNNAMED, parsed);
+        }
+        unsentParse = parsed == null ? null : parsed.message;
+        isUnnamedOutdated = true;
+    }
+
     void removeNamed() {
         List.copyOf(byName.keySet()).stream().filter(name -> !name.isEmpty()).forEach(this::remove);
     }
@@ -79,7 +94,8 @@ final class ClientStatements {
             int to = Message.skipString(body);
             int[] types = message.type() == 'P' ? Message.typeIds(body) : new int[0];
             if (message.isWhole() && !body.hasRemaining()) {
-                return new ClientStatement(message, StatementScanner.scan(message.bytes(), from, to, session.isPlain()), types, registry);
+                return new ClientStatement(
+                        message, StatementScanner.scan(message.bytes(), from, to, session.isPlain()), types, registry);
             }
         } catch (BufferUnderflowException e) {
             // It is too long to be read here, or the source will say what is wrong with it.

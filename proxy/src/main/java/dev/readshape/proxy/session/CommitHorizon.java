@@ -1,16 +1,16 @@
 package dev.readshape.proxy.session;
 
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.readshape.plan.work.Waits;
+import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
-import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
-import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Knows up to which moment every commit is being served. A read from memory needs that moment to be later than the last commit that
@@ -33,6 +33,11 @@ public final class CommitHorizon {
     private volatile long readNanos = servedNanos.get();
     private volatile long retryNanos = System.nanoTime();
     private volatile boolean isBehind;
+
+    /** Whether a sync has begun since one last ended, and when the first of those did. */
+    private volatile boolean isSyncing;
+
+    private volatile long syncingSinceNanos;
 
     /** A sync completes once every commit that finished before it began is being served. Where it is fresh, each read needs one. */
     public CommitHorizon(Supplier<CompletableFuture<Boolean>> sync, BooleanSupplier isFresh) {
@@ -58,10 +63,11 @@ public final class CommitHorizon {
 
     /** Whether a sync is likely to be quick. */
     boolean mayWait() {
-        if (isBehind) {
+        boolean isSlow = isBehind || (isSyncing && Waits.hasPassed(syncingSinceNanos + MOST_WAIT.toNanos()));
+        if (isSlow) {
             catchUp();
         }
-        return !isBehind;
+        return !isSlow;
     }
 
     /** Whether the reply to a commit is to wait for a sync. It spares the readers theirs, so it is worth it only while there are some. */
@@ -96,7 +102,12 @@ public final class CommitHorizon {
     /** Gives whether it has succeeded, and never fails. */
     CompletableFuture<Boolean> sync() {
         long start = System.nanoTime();
+        if (!isSyncing) {
+            syncingSinceNanos = start;
+            isSyncing = true;
+        }
         return sync.get().handle((done, failure) -> {
+            isSyncing = false;
             if (failure == null) {
                 advance(servedNanos, start);
             } else {

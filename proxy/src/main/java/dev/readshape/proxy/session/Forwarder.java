@@ -1,23 +1,28 @@
 package dev.readshape.proxy.session;
 
-import java.util.Map;
-import dev.readshape.proxy.text.StatementKind;
-import java.util.stream.Collectors;
-import dev.readshape.proxy.text.ScannedStatement;
-import dev.readshape.proxy.adopt.TrackedStatement;
-import dev.readshape.proxy.wire.Messages;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Message;
-import dev.readshape.proxy.wire.Bind;
-import java.nio.BufferUnderflowException;
-import dev.readshape.proxy.adopt.SessionContext;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.proxy.adopt.SessionContext;
+import dev.readshape.proxy.adopt.TrackedStatement;
+import dev.readshape.proxy.text.ScannedStatement;
+import dev.readshape.proxy.text.StatementKind;
+import dev.readshape.proxy.wire.Bind;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.Messages;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Sends the client's messages to the source as they came, and notes what each may do there. */
 final class Forwarder {
-    private static final Map<Character, Awaited> PLAIN =
-            "QPBDECSF".chars().mapToObj(type -> (char) type).collect(Collectors.toMap(type -> type, type -> new Awaited(type, Awaited.Sender.CLIENT)));
+    private static final Map<Character, Awaited> PLAIN = "QPBDECSF"
+            .chars()
+            .mapToObj(type -> (char) type)
+            .collect(Collectors.toMap(type -> type, type -> new Awaited(type, Awaited.Sender.CLIENT)));
+
+    private static final byte[] CLOSE_UNNAMED =
+            Messages.of('C', out -> out.put('S').put(0));
 
     private final Link.Side source;
     private final SessionParts parts;
@@ -30,7 +35,12 @@ final class Forwarder {
 
     private String portal = "";
 
-    Forwarder(Link.Side source, SessionParts parts, ReplyTracker replies, SessionState session, ClientStatements statements) {
+    Forwarder(
+            Link.Side source,
+            SessionParts parts,
+            ReplyTracker replies,
+            SessionState session,
+            ClientStatements statements) {
         this.source = source;
         this.parts = parts;
         this.replies = replies;
@@ -40,6 +50,10 @@ final class Forwarder {
 
     void forward(Message message) {
         session.noteSending();
+        if (statements.isUnnamedOutdated && message.type() != 'Q') {
+            inject(CLOSE_UNNAMED);
+        }
+        statements.isUnnamedOutdated = false;
         Awaited awaited = null;
         try {
             awaited = switch (message.type()) {
@@ -59,6 +73,11 @@ final class Forwarder {
         if (awaited != null) {
             replies.expect(awaited);
         }
+    }
+
+    private void inject(byte[] message) {
+        source.send(message);
+        replies.expect(new Awaited((char) message[0], Awaited.Sender.PROXY_FOR_CLIENT));
     }
 
     private @Nullable Awaited query(Message message) {
@@ -125,8 +144,7 @@ final class Forwarder {
         Message unsent = statements.unsentParse;
         if (name.isEmpty() && unsent != null) {
             statements.unsentParse = null;
-            source.send(unsent.bytes());
-            replies.expect(new Awaited('P', Awaited.Sender.PROXY_FOR_CLIENT));
+            inject(unsent.bytes());
         }
         return statements.get(name);
     }
@@ -142,6 +160,8 @@ final class Forwarder {
         CatalogState present = parts.adopter().state();
         if (present == null || !tracked.isHarmless(present)) {
             session.noteEffectOf(StatementKind.SELECT);
+        } else if (session.mayHaveOwnCode()) {
+            session.noteEffectOf(StatementKind.WRITE);
         }
         SessionContext context = context();
         if (context == null || !statement.isCandidate(context.state()) || (name != null && bind == null)) {
@@ -149,7 +169,7 @@ final class Forwarder {
             return null;
         }
         PassedCall call = new PassedCall(statement, tracked, parts.horizon());
-                tracked.countPassed(call.prepare(context, bind, session.mayBeInTransaction()));
+        tracked.countPassed(call.prepare(context, bind, session.mayBeInTransaction()));
         if (name != null && call.isLearning()) {
             source.send(Messages.describeStatement(name));
             replies.expect(call.awaited('D', Awaited.Sender.PROXY_FOR_CLIENT));
@@ -160,8 +180,8 @@ final class Forwarder {
     private @Nullable Awaited command(ScannedStatement statement, char request) {
         switch (statement.kind()) {
             case SETTING, WRITE, OTHER -> session.noteEffectOf(statement.kind());
-                        case BEGIN -> session.noteBegin();
-default -> {}
+            case BEGIN -> session.noteBegin();
+            default -> {}
         }
         String deallocated = statement.deallocated();
         if (deallocated != null) {
@@ -172,7 +192,8 @@ default -> {}
                 : new Awaited(request, Awaited.Sender.CLIENT) {
                     @Override
                     void accept(Message reply) {
-                        if (reply.type() == 'C' && (reply.startsWith("DEALLOCATE") || reply.startsWith("DISCARD ALL"))) {
+                        if (reply.type() == 'C'
+                                && (reply.startsWith("DEALLOCATE") || reply.startsWith("DISCARD ALL"))) {
                             statements.removeNamed();
                         }
                     }

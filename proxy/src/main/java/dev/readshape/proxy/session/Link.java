@@ -1,30 +1,31 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.proxy.wire.MessageDecoder;
-import io.netty.util.ReferenceCountUtil;
-import io.netty.buffer.Unpooled;
-import java.util.Iterator;
-import dev.readshape.server.Network;
-import dev.readshape.proxy.wire.Messages;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.EventLoop;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
-import java.util.function.Function;
-import io.netty.channel.Channel;
-import dev.readshape.proxy.wire.Message;
-import io.netty.channel.ChannelFutureListener;
-import java.util.concurrent.Future;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.util.Deque;
-import io.netty.handler.codec.CorruptedFrameException;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.MessageDecoder;
+import dev.readshape.proxy.wire.Messages;
+import dev.readshape.server.Network;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.CorruptedFrameException;
+import io.netty.util.ReferenceCountUtil;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client's connection and its own to the source, on one event loop. It turns their bytes into queues of messages, and reads neither
@@ -175,12 +176,12 @@ final class Link {
             return hasEnded;
         }
 
-                /** Whether the last message that was taken has pieces yet to come. */
+        /** Whether the last message that was taken has pieces yet to come. */
         boolean isWithinMessage() {
             return decoder.isWithinLongMessage();
         }
 
-Message next() {
+        Message next() {
             Message message = received.remove();
             receivedBytes -= message.bytes().length + MESSAGE_OVERHEAD_BYTES;
             return message;
@@ -204,7 +205,8 @@ Message next() {
         }
 
         void send(byte[] bytes, int length) {
-            output = (output == null ? channel.alloc().ioBuffer(Math.max(length, 1024)) : output).writeBytes(bytes, 0, length);
+            output = (output == null ? channel.alloc().ioBuffer(Math.max(length, 1024)) : output)
+                    .writeBytes(bytes, 0, length);
         }
 
         @Override

@@ -1,17 +1,18 @@
 package dev.readshape.proxy.session;
 
-import java.security.cert.X509Certificate;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import java.util.List;
-import io.netty.handler.ssl.SslHandler;
-import dev.readshape.proxy.wire.Messages;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Message;
-import io.netty.util.AttributeKey;
-import java.util.ArrayList;
-import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.Messages;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.AttributeKey;
+import java.nio.ByteBuffer;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
 
 /** Relays a login, which the source alone judges. */
 final class Login implements Link.Stage {
@@ -92,10 +93,13 @@ final class Login implements Link.Stage {
 
     private void accept(Message accepted) {
         if (!wasChallenged && parts.admission().needsPassword(link.client.channel)) {
-            link.refuse("28000", "the source asked for no password, and the proxy needs one from beyond its own machine",
+            link.refuse(
+                    "28000",
+                    "the source asked for no password, and the proxy needs one from beyond its own machine",
                     "In pg_hba.conf, use scram-sha-256 for the proxy's address.");
         } else if (scram != null && !scram.isVerified()) {
-            link.refuse("28000", "the source did not prove that it knows the password", "Check the address of the source.");
+            link.refuse(
+                    "28000", "the source did not prove that it knows the password", "Check the address of the source.");
         } else {
             isAccepted = true;
             link.client.send(accepted.bytes());
@@ -112,7 +116,8 @@ final class Login implements Link.Stage {
         X509Certificate ofSource = sourceCertificate();
         if (ofSource == null
                 || !mechanisms.contains(ScramLogin.WITH_BINDING)
-                || (clientTls != null && ofSource.equals(clientTls.engine().getSession().getLocalCertificates()[0]))) {
+                || (clientTls != null
+                        && ofSource.equals(clientTls.engine().getSession().getLocalCertificates()[0]))) {
             return request.bytes();
         }
         if (clientTls != null) {
@@ -120,13 +125,20 @@ final class Login implements Link.Stage {
             return ScramLogin.PASSWORD_REQUEST;
         }
         mechanisms.remove(ScramLogin.WITH_BINDING);
-        return Messages.of('R', out -> Messages.putInt(SASL, out).put(String.join("\0", mechanisms)).put(0).put(0));
+        return Messages.of(
+                'R',
+                out -> Messages.putInt(SASL, out)
+                        .put(String.join("\0", mechanisms))
+                        .put(0)
+                        .put(0));
     }
 
     private @Nullable X509Certificate sourceCertificate() {
         SslHandler tls = link.source.channel.pipeline().get(SslHandler.class);
         try {
-            return tls == null ? null : (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+            return tls == null
+                    ? null
+                    : (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
         } catch (SSLPeerUnverifiedException e) {
             return null;
         }

@@ -1,9 +1,9 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.server.Tls;
-import dev.readshape.server.Budget;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.plan.work.Tasks;
+import dev.readshape.server.Budget;
+import dev.readshape.server.Tls;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all logins to one proxy share.
@@ -11,4 +11,10 @@ import dev.readshape.plan.work.Tasks;
  * @param tls null where the proxy has no certificate
  * @param tasks for what would hold up an event loop
  */
-public record LoginParts(Admission admission, Budget connections, @Nullable Tls tls, SourceConnector connector, Tasks tasks, SessionParts sessions) {}
+public record LoginParts(
+        Admission admission,
+        Budget connections,
+        @Nullable Tls tls,
+        SourceConnector connector,
+        Tasks tasks,
+        SessionParts sessions) {}

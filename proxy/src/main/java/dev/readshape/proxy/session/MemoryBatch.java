@@ -1,24 +1,25 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.proxy.wire.MessageDecoder;
-import dev.readshape.proxy.adopt.MemoryRoute;
-import dev.readshape.proxy.text.StatementKind;
-import java.util.Iterator;
-import dev.readshape.proxy.adopt.Permit;
-import java.util.List;
-import dev.readshape.proxy.adopt.TrackedStatement;
-import dev.readshape.proxy.wire.Messages;
-import dev.readshape.proxy.wire.Formats;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Message;
-import dev.readshape.proxy.wire.Bind;
-import java.nio.BufferUnderflowException;
-import java.util.ArrayList;
-import dev.readshape.proxy.adopt.SessionContext;
-import org.jspecify.annotations.Nullable;
-import dev.readshape.proxy.adopt.CatalogState;
-import dev.readshape.plan.value.Buffer;
 import static java.util.Objects.requireNonNull;
+
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.proxy.adopt.MemoryRoute;
+import dev.readshape.proxy.adopt.Permit;
+import dev.readshape.proxy.adopt.SessionContext;
+import dev.readshape.proxy.adopt.TrackedStatement;
+import dev.readshape.proxy.text.StatementKind;
+import dev.readshape.proxy.wire.Bind;
+import dev.readshape.proxy.wire.Formats;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.MessageDecoder;
+import dev.readshape.proxy.wire.Messages;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tries to answer the client's next messages, up to a Sync or one Query, without the source. Nothing changes unless all of them can be. */
 final class MemoryBatch {
@@ -41,6 +42,7 @@ final class MemoryBatch {
     private final Buffer out = SCRATCH.get().clear();
     private final List<ClientStatement> executed = new ArrayList<>(2);
     private final boolean hasWaited;
+    private final boolean hasProbed;
     private boolean needsSync;
     private Outcome outcome = Outcome.INCOMPLETE;
     private int messages;
@@ -53,8 +55,14 @@ final class MemoryBatch {
     private @Nullable Bind bind;
     private @Nullable Permit boundPermit;
 
-    /** It {@code hasWaited} if a sync has ended that began after its first message came. */
-    MemoryBatch(SessionParts parts, SessionState session, ClientStatements statements, boolean hasWaited) {
+    /** It {@code hasWaited} if a sync has ended that began after its first message came, and {@code hasProbed} if a probe has. */
+    MemoryBatch(
+            SessionParts parts,
+            SessionState session,
+            ClientStatements statements,
+            boolean hasWaited,
+            boolean hasProbed) {
+        this.hasProbed = hasProbed;
         this.parts = parts;
         this.session = session;
         this.statements = statements;
@@ -64,11 +72,17 @@ final class MemoryBatch {
 
     /** Once they are answered, the messages have been taken and the client has been sent the replies. */
     Outcome answer(Link.Side client) {
+        if (session.status() == 'E') {
+            return Outcome.NEEDS_SOURCE;
+        }
         int bytes = 0;
         for (Iterator<Message> each = client.iterator(); outcome == Outcome.INCOMPLETE && each.hasNext(); ) {
             Message message = each.next();
             bytes += message.bytes().length;
-            if (++messages > MOST_MESSAGES || bytes > MessageDecoder.MOST_WHOLE_BYTES || out.length() > MOST_ANSWER_BYTES || !take(message)) {
+            if (++messages > MOST_MESSAGES
+                    || bytes > MessageDecoder.MOST_WHOLE_BYTES
+                    || out.length() > MOST_ANSWER_BYTES
+                    || !take(message)) {
                 return outcome == Outcome.INCOMPLETE ? Outcome.NEEDS_SOURCE : outcome;
             }
         }
@@ -96,7 +110,7 @@ final class MemoryBatch {
     }
 
     private boolean query(ClientStatement statement) {
-                Permit permit = isControl(statement) ? null : permit(statement, true);
+        Permit permit = isControl(statement) ? null : permit(statement, true);
         if (permit != null) {
             permit.columns().write(Formats.TEXT, out);
         }
@@ -117,7 +131,7 @@ final class MemoryBatch {
         if (!isUnnamed || bound == null || bind == null) {
             return false;
         }
-                boundPermit = isControl(bound) ? null : permit(bound, false);
+        boundPermit = isControl(bound) ? null : permit(bound, false);
         return (boundPermit != null || isControl(bound)) && bound.call(bind, boundPermit) != null;
     }
 
@@ -143,15 +157,18 @@ final class MemoryBatch {
     private boolean execute(ByteBuffer body) {
         ClientStatement statement = bound;
         bound = null;
-        return Message.name(body).isEmpty() && statement != null && run(statement, boundPermit, bind, body.getInt()) && !body.hasRemaining();
+        return Message.name(body).isEmpty()
+                && statement != null
+                && run(statement, boundPermit, bind, body.getInt())
+                && !body.hasRemaining();
     }
 
-        private boolean run(ClientStatement statement, @Nullable Permit permit, @Nullable Bind values, int mostRows) {
+    private boolean run(ClientStatement statement, @Nullable Permit permit, @Nullable Bind values, int mostRows) {
         executed.add(statement);
         if (isControl(statement)) {
             return control(statement);
         }
-                MemoryRoute route = permit == null ? null : permit.route();
+        MemoryRoute route = permit == null ? null : permit.route();
         Permit.Call call = statement.call(values, permit);
         int start = out.length();
         if (route == null || call == null || (route.readsClock() && status() != 'I') || !route.read(call, out)) {
@@ -171,7 +188,11 @@ final class MemoryBatch {
             return false;
         }
         begin = begins ? statement.message : null;
-        Messages.commandComplete(begins && OwnQueries.sqlOf(statement.message).strip().matches("(?is)start.*") ? "START TRANSACTION" : kind.name(), out);
+        Messages.commandComplete(
+                begins && OwnQueries.sqlOf(statement.message).strip().matches("(?is)start.*")
+                        ? "START TRANSACTION"
+                        : kind.name(),
+                out);
         return true;
     }
 
@@ -199,6 +220,10 @@ final class MemoryBatch {
         if (permit == null || permit.route() == null) {
             return null;
         }
+        if (!hasProbed && session.isNearTimeout(context)) {
+            outcome = Outcome.NEEDS_CONTEXT;
+            return null;
+        }
         // In this order, since the sync that makes the horizon may have ended the catalog's state.
         needsSync |= !hasWaited && !parts.horizon().covers(session.heardNanos());
         return catalog.isCurrent() ? permit : null;
@@ -218,15 +243,12 @@ final class MemoryBatch {
     }
 
     private void finish(Link.Side client) {
-        for (int i = 0; i < messages; i++) {
-            if (client.next().type() == 'Q') {
-                statements.remove(ClientStatements.UNNAMED);
-            }
+        boolean wasQuery = client.next().type() == 'Q';
+        for (int i = 1; i < messages; i++) {
+            client.next();
         }
-        if (parsed != null) {
-            parsed.isConfirmed = true;
-            statements.put(ClientStatements.UNNAMED, parsed);
-            statements.unsentParse = parsed.message;
+        if (wasQuery || parsed != null) {
+            statements.replaceUnnamed(parsed);
         }
         session.deferredBegin = begin;
         for (ClientStatement statement : executed) {

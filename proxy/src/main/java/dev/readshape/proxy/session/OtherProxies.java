@@ -1,12 +1,12 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.plan.work.Waits;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.plan.work.Worker;
+import dev.readshape.postgres.ProxiedSource;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import dev.readshape.postgres.ProxiedSource;
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.plan.work.Worker;
 
 /** Looks out for another proxy on the same database, whose writes go around this one. Any thread. */
 public final class OtherProxies implements AutoCloseable {
@@ -51,7 +51,9 @@ public final class OtherProxies implements AutoCloseable {
             boolean isAlone = source.countOtherProxies() == 0;
             aloneNanos = isAlone ? start : start - CommitHorizon.MOST_LAG.toNanos();
             if (isAlone != wasAlone) {
-                LOG.log(Level.INFO, isAlone ? "the other proxy on the source has gone" : "there is another proxy on the source");
+                LOG.log(
+                        Level.INFO,
+                        isAlone ? "the other proxy on the source has gone" : "there is another proxy on the source");
             }
             wasAlone = isAlone;
         } catch (ReadshapeException e) {

@@ -1,15 +1,15 @@
 package dev.readshape.proxy.session;
 
-import java.util.List;
-import dev.readshape.proxy.wire.Messages;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Message;
-import java.util.ArrayList;
-import dev.readshape.proxy.adopt.SessionContext;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.proxy.adopt.SessionContext;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.Messages;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the proxy's own statements in a client's session, while that is at rest. */
 final class OwnQueries {
@@ -39,7 +39,8 @@ final class OwnQueries {
     /** Gives the session its context, and then tells whether that has succeeded. */
     void probe(CatalogState catalog, Consumer<Boolean> then) {
         run(hasTemporarySchema ? THOROUGH_PROBE : PROBE, rows -> {
-            SessionContext context = rows == null || rows.size() != 1 ? null : catalog.contextOf(Messages.values(rows.get(0)));
+            SessionContext context =
+                    rows == null || rows.size() != 1 ? null : catalog.contextOf(Messages.values(rows.get(0)));
             if (context != null && context.needsThoroughProbe()) {
                 hasTemporarySchema = true;
             } else if (context != null) {

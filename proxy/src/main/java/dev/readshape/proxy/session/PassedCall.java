@@ -1,16 +1,16 @@
 package dev.readshape.proxy.session;
 
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.proxy.adopt.MemoryRoute;
 import dev.readshape.proxy.adopt.Permit;
-import java.util.List;
+import dev.readshape.proxy.adopt.SessionContext;
 import dev.readshape.proxy.adopt.TrackedStatement;
 import dev.readshape.proxy.wire.Bind;
 import dev.readshape.proxy.wire.Message;
 import dev.readshape.proxy.wire.RowDescription;
-import dev.readshape.proxy.adopt.SessionContext;
-import dev.readshape.plan.value.Buffer;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a {@code SELECT} at the source. Its replies may earn the statement a permit, and its rows may be kept. */
 final class PassedCall {

@@ -1,8 +1,8 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.proxy.wire.MessageDecoder;
-import dev.readshape.proxy.wire.Message;
 import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.MessageDecoder;
 import java.util.List;
 
 /** One client after its login. While the source is at rest, each batch of its messages is answered from memory or else relayed. */
@@ -21,8 +21,10 @@ final class ProxySession implements Link.Stage {
     /** Whether the client's next message waits for a query of the proxy's own, or for a sync. */
     private boolean isWaiting;
 
-    /** These two hold for the client's next batch. */
+    /** These three hold for the client's next batch. */
     private boolean hasWaited;
+
+    private boolean hasProbed;
 
     private boolean needsSource;
 
@@ -44,7 +46,7 @@ final class ProxySession implements Link.Stage {
         relayReplies();
         boolean canGoOn = true;
         while (canGoOn && !link.client.isEmpty() && !isWaiting && !link.isHeld() && !link.isClosed()) {
-            canGoOn = isOrdinary && !needsSource && isBetweenBatches() ? tryMemory() : forward();
+            canGoOn = (isOrdinary && !needsSource && isBetweenBatches()) ? tryMemory() : forward();
         }
     }
 
@@ -65,7 +67,8 @@ final class ProxySession implements Link.Stage {
 
     private void relayReplies() {
         while (!link.source.isEmpty() && !link.isHeld() && !link.isClosed() && link.client.hasRoom()) {
-            for (int bytes = 0; !link.source.isEmpty() && bytes < MessageDecoder.MOST_WHOLE_BYTES && !link.isClosed(); ) {
+            for (int bytes = 0;
+                    !link.source.isEmpty() && bytes < MessageDecoder.MOST_WHOLE_BYTES && !link.isClosed(); ) {
                 Message reply = link.source.next();
                 boolean isRelayed = replies.take(reply);
                 session.noteReply(reply, isRelayed);
@@ -88,12 +91,14 @@ final class ProxySession implements Link.Stage {
             return;
         }
         link.hold(true);
-        horizon.await(link.loop(), isServed -> link.run(() -> {
-            if (!isServed) {
-                horizon.noteUnheldCommit();
-            }
-            link.hold(false);
-        }));
+        horizon.await(
+                link.loop(),
+                isServed -> link.run(() -> {
+                    if (!isServed) {
+                        horizon.noteUnheldCommit();
+                    }
+                    link.hold(false);
+                }));
     }
 
     /** Returns whether to go on at once. */
@@ -101,8 +106,8 @@ final class ProxySession implements Link.Stage {
         if (!link.client.hasRoom()) {
             return false;
         }
-        switch (new MemoryBatch(parts, session, statements, hasWaited).answer(link.client)) {
-            case ANSWERED -> hasWaited = false;
+        switch (new MemoryBatch(parts, session, statements, hasWaited, hasProbed).answer(link.client)) {
+            case ANSWERED -> endBatch();
             case INCOMPLETE -> {
                 needsSource = link.client.hasEnded();
                 return needsSource;
@@ -121,6 +126,7 @@ final class ProxySession implements Link.Stage {
         if (catalog != null) {
             ownQueries.probe(catalog, succeeded -> {
                 isWaiting = false;
+                hasProbed = true;
                 needsSource = !succeeded;
             });
         }
@@ -130,11 +136,14 @@ final class ProxySession implements Link.Stage {
         isWaiting = parts.horizon().mayWait();
         needsSource = !isWaiting;
         if (isWaiting) {
-            parts.horizon().await(link.loop(), isServed -> link.run(() -> {
-                isWaiting = false;
-                hasWaited = isServed;
-                needsSource = !isServed;
-            }));
+            parts.horizon()
+                    .await(
+                            link.loop(),
+                            isServed -> link.run(() -> {
+                                isWaiting = false;
+                                hasWaited = isServed;
+                                needsSource = !isServed;
+                            }));
         }
     }
 
@@ -151,8 +160,13 @@ final class ProxySession implements Link.Stage {
             return false;
         }
         forwarder.forward(link.client.next());
-        hasWaited = false;
-        needsSource = false;
+        endBatch();
         return true;
+    }
+
+    private void endBatch() {
+        hasWaited = false;
+        hasProbed = false;
+        needsSource = false;
     }
 }

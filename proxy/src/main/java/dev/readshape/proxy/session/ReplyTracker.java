@@ -1,9 +1,9 @@
 package dev.readshape.proxy.session;
 
 import dev.readshape.proxy.wire.Message;
+import io.netty.handler.codec.CorruptedFrameException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.netty.handler.codec.CorruptedFrameException;
 
 /** Matches the source's replies to the messages that it was sent. */
 final class ReplyTracker {

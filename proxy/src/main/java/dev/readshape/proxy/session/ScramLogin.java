@@ -1,20 +1,21 @@
 package dev.readshape.proxy.session;
 
-import java.security.cert.X509Certificate;
-import com.ongres.scram.client.ScramClient;
-import java.util.List;
-import dev.readshape.plan.work.Tasks;
-import dev.readshape.proxy.wire.Messages;
-import com.ongres.scram.common.StringPreparation;
-import java.nio.ByteBuffer;
-import dev.readshape.proxy.wire.Message;
-import java.nio.BufferUnderflowException;
-import com.ongres.scram.common.util.TlsServerEndpoint;
-import org.jspecify.annotations.Nullable;
-import com.ongres.scram.common.exception.ScramException;
-import java.security.GeneralSecurityException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.ongres.scram.client.ScramClient;
+import com.ongres.scram.common.StringPreparation;
+import com.ongres.scram.common.exception.ScramException;
+import com.ongres.scram.common.util.TlsServerEndpoint;
+import dev.readshape.plan.work.Tasks;
+import dev.readshape.proxy.wire.Message;
+import dev.readshape.proxy.wire.Messages;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Logs in to the source with the password that a client has given inside TLS. It keeps nothing of it afterwards. */
 final class ScramLogin {
@@ -50,11 +51,18 @@ final class ScramLogin {
                     .username("*") // The source goes by the start-up message.
                     .password(new String(Message.string(password.body()).getBytes(ISO_8859_1), UTF_8).toCharArray())
                     .stringPreparation(StringPreparation.POSTGRESQL_PREPARATION)
-                    .channelBinding(TlsServerEndpoint.TLS_SERVER_END_POINT, TlsServerEndpoint.getChannelBindingHash(certificate))
+                    .channelBinding(
+                            TlsServerEndpoint.TLS_SERVER_END_POINT,
+                            TlsServerEndpoint.getChannelBindingHash(certificate))
                     .build();
             client = made;
             byte[] first = made.clientFirstMessage().toString().getBytes(UTF_8);
-            link.source.send(Messages.of('p', out -> Messages.putInt(first.length, out.put(made.getScramMechanism().getName()).put(0)).put(first)));
+            link.source.send(Messages.of(
+                    'p',
+                    out -> Messages.putInt(
+                                    first.length,
+                                    out.put(made.getScramMechanism().getName()).put(0))
+                            .put(first)));
         } catch (GeneralSecurityException | IllegalArgumentException | BufferUnderflowException e) {
             fail();
         }
@@ -70,7 +78,10 @@ final class ScramLogin {
                 // Deriving the key takes milliseconds.
                 var unused = tasks.submit(() -> begun.clientFinalMessage().toString())
                         .whenCompleteAsync(
-                                (last, failure) -> link.run(failure == null ? () -> link.source.send(Messages.of('p', out -> out.put(last))) : this::fail),
+                                (last, failure) -> link.run(
+                                        failure == null
+                                                ? () -> link.source.send(Messages.of('p', out -> out.put(last)))
+                                                : this::fail),
                                 link.loop());
             } else if (begun != null && code == SASL_FINAL) {
                 begun.serverFinalMessage(text);

@@ -1,15 +1,17 @@
 package dev.readshape.proxy.session;
 
-import java.util.HashMap;
+import dev.readshape.plan.work.Waits;
 import dev.readshape.proxy.adopt.Adopter;
+import dev.readshape.proxy.adopt.CatalogState;
+import dev.readshape.proxy.adopt.SessionContext;
+import dev.readshape.proxy.text.StatementKind;
 import dev.readshape.proxy.wire.Message;
 import java.nio.ByteBuffer;
-import java.util.Set;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
-import dev.readshape.proxy.text.StatementKind;
-import dev.readshape.proxy.adopt.SessionContext;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import dev.readshape.proxy.adopt.CatalogState;
 
 /** What is known of one session at the source: its transaction, its context, and what it may have done or seen. */
 final class SessionState {
@@ -31,13 +33,15 @@ final class SessionState {
     private final Map<String, String> reported = new HashMap<>();
     private Effect effect = Effect.NONE;
     private char status = 'I';
-        private boolean hasSentBegin;
-private boolean isInBlock;
+    private boolean hasSentBegin;
+    private boolean isInBlock;
     private boolean hasRolledBack;
     private boolean mayHaveCommitted;
     private boolean isPlain;
     private boolean hasHeard;
+    private boolean mayHaveOwnCode;
     private long heardNanos = System.nanoTime();
+    private long repliedNanos = heardNanos;
     private @Nullable SessionContext context;
 
     /** A transaction that began under an earlier state may go on seeing that, for the tables that it has locked. */
@@ -78,13 +82,25 @@ private boolean isInBlock;
 
     void setContext(SessionContext probed) {
         context = probed;
+        mayHaveOwnCode &= !probed.isUsable();
+    }
+
+    /** Whether the source may soon take the session for idle, though its client is reading. */
+    boolean isNearTimeout(SessionContext present) {
+        Duration timeout = present.timeout(status != 'I');
+        return !timeout.isZero() && Waits.hasPassed(repliedNanos + timeout.toNanos() / 4);
+    }
+
+    /** Whether it may have a temporary view or function, of which the catalog's state knows nothing. */
+    boolean mayHaveOwnCode() {
+        return mayHaveOwnCode;
     }
 
     boolean isIdle() {
         return status == 'I' && replies.isAtRest();
     }
 
-        /** Whether the next statement that is sent may run in a transaction block. */
+    /** Whether the next statement that is sent may run in a transaction block. */
     boolean mayBeInTransaction() {
         return status != 'I' || hasSentBegin;
     }
@@ -93,7 +109,7 @@ private boolean isInBlock;
         hasSentBegin = true;
     }
 
-/** Comes before each message to the source. */
+    /** Comes before each message to the source. */
     void noteSending() {
         if (isIdle()) {
             stateAtStart = adopter.state();
@@ -121,6 +137,9 @@ private boolean isInBlock;
                 mayHaveCommitted |= mayWrite && (commits || (!isControl && !isInBlock));
                 isInBlock = isControl ? begins : isInBlock;
                 hasHeard |= isRelayed && !isControl;
+                mayHaveOwnCode |= reply.startsWith("CREATE VIEW")
+                        || reply.startsWith("CREATE FUNCTION")
+                        || reply.startsWith("DO");
             }
             case 'Z' -> {
                 status = (char) reply.body().get();
@@ -138,7 +157,8 @@ private boolean isInBlock;
 
     /** Ends a run of replies. Returns whether they may acknowledge a commit. */
     boolean endReplies() {
-        heardNanos = hasHeard ? System.nanoTime() : heardNanos;
+        repliedNanos = System.nanoTime();
+        heardNanos = hasHeard ? repliedNanos : heardNanos;
         boolean acknowledges = mayHaveCommitted;
         hasHeard = false;
         mayHaveCommitted = false;

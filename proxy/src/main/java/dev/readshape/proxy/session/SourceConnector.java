@@ -1,25 +1,25 @@
 package dev.readshape.proxy.session;
 
-import io.netty.channel.SimpleChannelInboundHandler;
-import dev.readshape.server.Address;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelFuture;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.channel.ChannelOption;
-import io.netty.handler.ssl.SslHandler;
 import dev.readshape.plan.work.Tasks;
+import dev.readshape.postgres.ProxiedSource;
+import dev.readshape.server.Address;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import java.util.concurrent.CompletableFuture;
-import java.nio.channels.ClosedChannelException;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import dev.readshape.postgres.ProxiedSource;
 
 /** Opens a client's own connection to the source, on the client's event loop, and encrypts it as the source's URL says. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
@@ -40,7 +40,9 @@ public final class SourceConnector {
     }
 
     CompletableFuture<Channel> connect(Channel client) {
-        InetSocketAddress named = upstream == null ? source.server() : InetSocketAddress.createUnresolved(upstream.host(), upstream.port());
+        InetSocketAddress named = upstream == null
+                ? source.server()
+                : InetSocketAddress.createUnresolved(upstream.host(), upstream.port());
         return lookups.submit(() -> new InetSocketAddress(named.getHostString(), named.getPort()))
                 .thenComposeAsync(address -> connect(client, address), client.eventLoop());
     }
@@ -56,7 +58,8 @@ public final class SourceConnector {
                 .connect(address);
         Channel channel = attempt.channel();
         attempt.addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        Future<?> timer = client.eventLoop().schedule(() -> channel.close(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        Future<?> timer =
+                client.eventLoop().schedule(() -> channel.close(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         channel.closeFuture().addListener(closed -> connected.completeExceptionally(new ClosedChannelException()));
         connected.whenComplete((same, failure) -> timer.cancel(false));
         return connected;

@@ -1,22 +1,22 @@
 package dev.readshape.proxy.session;
 
-import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import dev.readshape.server.Network;
-import java.util.List;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.buffer.ByteBuf;
 import dev.readshape.proxy.wire.Messages;
-import io.netty.channel.Channel;
-import java.nio.ByteBuffer;
-import io.netty.channel.ChannelFutureListener;
+import dev.readshape.server.Network;
 import dev.readshape.server.Tls;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.SslHandler;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 
 /** Reads what a client sends before its login: requests for encryption, a cancel request, and the start-up message. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
@@ -46,18 +46,29 @@ public final class Startup extends ByteToMessageDecoder {
         if (!parts.admission().takes(client)) {
             refuse(client, "28000", "the proxy takes no connection from this address", "Add it to --proxy-allow.");
         } else if (!isAdmitted) {
-            refuse(client, "53300", "the proxy has its most connections", "Try again shortly, or raise --max-connections.");
+            refuse(
+                    client,
+                    "53300",
+                    "the proxy has its most connections",
+                    "Try again shortly, or raise --max-connections.");
         }
     }
 
     @Override
     protected void decode(ChannelHandlerContext context, ByteBuf input, List<Object> unused) {
+        if (isDone && input.readableBytes() > MOST_BYTES) {
+            context.close();
+        }
         if (isDone || input.readableBytes() < Integer.BYTES) {
             return;
         }
         int length = input.getInt(input.readerIndex());
         if (length < 2 * Integer.BYTES || length > MOST_BYTES) {
-            refuse(context.channel(), "08P01", "invalid length of startup packet", "This port speaks PostgreSQL's protocol.");
+            refuse(
+                    context.channel(),
+                    "08P01",
+                    "invalid length of startup packet",
+                    "This port speaks PostgreSQL's protocol.");
         } else if (input.readableBytes() >= length) {
             byte[] packet = new byte[length];
             input.readBytes(packet);
@@ -83,7 +94,10 @@ public final class Startup extends ByteToMessageDecoder {
         if (code != SourceConnector.TLS_REQUEST && code != GSS_REQUEST) {
             isDone = true;
             client.config().setAutoRead(false);
-            parts.connector().connect(client).whenCompleteAsync((source, failure) -> connected(context, packet, code, source), client.eventLoop());
+            parts.connector()
+                    .connect(client)
+                    .whenCompleteAsync(
+                            (source, failure) -> connected(context, packet, code, source), client.eventLoop());
             return;
         }
         Tls tls = code == GSS_REQUEST ? null : parts.tls();
@@ -111,7 +125,11 @@ public final class Startup extends ByteToMessageDecoder {
             source.writeAndFlush(Unpooled.wrappedBuffer(packet));
         } else if (!parts.admission().isEncryptedEnough(client, source)) {
             source.close();
-            refuse(client, "28000", "the source is reached by TLS, so the proxy must be too", "Connect with sslmode=require, and give the proxy --tls-cert.");
+            refuse(
+                    client,
+                    "28000",
+                    "the source is reached by TLS, so the proxy must be too",
+                    "Connect with sslmode=require, and give the proxy --tls-cert.");
         } else {
             Link link = new Link(client, source, each -> new Login(each, parts, packet));
             client.pipeline().remove(this);
@@ -122,6 +140,7 @@ public final class Startup extends ByteToMessageDecoder {
     private void refuse(Channel client, String state, String message, String hint) {
         isDone = true;
         client.config().setAutoRead(false);
-        client.writeAndFlush(Unpooled.wrappedBuffer(Messages.fatal(state, message, hint))).addListener(ChannelFutureListener.CLOSE);
+        client.writeAndFlush(Unpooled.wrappedBuffer(Messages.fatal(state, message, hint)))
+                .addListener(ChannelFutureListener.CLOSE);
     }
 }

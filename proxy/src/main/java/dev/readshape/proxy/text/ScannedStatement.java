@@ -1,7 +1,7 @@
 package dev.readshape.proxy.text;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record ScannedStatement(
-        StatementKind kind, @Nullable Template template, byte[] text, List<Slot> slots, int parameters, @Nullable String deallocated) {
+        StatementKind kind,
+        @Nullable Template template,
+        byte[] text,
+        List<Slot> slots,
+        int parameters,
+        @Nullable String deallocated) {
     public static final ScannedStatement OTHER = of(StatementKind.OTHER);
 
     static ScannedStatement of(StatementKind kind) {

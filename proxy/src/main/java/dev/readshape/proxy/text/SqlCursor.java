@@ -1,12 +1,12 @@
 package dev.readshape.proxy.text;
 
-import java.util.stream.IntStream;
-import java.util.function.IntPredicate;
-
-import java.util.Arrays;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Steps through the tokens of PostgreSQL's SQL, as bytes. It runs for each statement that is sent as text, so it allocates nothing. */
 final class SqlCursor {
@@ -30,8 +30,9 @@ final class SqlCursor {
     }
 
     private static final Pattern OPT_OUT = Pattern.compile("(?i)readshape\\s*:\\s*pass");
-        private static final boolean[] IN_OPERATOR = table(character -> "+-*/<>=~!@#%^&|`?".indexOf(character) >= 0);
-    private static final boolean[] IN_WORD = table(character -> isLetter(character) || isDigit(character) || character == '$');
+    private static final boolean[] IN_OPERATOR = table(character -> "+-*/<>=~!@#%^&|`?".indexOf(character) >= 0);
+    private static final boolean[] IN_WORD =
+            table(character -> isLetter(character) || isDigit(character) || character == '$');
 
     final byte[] text;
     Type type = Type.END;
@@ -139,7 +140,9 @@ final class SqlCursor {
             to = digitsAt;
             skipDigits();
         }
-        return isLetter(at(to)) ? Type.UNREADABLE : startsWithPoint || hasPoint || hasExponent ? Type.DECIMAL : Type.INTEGER;
+        return isLetter(at(to))
+                ? Type.UNREADABLE
+                : startsWithPoint || hasPoint || hasExponent ? Type.DECIMAL : Type.INTEGER;
     }
 
     private Type parameter() {
@@ -195,7 +198,8 @@ final class SqlCursor {
             } else if (!skipBlockComment()) {
                 return false;
             }
-            optsOut |= OPT_OUT.matcher(new String(text, start, to - start, ISO_8859_1)).find();
+            optsOut |= OPT_OUT.matcher(new String(text, start, to - start, ISO_8859_1))
+                    .find();
         }
     }
 
@@ -217,7 +221,7 @@ final class SqlCursor {
     }
 
     private void skipWord() {
-                int at = to;
+        int at = to;
         while (at < end && IN_WORD[text[at] & 0xFF]) {
             at++;
         }
@@ -235,17 +239,19 @@ final class SqlCursor {
         return index < end ? text[index] & 0xFF : 0;
     }
 
-        private static boolean[] table(IntPredicate test) {
+    private static boolean[] table(IntPredicate test) {
         boolean[] table = new boolean[1 << Byte.SIZE];
         IntStream.range(0, table.length).forEach(character -> table[character] = test.test(character));
         return table;
     }
 
-private static boolean isDigit(int character) {
+    private static boolean isDigit(int character) {
         return character >= '0' && character <= '9';
     }
 
     private static boolean isLetter(int character) {
-        return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') || character == '_' || character > Byte.MAX_VALUE;
+        return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z')
+                || character == '_'
+                || character > Byte.MAX_VALUE;
     }
 }

@@ -1,7 +1,7 @@
 package dev.readshape.proxy.text;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Tells what kind of statement some text is. */
@@ -14,7 +14,11 @@ public final class StatementScanner {
 
     private StatementScanner() {}
 
-    /** @param isPlain whether the session's encoding is UTF-8, and its strings take a backslash for itself */
+    /**
+     * Tells what the text between two offsets is.
+     *
+     * @param isPlain whether the session's encoding is UTF-8, and its strings take a backslash for itself
+     */
     public static ScannedStatement scan(byte[] text, int from, int to, boolean isPlain) {
         for (int at = from; !isPlain && at < to; at++) {
             if (text[at] < 0 || text[at] == '\\') {
@@ -52,8 +56,16 @@ public final class StatementScanner {
         if (!isLast(cursor)) {
             return ScannedStatement.OTHER;
         }
-        if (words.size() == 2 && words.get(0).equals("deallocate") && !words.get(1).equals("all")) {
-            return new ScannedStatement(StatementKind.HARMLESS, null, new byte[0], List.of(), 0, words.get(1).replaceFirst("^\"", ""));
+        if (words.size() == 2
+                && words.get(0).equals("deallocate")
+                && !words.get(1).equals("all")) {
+            return new ScannedStatement(
+                    StatementKind.HARMLESS,
+                    null,
+                    new byte[0],
+                    List.of(),
+                    0,
+                    words.get(1).replaceFirst("^\"", ""));
         }
         String command = String.join(" ", words);
         return ScannedStatement.of(isSetting ? StatementKind.SETTING : kindOf(command));
@@ -64,7 +76,9 @@ public final class StatementScanner {
             return StatementKind.BEGIN;
         }
         if (END.matcher(command).matches()) {
-            return command.startsWith("commit") || command.startsWith("end") ? StatementKind.COMMIT : StatementKind.ROLLBACK;
+            return command.startsWith("commit") || command.startsWith("end")
+                    ? StatementKind.COMMIT
+                    : StatementKind.ROLLBACK;
         }
         return HARMLESS.matcher(command).matches() ? StatementKind.HARMLESS : StatementKind.OTHER;
     }

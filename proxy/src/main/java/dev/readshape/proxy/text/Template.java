@@ -1,17 +1,18 @@
 package dev.readshape.proxy.text;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.function.IntFunction;
-import dev.readshape.plan.value.Key;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.TreeMap;
-import dev.readshape.plan.value.Buffer;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A query without its values and its comments. A slot is a NUL, its type's code, its index and another NUL, so no text that a client
@@ -52,9 +53,14 @@ public record Template(Key text) {
     /** By their indexes. */
     public List<Slot.Type> slots() {
         Map<Integer, Slot.Type> types = new TreeMap<>();
-        SLOT.matcher(saved()).results().forEach(slot -> types.put(
-                Integer.parseInt(slot.group(2)),
-                Stream.of(Slot.Type.values()).filter(type -> type.code == slot.group(1).charAt(0)).findFirst().orElseThrow()));
+        SLOT.matcher(saved())
+                .results()
+                .forEach(slot -> types.put(
+                        Integer.parseInt(slot.group(2)),
+                        Stream.of(Slot.Type.values())
+                                .filter(type -> type.code == slot.group(1).charAt(0))
+                                .findFirst()
+                                .orElseThrow()));
         return List.copyOf(types.values());
     }
 
@@ -96,7 +102,9 @@ public record Template(Key text) {
             }
             cursor.next();
             if (type == SqlCursor.Type.UNREADABLE
-                    || (name != null && ((type == SqlCursor.Type.WORD && ACTIVE_WORDS.contains(name)) || names.mayAct(name, cursor.is("("))))) {
+                    || (name != null
+                            && ((type == SqlCursor.Type.WORD && ACTIVE_WORDS.contains(name))
+                                    || names.mayAct(name, cursor.is("("))))) {
                 return false;
             }
         }

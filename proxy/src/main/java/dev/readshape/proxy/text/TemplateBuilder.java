@@ -1,14 +1,13 @@
 package dev.readshape.proxy.text;
 
-import java.util.stream.Stream;
-
-import java.util.Arrays;
+import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.ArrayList;
-import dev.readshape.plan.value.Buffer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class TemplateBuilder {
     private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
-    private static final List<String> COMPARISONS = List.of("=", "<", ">", "<=", ">=", "<>", "!=", "@>", "<@", "&&", "@@", "~", "~*");
+    private static final List<String> COMPARISONS =
+            List.of("=", "<", ">", "<=", ">=", "<>", "!=", "@>", "<@", "&&", "@@", "~", "~*");
     private static final int MOST_SLOTS = 1000;
 
     /** What the last token says of a constant that comes next. */
@@ -36,7 +36,7 @@ final class TemplateBuilder {
         DOT
     }
 
-        /** A word that bears on the constants after it. */
+    /** A word that bears on the constants after it. */
     private record Keyword(String word, Lead lead, @Nullable Boolean startsCondition) {}
 
     private static final int KEYWORD_SLOTS = 512;
@@ -52,12 +52,12 @@ final class TemplateBuilder {
             keywords("not", Lead.NOT, null),
             keywords("distinct", Lead.DISTINCT, null));
 
-private final SqlCursor cursor;
+    private final SqlCursor cursor;
     private final Buffer text = SCRATCH.get().clear();
     private final List<Slot> slots = new ArrayList<>();
     private final BitSet parameters = new BitSet();
     private Lead lead = Lead.NONE;
-    
+
     /** The statement's bytes are copied in runs. The present one starts here, and reaches to the end of the last token. */
     private int runFrom;
 
@@ -82,8 +82,8 @@ private final SqlCursor cursor;
         if (!StatementScanner.isLast(cursor)) {
             return ScannedStatement.OTHER;
         }
-                endRun(runTo, runTo);
-if (cursor.optsOut) {
+        endRun(runTo, runTo);
+        if (cursor.optsOut) {
             text.put(Template.OPT_OUT);
         }
         return new ScannedStatement(
@@ -97,7 +97,7 @@ if (cursor.optsOut) {
 
     /** Returns false where the template would not mean what the text does. */
     private boolean take() {
-                if (cursor.from > runTo && (cursor.from > runTo + 1 || cursor.text[runTo] != ' ')) {
+        if (cursor.from > runTo && (cursor.from > runTo + 1 || cursor.text[runTo] != ' ')) {
             endRun(runTo, cursor.from).put(' ');
         }
         Lead before = lead;
@@ -109,12 +109,14 @@ if (cursor.optsOut) {
             case UNREADABLE -> false;
             default -> symbol(before);
         };
-                runTo = cursor.to;
+        runTo = cursor.to;
         return isReadable;
     }
 
     private boolean word(Lead before) {
-                if (before == Lead.DOT || (before == Lead.DISTINCT && cursor.is("on")) || (cursor.is("in") && list(before == Lead.NOT))) {
+        if (before == Lead.DOT
+                || (before == Lead.DISTINCT && cursor.is("on"))
+                || (cursor.is("in") && list(before == Lead.NOT))) {
             return true;
         }
         List<Keyword> alike = KEYWORDS.get(slotOf(cursor.text[cursor.from], cursor.to - cursor.from));
@@ -123,7 +125,8 @@ if (cursor.optsOut) {
             if (cursor.is(keyword.word())) {
                 lead = keyword.lead();
                 Boolean startsCondition = keyword.startsCondition();
-                inCondition = startsCondition == null ? inCondition : startsCondition ? inCondition | 1 : inCondition & ~1;
+                inCondition =
+                        startsCondition == null ? inCondition : startsCondition ? inCondition | 1 : inCondition & ~1;
             }
         }
         return true;
@@ -138,7 +141,7 @@ if (cursor.optsOut) {
         } else if (cursor.is(".")) {
             lead = Lead.DOT;
         } else if (cursor.type == SqlCursor.Type.OPERATOR && (cursor.is("-") ? before == Lead.VALUE : isComparison())) {
-                        lead = Lead.VALUE;
+            lead = Lead.VALUE;
         }
         return true;
     }
@@ -159,8 +162,11 @@ if (cursor.optsOut) {
             return false;
         }
         Slot.Type type = typeOf(cursor);
-                boolean isValue = before == Lead.VALUE || (before == Lead.CONDITION && ahead.is("="));
-        return type == null || (inCondition & 1) == 0 || !isValue || add(new Slot(type, new int[] {cursor.from, cursor.to}));
+        boolean isValue = before == Lead.VALUE || (before == Lead.CONDITION && ahead.is("="));
+        return type == null
+                || (inCondition & 1) == 0
+                || !isValue
+                || add(new Slot(type, new int[] {cursor.from, cursor.to}));
     }
 
     private boolean parameter() {
@@ -197,7 +203,7 @@ if (cursor.optsOut) {
         if (type.isBound()) {
             Arrays.stream(slot.items()).forEach(parameters::set);
         }
-                endRun(cursor.from, cursor.from).truncate(text.length() - (isNegated ? "NOT ".length() : 0));
+        endRun(cursor.from, cursor.from).truncate(text.length() - (isNegated ? "NOT ".length() : 0));
         text.put(isNegated ? "<> ALL(" : "= ANY(");
         cursor.to = ahead.to;
         add(slot);
@@ -231,7 +237,9 @@ if (cursor.optsOut) {
 
     private static Slot.@Nullable Type typeOf(SqlCursor constant) {
         if (constant.type != SqlCursor.Type.INTEGER) {
-            return constant.type == SqlCursor.Type.STRING ? Slot.Type.STRING : constant.type == SqlCursor.Type.DECIMAL ? Slot.Type.NUMERIC : null;
+            return constant.type == SqlCursor.Type.STRING
+                    ? Slot.Type.STRING
+                    : constant.type == SqlCursor.Type.DECIMAL ? Slot.Type.NUMERIC : null;
         }
         try {
             return number(constant, constant.from) <= Integer.MAX_VALUE ? Slot.Type.INTEGER : Slot.Type.BIGINT;
@@ -258,11 +266,15 @@ if (cursor.optsOut) {
     }
 
     private boolean mark(int slot) {
-                endRun(cursor.from, cursor.to).put(0).put(slots.get(slot).type().code).putDecimal(slot).put(0);
+        endRun(cursor.from, cursor.to)
+                .put(0)
+                .put(slots.get(slot).type().code)
+                .putDecimal(slot)
+                .put(0);
         return true;
     }
 
-        private Buffer endRun(int to, int nextFrom) {
+    private Buffer endRun(int to, int nextFrom) {
         text.put(cursor.text, runFrom, to);
         runFrom = nextFrom;
         return text;
@@ -274,9 +286,13 @@ if (cursor.optsOut) {
 
     @SafeVarargs
     private static List<List<Keyword>> index(Stream<Keyword>... groups) {
-        List<List<Keyword>> slots = Stream.<List<Keyword>>generate(ArrayList::new).limit(KEYWORD_SLOTS).toList();
+        List<List<Keyword>> slots = Stream.<List<Keyword>>generate(ArrayList::new)
+                .limit(KEYWORD_SLOTS)
+                .toList();
         for (Stream<Keyword> group : groups) {
-            group.forEach(keyword -> slots.get(slotOf(keyword.word().charAt(0), keyword.word().length())).add(keyword));
+            group.forEach(keyword -> slots.get(
+                            slotOf(keyword.word().charAt(0), keyword.word().length()))
+                    .add(keyword));
         }
         return slots;
     }

@@ -1,10 +1,10 @@
 package dev.readshape.proxy.wire;
 
-import java.nio.ByteBuffer;
-import java.nio.BufferUnderflowException;
-import dev.readshape.postgres.ValueReaders;
-import org.jspecify.annotations.Nullable;
 import dev.readshape.plan.value.Value;
+import dev.readshape.postgres.ValueReaders;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A Bind message that is whole and well formed. */
 public final class Bind {
@@ -14,6 +14,7 @@ public final class Bind {
     private final int[] lengths;
     private final Formats resultFormats;
 
+    @SuppressWarnings("ByteBufferBackingArray") // The body of a message wraps a whole array.
     private Bind(ByteBuffer body) {
         bytes = body.array();
         formats = Formats.read(body);

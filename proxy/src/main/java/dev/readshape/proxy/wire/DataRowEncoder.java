@@ -1,11 +1,11 @@
 package dev.readshape.proxy.wire;
 
-import dev.readshape.postgres.ValueWriters;
-import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.Value;
-import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.RowEncoder;
+import dev.readshape.plan.value.Undecided;
+import dev.readshape.plan.value.Value;
+import dev.readshape.postgres.ValueWriters;
 
 /** Writes rows as DataRow messages. One thread. */
 public final class DataRowEncoder implements RowEncoder {

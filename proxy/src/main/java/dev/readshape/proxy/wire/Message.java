@@ -1,9 +1,10 @@
 package dev.readshape.proxy.wire;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.BufferUnderflowException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * A message of either side, with its header. A long one comes as its first bytes, and then as pieces of the type {@link #REST}.
@@ -12,7 +13,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
  * | type: byte | length, counting itself: int | body |
  * </pre>
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
+// Messages are never compared, and a body wraps a whole array.
+@SuppressWarnings({"ArrayRecordComponent", "ByteBufferBackingArray"})
 public record Message(char type, byte[] bytes, boolean isWhole) {
     public static final char REST = 0;
     public static final int HEADER_BYTES = 5;

@@ -1,9 +1,9 @@
 package dev.readshape.proxy.wire;
 
 import io.netty.buffer.ByteBuf;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import io.netty.handler.codec.CorruptedFrameException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** Cuts one side's bytes into messages. It holds no more than the start of one. */
@@ -53,12 +53,12 @@ public final class MessageDecoder {
         }
     }
 
-        /** Whether it has given the start of a message, and not yet the last piece. */
+    /** Whether it has given the start of a message, and not yet the last piece. */
     public boolean isWithinLongMessage() {
         return filled == 0 && restBytes > 0;
     }
 
-private void fill(ByteBuf input) {
+    private void fill(ByteBuf input) {
         int count = Math.min(frame.length - filled, input.readableBytes());
         input.readBytes(frame, filled, count);
         filled += count;

@@ -1,13 +1,14 @@
 package dev.readshape.proxy.wire;
 
-import java.nio.ByteBuffer;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import dev.readshape.plan.value.Buffer;
-import java.util.List;
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.plan.value.Buffer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Writes the messages that the proxy makes up itself. */
 public final class Messages {
@@ -32,7 +33,8 @@ public final class Messages {
     /** An error that ends the connection. */
     public static byte[] fatal(String state, String message, String hint) {
         return of('E', out -> {
-            Stream.of("SFATAL", "VFATAL", "C" + state, "M" + message, "H" + hint).forEach(field -> out.put(field).put(0));
+            Stream.of("SFATAL", "VFATAL", "C" + state, "M" + message, "H" + hint)
+                    .forEach(field -> out.put(field).put(0));
             out.put(0);
         });
     }

@@ -1,7 +1,7 @@
 package dev.readshape.proxy.wire;
 
-import java.nio.ByteBuffer;
 import dev.readshape.plan.value.Buffer;
+import java.nio.ByteBuffer;
 
 /** The server's own description of a statement's columns. */
 public final class RowDescription {

@@ -45,8 +45,8 @@ public final class Api implements Consumer<Exchange> {
         routes.put("appends", new AppendRoute(engine));
         routes.put("sync", only(HttpMethod.POST, operations::sync));
         routes.put("status", only(HttpMethod.GET, operations::status));
-                routes.put("statements", only(HttpMethod.GET, operations::statements));
-routes.put("reload", only(HttpMethod.POST, operations::reload));
+        routes.put("statements", only(HttpMethod.GET, operations::statements));
+        routes.put("reload", only(HttpMethod.POST, operations::reload));
         routes.put("verify", only(HttpMethod.POST, operations::verify));
         ConsoleData consoleData = new ConsoleData(engine);
         routes.put("console", (exchange, path) -> {

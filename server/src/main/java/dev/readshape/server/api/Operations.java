@@ -1,8 +1,7 @@
 package dev.readshape.server.api;
 
-import dev.readshape.engine.ProxyStatus;
-
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.ProxyStatus;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.Readiness;
 import dev.readshape.engine.fetch.Verification;
@@ -80,14 +79,15 @@ final class Operations {
         });
     }
 
-        void statements(Exchange exchange) {
+    void statements(Exchange exchange) {
         exchange.request().allowParameters();
         exchange.after(
-                reports.submit(() -> engine.adoption().status().map(ProxyStatus::statements).orElse(List.of())),
+                reports.submit(() ->
+                        engine.adoption().status().map(ProxyStatus::statements).orElse(List.of())),
                 statements -> exchange.respondJson(HttpResponseStatus.OK, statements));
     }
 
-void metrics(Exchange exchange) {
+    void metrics(Exchange exchange) {
         exchange.after(reports.submit(() -> Metrics.scrape(engine.status(), exchange.traffic())), text -> {
             exchange.headers().put(Exchange.headerLine("Content-Type", Metrics.MEDIA_TYPE));
             exchange.respond(HttpResponseStatus.OK, text);

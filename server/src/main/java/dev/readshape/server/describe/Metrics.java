@@ -1,8 +1,6 @@
 package dev.readshape.server.describe;
 
 import dev.readshape.engine.ProxyStatus;
-import java.util.Optional;
-
 import dev.readshape.engine.Status;
 import dev.readshape.server.Traffic;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -24,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -143,16 +142,22 @@ public final class Metrics {
         byName.values().forEach(metric -> metrics.metricSnapshot(metric.build()));
     }
 
-        private void addProxy(ProxyStatus proxy) {
+    private void addProxy(ProxyStatus proxy) {
         gauge("proxy_sessions", "Clients that are logged in through the proxy.", one(proxy.sessions()));
         gauge("proxy_adopted_statements", "Statements that are held.", one(proxy.adopted()));
-        gauge("proxy_consistency", "1, under the proxy's present consistency.", Map.of(Labels.of("consistency", proxy.consistency()), 1));
+        gauge(
+                "proxy_consistency",
+                "1, under the proxy's present consistency.",
+                Map.of(Labels.of("consistency", proxy.consistency()), 1));
         counter("proxy_calls", "Statements of any kind that have been run through the proxy.", one(proxy.calls()));
         counter("proxy_hits", "Reads that the proxy has answered from memory.", one(proxy.fromMemory()));
-        gauge("proxy_saved_seconds", "An estimate of what those would have taken at the source.", one(proxy.savedMillis() / MILLIS_PER_SECOND));
+        gauge(
+                "proxy_saved_seconds",
+                "An estimate of what those would have taken at the source.",
+                one(proxy.savedMillis() / MILLIS_PER_SECOND));
     }
 
-private void addTraffic(Traffic traffic) {
+    private void addTraffic(Traffic traffic) {
         counter(
                 "http_responses",
                 "HTTP responses, by class of status.",

@@ -268,12 +268,15 @@ public final class OpenApi {
                                 "200",
                                 "The status. A view counts in each of its users' memory, and once in the total.",
                                 status));
-                add(
+        add(
                 "/v1/statements",
                 "get",
                 new Operation("statements", tag, "The reads that the proxy has seen")
-                        .responds("200", "Each with its strategy and its counts, those with the most calls first", array(any)));
-add(
+                        .responds(
+                                "200",
+                                "Each with its strategy and its counts, those with the most calls first",
+                                array(any)));
+        add(
                 "/v1/reload",
                 "post",
                 new Operation("reload", tag, "Reads the model again")

@@ -1,7 +1,5 @@
 package dev.readshape.tests.contract;
 
-import dev.readshape.plan.work.Patience;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -10,6 +8,7 @@ import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;
@@ -102,7 +101,10 @@ class PostgresEventTriggerTest {
                     "ALTER DATABASE %2$s SET search_path = elsewhere, public",
                     "ALTER EVENT TRIGGER readshape_default_ddl_end DISABLE; ALTER EVENT TRIGGER readshape_default_ddl_end ENABLE ALWAYS")) {
                 database.execute(change.formatted(role, database.name()));
-                assertThat(capture.unannouncedStamp(Patience.FULL)).as(change).isPresent().isNotEqualTo(last);
+                assertThat(capture.unannouncedStamp(Patience.FULL))
+                        .as(change)
+                        .isPresent()
+                        .isNotEqualTo(last);
                 last = capture.unannouncedStamp(Patience.FULL);
             }
             database.execute("ALTER TABLE parcel DISABLE ROW LEVEL SECURITY");
@@ -124,7 +126,8 @@ class PostgresEventTriggerTest {
         fixture.serve();
         database.execute("DROP SCHEMA readshape_default_ddl CASCADE");
         Capture capture = fixture.capture();
-        fixture.await("it is back", () -> capture.unannouncedStamp(Patience.FULL).isPresent());
+        fixture.await(
+                "it is back", () -> capture.unannouncedStamp(Patience.FULL).isPresent());
         fixture.stop();
         capture.teardown(false);
         assertThat(capture.mend(fixture.check().watches())).isEmpty();

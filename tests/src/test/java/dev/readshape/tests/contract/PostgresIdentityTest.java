@@ -1,11 +1,10 @@
 package dev.readshape.tests.contract;
 
-import dev.readshape.plan.work.Patience;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.fetch.Verification;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.PostgresServer;
 import dev.readshape.tests.support.EngineFixture;

@@ -49,7 +49,8 @@ class PostgresPoolerTest {
             "SELECT concat_ws(' ', current_setting('TimeZone'), '1 day'::interval, 'a'::bytea, 'box'::regclass)";
 
     private final Database direct = Database.Kind.POSTGRES.create();
-    private final PgBouncerServer pooler = new PgBouncerServer(PostgresServer.shared().port());
+    private final PgBouncerServer pooler =
+            new PgBouncerServer(PostgresServer.shared().port());
     private final Database pooled = pooler.inFrontOf(direct);
     private List<String> before = List.of();
 

@@ -1,7 +1,5 @@
 package dev.readshape.tests.contract;
 
-import dev.readshape.plan.work.Patience;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +10,7 @@ import dev.readshape.plan.source.ChangeStream;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.work.Patience;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
 import dev.readshape.tests.support.Parcels;

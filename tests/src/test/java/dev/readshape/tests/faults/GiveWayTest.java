@@ -53,7 +53,8 @@ class GiveWayTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aReadGivesWayWhetherItIsRunningOrIdle(boolean pooled) {
-        try (PgBouncerServer pooler = pooled ? new PgBouncerServer(PostgresServer.shared().port()) : null;
+        try (PgBouncerServer pooler =
+                        pooled ? new PgBouncerServer(PostgresServer.shared().port()) : null;
                 EngineFixture fixture = new EngineFixture(pooled ? pooler.inFrontOf(database) : database, MODEL)) {
             Source source = fixture.source();
             try (SnapshotRead running = open(source);

@@ -49,7 +49,9 @@ class InvisibleCommitTest {
             new Thread(commit).start();
             fixture.await("the commit waits", () -> database.number("SELECT count(*) " + WAITING) == 1);
             // A sync would not wait for it, since it has not finished.
-            fixture.await("the stream has the commit", () -> fixture.read("sellers", "1").json().contains("Renamed"));
+            fixture.await(
+                    "the stream has the commit",
+                    () -> fixture.read("sellers", "1").json().contains("Renamed"));
             assertThat(database.string("SELECT name FROM seller WHERE id = 1")).isEqualTo("Acme");
             if (restart) {
                 fixture.stop();

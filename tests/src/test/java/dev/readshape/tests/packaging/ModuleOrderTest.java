@@ -151,7 +151,9 @@ class ModuleOrderTest {
     void aLibraryStaysInItsPlace(String library, String places) {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(Stream.of(places.split(" ", -1)).map("dev.readshape.%s.."::formatted).toArray(String[]::new))
+                .resideOutsideOfPackages(Stream.of(places.split(" ", -1))
+                        .map("dev.readshape.%s.."::formatted)
+                        .toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")

@@ -1,37 +1,37 @@
 package dev.readshape.tests.proxy;
 
-import dev.readshape.testkit.Unchecked;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.readshape.server.Limits;
-import java.util.ArrayDeque;
-import dev.readshape.server.Access;
-import dev.readshape.testkit.PostgresServer;
-import java.util.function.UnaryOperator;
-import java.sql.SQLException;
-import dev.readshape.proxy.ProxyOptions;
-import dev.readshape.testkit.Await;
-import dev.readshape.server.Tls;
 import dev.readshape.engine.Engine;
+import dev.readshape.engine.ProxyStatus;
+import dev.readshape.plan.work.Waits;
+import dev.readshape.proxy.PostgresProxy;
+import dev.readshape.proxy.ProxyOptions;
+import dev.readshape.server.Access;
+import dev.readshape.server.Address;
+import dev.readshape.server.Limits;
+import dev.readshape.server.Network;
+import dev.readshape.server.Tls;
+import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Loopback;
-import org.jspecify.annotations.Nullable;
-import dev.readshape.engine.ProxyStatus;
-import java.util.List;
-import java.util.concurrent.Callable;
-import dev.readshape.server.Address;
-import java.util.concurrent.CompletableFuture;
-import dev.readshape.proxy.PostgresProxy;
+import dev.readshape.testkit.PostgresServer;
+import dev.readshape.testkit.Unchecked;
 import dev.readshape.tests.support.EngineFixture;
 import java.net.URI;
-import java.sql.DriverManager;
-import java.util.function.Supplier;
 import java.sql.Connection;
-import java.util.ArrayList;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
-import dev.readshape.plan.work.Waits;
-import dev.readshape.server.Network;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A database with a proxy before it, in this process. It closes both. */
 public final class Proxied implements AutoCloseable {
@@ -74,7 +74,8 @@ public final class Proxied implements AutoCloseable {
 
     public Proxied start() {
         Engine engine = fixture.serve().engine();
-        PostgresProxy proxy = new PostgresProxy(engine, () -> syncs.apply(engine::syncShapes).get());
+        PostgresProxy proxy =
+                new PostgresProxy(engine, () -> syncs.apply(engine::syncShapes).get());
         running.push(proxy);
         Network network = new Network(new Access(null), Limits.DEFAULT, tls);
         running.push(network);
@@ -103,7 +104,8 @@ public final class Proxied implements AutoCloseable {
 
     /** The parameters are those of a JDBC URL, each after an {@code &}. */
     Connection connect(String parameters) throws SQLException {
-        return DriverManager.getConnection(database.jdbcUrl().replace(":" + sourcePort() + "/", ":" + port() + "/") + parameters);
+        return DriverManager.getConnection(
+                database.jdbcUrl().replace(":" + sourcePort() + "/", ":" + port() + "/") + parameters);
     }
 
     public WireClient client() {
@@ -125,7 +127,9 @@ public final class Proxied implements AutoCloseable {
 
     /** The only statement whose text holds these words. */
     ProxyStatus.StatementStatus statement(String words) {
-        List<ProxyStatus.StatementStatus> found = status().statements().stream().filter(each -> each.sql().contains(words)).toList();
+        List<ProxyStatus.StatementStatus> found = status().statements().stream()
+                .filter(each -> each.sql().contains(words))
+                .toList();
         assertThat(found).hasSize(1);
         return found.get(0);
     }
@@ -140,7 +144,8 @@ public final class Proxied implements AutoCloseable {
                 return status().fromMemory() > before;
             });
         } catch (IllegalStateException e) {
-            throw new AssertionError("%s%n%s%n%s".formatted(answers.stream().limit(1).toList(), status(), fixture.log()), e);
+            throw new AssertionError(
+                    "%s%n%s%n%s".formatted(answers.stream().limit(1).toList(), status(), fixture.log()), e);
         }
         return answers.get(0);
     }
@@ -159,10 +164,10 @@ public final class Proxied implements AutoCloseable {
     /** Requires that a read gets the same answer for long enough to have been adopted, and never from memory. */
     <T> T neverHeld(Callable<T> read) {
         long before = status().fromMemory();
-        T first = Unchecked.get(read::call);
+        T first = Unchecked.get(read);
         for (int i = 0; i < 15; i++) {
             Waits.sleep(Duration.ofMillis(20));
-            assertThat(Unchecked.get(read::call)).isEqualTo(first);
+            assertThat(Unchecked.get(read)).isEqualTo(first);
         }
         assertThat(status().fromMemory()).isEqualTo(before);
         return first;

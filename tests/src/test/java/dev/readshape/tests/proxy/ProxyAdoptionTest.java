@@ -1,10 +1,11 @@
 package dev.readshape.tests.proxy;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import dev.readshape.engine.Status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.engine.Status;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** Which statements are held, over which views, and for how long. */
 class ProxyAdoptionTest {
@@ -12,13 +13,16 @@ class ProxyAdoptionTest {
 
     @Test
     void valuesInTheTextAndListsOfAnyLengthMakeOneStatement() {
-        try (Proxied proxied = Proxied.serving(""); WireClient client = proxied.client()) {
+        try (Proxied proxied = Proxied.serving("");
+                WireClient client = proxied.client()) {
             String sql = "SELECT id /* %s */ FROM post WHERE id IN (%s) AND title <> '%s' ORDER BY 1 LIMIT %s";
             int[] run = {0};
-            assertThat(proxied.held(() -> client.column(sql.formatted(run[0], "2, ".repeat(run[0]) + "1, 2", "it''s " + run[0], 5 + run[0]++))))
+            assertThat(proxied.held(() -> client.column(
+                            sql.formatted(run[0], "2, ".repeat(run[0]) + "1, 2", "it''s " + run[0], 5 + run[0]++))))
                     .containsExactly("1", "2");
             assertThat(proxied.status().statements()).singleElement().satisfies(statement -> {
-                assertThat(statement.sql()).isEqualTo("SELECT id FROM post WHERE id = ANY($1) AND title <> $2 ORDER BY ? LIMIT $3");
+                assertThat(statement.sql())
+                        .isEqualTo("SELECT id FROM post WHERE id = ANY($1) AND title <> $2 ORDER BY ? LIMIT $3");
                 assertThat(statement.calls()).isEqualTo(run[0]);
             });
         }
@@ -26,10 +30,12 @@ class ProxyAdoptionTest {
 
     @Test
     void eachStatementGetsItsStrategyAndNoValueIsShown() {
-        try (Proxied proxied = Proxied.serving("CREATE TABLE listed(id int PRIMARY KEY)"); WireClient client = proxied.client()) {
+        try (Proxied proxied = Proxied.serving("CREATE TABLE listed(id int PRIMARY KEY)");
+                WireClient client = proxied.client()) {
             proxied.held(() -> client.run("SELECT name, 'secret' FROM author WHERE id = 1 AND name <> 'secret'"));
             proxied.held(() -> client.run("SELECT stddev(score) FROM post WHERE author_id = 1"));
-            proxied.passed("random", "random()", () -> client.run("SELECT random(), E'secret', $$secret$$, 4711 FROM post"));
+            proxied.passed(
+                    "random", "random()", () -> client.run("SELECT random(), E'secret', $$secret$$, 4711 FROM post"));
             proxied.passed("FOR UPDATE", "lock rows", () -> client.run("SELECT id FROM post WHERE id = 1 FOR UPDATE"));
             proxied.passed("ping", "no table", () -> client.run("SELECT 1 AS ping"));
             client.run("CREATE TABLE later(id int PRIMARY KEY); CREATE ROLE unmade PASSWORD 'secret' NONSENSE");
@@ -37,28 +43,41 @@ class ProxyAdoptionTest {
             proxied.passed("later", "not being captured", () -> client.run("SELECT id FROM later"));
             proxied.held(() -> client.run("SELECT stddev(score) FROM post WHERE author_id = 1"));
             assertThat(proxied.statement("stddev").strategy()).isEqualTo("cached");
-            assertThat(proxied.fixture.engine().status() + " " + proxied.status().statements().stream().map(each -> each.sql() + each.reason()).toList() + proxied.fixture.log())
+            assertThat(proxied.fixture.engine().status() + " "
+                            + proxied.status().statements().stream()
+                                    .map(each -> each.sql() + each.reason())
+                                    .toList() + proxied.fixture.log())
                     .doesNotContain("secret", " 4711 ");
         }
     }
 
     @Test
     void onlyTheModelsTablesAreCapturedAndHeld() {
-        try (Proxied proxied = Proxied.over(Proxied.SCHEMA + "; CREATE SCHEMA sales; CREATE TABLE sales.deal(id int PRIMARY KEY)")) {
+        try (Proxied proxied =
+                Proxied.over(Proxied.SCHEMA + "; CREATE SCHEMA sales; CREATE TABLE sales.deal(id int PRIMARY KEY)")) {
             proxied.fixture.model("proxy: {tables: [author, sales.*]}");
             try (WireClient client = proxied.start().client()) {
-                assertThat(proxied.database.column("SELECT tablename FROM pg_publication_tables")).containsExactlyInAnyOrder("author", "deal");
+                assertThat(proxied.database.column("SELECT tablename FROM pg_publication_tables"))
+                        .containsExactlyInAnyOrder("author", "deal");
                 proxied.held(() -> client.run("SELECT id FROM sales.deal"));
-                proxied.passed("FROM post", "not among the proxy's tables", () -> client.run("SELECT id FROM post WHERE id = 1"));
-                proxied.fixture.model("proxy: {tables: author, consistency: fresh}").reload();
-                proxied.passed("sales.deal", "not among the proxy's tables", () -> client.run("SELECT id FROM sales.deal"));
+                proxied.passed(
+                        "FROM post",
+                        "not among the proxy's tables",
+                        () -> client.run("SELECT id FROM post WHERE id = 1"));
+                proxied.fixture
+                        .model("proxy: {tables: author, consistency: fresh}")
+                        .reload();
+                proxied.passed(
+                        "sales.deal", "not among the proxy's tables", () -> client.run("SELECT id FROM sales.deal"));
                 proxied.held(() -> client.column(NAME));
                 for (int i = 0; i < 50; i++) {
                     proxied.database.execute("UPDATE author SET name = 'n%s' WHERE id = 1".formatted(i));
                     assertThat(client.column(NAME)).containsExactly("n" + i);
                 }
             }
-            assertThatThrownBy(() -> proxied.fixture.model("proxy: {tables: [auther]}").check()).hasMessageContaining("no table auther");
+            assertThatThrownBy(() ->
+                            proxied.fixture.model("proxy: {tables: [auther]}").check())
+                    .hasMessageContaining("no table auther");
         }
     }
 
@@ -72,13 +91,16 @@ class ProxyAdoptionTest {
                 proxied.held(() -> client.column(NAME));
                 proxied.held(() -> client.column("SELECT rating FROM author WHERE id = 1"));
                 proxied.held(() -> client.column("SELECT title FROM post WHERE id = 1"));
-                assertThat(proxied.fixture.engine().status().views()).extracting(Status.ViewStatus::users)
+                assertThat(proxied.fixture.engine().status().views())
+                        .extracting(Status.ViewStatus::users)
                         .containsExactly(List.of("authors", "the proxy"), List.of("the proxy"), List.of("the proxy"));
                 client.run("UPDATE author SET name = 'Adah', rating = 2; UPDATE post SET title = 'uno'");
                 assertThat(client.column("SELECT title FROM post WHERE id = 1")).containsExactly("uno");
                 assertThat(proxied.fixture.assertEqualsSql()).isZero();
                 assertThat(proxied.database.number(sender)).isEqualTo(before);
-                assertThat(proxied.fixture.engine().verify(false)).hasSize(2).allMatch(result -> result.different() == 0 && result.compared() > 0);
+                assertThat(proxied.fixture.engine().verify(false))
+                        .hasSize(2)
+                        .allMatch(result -> result.different() == 0 && result.compared() > 0);
             }
         }
     }
@@ -90,10 +112,12 @@ class ProxyAdoptionTest {
                 INSERT INTO page SELECT g, 1, (SELECT string_agg(md5(g || '' || n), '') FROM generate_series(1, 200) n) FROM generate_series(1, 5) g""")) {
             proxied.fixture.model("{proxy: {tables: all}, documents: {pages: {from: page, fields: [site]}}}");
             try (WireClient client = proxied.start().client()) {
-                proxied.passed("site =", "REPLICA IDENTITY FULL", () -> client.run("SELECT id FROM page WHERE site = 1"));
+                proxied.passed(
+                        "site =", "REPLICA IDENTITY FULL", () -> client.run("SELECT id FROM page WHERE site = 1"));
                 proxied.held(() -> client.run("SELECT site, length(body) FROM page WHERE id = 1"));
                 client.run("UPDATE page SET site = 2");
-                assertThat(client.column("SELECT site, length(body) FROM page WHERE id = 1")).containsExactly("2");
+                assertThat(client.column("SELECT site, length(body) FROM page WHERE id = 1"))
+                        .containsExactly("2");
                 proxied.fixture.assertHeldEqualsSql();
             }
         }
@@ -103,10 +127,13 @@ class ProxyAdoptionTest {
     void aRestartRemembersWhatWasAdopted() {
         try (Proxied proxied = Proxied.serving("")) {
             try (WireClient client = proxied.client()) {
-                proxied.held(() -> client.column("SELECT name AS é FROM author WHERE id IN (1, 2) AND name <> 'x' ORDER BY id"));
+                proxied.held(() ->
+                        client.column("SELECT name AS é FROM author WHERE id IN (1, 2) AND name <> 'x' ORDER BY id"));
             }
             proxied.stop();
-            proxied.start().fixture.await("it is held again", () -> proxied.status().adopted() == 1);
+            proxied.start()
+                    .fixture
+                    .await("it is held again", () -> proxied.status().adopted() == 1);
             assertThat(proxied.statement("AS é").strategy()).isEqualTo("maintained");
         }
     }
@@ -114,7 +141,8 @@ class ProxyAdoptionTest {
     @Test
     void aStatementThatGainsNothingIsPassedAgain() {
         String sql = "SELECT stddev(score) FROM post WHERE author_id = 1";
-        try (Proxied proxied = Proxied.serving(""); WireClient client = proxied.client()) {
+        try (Proxied proxied = Proxied.serving("");
+                WireClient client = proxied.client()) {
             proxied.held(() -> client.run(sql));
             proxied.passed("stddev", "faster than they were read", () -> {
                 for (int i = 0; i < 50; i++) {
@@ -123,7 +151,9 @@ class ProxyAdoptionTest {
                 }
                 return true;
             });
-            proxied.fixture.await("its views are freed", () -> proxied.fixture.engine().status().views().isEmpty());
+            proxied.fixture.await(
+                    "its views are freed",
+                    () -> proxied.fixture.engine().status().views().isEmpty());
         }
     }
 

@@ -1,25 +1,27 @@
 package dev.readshape.tests.proxy;
 
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Random;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.readshape.testkit.PostgresServer;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.readshape.tests.simulation.Seeds;
-import java.util.function.BooleanSupplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Await;
 import dev.readshape.testkit.Database;
+import dev.readshape.testkit.PostgresServer;
+import dev.readshape.tests.simulation.Seeds;
 import java.time.Duration;
-import dev.readshape.plan.work.Waits;
-import org.junit.jupiter.api.Test;
-import java.util.stream.LongStream;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** No read is older than an acknowledged commit, and no session goes back in time. */
 class ProxyConsistencyTest {
     private static final int ROWS = 4;
@@ -73,7 +75,9 @@ class ProxyConsistencyTest {
     @Test
     void whileTheStreamLagsEveryReadIsPassedAndNoWriteWaits() {
         String read = "SELECT n FROM tally WHERE id = 1";
-        try (Proxied proxied = Proxied.over(SCHEMA).start(); WireClient reader = proxied.client(); WireClient writer = proxied.client()) {
+        try (Proxied proxied = Proxied.over(SCHEMA).start();
+                WireClient reader = proxied.client();
+                WireClient writer = proxied.client()) {
             proxied.held(() -> reader.column(read));
             CompletableFuture<Boolean> released = new CompletableFuture<>();
             proxied.syncs = real -> () -> released.thenCompose(go -> real.get());
@@ -88,7 +92,8 @@ class ProxyConsistencyTest {
     @Test
     void pastASecondWithoutWordFromTheSourceEveryReadIsPassed() {
         String read = "SELECT n FROM tally WHERE id = 1";
-        try (Proxied proxied = Proxied.over(SCHEMA).start(); WireClient reader = proxied.client()) {
+        try (Proxied proxied = Proxied.over(SCHEMA).start();
+                WireClient reader = proxied.client()) {
             proxied.held(() -> reader.column(read));
             proxied.syncs = real -> CompletableFuture::new;
             Waits.sleep(Duration.ofMillis(1100));
@@ -100,7 +105,8 @@ class ProxyConsistencyTest {
     void aCommitThatNoQuerySeesYetIsNotShown() throws Exception {
         String read = "SELECT n FROM tally WHERE id = 1";
         String waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
-        try (PostgresServer server = PostgresServer.launch(Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "fsync", "off"))) {
+        try (PostgresServer server = PostgresServer.launch(
+                Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "fsync", "off"))) {
             Database database = server.newDatabase();
             database.execute(SCHEMA);
             try (Proxied proxied = new Proxied(database, database.url(), "proxy: {tables: all}").start();
@@ -128,8 +134,10 @@ class ProxyConsistencyTest {
             assertThat(first.status().consistency()).isEqualTo("stream");
             Proxied second = new Proxied(first.database, first.database.url(), "proxy: {tables: all}");
             second.fixture.instance("second");
-            try (WireClient reader = first.client(); WireClient writer = second.start().client()) {
-                assertThat(List.of(first.status().consistency(), second.status().consistency())).containsOnly("fresh");
+            try (WireClient reader = first.client();
+                    WireClient writer = second.start().client()) {
+                assertThat(List.of(first.status().consistency(), second.status().consistency()))
+                        .containsOnly("fresh");
                 first.held(() -> reader.column(read));
                 for (int i = 0; i < 200; i++) {
                     assertThat(writer.column(UPDATE.formatted(1))).isEqualTo(reader.column(read));
@@ -138,7 +146,8 @@ class ProxyConsistencyTest {
                 second.stop();
                 second.fixture.close();
             }
-            first.fixture.await("it is alone again", () -> first.status().consistency().equals("stream"));
+            first.fixture.await(
+                    "it is alone again", () -> first.status().consistency().equals("stream"));
         }
     }
 
@@ -160,17 +169,24 @@ class ProxyConsistencyTest {
             long deadline = Waits.deadline(Duration.ofMinutes(2));
             List<CompletableFuture<Void>> sessions = IntStream.range(0, SESSIONS)
                     .mapToObj(i -> CompletableFuture.runAsync(
-                            () -> act(new Random(seed * SESSIONS + i), () -> fault.get() == null && proxied.status().fromMemory() < hits && !Waits.hasPassed(deadline)),
+                            () -> act(
+                                    new Random(seed * SESSIONS + i),
+                                    () -> fault.get() == null
+                                            && proxied.status().fromMemory() < hits
+                                            && !Waits.hasPassed(deadline)),
                             task -> new Thread(task).start()))
                     .toList();
             sessions.forEach(CompletableFuture::join);
-            assertThat(fault.get() != null || proxied.status().fromMemory() >= hits).as("%s", proxied.status()).isTrue();
+            assertThat(fault.get() != null || proxied.status().fromMemory() >= hits)
+                    .as("%s", proxied.status())
+                    .isTrue();
             return fault.get();
         }
 
         private void act(Random dice, BooleanSupplier goesOn) {
             int[] seen = new int[ROWS + 1];
-            try (WireClient client = proxied.client(); WireClient around = proxied.direct()) {
+            try (WireClient client = proxied.client();
+                    WireClient around = proxied.direct()) {
                 for (int step = 0; step % 20 != 0 || goesOn.getAsBoolean(); step++) {
                     int row = 1 + dice.nextInt(ROWS);
                     int choice = dice.nextInt(20);
@@ -178,11 +194,20 @@ class ProxyConsistencyTest {
                         around.run(UPDATE.formatted(row));
                         continue;
                     }
-                    List<String> statements = choice < 3 ? WRITES.get(dice.nextInt(WRITES.size())) : READS.get(dice.nextInt(READS.size()));
+                    List<String> statements = choice < 3
+                            ? WRITES.get(dice.nextInt(WRITES.size()))
+                            : READS.get(dice.nextInt(READS.size()));
                     int least = Math.max(seen[row], acknowledged.get(row));
-                    seen[row] = Integer.parseInt(String.join("", statements.stream().flatMap(sql -> client.column(sql.formatted(row)).stream()).toList()));
+                    seen[row] = Integer.parseInt(String.join(
+                            "",
+                            statements.stream()
+                                    .flatMap(sql -> client.column(sql.formatted(row)).stream())
+                                    .toList()));
                     if (seen[row] < least) {
-                        fault.compareAndSet(null, "seed %d: %s gave %d where %d was expected".formatted(seed, statements, seen[row], least));
+                        fault.compareAndSet(
+                                null,
+                                "seed %d: %s gave %d where %d was expected"
+                                        .formatted(seed, statements, seen[row], least));
                     }
                     if (choice < 3) {
                         acknowledged.accumulateAndGet(row, seen[row], Math::max);

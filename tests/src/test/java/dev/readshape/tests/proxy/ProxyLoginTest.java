@@ -1,38 +1,39 @@
 package dev.readshape.tests.proxy;
 
-import dev.readshape.testkit.Unchecked;
-
-import dev.readshape.testkit.Child;
-import java.net.InetAddress;
-import dev.readshape.testkit.Certificate;
-import dev.readshape.testkit.TempFolder;
-import dev.readshape.testkit.PostgresServer;
-import java.sql.SQLException;
-import dev.readshape.proxy.ProxyOptions;
-import dev.readshape.server.Tls;
-import dev.readshape.testkit.Database;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.readshape.testkit.Loopback;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.io.IOException;
-import org.junit.jupiter.api.AfterAll;
-import dev.readshape.testkit.Outcome;
-import java.util.List;
-import dev.readshape.server.Address;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.readshape.plan.source.Jdbc;
-import java.sql.DriverManager;
-import java.sql.Connection;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.net.NetworkInterface;
+
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.proxy.ProxyOptions;
+import dev.readshape.server.Address;
+import dev.readshape.server.Tls;
+import dev.readshape.testkit.Certificate;
+import dev.readshape.testkit.Child;
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.Loopback;
+import dev.readshape.testkit.Outcome;
+import dev.readshape.testkit.PostgresServer;
+import dev.readshape.testkit.TempFolder;
+import dev.readshape.testkit.Unchecked;
+import java.io.IOException;
 import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** The database checks each login, with and without TLS on either side. */
 class ProxyLoginTest {
     private static final String PASSWORD = "pässword 1";
@@ -44,11 +45,22 @@ class ProxyLoginTest {
     static void launch() throws IOException {
         ofSource = new Certificate();
         ofProxy = new Certificate();
-        server = PostgresServer.launch(Map.of("ssl", "on", "ssl_cert_file", ofSource.file().toString(), "ssl_key_file", ofSource.keyFile().toString(), "fsync", "off"));
-        Files.writeString(server.dataFolder().resolve("pg_hba.conf"), "host all postgres all trust\nhost all all all md5\n");
+        server = PostgresServer.launch(Map.of(
+                "ssl",
+                "on",
+                "ssl_cert_file",
+                ofSource.file().toString(),
+                "ssl_key_file",
+                ofSource.keyFile().toString(),
+                "fsync",
+                "off"));
+        Files.writeString(
+                server.dataFolder().resolve("pg_hba.conf"), "host all postgres all trust\nhost all all all md5\n");
         server.restart();
         try (Database database = server.newDatabase()) {
-            database.execute("CREATE ROLE app LOGIN PASSWORD '%1$s'; SET password_encryption = md5; CREATE ROLE old LOGIN PASSWORD '%1$s'".formatted(PASSWORD));
+            database.execute(
+                    "CREATE ROLE app LOGIN PASSWORD '%1$s'; SET password_encryption = md5; CREATE ROLE old LOGIN PASSWORD '%1$s'"
+                            .formatted(PASSWORD));
         }
     }
 
@@ -67,17 +79,25 @@ class ProxyLoginTest {
             proxied.tls = certificate.equals("none") ? null : new Tls(shown.file(), shown.keyFile());
             proxied.start();
             String isEncrypted = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
-            String options = certificate.equals("source's") ? " channel_binding=require" : certificate.equals("own") ? " sslmode=require" : "";
+            String options = certificate.equals("source's")
+                    ? " channel_binding=require"
+                    : certificate.equals("own") ? " sslmode=require" : "";
             for (String role : certificate.equals("source's") ? List.of("app") : List.of("app", "old")) {
-                assertThat(psql(proxied, Loopback.HOST, "user=" + role + options, PASSWORD, isEncrypted).orThrow())
+                assertThat(psql(proxied, Loopback.HOST, "user=" + role + options, PASSWORD, isEncrypted)
+                                .orThrow())
                         .isEqualTo(sourceMode.equals("disable") ? "f\n" : "t\n");
-                assertThat(psql(proxied, Loopback.HOST, "user=" + role, "wrong", "").stderr()).contains("password authentication failed");
+                assertThat(psql(proxied, Loopback.HOST, "user=" + role, "wrong", "")
+                                .stderr())
+                        .contains("password authentication failed");
             }
             String url = "jdbc:postgresql://%s:%s/%s".formatted(Loopback.HOST, proxied.port(), proxied.database.name());
             try (Connection connection = DriverManager.getConnection(url, "app", PASSWORD)) {
-                assertThat(proxied.held(() -> Jdbc.strings(connection, "SELECT name FROM author WHERE id = ?", 1))).containsExactly("Ada");
+                assertThat(proxied.held(() -> Jdbc.strings(connection, "SELECT name FROM author WHERE id = ?", 1)))
+                        .containsExactly("Ada");
             }
-            assertThatThrownBy(() -> DriverManager.getConnection(url, "app", "wrong").close()).hasMessageContaining("password authentication failed");
+            assertThatThrownBy(() ->
+                            DriverManager.getConnection(url, "app", "wrong").close())
+                    .hasMessageContaining("password authentication failed");
             assertThat(proxied.fixture.log().toString()).doesNotContain(PASSWORD);
         }
     }
@@ -92,17 +112,28 @@ class ProxyLoginTest {
                 .findFirst()
                 .orElse(null);
         assumeTrue(own != null, "this machine has no address but the loopback's");
-        assertThatThrownBy(() -> new ProxyOptions(new Address(own, 0), List.of(), null)).hasMessageContaining("take no client");
-        assertThatThrownBy(() -> new ProxyOptions(new Address(own, 0), List.of("10.0.0.0/33"), null)).hasMessageContaining("not an address");
+        assertThatThrownBy(() -> new ProxyOptions(new Address(own, 0), List.of(), null))
+                .hasMessageContaining("take no client");
+        assertThatThrownBy(() -> new ProxyOptions(new Address(own, 0), List.of("10.0.0.0/33"), null))
+                .hasMessageContaining("not an address");
         try (Proxied proxied = proxied("?sslmode=require")) {
             proxied.tls = new Tls(ofProxy.file(), ofProxy.keyFile());
-            proxied.options = new ProxyOptions(new Address(own, proxied.port()), List.of("203.0.113.0/24", "2001:db8::1"), null);
-            assertThat(psql(proxied.start(), own, "user=app sslmode=disable", PASSWORD, "").stderr()).contains("no connection from this address");
+            proxied.options =
+                    new ProxyOptions(new Address(own, proxied.port()), List.of("203.0.113.0/24", "2001:db8::1"), null);
+            assertThat(psql(proxied.start(), own, "user=app sslmode=disable", PASSWORD, "")
+                            .stderr())
+                    .contains("no connection from this address");
             proxied.stop();
             proxied.options = new ProxyOptions(proxied.options.address(), List.of(own), null);
-            assertThat(psql(proxied.start(), own, "user=app", PASSWORD, "SELECT 1").orThrow()).isEqualTo("1\n");
-            assertThat(psql(proxied, own, "user=app sslmode=disable", PASSWORD, "").stderr()).contains("the proxy must be too");
-            assertThat(psql(proxied, own, "user=postgres sslmode=require", "", "").stderr()).contains("asked for no password");
+            assertThat(psql(proxied.start(), own, "user=app", PASSWORD, "SELECT 1")
+                            .orThrow())
+                    .isEqualTo("1\n");
+            assertThat(psql(proxied, own, "user=app sslmode=disable", PASSWORD, "")
+                            .stderr())
+                    .contains("the proxy must be too");
+            assertThat(psql(proxied, own, "user=postgres sslmode=require", "", "")
+                            .stderr())
+                    .contains("asked for no password");
         }
     }
 
@@ -115,7 +146,10 @@ class ProxyLoginTest {
     private static Outcome psql(Proxied proxied, String host, String options, String password, String sql) {
         try (TempFolder folder = new TempFolder("psql")) {
             ProcessBuilder psql = new ProcessBuilder(
-                    PostgresServer.program("psql").toString(), "-XAtw", "-c", sql,
+                    PostgresServer.program("psql").toString(),
+                    "-XAtw",
+                    "-c",
+                    sql,
                     "host=%s port=%s dbname=%s %s".formatted(host, proxied.port(), proxied.database.name(), options));
             Path file = folder.write("pgpass", "*:*:*:*:" + password);
             Unchecked.run(() -> Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------")));

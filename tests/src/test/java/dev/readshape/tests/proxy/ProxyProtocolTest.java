@@ -1,19 +1,5 @@
 package dev.readshape.tests.proxy;
 
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import org.junit.jupiter.params.provider.Arguments;
-import java.sql.Connection;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.readshape.tests.proxy.WireClient.FLUSH;
 import static dev.readshape.tests.proxy.WireClient.SYNC;
 import static dev.readshape.tests.proxy.WireClient.bind;
@@ -22,6 +8,26 @@ import static dev.readshape.tests.proxy.WireClient.execute;
 import static dev.readshape.tests.proxy.WireClient.message;
 import static dev.readshape.tests.proxy.WireClient.parse;
 import static dev.readshape.tests.proxy.WireClient.query;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.readshape.tests.simulation.Seeds;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each exchange gets the same bytes as from the source itself. */
 class ProxyProtocolTest {
@@ -48,32 +54,145 @@ class ProxyProtocolTest {
                 exchange("a binary value", bind("", "s", false, new byte[] {0, 0, 0, 2}), run, SYNC),
                 exchange("a binary value that is too short", bind("", "s", false, new byte[] {0, 2}), run, SYNC),
                 exchange("NULL", bind("", "s", false, (Object) null), run, SYNC),
-                exchange("values that are no integers", bind("", "s", false, "1.0"), run, SYNC, bind("", "s", false, "1e0"), run, SYNC, bind("", "s", false, 1L << 40), run, SYNC),
+                exchange(
+                        "values that are no integers",
+                        bind("", "s", false, "1.0"),
+                        run,
+                        SYNC,
+                        bind("", "s", false, "1e0"),
+                        run,
+                        SYNC,
+                        bind("", "s", false, 1L << 40),
+                        run,
+                        SYNC),
                 exchange("a value with spaces", bind("", "s", false, " 1 "), run, SYNC),
                 exchange("too many values", bind("", "s", false, 1, 2), run, SYNC),
-                exchange("describing first", parse("", POSTS), describe('S', ""), SYNC, bind("", "", false, 1), run, SYNC, bind("", "", false, "x"), run, SYNC),
-                exchange("a row limit", ofAda, execute("", 1), execute("", 1), execute("", 1), SYNC, ofAda, execute("", 2), SYNC, ofAda, execute("", 3), SYNC),
-                exchange("a named portal", query("BEGIN"), bind("p", "s", false, 1), execute("p", 1), SYNC, execute("p", 5), SYNC, query("COMMIT")),
+                exchange(
+                        "describing first",
+                        parse("", POSTS),
+                        describe('S', ""),
+                        SYNC,
+                        bind("", "", false, 1),
+                        run,
+                        SYNC,
+                        bind("", "", false, "x"),
+                        run,
+                        SYNC),
+                exchange(
+                        "a row limit",
+                        ofAda,
+                        execute("", 1),
+                        execute("", 1),
+                        execute("", 1),
+                        SYNC,
+                        ofAda,
+                        execute("", 2),
+                        SYNC,
+                        ofAda,
+                        execute("", 3),
+                        SYNC),
+                exchange(
+                        "a named portal",
+                        query("BEGIN"),
+                        bind("p", "s", false, 1),
+                        execute("p", 1),
+                        SYNC,
+                        execute("p", 5),
+                        SYNC,
+                        query("COMMIT")),
                 exchange("two reads before a Sync", ofAda, run, bind("", "s", false, 2), run, SYNC),
-                exchange("an error in a pipeline", ofAda, run, parse("", "SELECT 1 / 0"), bind("", "", false), run, ofAda, run, SYNC, ofAda, run, SYNC),
+                exchange(
+                        "an error in a pipeline",
+                        ofAda,
+                        run,
+                        parse("", "SELECT 1 / 0"),
+                        bind("", "", false),
+                        run,
+                        ofAda,
+                        run,
+                        SYNC,
+                        ofAda,
+                        run,
+                        SYNC),
                 exchange("a Flush", ofAda, run, FLUSH, ofAda, run, SYNC, SYNC),
                 exchange("a closed statement", message('C', (byte) 'S', "s"), SYNC, ofAda, run, SYNC),
                 exchange("a name that is taken", parse("s", "SELECT 1"), SYNC, ofAda, run, SYNC),
                 exchange("DEALLOCATE", query("DEALLOCATE s"), ofAda, run, SYNC),
                 exchange("DISCARD ALL", query("DISCARD ALL"), query("PREPARE s(int) AS SELECT $1"), ofAda, run, SYNC),
-                exchange("a transaction from memory", query("begin"), ofAda, run, SYNC, query("END"), query("START TRANSACTION READ ONLY"), query("ABORT")),
-                exchange("BEGIN in the batch", parse("", "BEGIN"), bind("", "", false), execute("", 1), ofAda, run, SYNC, query("COMMIT"), query("COMMIT")),
+                exchange(
+                        "a transaction from memory",
+                        query("begin"),
+                        ofAda,
+                        run,
+                        SYNC,
+                        query("END"),
+                        query("START TRANSACTION READ ONLY"),
+                        query("ABORT")),
+                exchange(
+                        "BEGIN in the batch",
+                        parse("", "BEGIN"),
+                        bind("", "", false),
+                        execute("", 1),
+                        ofAda,
+                        run,
+                        SYNC,
+                        query("COMMIT"),
+                        query("COMMIT")),
                 exchange("BEGIN twice", query("BEGIN"), query("BEGIN"), query("ROLLBACK")),
-                exchange("a write after a BEGIN that was put off", query("BEGIN READ ONLY"), ofAda, run, SYNC, query("DELETE FROM post"), ofAda, run, SYNC, query("COMMIT")),
-                exchange("one's own uncommitted write", query("BEGIN"), query("DELETE FROM post WHERE id = 1"), ofAda, run, SYNC, query("ROLLBACK"), ofAda, run, SYNC),
-                exchange("several statements", query("SELECT 1; SELECT title FROM post WHERE id = 1;; "), query(""), query(";")),
+                exchange(
+                        "a write after a BEGIN that was put off",
+                        query("BEGIN READ ONLY"),
+                        ofAda,
+                        run,
+                        SYNC,
+                        query("DELETE FROM post"),
+                        ofAda,
+                        run,
+                        SYNC,
+                        query("COMMIT")),
+                exchange(
+                        "one's own uncommitted write",
+                        query("BEGIN"),
+                        query("DELETE FROM post WHERE id = 1"),
+                        ofAda,
+                        run,
+                        SYNC,
+                        query("ROLLBACK"),
+                        ofAda,
+                        run,
+                        SYNC),
+                exchange(
+                        "several statements",
+                        query("SELECT 1; SELECT title FROM post WHERE id = 1;; "),
+                        query(""),
+                        query(";")),
                 exchange("a parameter in text", query(POSTS)),
-                exchange("a cursor", query("BEGIN"), query("DECLARE c CURSOR FOR SELECT id FROM post ORDER BY id"), query("FETCH 2 c"), execute("c", 0), SYNC, query("END")),
+                exchange(
+                        "a cursor",
+                        query("BEGIN"),
+                        query("DECLARE c CURSOR FOR SELECT id FROM post ORDER BY id"),
+                        query("FETCH 2 c"),
+                        execute("c", 0),
+                        SYNC,
+                        query("END")),
                 exchange("a notice", query("DO 'BEGIN RAISE NOTICE ''hello''; END'")),
                 exchange("COPY out", query("COPY (SELECT * FROM post ORDER BY id) TO STDOUT")),
-                exchange("COPY in", query("COPY scratch FROM STDIN"), message('d', "1\tx\n".getBytes(UTF_8)), message('c'), ofAda, run, SYNC),
+                exchange(
+                        "COPY in",
+                        query("COPY scratch FROM STDIN"),
+                        message('d', "1\tx\n".getBytes(UTF_8)),
+                        message('c'),
+                        ofAda,
+                        run,
+                        SYNC),
                 exchange("COPY that fails", query("COPY scratch FROM STDIN"), message('f', "no"), ofAda, run, SYNC),
-                exchange("a long statement", query("SELECT length('%s')".formatted("x".repeat(200_000))), query("SELECT repeat('y', 300000)"), ofAda, run, SYNC),
+                exchange(
+                        "a long statement",
+                        query("SELECT length('%s')".formatted("x".repeat(200_000))),
+                        query("SELECT repeat('y', 300000)"),
+                        ofAda,
+                        run,
+                        SYNC),
                 exchange("a statement without its end", message('Q', "SELECT 1".getBytes(UTF_8)), ofAda, run, SYNC));
     }
 
@@ -81,7 +200,8 @@ class ProxyProtocolTest {
     @MethodSource("exchanges")
     void getsTheSourcesOwnReplies(String name, List<byte[]> messages) {
         for (boolean isPipelined : List.of(false, true)) {
-            try (WireClient direct = proxied.direct(); WireClient client = proxied.client()) {
+            try (WireClient direct = proxied.direct();
+                    WireClient client = proxied.client()) {
                 Stream.of(direct, client).forEach(each -> each.exchange(parse("s", POSTS), SYNC));
                 proxied.held(() -> client.call(POSTS, false, 1));
                 proxied.held(() -> client.exchange(bind("", "s", false, 1), execute("", 0), SYNC));
@@ -90,14 +210,50 @@ class ProxyProtocolTest {
         }
     }
 
+    static LongStream seeds() {
+        return Seeds.chosen(4);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void randomBatchesGetTheSourcesOwnReplies(long seed) {
+        Random dice = new Random(seed);
+        try (WireClient direct = proxied.direct();
+                WireClient client = proxied.client()) {
+            proxied.held(() -> client.call(POSTS, false, 1));
+            direct.call(POSTS, false, 1);
+            long before = proxied.status().fromMemory();
+            List<String> story = new ArrayList<>();
+            boolean hasFailed = false;
+            for (int step = 0; step < 1500 || proxied.status().fromMemory() < before + 50; step++) {
+                List<byte[]> messages = new ArrayList<>(drawBatch(dice, hasFailed));
+                while (dice.nextInt(6) == 0) {
+                    messages.addAll(drawBatch(dice, true));
+                }
+                story.add(messages.stream()
+                        .map(each -> (char) each[0]
+                                + new String(each, 5, each.length - 5, ISO_8859_1).replaceAll("\\p{Cc}+", "|"))
+                        .toList()
+                        .toString());
+                List<String> expected = play(direct, messages, true);
+                hasFailed = expected.stream().anyMatch(reply -> reply.startsWith("E"));
+                assertThat(play(client, messages, true))
+                        .as(() -> String.join("\n", story.subList(Math.max(0, story.size() - 12), story.size())))
+                        .isEqualTo(expected);
+            }
+        }
+    }
+
     @Test
     void aCopyThatAnExecuteBeganGoesThroughAndItsCommitIsSeen() {
-        try (WireClient writer = proxied.client(); WireClient reader = proxied.client()) {
+        try (WireClient writer = proxied.client();
+                WireClient reader = proxied.client()) {
             String count = "SELECT count(*) FROM scratch WHERE n = 77";
             assertThat(proxied.held(() -> reader.column(count))).containsExactly("0");
             writer.send(parse("", "COPY scratch FROM STDIN"), bind("", "", false), execute("", 0), SYNC);
             writer.readUntil('G');
-            assertThat(writer.exchange(message('d', "77\tx\n".getBytes(UTF_8)), message('c'), SYNC)).containsExactly("CCOPY 1|", "ZI");
+            assertThat(writer.exchange(message('d', "77\tx\n".getBytes(UTF_8)), message('c'), SYNC))
+                    .containsExactly("CCOPY 1|", "ZI");
             assertThat(reader.column(count)).containsExactly("1");
             assertThat(writer.column(count)).containsExactly("1");
         }
@@ -113,7 +269,8 @@ class ProxyProtocolTest {
                 assertThat(client.run("BEGIN")).containsExactly("CBEGIN|", "ZT");
                 return client.call(POSTS, false, 1);
             });
-            assertThat(proxied.database.string("SELECT state FROM pg_stat_activity WHERE pid = " + pid)).isEqualTo("idle");
+            assertThat(proxied.database.string("SELECT state FROM pg_stat_activity WHERE pid = " + pid))
+                    .isEqualTo("idle");
         }
     }
 
@@ -128,17 +285,21 @@ class ProxyProtocolTest {
 
     @Test
     void aQueryCanBeCancelled() throws SQLException {
-        try (Connection connection = proxied.connect(""); java.sql.Statement statement = connection.createStatement()) {
+        try (Connection connection = proxied.connect("");
+                java.sql.Statement statement = connection.createStatement()) {
             statement.setQueryTimeout(1);
-            assertThatThrownBy(() -> statement.execute("SELECT pg_sleep(30)")).hasMessageContaining("canceling statement");
+            assertThatThrownBy(() -> statement.execute("SELECT pg_sleep(30)"))
+                    .hasMessageContaining("canceling statement");
             assertThat(connection.isValid(10)).isTrue();
         }
     }
 
     @Test
     void theSourceNegotiatesTheVersion() {
-        byte[] startup = WireClient.startup(3 << 16 | 9, "user", "postgres", "database", proxied.database.name(), "_pq_.later", "1");
-        try (WireClient direct = new WireClient(proxied.sourcePort(), startup); WireClient client = new WireClient(proxied.port(), startup)) {
+        byte[] startup = WireClient.startup(
+                3 << 16 | 9, "user", "postgres", "database", proxied.database.name(), "_pq_.later", "1");
+        try (WireClient direct = new WireClient(proxied.sourcePort(), startup);
+                WireClient client = new WireClient(proxied.port(), startup)) {
             assertThat(client.greeting.get(0)).startsWith("v").isEqualTo(direct.greeting.get(0));
             assertThat(client.column("SELECT 1")).containsExactly("1");
         }
@@ -146,10 +307,13 @@ class ProxyProtocolTest {
 
     @Test
     void badBytesCloseThatOneConnection() {
-        try (WireClient good = proxied.client(); WireClient bad = proxied.client();
+        try (WireClient good = proxied.client();
+                WireClient bad = proxied.client();
                 WireClient stranger = new WireClient(proxied.port(), "GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8))) {
-            assertThat(bad.exchange(new byte[] {'Q', -1, 0, 0, 0})).satisfiesExactly(
-                    error -> assertThat(error).contains("FATAL", "08P01"), end -> assertThat(end).isEqualTo("closed"));
+            assertThat(bad.exchange(new byte[] {'Q', -1, 0, 0, 0}))
+                    .satisfiesExactly(
+                            error -> assertThat(error).contains("FATAL", "08P01"),
+                            end -> assertThat(end).isEqualTo("closed"));
             assertThat(stranger.greeting.get(0)).contains("FATAL", "08P01");
             assertThat(good.column("SELECT 1")).containsExactly("1");
         }
@@ -158,10 +322,56 @@ class ProxyProtocolTest {
     @Test
     void aSessionThatTheSourceEndsIsToldWhy() {
         try (WireClient client = proxied.client()) {
-            proxied.database.rows("SELECT pg_terminate_backend(%s)".formatted(client.column("SELECT pg_backend_pid()").get(0)));
+            proxied.database.rows("SELECT pg_terminate_backend(%s)"
+                    .formatted(client.column("SELECT pg_backend_pid()").get(0)));
             assertThat(client.read()).contains("57P01");
             assertThat(client.read()).isEqualTo("closed");
         }
+    }
+
+    /** No client counts on its unnamed statement after a batch that may have failed, and the proxy does not keep it. */
+    private static List<byte[]> drawBatch(Random dice, boolean mayHaveFailed) {
+        List<String> statements = List.of(
+                POSTS,
+                POSTS,
+                POSTS,
+                POSTS,
+                "BEGIN",
+                "COMMIT",
+                "ROLLBACK",
+                "ROLLBACK",
+                "SELECT $1::int / 0",
+                "SELECT title FROM post WHERE id = 1",
+                "SELEC",
+                "");
+        Supplier<String> sql = () -> statements.get(dice.nextInt(statements.size()));
+        Supplier<String> name = () -> dice.nextInt(3) == 0 ? "s" : "";
+        if (dice.nextInt(4) == 0) {
+            return List.of(query(dice.nextInt(20) == 0 ? "DEALLOCATE s" : sql.get()));
+        }
+        List<byte[]> batch = new ArrayList<>(mayHaveFailed ? List.of(parse("", sql.get())) : List.of());
+        for (int parts = 1 + dice.nextInt(5) / 3; parts > 0; parts--) {
+            String statement = name.get();
+            if (dice.nextInt(statement.isEmpty() ? 3 : 12) < 2) {
+                batch.add(parse(statement, sql.get()));
+            }
+            switch (dice.nextInt(16)) {
+                case 0 -> batch.add(message('C', (byte) 'S', statement));
+                case 1, 2 -> batch.add(describe('S', statement));
+                case 3 -> batch.add(FLUSH);
+                default -> {}
+            }
+            if (dice.nextInt(6) > 0) {
+                batch.add(
+                        dice.nextInt(4) == 0
+                                ? bind("", statement, false)
+                                : bind("", statement, dice.nextBoolean(), 1 + dice.nextInt(3)));
+                batch.addAll(dice.nextBoolean() ? List.of(describe('P', "")) : List.of());
+                batch.add(execute("", dice.nextInt(4) == 0 ? 2 : 0));
+            }
+        }
+        batch.add(SYNC);
+        return batch;
     }
 
     private static Arguments exchange(String name, byte[]... messages) {
@@ -175,7 +385,9 @@ class ProxyProtocolTest {
             client.send(messages.get(i));
             unanswered += "QS".indexOf(messages.get(i)[0]) >= 0 ? 1 : 0;
             boolean isLast = i + 1 == messages.size();
-            for (; unanswered > 0 && (isLast || (!isPipelined && "dcf".indexOf(messages.get(i + 1)[0]) < 0)); unanswered--) {
+            for (;
+                    unanswered > 0 && (isLast || (!isPipelined && "dcf".indexOf(messages.get(i + 1)[0]) < 0));
+                    unanswered--) {
                 replies.addAll(client.readUntil('Z'));
             }
         }

@@ -1,20 +1,20 @@
 package dev.readshape.tests.proxy;
 
-import dev.readshape.testkit.Unchecked;
-
-import dev.readshape.plan.catalog.Names;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import java.util.List;
-import java.util.concurrent.Callable;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeAll;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.readshape.plan.catalog.Names;
+import dev.readshape.testkit.Unchecked;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Values of each type come from memory as the source sends them, in text and in binary, as results and as keys. */
 class ProxyValuesTest {
@@ -59,7 +59,9 @@ class ProxyValuesTest {
     static void start() {
         StringBuilder schema = new StringBuilder("CREATE TYPE mood AS ENUM ('so so', 'glad');");
         types().map(Arguments::get).forEach(type -> {
-            schema.append("CREATE TABLE %1$s(id serial PRIMARY KEY, v %2$s, n int DEFAULT 0); INSERT INTO %1$s(v) VALUES (NULL)".formatted(type[1], type[0]));
+            schema.append(
+                    "CREATE TABLE %1$s(id serial PRIMARY KEY, v %2$s, n int DEFAULT 0); INSERT INTO %1$s(v) VALUES (NULL)"
+                            .formatted(type[1], type[0]));
             ((List<?>) type[3]).forEach(value -> schema.append(", (%s)".formatted(Names.literal((String) value))));
             schema.append(';');
         });
@@ -75,7 +77,8 @@ class ProxyValuesTest {
     @MethodSource("types")
     void rowsAreTheSourcesByteForByte(String type, String table, boolean isWritten, List<String> values) {
         String sql = "SELECT id, v, n FROM %s WHERE id > $1 ORDER BY id".formatted(table);
-        try (WireClient direct = proxied.direct(); WireClient client = proxied.client()) {
+        try (WireClient direct = proxied.direct();
+                WireClient client = proxied.client()) {
             Stream.of(direct, client).forEach(each -> each.run("SET TimeZone = 'UTC'"));
             for (boolean isBinary : List.of(false, true)) {
                 assertThat(proxied.held(() -> client.call(sql, isBinary, 0))).isEqualTo(direct.call(sql, isBinary, 0));
@@ -84,7 +87,8 @@ class ProxyValuesTest {
                 Callable<List<String>> anew = () -> client.call(sql, isBinary, --bound[0]);
                 direct.run("UPDATE %s SET n = n + 1".formatted(table));
                 proxied.fixture.sync();
-                assertThat(isWritten ? proxied.held(anew) : Unchecked.get(anew::call)).isEqualTo(direct.call(sql, isBinary, 0));
+                assertThat(isWritten ? proxied.held(anew) : Unchecked.get(anew))
+                        .isEqualTo(direct.call(sql, isBinary, 0));
             }
         }
     }
@@ -93,20 +97,28 @@ class ProxyValuesTest {
     @MethodSource("types")
     void keysFindTheSameRowsHoweverTheyAreSent(String type, String table, boolean isWritten, List<String> values) {
         String select = "SELECT id FROM %s WHERE v %s ORDER BY id";
-        try (WireClient direct = proxied.direct(); WireClient client = proxied.client()) {
+        try (WireClient direct = proxied.direct();
+                WireClient client = proxied.client()) {
             Stream.of(direct, client).forEach(each -> each.run("SET TimeZone = 'UTC'"));
             for (String value : values) {
                 String literal = Names.literal(value);
-                byte[] binary = direct.call("SELECT %s::%s".formatted(literal, type), true).get(3).substring(7).replace('|', '\0').getBytes(ISO_8859_1);
+                byte[] binary = direct.call("SELECT %s::%s".formatted(literal, type), true)
+                        .get(3)
+                        .substring(7)
+                        .replace('|', '\0')
+                        .getBytes(ISO_8859_1);
                 List<Function<WireClient, List<String>>> ways = List.of(
                         each -> each.run(select.formatted(table, "= " + literal)),
-                        each -> each.run(select.formatted(table, "NOT IN (%s, %s)".formatted(literal, Names.literal(values.get(0))))),
+                        each -> each.run(select.formatted(
+                                table, "NOT IN (%s, %s)".formatted(literal, Names.literal(values.get(0))))),
                         each -> each.call(select.formatted(table, "= $1"), false, value),
                         each -> each.call(select.formatted(table, "IN ($1, $2)"), false, binary, null));
                 for (Function<WireClient, List<String>> way : ways) {
                     Callable<List<String>> read = () -> way.apply(client);
                     for (int i = 0; i < 3; i++) {
-                        assertThat(isWritten ? proxied.held(read) : Unchecked.get(read::call)).as("%s", value).isEqualTo(way.apply(direct));
+                        assertThat(isWritten ? proxied.held(read) : Unchecked.get(read))
+                                .as("%s", value)
+                                .isEqualTo(way.apply(direct));
                     }
                 }
             }

@@ -1,25 +1,25 @@
 package dev.readshape.tests.proxy;
 
-import java.io.EOFException;
-import java.net.SocketException;
-import dev.readshape.testkit.Unchecked;
-
-import dev.readshape.testkit.Loopback;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.io.DataInputStream;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.io.DataOutputStream;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.io.BufferedInputStream;
-import java.net.Socket;
-import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.readshape.testkit.Unchecked;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Speaks PostgreSQL's protocol byte by byte, and gives each reply as its type and its body, with {@code |} for a NUL. */
 public final class WireClient implements AutoCloseable {
@@ -37,7 +37,7 @@ public final class WireClient implements AutoCloseable {
     }
 
     WireClient(int port, byte[] startup) {
-        socket = Unchecked.get(() -> new Socket(Loopback.HOST, port));
+        socket = Unchecked.get(() -> new Socket(InetAddress.getLoopbackAddress(), port));
         in = Unchecked.get(() -> {
             socket.setSoTimeout(40_000);
             socket.setTcpNoDelay(true);
@@ -78,7 +78,12 @@ public final class WireClient implements AutoCloseable {
     }
 
     static byte[] parse(String name, String sql, int... types) {
-        return message('P', Stream.concat(Stream.<Object>of(name, sql, (short) types.length), Arrays.stream(types).boxed()).toArray());
+        return message(
+                'P',
+                Stream.concat(
+                                Stream.<Object>of(name, sql, (short) types.length),
+                                Arrays.stream(types).boxed())
+                        .toArray());
     }
 
     /** A value is text, bytes in binary, or null. */
@@ -87,7 +92,9 @@ public final class WireClient implements AutoCloseable {
         Stream.of(values).forEach(value -> fields.add((short) (value instanceof byte[] ? 1 : 0)));
         fields.add((short) values.length);
         for (Object value : values) {
-            byte[] bytes = value instanceof byte[] raw ? raw : value == null ? new byte[0] : value.toString().getBytes(UTF_8);
+            byte[] bytes = value instanceof byte[] raw
+                    ? raw
+                    : value == null ? new byte[0] : value.toString().getBytes(UTF_8);
             fields.addAll(List.of(value == null ? -1 : bytes.length, bytes));
         }
         fields.addAll(List.of((short) 1, (short) (wantsBinary ? 1 : 0)));
@@ -116,7 +123,9 @@ public final class WireClient implements AutoCloseable {
     List<String> column(String sql) {
         return run(sql).stream()
                 .filter(reply -> reply.startsWith("D") || reply.startsWith("E"))
-                .map(reply -> reply.startsWith("E") ? reply.replaceFirst("(?s).*?\\|C(\\w{5})\\|.*", "$1") : firstValue(reply))
+                .map(reply -> reply.startsWith("E")
+                        ? reply.replaceFirst("(?s).*?\\|C(\\w{5})\\|.*", "$1")
+                        : firstValue(reply))
                 .toList();
     }
 
@@ -160,7 +169,8 @@ public final class WireClient implements AutoCloseable {
     }
 
     private static String firstValue(String row) {
-        int length = ByteBuffer.wrap(row.substring(3, 7).replace('|', '\0').getBytes(ISO_8859_1)).getInt();
+        int length = ByteBuffer.wrap(row.substring(3, 7).replace('|', '\0').getBytes(ISO_8859_1))
+                .getInt();
         return length < 0 ? "NULL" : row.substring(7, 7 + length);
     }
 }

@@ -256,7 +256,7 @@ final class Script implements AutoCloseable {
         sync(true);
     }
 
-        private void syncBriefly() {
+    private void syncBriefly() {
         tell("a reader syncs, if that is quick");
         BitSet visible = history.visible();
         if (engine.syncShapesBriefly()) {
@@ -264,7 +264,7 @@ final class Script implements AutoCloseable {
         }
     }
 
-private void syncOne(Dice own) {
+    private void syncOne(Dice own) {
         BitSet one = new BitSet();
         one.set(history.visible().previousSetBit(Math.max(0, history.visible().length() - own.between(1, 3))));
         tell("a reader waits for T%d", one.length() - 1);

@@ -1,16 +1,18 @@
 package dev.readshape.tests.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.readshape.testkit.Database;
-import java.util.stream.Stream;
-import java.sql.SQLException;
-import java.util.stream.LongStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.List;
 import dev.readshape.tests.proxy.Proxied;
 import dev.readshape.tests.proxy.WireClient;
-import static org.assertj.core.api.Assertions.assertThat;
 import dev.readshape.tests.simulation.Schema.Table;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Random queries through the proxy get the source's own bytes after every commit: as text, with parameters, and in binary. */
 class ProxySimulationTest {
     private static final int QUERIES = 10;
@@ -23,7 +25,9 @@ class ProxySimulationTest {
                     : client.call(
                             query.sql(index -> "$" + (index + 1)),
                             way == 2,
-                            literals.stream().map(literal -> literal.equals("NULL") ? null : DrawnQuery.unquoted(literal)).toArray());
+                            literals.stream()
+                                    .map(literal -> literal.equals("NULL") ? null : DrawnQuery.unquoted(literal))
+                                    .toArray());
             return query.ordered() ? replies : replies.stream().sorted().toList();
         }
     }
@@ -39,14 +43,16 @@ class ProxySimulationTest {
         Schema schema = new Schema(Database.Kind.POSTGRES, dice);
         QueryTables tables = new QueryTables(schema, dice);
         List<Table> views = Queries.addViews(schema, tables, dice);
-        List<Call> calls = dice.several(QUERIES, QUERIES, i -> new Queries(tables, views, dice).draw("query" + i)).stream()
-                .flatMap(query -> dice.several(2, 2, i -> new Call(query, query.drawCall(dice))).stream())
-                .toList();
+        List<Call> calls =
+                dice.several(QUERIES, QUERIES, i -> new Queries(tables, views, dice).draw("query" + i)).stream()
+                        .flatMap(query -> dice.several(2, 2, i -> new Call(query, query.drawCall(dice))).stream())
+                        .toList();
         try (Proxied proxied = Proxied.over(String.join(";\n", schema.statements));
                 Application application = new Application(proxied.database, schema, dice)) {
             application.fill();
             tables.refill(proxied.database);
-            try (WireClient direct = proxied.start().direct(); WireClient client = proxied.client()) {
+            try (WireClient direct = proxied.start().direct();
+                    WireClient client = proxied.client()) {
                 String zone = "SET TimeZone = '%s'".formatted(seed % 3 == 0 ? "Asia/Kathmandu" : "UTC");
                 Stream.of(direct, client).forEach(each -> each.run(zone));
                 // However slowly statements are adopted, a good share of the answers is to be memory's.
@@ -68,7 +74,11 @@ class ProxySimulationTest {
                 List<String> expected = call.run(direct, way);
                 // The second read may get what the first one left behind.
                 for (int read = 0; read < 2; read++) {
-                    assertThat(call.run(client, way)).as("seed %d, way %d: %s with %s", seed, way, call.query().sql(), call.literals()).isEqualTo(expected);
+                    assertThat(call.run(client, way))
+                            .as(
+                                    "seed %d, way %d: %s with %s",
+                                    seed, way, call.query().sql(), call.literals())
+                            .isEqualTo(expected);
                 }
             }
         }
