@@ -26,7 +26,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.readshape</groupId>
-      <artifactId>readshape-server</artifactId>
+            <artifactId>readshape-proxy</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

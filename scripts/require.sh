@@ -14,8 +14,10 @@ require() {
   [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" apt-get install -y -qq "${missing[@]}" >&2
-  # The tests start a PgBouncer of their own, so the service that came with the package is not wanted.
-  if [[ " ${missing[*]} " = *" pgbouncer "* ]]; then
-    "${as_root[@]}" sh -c 'invoke-rc.d pgbouncer stop; update-rc.d pgbouncer disable' >&2 || true
-  fi
+  # The tests and the comparisons start poolers of their own, so the services that came with the packages are not wanted.
+  for pair in pgbouncer pgpool2; do
+    if [[ " ${missing[*]} " = *" $pair "* ]]; then
+      "${as_root[@]}" sh -c "invoke-rc.d $pair stop; update-rc.d $pair disable" >&2 || true
+    fi
+  done
 }

@@ -9,7 +9,7 @@ public final class PgBouncerServer extends ServerProcess {
     public static final int POOL_SIZE = 3;
 
     private final int port = Loopback.freePort();
-        private final int serverPort;
+    private final int serverPort;
 
     public PgBouncerServer(int serverPort) {
         this(serverPort, "transaction", POOL_SIZE);
@@ -37,11 +37,11 @@ public final class PgBouncerServer extends ServerProcess {
         start();
     }
 
-        public int port() {
+    public int port() {
         return port;
     }
 
-/** The same database by way of the pooler. Closing it does nothing. */
+    /** The same database by way of the pooler. Closing it does nothing. */
     public Database inFrontOf(Database database) {
         String direct = ":" + serverPort + "/";
         String pooled = ":" + port + "/";

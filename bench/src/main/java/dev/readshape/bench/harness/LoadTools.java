@@ -43,6 +43,22 @@ public final class LoadTools {
         return Double.parseDouble(Machine.find("tps = (\\S+)", output));
     }
 
+    /** The same on any core, through a port of any kind. The protocol is {@code prepared} or {@code simple}. */
+    public static double pgbench(String url, String protocol, String script, int connections, int seconds) {
+        try (TempFolder folder = new TempFolder("load")) {
+            String output = Child.run(List.of(
+                            PostgresServer.program("pgbench").toString(),
+                            "--file=" + folder.write("script", script),
+                            "--no-vacuum",
+                            "--protocol=" + protocol,
+                            "--client=" + connections,
+                            "--time=" + seconds,
+                            url))
+                    .orThrow();
+            return Double.parseDouble(Machine.find("tps = (\\S+)", output));
+        }
+    }
+
     /** The arguments end with a command whose last word ends in {@code __rand_int__}. */
     public static double redisBenchmark(int port, String arguments) {
         String output = run("", ("redis-benchmark --csv -p " + port + " " + arguments).split(" ", -1));
