@@ -3,11 +3,11 @@ package dev.readshape.postgres;
 import dev.readshape.plan.source.Source;
 import java.nio.file.Path;
 
-/** Opens {@code postgresql://} URLs, with or without {@code jdbc:} in front. */
+/** Opens {@code postgresql://} URLs and libpq's keyword strings. */
 public final class PostgresProvider implements Source.Provider {
     @Override
     public boolean accepts(String url) {
-        return PostgresUrl.looksLikeOne(url);
+        return ConnectionString.looksLikeOne(url);
     }
 
     @Override

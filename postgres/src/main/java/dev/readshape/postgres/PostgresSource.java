@@ -43,7 +43,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGResultSetMetaData;
@@ -67,7 +66,6 @@ final class PostgresSource extends JdbcSource {
     private static final int OLDEST_VERSION = 14;
     private static final Duration LOCK_PATIENCE = Duration.ofSeconds(10);
     private static final long LONGEST_LOCK_PAUSE_MILLIS = 50;
-    private static final Pattern PASSWORD = Pattern.compile("(?is).*(://[^/]*:.*@|password=).*");
 
     final ServerPool pool;
     final ControlConnection inspections = new ControlConnection(this);
@@ -165,7 +163,7 @@ final class PostgresSource extends JdbcSource {
 
     @Override
     public Optional<String> portableUrl(String written) {
-        return PASSWORD.matcher(written).matches() ? Optional.empty() : Optional.of(written);
+        return url.holdsSecret() ? Optional.empty() : Optional.of(written);
     }
 
     @Override

@@ -5,47 +5,33 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.Suggestions;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.postgresql.PGProperty;
+import org.postgresql.jdbcurlresolver.PgPassParser;
 
-/** A connection URL, taken apart so that the password travels as a property and appears in no message. */
+/** How to reach a database, as the driver takes it. The password travels as a property, and appears in no message. */
 public final class PostgresUrl {
-    private static final Pattern SCHEME = Pattern.compile("(?:jdbc:)?postgres(?:ql)?://.*", Pattern.DOTALL);
-    private static final Pattern QUERY_START = Pattern.compile("\\?(?=\\w+=)");
-    /**
-     * All before the query. The user part runs to the last {@code @}, so that a password may hold almost anything. An
-     * {@code =} in the database's name is a misplaced parameter, which could be the password.
-     */
-    private static final Pattern ADDRESS = Pattern.compile("[a-z:]+//(?:(.*)@)?([^/@]*)(?:/([^?=@]*))?\\??");
+    /** A name or an address, with any port. Only a parameter may have an IPv6 address without its brackets. */
+    private static final Pattern HOST =
+            Pattern.compile("([\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d+))?|((?:\\p{XDigit}*:){2,7}[\\p{XDigit}.]*)");
 
-    private static final Pattern HOST = Pattern.compile("(?:[\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
     private static final int LAST_PORT = 65_535;
-
-    /** The driver reads these only from its own URL, or lets that override them. */
-    private static final Set<String> PASSED_OVER = Set.of("service", "PGHOST", "PGPORT", "PGDBNAME");
-
-    /** The driver's parameters, by a spelling that also fits libpq's names for them, such as {@code channel_binding}. */
-    private static final Map<String, String> PARAMETERS = Stream.concat(
-                    Stream.of(PGProperty.values()).map(PGProperty::getName), TlsParameters.NAMES.stream())
-            .filter(name -> !PASSED_OVER.contains(name))
-            .collect(Collectors.toMap(PostgresUrl::loosely, name -> name, (first, second) -> first));
 
     /** The driver reads none of libpq's variables. Each is {@code PG} and then a parameter's name. */
     private static final List<String> VARIABLES = List.of(
+            "PGSERVICE",
             "PGUSER",
             "PGPASSWORD",
+            "PGOPTIONS",
+            "PGCONNECT_TIMEOUT",
+            "PGTARGETSESSIONATTRS",
+            "PGKRBSRVNAME",
             "PGSSLMODE",
             "PGSSLROOTCERT",
             "PGSSLCRL",
@@ -61,83 +47,67 @@ public final class PostgresUrl {
             "PGREQUIREAUTH",
             "PGGSSENCMODE");
 
-    private final String hosts;
-    private final String database;
-    private final Properties properties = new Properties();
-    private final int prepareThreshold;
+    /** These would send a JDBC URL to another server than the application's. */
+    private static final List<String> ADDRESS_VARIABLES = List.of("PGHOST", "PGHOSTADDR", "PGPORT", "PGDATABASE");
 
-    private PostgresUrl(Matcher url, String query, Map<String, String> environment) {
+    /** The port is empty for the usual one. */
+    private record Server(String host, String port) {
+        @Override
+        public String toString() {
+            return port.isEmpty() ? host : host + ":" + port;
+        }
+    }
+
+    private final Properties properties = new Properties();
+    private final String servers;
+    private final String database;
+    private final int prepareThreshold;
+    private final boolean holdsSecret;
+
+    private PostgresUrl(String text, Map<String, String> environment) {
         properties.setProperty("ApplicationName", "readshape");
         properties.setProperty("connectTimeout", "5");
         properties.setProperty("tcpKeepAlive", "true");
-        if (url.group(2).contains(",")) {
-            properties.setProperty("targetServerType", "preferPrimary");
-        }
-        if (!environment.getOrDefault("PGSERVICE", "").isEmpty()) {
-            throw new ReadshapeException(
-                    ErrorCode.INVALID_MODEL,
-                    "PGSERVICE is set, and Readshape does not read service files",
-                    "unset PGSERVICE, and put the service's parameters in the PostgreSQL URL");
-        }
-        for (String variable : VARIABLES) {
-            String value = environment.getOrDefault(variable, "");
-            if (!value.isEmpty()) {
-                set(variable.substring(2), value);
-            }
-        }
-        if (url.group(1) != null) {
-            String[] userAndPassword = url.group(1).split(":", 2);
-            properties.setProperty("user", decode(userAndPassword[0]));
-            if (userAndPassword.length == 2) {
-                properties.setProperty("password", decode(userAndPassword[1]));
-            }
-        }
-        for (String parameter : query.split("&", -1)) {
-            String[] nameAndValue = parameter.split("=", 2);
-            if (nameAndValue.length == 2) {
-                set(nameAndValue[0], decode(nameAndValue[1]));
-            } else if (!parameter.isEmpty()) {
-                throw new IllegalArgumentException("a parameter has no value");
-            }
-        }
+        setVariables(VARIABLES, environment);
+        setVariables(text.startsWith("jdbc:") ? List.of() : ADDRESS_VARIABLES, environment);
+        Map<String, String> written = ConnectionString.parameters(text);
+        holdsSecret = written.keySet().stream().anyMatch(name -> name.replace("_", "").matches("(?i).*password"));
+        written.forEach((name, value) -> DriverParameters.set(properties, name, value));
+        DriverParameters.translate(properties);
         TlsParameters.resolve(properties, environment);
+
+        List<Server> listed = takeServers();
+        servers = listed.stream().map(Server::toString).collect(Collectors.joining(","));
+        database = take(DriverParameters.DATABASE);
+        if (listed.size() > 1) {
+            properties.putIfAbsent(DriverParameters.SERVER_TYPE, "preferPrimary");
+            findSharedPassword(listed);
+        }
         prepareThreshold = Integer.parseInt(properties.getProperty("prepareThreshold", "5"));
         // With these the driver sets nothing in a session, and names no statement until it is known to be our own.
         properties.setProperty("assumeMinServerVersion", "14");
         properties.setProperty("readOnlyMode", "transaction");
         properties.setProperty("prepareThreshold", "0");
-        hosts = url.group(2).isEmpty() || url.group(2).startsWith(":") ? "localhost" + url.group(2) : url.group(2);
-        database = decode(requireNonNullElse(url.group(3), ""));
     }
 
-    static boolean looksLikeOne(String url) {
-        return SCHEME.matcher(url).matches();
+    public static PostgresUrl parse(String text) {
+        return parse(text, System.getenv());
     }
 
-    public static PostgresUrl parse(String url) {
-        return parse(url, System.getenv());
-    }
-
-    static PostgresUrl parse(String url, Map<String, String> environment) {
-        String[] addressAndQuery = QUERY_START.split(url, 2);
-        Matcher parts = ADDRESS.matcher(addressAndQuery[0]);
+    static PostgresUrl parse(String text, Map<String, String> environment) {
         try {
-            if (looksLikeOne(url)
-                    && parts.matches()
-                    && Stream.of(parts.group(2).split(",", -1)).allMatch(PostgresUrl::isHost)) {
-                return new PostgresUrl(parts, addressAndQuery.length == 2 ? addressAndQuery[1] : "", environment);
-            }
+            return new PostgresUrl(text, environment);
         } catch (IllegalArgumentException e) {
             // Its message would quote the password.
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_MODEL,
+                    "the PostgreSQL URL is malformed",
+                    "write postgresql://user:password@host:5432/db, with any % in the password as %25, or host=db user=app password='a b'");
         }
-        throw new ReadshapeException(
-                ErrorCode.INVALID_MODEL,
-                "the PostgreSQL URL is malformed",
-                "write postgresql://user:password@host:5432/db, with any % in the password as %25");
     }
 
     public String jdbcUrl() {
-        return "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, UTF_8);
+        return "jdbc:postgresql://" + servers + "/" + URLEncoder.encode(database, UTF_8);
     }
 
     /** A copy, for the caller to add to. */
@@ -152,43 +122,79 @@ public final class PostgresUrl {
         return prepareThreshold;
     }
 
+    /** Whether the text that it was read from has a password in it. */
+    boolean holdsSecret() {
+        return holdsSecret;
+    }
+
     @Override
     public String toString() {
-        return "postgresql://" + hosts + "/" + database;
+        return "postgresql://" + servers + "/" + database;
     }
 
-    /** As in libpq, an empty value is as good as none, except that an empty mode is refused. */
-    private void set(String written, String value) {
-        String name = driverName(written);
-        if (value.isEmpty() && !name.equals("ssl") && !name.equals(TlsParameters.MODE)) {
-            properties.remove(name);
-        } else {
-            properties.setProperty(name, value);
+    private void setVariables(List<String> variables, Map<String, String> environment) {
+        for (String variable : variables) {
+            String value = environment.getOrDefault(variable, "");
+            if (!value.isEmpty()) {
+                DriverParameters.set(properties, variable.substring("PG".length()), value);
+            }
         }
     }
 
-    /** The driver would pass over a misspelt {@code sslmode}. The name is not quoted, as it may be part of a password. */
-    private static String driverName(String written) {
-        String name = PARAMETERS.get(loosely(written));
-        if (name == null) {
-            throw new ReadshapeException(
-                    ErrorCode.INVALID_MODEL,
-                    "the PostgreSQL URL has a parameter that the JDBC driver does not know",
-                    "remove or correct it; " + Suggestions.hint(written, new TreeSet<>(PARAMETERS.values())));
+    private String take(String name) {
+        return properties.remove(name) instanceof String value ? value : "";
+    }
+
+    private List<Server> takeServers() {
+        String names = take(DriverParameters.HOST);
+        String addresses = take(DriverParameters.HOST_ADDRESS);
+        if (!names.isEmpty() && !addresses.isEmpty() && !names.equals(addresses)) {
+            throw DriverParameters.unsupported("hostaddr", "give either host or hostaddr, and unset the other's variable");
         }
-        return name;
+        String[] hosts = (names.isEmpty() ? addresses : names).split(",", -1);
+        String[] ports = take(DriverParameters.PORT).split(",", -1);
+        List<Server> listed = new ArrayList<>();
+        for (int i = 0; i < hosts.length; i++) {
+            if (ports.length != 1 && ports.length != hosts.length) {
+                throw DriverParameters.unsupported("port", "give one port, or one for each host");
+            }
+            listed.add(server(hosts[i], ports[i % ports.length]));
+        }
+        return listed;
     }
 
-    private static String loosely(String parameter) {
-        return parameter.replace("_", "").toLowerCase(Locale.ROOT);
+    private static Server server(String written, String otherPort) {
+        if (written.startsWith("/") || written.startsWith("@")) {
+            throw DriverParameters.unsupported(
+                    "host", "name a host such as localhost, in the URL or in PGHOST, since Readshape cannot use a Unix socket");
+        }
+        Matcher parts = HOST.matcher(written);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("no host");
+        }
+        String host = requireNonNullElse(parts.group(1), "[" + parts.group(3) + "]");
+        String port = requireNonNullElse(parts.group(2), otherPort);
+        if (!port.isEmpty() && Integer.compareUnsigned(Integer.parseUnsignedInt(port), LAST_PORT) > 0) {
+            throw new IllegalArgumentException("no port");
+        }
+        return new Server(host.isEmpty() ? "localhost" : host, port);
     }
 
-    private static boolean isHost(String text) {
-        Matcher host = HOST.matcher(text);
-        return host.matches() && (host.group(1) == null || Integer.parseInt(host.group(1)) <= LAST_PORT);
-    }
-
-    private static String decode(String text) {
-        return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    /** The driver looks in the password file for one host only. It has one password for all, so they must agree. */
+    private void findSharedPassword(List<Server> listed) {
+        String user = properties.getProperty("user", System.getProperty("user.name"));
+        List<String> found = listed.stream()
+                .map(server -> requireNonNullElse(
+                        PgPassParser.getPassword(
+                                server.host().replaceAll("[\\[\\]]", ""),
+                                server.port().isEmpty() ? "5432" : server.port(),
+                                database.isEmpty() ? user : database,
+                                user),
+                        ""))
+                .distinct()
+                .toList();
+        if (found.size() == 1 && !found.get(0).isEmpty()) {
+            properties.putIfAbsent("password", found.get(0));
+        }
     }
 }

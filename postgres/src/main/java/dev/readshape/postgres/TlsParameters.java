@@ -29,7 +29,7 @@ final class TlsParameters {
             List.of(CRL, CRL_FOLDER, OLDEST_PROTOCOL, NEWEST_PROTOCOL, "sslcertmode", "sslsni");
 
     /** From the weakest. */
-    private static final List<String> MODES =
+        static final List<String> MODES =
             List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
     private static final String FACTORY = "sslfactory";

@@ -26,7 +26,9 @@ public interface Source extends AutoCloseable {
     }
 
     /** Connects. A relative path in the URL starts from the folder. */
-    static Source open(String url, Path folder) {
+        static Source open(String written, Path folder) {
+        // An environment file keeps the quotes that a shell would take off.
+        String url = written.strip().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2");
         for (Provider provider : ServiceLoader.load(Provider.class)) {
             if (provider.accepts(url)) {
                 return provider.open(url, folder);
