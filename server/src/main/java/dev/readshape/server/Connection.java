@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The protocol takes steps, each of which consumes input or adds output. Both buffers are the loop's, so a client
  * that sends whole requests and reads their answers holds no memory, and all that one read asked for goes out in one
  * write. No step is taken while the client is behind with its reading, and nothing is read while input is waiting for a
- * step. What a client does hold is charged to the {@link Traffic}.
+ * step, unless the protocol {@linkplain #readsAhead reads ahead}. What a client does hold is charged to the {@link Traffic}.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 public abstract class Connection extends ChannelInboundHandlerAdapter {
@@ -45,7 +45,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** Large requests leave this share of the input budget to small ones. */
     private static final int RESERVED_SHARE = 8;
 
-    /** A shorter pipeline never reads the clock. */
+        /** Reading ahead leaves this share of it to other clients. */
+    private static final int SPARED_SHARE = 4;
+
+    private static final int MOST_READ_BYTES = 64 << 10;
+
+/** A shorter pipeline never reads the clock. */
     private static final int STEPS_BETWEEN_LOOKS = 32;
 
     private static final Duration LINGER = Duration.ofSeconds(2);
@@ -92,7 +97,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** Adds the last output of a connection that is being turned away. */
     protected abstract void explain(ReadshapeException refusal);
 
-    /** The client has sent all that it will, or the server is stopping. */
+        /** Whether the client may write a whole pipeline before it reads. Its input is then kept for as long as there is room. */
+    protected boolean readsAhead() {
+        return false;
+    }
+
+/** The client has sent all that it will, or the server is stopping. */
     protected void windDown() {}
 
     /** The connection has closed. It is called again after each action that completes later. */
@@ -200,6 +210,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             input.append(arrived);
         }
         arrived.release();
+        if (isReadingAhead()) {
+            patience.renew();
+        }
         resume(() -> {});
     }
 
@@ -356,14 +369,26 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             hungUp = true;
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> linger());
         }
-        boolean wantsInput = hangingUp || !busy || (held == null && !stopping);
+        boolean wantsInput = hangingUp || !busy || (held == null && !stopping) || (isReadingAhead() && hasRoomAhead());
         if (wantsInput != reading && !inputEnded) {
             reading = wantsInput;
             channel.config().setAutoRead(wantsInput);
         }
     }
 
-    private void chargeOutput() {
+        private boolean isReadingAhead() {
+        return held != null && !stopping && !channel.isWritable() && readsAhead();
+    }
+
+    /** The buffer doubles when it grows. */
+    private boolean hasRoomAhead() {
+        ReadBuffer input = input();
+        int capacity = input.bytes().length;
+        return capacity - input.end() >= MOST_READ_BYTES
+                || traffic.input().hasRoomFor(capacity + MOST_READ_BYTES + traffic.limits().inputBytes() / SPARED_SHARE);
+    }
+
+private void chargeOutput() {
         // Netty gives the largest number once the output has been shut.
         long behindBytes = channel.bytesBeforeWritable();
         long unsentBytes = behindBytes == Long.MAX_VALUE ? 0 : behindBytes;
@@ -410,7 +435,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             boolean begun = hangingUp || held != null || retainedBytes() > 0;
             exhausted = begun ? patience.awaitRest() : patience.awaitRequest(idleLimit());
         }
-        if (exhausted) {
+                if (exhausted && isReadingAhead() && !reading) {
+            // The rest is thrown away, so that the client gets to the end of its writing and hears why.
+            resume(() -> refuse(new ReadshapeException(
+                    ErrorCode.TOO_LARGE,
+                    "the pipeline is too long to keep until its replies are read, so it ends here",
+                    "read the replies while writing, or send fewer commands at a time")));
+        } else if (exhausted) {
             channel.close();
         }
     }

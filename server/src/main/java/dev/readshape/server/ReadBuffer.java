@@ -51,7 +51,8 @@ public final class ReadBuffer {
     }
 
     void append(ByteBuf arrived) {
-        if (start > 0) {
+                // Moving no more than has been consumed keeps a long pipeline linear.
+        if (start > 0 && start >= length()) {
             System.arraycopy(bytes(), start, bytes(), 0, length());
             buffer.truncate(length());
             start = 0;

@@ -103,7 +103,10 @@ public final class Api implements Consumer<Exchange> {
     static void requireMethod(Exchange exchange, HttpMethod... allowed) {
         HttpMethod method = exchange.request().method();
         if (!Arrays.asList(allowed).contains(method)) {
-            List<String> names = Stream.of(allowed).map(HttpMethod::name).toList();
+                        List<String> names = Stream.of(allowed)
+                    .flatMap(each -> each.equals(HttpMethod.GET) ? Stream.of(each, HttpMethod.HEAD) : Stream.of(each))
+                    .map(HttpMethod::name)
+                    .toList();
             exchange.putLasting(Exchange.headerLine("Allow", String.join(", ", names)));
             throw new ReadshapeException(
                     ErrorCode.METHOD_NOT_ALLOWED,

@@ -25,7 +25,10 @@ final class RequestReader {
     private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
     private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
 
-    private int scannedBytes;
+        private static final Pattern ABSOLUTE_TARGET = Pattern.compile("(?i)([^ \r]+ )https?://([^/?#@\\s]+)(?:/|(?=[? ]))");
+    private static final Pattern HOST_FIELD = Pattern.compile("(?i)(?<=\n)Host:[^\n]*\n");
+
+private int scannedBytes;
     private int scannedLines;
     private @Nullable Request bodiless;
     private @Nullable ChunkedBody chunks;
@@ -40,7 +43,7 @@ final class RequestReader {
             if (head == null) {
                 return null;
             }
-            request = parse(head);
+                        request = parse(inOriginForm(head));
             if (!expectBody(request)) {
                 return request;
             }
@@ -116,7 +119,18 @@ final class RequestReader {
         return null;
     }
 
-    private static Request parse(String head) {
+        /** A target in absolute form names the host, in place of any field that does. */
+    private static String inOriginForm(String head) {
+        if (head.startsWith("/", head.indexOf(' ') + 1)) {
+            return head;
+        }
+        Matcher target = ABSOLUTE_TARGET.matcher(head);
+        return target.lookingAt()
+                ? "%s/%sHost: %s\r\n".formatted(target.group(1), HOST_FIELD.matcher(head.substring(target.end())).replaceAll(""), target.group(2))
+                : head;
+    }
+
+private static Request parse(String head) {
         int lineEnd = head.indexOf('\r');
         int targetStart = head.indexOf(' ') + 1;
         int targetEnd = lineEnd - " HTTP/1.1".length();

@@ -79,7 +79,12 @@ final class RespConnection extends Connection {
         return session.authenticated ? FOREVER : traffic().limits().stall();
     }
 
-    @Override
+        @Override
+    protected boolean readsAhead() {
+        return session.authenticated;
+    }
+
+@Override
     protected void explain(ReadshapeException refusal) {
         session.reply.failure(refusal);
     }

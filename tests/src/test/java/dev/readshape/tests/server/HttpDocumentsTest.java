@@ -109,7 +109,7 @@ class HttpDocumentsTest {
             GET    | /v1/documents/items/a?frsh=true      | ''      | 400 | invalid_argument   | fresh
             GET    | /v1/documents/items/a?fresh=maybe    | ''      | 400 | invalid_argument   | true or false
             GET    | /v1/documents/items/a/stars?limit=-1 | ''      | 400 | invalid_argument   | whole number
-            DELETE | /v1/documents/items/a                | ''      | 405 | method_not_allowed | GET
+            DELETE | /v1/documents/items/a                | ''      | 405 | method_not_allowed | GET or HEAD
             GET    | /v1/sync                             | ''      | 405 | method_not_allowed | POST
             POST   | /v1/documents/items                  | ''      | 400 | invalid_argument   | array of keys
             POST   | /v1/documents/items                  | [1,     | 400 | invalid_argument   | array of keys
@@ -121,7 +121,7 @@ class HttpDocumentsTest {
         Http.Response response = shop.http.send(method, path, body);
         Exchange.Failure failure = JsonBodies.read(Exchange.Failure.class, response.body());
         assertThat(response.status()).isEqualTo(status);
-        assertThat(response.header("Allow")).isEqualTo(status == 405 ? hint : "");
+        assertThat(response.header("Allow")).isEqualTo(status == 405 ? hint.replace(" or", ",") : "");
         assertThat(failure.code()).isEqualTo(code);
         assertThat(failure.hint()).contains(hint);
     }

@@ -43,7 +43,17 @@ class HttpFramingTest {
         }
     }
 
-    @Test
+        @Test
+    void aTargetInAbsoluteFormNamesTheHost() {
+        assertThat(Wire.exchange(shop.httpPort, Wire.get("HTTP://localhost:1" + APPLE + "?fresh", "Host: shop.example")))
+                .endsWith(Shop.APPLE);
+        assertThat(Wire.exchange(shop.httpPort, Wire.get("http://shop.example" + APPLE, "Host: localhost")))
+                .startsWith("HTTP/1.1 403 ");
+        assertThat(Wire.exchange(shop.httpPort, Wire.get("http://localhost") + Wire.get("http://localhost?a=b")))
+                .isEqualTo(Wire.exchange(shop.httpPort, Wire.get("/") + Wire.get("/?a=b")));
+    }
+
+@Test
     void answersALongPipelineInFull() {
         int count = 3000;
         try (Wire wire = new Wire(shop.httpPort)) {
@@ -70,6 +80,8 @@ class HttpFramingTest {
                 "GET /live HTTP/1.1\n\n",
                 "GET /live\r\n\r\n",
                 "GET /a b HTTP/1.1\r\n\r\n",
+                "GET http:///live HTTP/1.1\r\n\r\n",
+                "GET http://shop.example@localhost/live HTTP/1.1\r\n\r\n",
                 "GET  HTTP/1.1\r\n\r\n",
                 "GET HTTP/1.1\r\n\r\n",
                 "G(T /live HTTP/1.1\r\n\r\n",

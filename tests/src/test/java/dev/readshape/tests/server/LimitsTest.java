@@ -77,7 +77,31 @@ class LimitsTest {
         }
     }
 
+        @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aRedisClientMayWriteALongPipelineBeforeItReads() {
+        String word = "w".repeat(1000);
+        try (Shop shop = new Shop()) {
+            String replies = Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(25_000));
+            assertThat(replies.length()).isEqualTo(Wire.bulk(word).length() * 25_000);
+            assertThat(replies.replace(Wire.bulk(word), "")).isEmpty();
+            Await.until("the memory is given back", () -> shop.network.traffic().input().used() == 0);
+        }
+    }
+
     @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aPipelineThatCannotBeKeptEndsInAnError() {
+        String word = "w".repeat(1000);
+        Duration stall = Duration.ofSeconds(3);
+        try (Shop shop = new Shop(new Access(null), new Limits(100, 100, 1 << 20, 8 << 20, stall, LONG, LONG))) {
+            String replies = Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(50_000));
+            assertThat(replies.startsWith(Wire.bulk(word))).isTrue();
+            assertThat(replies.replace(Wire.bulk(word), "")).startsWith("-").contains("the pipeline is too long");
+        }
+    }
+
+@Test
     void aClientThatShutsItsSendingSideGetsAllOfALargeAnswer() {
         try (Shop shop = new Shop();
                 Wire http = new Wire(shop.httpPort);

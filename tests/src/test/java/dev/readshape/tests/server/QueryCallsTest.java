@@ -146,7 +146,7 @@ class QueryCallsTest {
         assertRefused(get("bets"), 404, "did you mean best?");
         assertRefused(get("best/a"), 404, "?{parameter}");
         assertThat(shop.http.send("PUT", "/v1/queries/best", "").header("Allow"))
-                .isEqualTo("GET, POST");
+                .isEqualTo("GET, HEAD, POST");
         if (kind == Database.Kind.POSTGRES) {
             assertRefused(get("best?code=a&least=many"), 400, "least", "integer");
             assertRefused(get("best?code=a&least=2147483648"), 400, "least", "integer");
