@@ -24,7 +24,7 @@ final class Forwarder {
     private static final byte[] CLOSE_UNNAMED =
             Messages.of('C', out -> out.put('S').put(0));
 
-    private final Link.Side source;
+    private final ConnectionPair.Side source;
     private final SessionParts parts;
     private final ReplyTracker replies;
     private final SessionState session;
@@ -36,7 +36,7 @@ final class Forwarder {
     private String portal = "";
 
     Forwarder(
-            Link.Side source,
+            ConnectionPair.Side source,
             SessionParts parts,
             ReplyTracker replies,
             SessionState session,

@@ -15,14 +15,14 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /** Relays a login, which the source alone judges. */
-final class Login implements Link.Stage {
+final class Login implements ConnectionPair.Stage {
     /** It closes a connection whose login takes too long. */
     static final AttributeKey<Future<?>> TIMER = AttributeKey.valueOf(Login.class, "timer");
 
     private static final int ACCEPTED = 0;
     private static final int SASL = 10;
 
-    private final Link link;
+    private final ConnectionPair pair;
     private final LoginParts parts;
     private final boolean isOrdinary;
     private final List<Message> settings = new ArrayList<>();
@@ -33,32 +33,32 @@ final class Login implements Link.Stage {
     /** How many replies the source is waiting for. Anything else that the client sends stays until it is in. */
     private boolean awaitsClient;
 
-    Login(Link link, LoginParts parts, byte[] startup) {
-        this.link = link;
+    Login(ConnectionPair pair, LoginParts parts, byte[] startup) {
+        this.pair = pair;
         this.parts = parts;
         isOrdinary = !new String(startup, ISO_8859_1).contains("\0replication\0");
     }
 
     @Override
     public void advance() {
-        while (!link.source.isEmpty() && !link.isClosed()) {
-            Message reply = link.source.next();
+        while (!pair.source.isEmpty() && !pair.isClosed()) {
+            Message reply = pair.source.next();
             if (reply.type() == 'R') {
                 authenticate(reply);
                 continue;
             }
-            link.client.send(reply.bytes());
+            pair.client.send(reply.bytes());
             if (reply.type() == 'S') {
                 settings.add(reply);
             } else if (reply.type() == 'Z' && isAccepted) {
-                link.client.channel.attr(TIMER).get().cancel(false);
-                link.enter(new ProxySession(link, parts.sessions(), settings, isOrdinary));
+                pair.client.channel.attr(TIMER).get().cancel(false);
+                pair.enter(new ProxySession(pair, parts.sessions(), settings, isOrdinary));
                 return;
             }
         }
-        if (awaitsClient && !link.client.isEmpty() && !link.isClosed()) {
+        if (awaitsClient && !pair.client.isEmpty() && !pair.isClosed()) {
             awaitsClient = false;
-            answer(link.client.next());
+            answer(pair.client.next());
         }
     }
 
@@ -69,9 +69,9 @@ final class Login implements Link.Stage {
 
     private void answer(Message response) {
         if (response.type() != 'p' || !response.isWhole()) {
-            link.close();
+            pair.close();
         } else if (scram == null) {
-            link.source.send(response.bytes());
+            pair.source.send(response.bytes());
         } else {
             scram.begin(response);
         }
@@ -87,22 +87,22 @@ final class Login implements Link.Stage {
         } else {
             wasChallenged = true;
             awaitsClient = code != ScramLogin.SASL_FINAL;
-            link.client.send(code == SASL ? offer(request, body) : request.bytes());
+            pair.client.send(code == SASL ? offer(request, body) : request.bytes());
         }
     }
 
     private void accept(Message accepted) {
-        if (!wasChallenged && parts.admission().needsPassword(link.client.channel)) {
-            link.refuse(
+        if (!wasChallenged && parts.admission().needsPassword(pair.client.channel)) {
+            pair.refuse(
                     "28000",
                     "the source asked for no password, and the proxy needs one from beyond its own machine",
                     "In pg_hba.conf, use scram-sha-256 for the proxy's address.");
         } else if (scram != null && !scram.isVerified()) {
-            link.refuse(
+            pair.refuse(
                     "28000", "the source did not prove that it knows the password", "Check the address of the source.");
         } else {
             isAccepted = true;
-            link.client.send(accepted.bytes());
+            pair.client.send(accepted.bytes());
         }
     }
 
@@ -112,7 +112,7 @@ final class Login implements Link.Stage {
         for (String name = Message.string(body); !name.isEmpty(); name = Message.string(body)) {
             mechanisms.add(name);
         }
-        SslHandler clientTls = link.client.channel.pipeline().get(SslHandler.class);
+        SslHandler clientTls = pair.client.channel.pipeline().get(SslHandler.class);
         X509Certificate ofSource = sourceCertificate();
         if (ofSource == null
                 || !mechanisms.contains(ScramLogin.WITH_BINDING)
@@ -121,7 +121,7 @@ final class Login implements Link.Stage {
             return request.bytes();
         }
         if (clientTls != null) {
-            scram = new ScramLogin(link, parts.tasks(), mechanisms, ofSource);
+            scram = new ScramLogin(pair, parts.tasks(), mechanisms, ofSource);
             return ScramLogin.PASSWORD_REQUEST;
         }
         mechanisms.remove(ScramLogin.WITH_BINDING);
@@ -134,7 +134,7 @@ final class Login implements Link.Stage {
     }
 
     private @Nullable X509Certificate sourceCertificate() {
-        SslHandler tls = link.source.channel.pipeline().get(SslHandler.class);
+        SslHandler tls = pair.source.channel.pipeline().get(SslHandler.class);
         try {
             return tls == null
                     ? null

@@ -71,7 +71,7 @@ final class MemoryBatch {
     }
 
     /** Once they are answered, the messages have been taken and the client has been sent the replies. */
-    Outcome answer(Link.Side client) {
+    Outcome answer(ConnectionPair.Side client) {
         if (session.status() == 'E') {
             return Outcome.NEEDS_SOURCE;
         }
@@ -242,7 +242,7 @@ final class MemoryBatch {
         return kind == StatementKind.BEGIN || kind == StatementKind.COMMIT || kind == StatementKind.ROLLBACK;
     }
 
-    private void finish(Link.Side client) {
+    private void finish(ConnectionPair.Side client) {
         boolean wasQuery = client.next().type() == 'Q';
         for (int i = 1; i < messages; i++) {
             client.next();

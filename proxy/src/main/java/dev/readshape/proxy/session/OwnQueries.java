@@ -16,13 +16,13 @@ final class OwnQueries {
     private static final List<byte[]> PROBE = Messages.ownQuery(SessionContext.PROBE);
     private static final List<byte[]> THOROUGH_PROBE = Messages.ownQuery(SessionContext.THOROUGH_PROBE);
 
-    private final Link link;
+    private final ConnectionPair pair;
     private final ReplyTracker replies;
     private final SessionState session;
     private boolean hasTemporarySchema;
 
-    OwnQueries(Link link, ReplyTracker replies, SessionState session) {
-        this.link = link;
+    OwnQueries(ConnectionPair pair, ReplyTracker replies, SessionState session) {
+        this.pair = pair;
         this.replies = replies;
         this.session = session;
     }
@@ -54,7 +54,7 @@ final class OwnQueries {
     void begin(Message deferred, Runnable then) {
         run(Messages.ownQuery(sqlOf(deferred)), rows -> {
             if (rows == null) {
-                link.refuse("08006", "the source did not begin the transaction", "Connect again.");
+                pair.refuse("08006", "the source did not begin the transaction", "Connect again.");
             } else {
                 then.run();
             }
@@ -67,7 +67,7 @@ final class OwnQueries {
         AtomicBoolean hasFailed = new AtomicBoolean();
         session.noteSending();
         for (byte[] message : messages) {
-            link.source.send(message);
+            pair.source.send(message);
             replies.expect(new Awaited((char) message[0], Awaited.Sender.PROXY) {
                 @Override
                 void accept(Message reply) {

@@ -6,8 +6,8 @@ import dev.readshape.proxy.wire.MessageDecoder;
 import java.util.List;
 
 /** One client after its login. While the source is at rest, each batch of its messages is answered from memory or else relayed. */
-final class ProxySession implements Link.Stage {
-    private final Link link;
+final class ProxySession implements ConnectionPair.Stage {
+    private final ConnectionPair pair;
     private final SessionParts parts;
     private final ReplyTracker replies = new ReplyTracker();
     private final SessionState session;
@@ -29,14 +29,14 @@ final class ProxySession implements Link.Stage {
     private boolean needsSource;
 
     /** The settings are the ParameterStatus messages of the login. */
-    ProxySession(Link link, SessionParts parts, List<Message> settings, boolean isOrdinary) {
-        this.link = link;
+    ProxySession(ConnectionPair pair, SessionParts parts, List<Message> settings, boolean isOrdinary) {
+        this.pair = pair;
         this.parts = parts;
         this.isOrdinary = isOrdinary;
         session = new SessionState(parts.adopter(), replies);
         statements = new ClientStatements(parts.registry(), session);
-        forwarder = new Forwarder(link.source, parts, replies, session, statements);
-        ownQueries = new OwnQueries(link, replies, session);
+        forwarder = new Forwarder(pair.source, parts, replies, session, statements);
+        ownQueries = new OwnQueries(pair, replies, session);
         settings.forEach(setting -> session.noteReply(setting, true));
         parts.sessions().increment();
     }
@@ -45,7 +45,7 @@ final class ProxySession implements Link.Stage {
     public void advance() {
         relayReplies();
         boolean canGoOn = true;
-        while (canGoOn && !link.client.isEmpty() && !isWaiting && !link.isHeld() && !link.isClosed()) {
+        while (canGoOn && !pair.client.isEmpty() && !isWaiting && !pair.isHeld() && !pair.isClosed()) {
             canGoOn = (isOrdinary && !needsSource && isBetweenBatches()) ? tryMemory() : forward();
         }
     }
@@ -62,18 +62,18 @@ final class ProxySession implements Link.Stage {
 
     /** A reply may come in pieces, and so may a message that nothing answers. */
     private boolean isBetweenBatches() {
-        return replies.isAtRest() && link.source.isEmpty() && !link.source.isWithinMessage();
+        return replies.isAtRest() && pair.source.isEmpty() && !pair.source.isWithinMessage();
     }
 
     private void relayReplies() {
-        while (!link.source.isEmpty() && !link.isHeld() && !link.isClosed() && link.client.hasRoom()) {
+        while (!pair.source.isEmpty() && !pair.isHeld() && !pair.isClosed() && pair.client.hasRoom()) {
             for (int bytes = 0;
-                    !link.source.isEmpty() && bytes < MessageDecoder.MOST_WHOLE_BYTES && !link.isClosed(); ) {
-                Message reply = link.source.next();
+                    !pair.source.isEmpty() && bytes < MessageDecoder.MOST_WHOLE_BYTES && !pair.isClosed(); ) {
+                Message reply = pair.source.next();
                 boolean isRelayed = replies.take(reply);
                 session.noteReply(reply, isRelayed);
                 if (isRelayed) {
-                    link.client.send(reply.bytes());
+                    pair.client.send(reply.bytes());
                 }
                 bytes += reply.bytes().length;
             }
@@ -90,26 +90,26 @@ final class ProxySession implements Link.Stage {
             horizon.noteUnheldCommit();
             return;
         }
-        link.hold(true);
+        pair.hold(true);
         horizon.await(
-                link.loop(),
-                isServed -> link.run(() -> {
+                pair.loop(),
+                isServed -> pair.run(() -> {
                     if (!isServed) {
                         horizon.noteUnheldCommit();
                     }
-                    link.hold(false);
+                    pair.hold(false);
                 }));
     }
 
     /** Returns whether to go on at once. */
     private boolean tryMemory() {
-        if (!link.client.hasRoom()) {
+        if (!pair.client.hasRoom()) {
             return false;
         }
-        switch (new MemoryBatch(parts, session, statements, hasWaited, hasProbed).answer(link.client)) {
+        switch (new MemoryBatch(parts, session, statements, hasWaited, hasProbed).answer(pair.client)) {
             case ANSWERED -> endBatch();
             case INCOMPLETE -> {
-                needsSource = link.client.hasEnded();
+                needsSource = pair.client.hasEnded();
                 return needsSource;
             }
             case NEEDS_CONTEXT -> probe();
@@ -138,8 +138,8 @@ final class ProxySession implements Link.Stage {
         if (isWaiting) {
             parts.horizon()
                     .await(
-                            link.loop(),
-                            isServed -> link.run(() -> {
+                            pair.loop(),
+                            isServed -> pair.run(() -> {
                                 isWaiting = false;
                                 hasWaited = isServed;
                                 needsSource = !isServed;
@@ -150,16 +150,16 @@ final class ProxySession implements Link.Stage {
     /** Returns whether to go on at once. */
     private boolean forward() {
         Message begin = session.deferredBegin;
-        if (begin != null && link.client.iterator().next().type() != 'X') {
+        if (begin != null && pair.client.iterator().next().type() != 'X') {
             session.deferredBegin = null;
             isWaiting = true;
             ownQueries.begin(begin, () -> isWaiting = false);
             return false;
         }
-        if (!link.source.hasRoom()) {
+        if (!pair.source.hasRoom()) {
             return false;
         }
-        forwarder.forward(link.client.next());
+        forwarder.forward(pair.client.next());
         endBatch();
         return true;
     }

@@ -25,15 +25,15 @@ final class ScramLogin {
 
     private static final int SASL_CONTINUE = 11;
 
-    private final Link link;
+    private final ConnectionPair pair;
     private final Tasks tasks;
     private final List<String> mechanisms;
     private final X509Certificate certificate;
     private @Nullable ScramClient client;
     private boolean isVerified;
 
-    ScramLogin(Link link, Tasks tasks, List<String> mechanisms, X509Certificate certificate) {
-        this.link = link;
+    ScramLogin(ConnectionPair pair, Tasks tasks, List<String> mechanisms, X509Certificate certificate) {
+        this.pair = pair;
         this.tasks = tasks;
         this.mechanisms = mechanisms;
         this.certificate = certificate;
@@ -57,7 +57,7 @@ final class ScramLogin {
                     .build();
             client = made;
             byte[] first = made.clientFirstMessage().toString().getBytes(UTF_8);
-            link.source.send(Messages.of(
+            pair.source.send(Messages.of(
                     'p',
                     out -> Messages.putInt(
                                     first.length,
@@ -78,11 +78,11 @@ final class ScramLogin {
                 // Deriving the key takes milliseconds.
                 var unused = tasks.submit(() -> begun.clientFinalMessage().toString())
                         .whenCompleteAsync(
-                                (last, failure) -> link.run(
+                                (last, failure) -> pair.run(
                                         failure == null
-                                                ? () -> link.source.send(Messages.of('p', out -> out.put(last)))
+                                                ? () -> pair.source.send(Messages.of('p', out -> out.put(last)))
                                                 : this::fail),
-                                link.loop());
+                                pair.loop());
             } else if (begun != null && code == SASL_FINAL) {
                 begun.serverFinalMessage(text);
                 isVerified = true;
@@ -95,6 +95,6 @@ final class ScramLogin {
     }
 
     private void fail() {
-        link.refuse("28P01", "password authentication failed", "Check the password.");
+        pair.refuse("28P01", "password authentication failed", "Check the password.");
     }
 }

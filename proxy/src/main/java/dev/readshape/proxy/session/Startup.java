@@ -131,9 +131,9 @@ public final class Startup extends ByteToMessageDecoder {
                     "the source is reached by TLS, so the proxy must be too",
                     "Connect with sslmode=require, and give the proxy --tls-cert.");
         } else {
-            Link link = new Link(client, source, each -> new Login(each, parts, packet));
+            ConnectionPair pair = new ConnectionPair(client, source, each -> new Login(each, parts, packet));
             client.pipeline().remove(this);
-            link.run(() -> link.source.send(packet));
+            pair.run(() -> pair.source.send(packet));
         }
     }
 

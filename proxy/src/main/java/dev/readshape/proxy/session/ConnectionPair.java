@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * side while its queue is long. A stage works those off, as far as the other side takes its output.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
-final class Link {
-    /** What a link does for one part of its life. */
+final class ConnectionPair {
+    /** What a pair does for one part of its life. */
     interface Stage {
         /** Does all that can be done now. */
         void advance();
@@ -44,7 +44,7 @@ final class Link {
         default void closed() {}
     }
 
-    private static final System.Logger LOG = System.getLogger(Link.class.getName());
+    private static final System.Logger LOG = System.getLogger(ConnectionPair.class.getName());
     private static final int MOST_QUEUED_BYTES = 2 * MessageDecoder.MOST_WHOLE_BYTES;
     private static final int MESSAGE_OVERHEAD_BYTES = 48;
     private static final int WRITE_BYTES = 32 << 10;
@@ -59,7 +59,7 @@ final class Link {
     private boolean isClosed;
     private boolean isRunning;
 
-    Link(Channel clientChannel, Channel sourceChannel, Function<Link, Stage> first) {
+    ConnectionPair(Channel clientChannel, Channel sourceChannel, Function<ConnectionPair, Stage> first) {
         client = new Side(clientChannel, MessageDecoder.ofClient());
         source = new Side(sourceChannel, MessageDecoder.ofServer());
         clientChannel.pipeline().addLast(client);
