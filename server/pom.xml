@@ -11,7 +11,8 @@
   <description>The network interfaces.</description>
 
   <properties>
-    <prometheus.version>1.10.0</prometheus.version>
+        <nimbus.version>10.10</nimbus.version>
+<prometheus.version>1.10.0</prometheus.version>
   </properties>
 
   <dependencies>
@@ -31,7 +32,12 @@
       <groupId>com.fasterxml.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
     </dependency>
-    <dependency>
+        <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>nimbus-jose-jwt</artifactId>
+      <version>${nimbus.version}</version>
+    </dependency>
+<dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>

@@ -1,6 +1,7 @@
 /** The network interfaces. */
 module dev.readshape.server {
     requires com.fasterxml.jackson.jr.ob;
+    requires com.nimbusds.jose.jwt;
     requires dev.readshape.engine;
     requires dev.readshape.planner;
     requires dev.readshape.search;
@@ -26,5 +27,7 @@ module dev.readshape.server {
     exports dev.readshape.server.http to
             dev.readshape.cli;
     exports dev.readshape.server.resp to
+            dev.readshape.cli;
+    exports dev.readshape.server.tenant to
             dev.readshape.cli;
 }

@@ -73,7 +73,7 @@ final class ExplainCommand implements Callable<Integer> {
         Text text = new Text(statement, new Location("--sql", 1), true);
         try (Source source = model.connect()) {
             print(Explanation.of(
-                    new QuerySpec(text.with("the statement"), text, false, List.of(), false, false), source));
+                    new QuerySpec(text.with("the statement"), text, false, List.of(), false, null, false), source));
         }
     }
 

@@ -15,6 +15,7 @@ import dev.readshape.server.Network;
 import dev.readshape.server.Tls;
 import dev.readshape.server.api.Api;
 import dev.readshape.server.resp.Commands;
+import dev.readshape.server.tenant.SignedTokens;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -88,9 +89,13 @@ final class ServeCommand implements Callable<Integer> {
     @Mixin
     private HttpOption http = new HttpOption();
 
+    @Mixin
+    private SignedTokenOptions signedTokens = new SignedTokenOptions();
+
     @Override
     public Integer call() {
-        Access access = new Access(http.token(), origins);
+        Optional<SignedTokens> signed = signedTokens.open();
+        Access access = new Access(http.token(), signed.orElse(null), origins);
         access.checkListening(http.address());
         Optional<Address> redis = Optional.ofNullable(resp).map(Address::parse);
         redis.ifPresent(access::checkListening);
@@ -106,6 +111,7 @@ final class ServeCommand implements Callable<Integer> {
         });
 
         try (Lifetime lifetime = new Lifetime()) {
+            signed.ifPresent(lifetime::own);
             ModelOptions.Opened opened = lifetime.own(proxied.isPresent() ? model.openForProxy() : model.open());
             Path folder = EngineOptions.dataFolder(data, opened.spec(), instance.name());
             Engine engine = lifetime.own(Engine.start(

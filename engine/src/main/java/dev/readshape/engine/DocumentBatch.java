@@ -31,6 +31,11 @@ public final class DocumentBatch {
         return documents.readTogether(possibleKeys, out, writer -> writeArray(writer, out));
     }
 
+    /** From memory if that has them all, and otherwise by way of the source. */
+    public CompletableFuture<List<Optional<byte[]>>> each() {
+        return readEach().map(CompletableFuture::completedFuture).orElseGet(this::fetchEach);
+    }
+
     /** Empty unless memory has them all. */
     public Optional<List<Optional<byte[]>>> readEach() {
         List<Optional<byte[]>> found = new ArrayList<>(keys.size());

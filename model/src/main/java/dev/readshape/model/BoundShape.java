@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 public sealed interface BoundShape permits Shape, NamedQuery {
     String name();
 
+    /** Null where no holder of a signed token may read it. */
+    @Nullable
+    ReadAccess access();
+
     Strategy strategy();
 
     /** The construct that rules out a better strategy, in words that fit after "it uses"; null for the best. */

@@ -74,7 +74,8 @@ public final class ModelBinder {
                 keep.orElse(null),
                 spec.onDemand() || (lineage != null && lineage.unkeyed().isPresent()),
                 fields,
-                search);
+                search,
+                AccessBinder.ofShape(spec, table, key.orElseThrow(), fields));
     }
 
     public NamedQuery query(QuerySpec spec) {

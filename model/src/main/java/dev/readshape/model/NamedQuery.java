@@ -31,6 +31,7 @@ public record NamedQuery(
         List<Parameter> parameters,
         boolean one,
         boolean onDemand,
+        @Nullable ReadAccess access,
         CompiledQuery compiled)
         implements BoundShape {
     /** {@code fallback} is its default; null where a call must give it. */

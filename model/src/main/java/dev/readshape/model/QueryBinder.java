@@ -51,7 +51,13 @@ final class QueryBinder {
             return parameters.set(index, withDefault(parameters.get(index), written));
         });
         return new NamedQuery(
-                spec.name().value(), statement, List.copyOf(parameters), spec.one(), spec.onDemand(), compiled);
+                spec.name().value(),
+                statement,
+                List.copyOf(parameters),
+                spec.one(),
+                spec.onDemand(),
+                AccessBinder.ofQuery(spec, parameters),
+                compiled);
     }
 
     private static ModelException refusal(QuerySpec spec, IllegalArgumentException cause, String hint) {

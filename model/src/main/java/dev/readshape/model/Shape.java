@@ -29,7 +29,8 @@ public record Shape(
         @Nullable Keep keep,
         boolean onDemand,
         List<Field> fields,
-        List<List<String>> search)
+        List<List<String>> search,
+        @Nullable ReadAccess access)
         implements BoundShape {
 
     @Override

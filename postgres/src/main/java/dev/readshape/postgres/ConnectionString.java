@@ -19,12 +19,12 @@ final class ConnectionString {
      * All before the query. The user part runs to the last {@code @}, so that a password may hold almost anything. An
      * {@code =} in the database's name is a misplaced parameter, which could be the password.
      */
-    private static final Pattern ADDRESS =
-            Pattern.compile(SCHEME.pattern() + "(?:(.*)@)?([^/@]*)(?:/([^?=@]*))?\\??");
+    private static final Pattern ADDRESS = Pattern.compile(SCHEME.pattern() + "(?:(.*)@)?([^/@]*)(?:/([^?=@]*))?\\??");
 
     private static final Pattern KEYWORD = Pattern.compile("\\s*+(\\w++)\\s*+=\\s*+");
     private static final Pattern PAIR = Pattern.compile(
-            "\\G" + KEYWORD.pattern() + "(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.)*+))", Pattern.DOTALL);
+            "\\G" + KEYWORD.pattern() + "(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.)*+))",
+            Pattern.DOTALL);
 
     private ConnectionString() {}
 
@@ -57,7 +57,8 @@ final class ConnectionString {
         Matcher address = ADDRESS.matcher(addressAndQuery[0]);
         require(address.matches());
         Map<String, String> parameters = new LinkedHashMap<>();
-        String[] login = address.group(1) == null ? new String[] {""} : address.group(1).split(":", 2);
+        String[] login =
+                address.group(1) == null ? new String[] {""} : address.group(1).split(":", 2);
         parameters.put("user", decode(login[0]));
         parameters.put("password", login.length == 2 ? decode(login[1]) : "");
         parameters.put("host", decode(address.group(2)));
@@ -77,7 +78,8 @@ final class ConnectionString {
             if (nameAndValue.length == 2) {
                 // SQLAlchemy lists hosts by repeating the parameter.
                 boolean isList = nameAndValue[0].equals("host");
-                parameters.merge(nameAndValue[0], decode(nameAndValue[1]), (first, next) -> isList ? first + "," + next : next);
+                parameters.merge(
+                        nameAndValue[0], decode(nameAndValue[1]), (first, next) -> isList ? first + "," + next : next);
             }
         }
         return parameters;

@@ -37,15 +37,15 @@ final class DriverParameters {
             .filter(name -> !PASSED_OVER.contains(name))
             .collect(Collectors.toMap(DriverParameters::loosely, name -> name, (first, second) -> first));
 
-    private static final Map<String, String> SYNONYMS = Map.of("database", DATABASE, "krbsrvname", "kerberosServerName");
+    private static final Map<String, String> SYNONYMS =
+            Map.of("database", DATABASE, "krbsrvname", "kerberosServerName");
 
     /** These tune another client's pool, caches or sockets, and none bears on security. */
-    private static final Set<String> IGNORED = Stream.of("""
+    private static final Set<String> IGNORED =
+            Stream.of("""
                     client_encoding fallback_application_name keepalives keepalives_idle keepalives_interval keepalives_count \
                     sslcompression tcp_user_timeout connection_limit pool_timeout pgbouncer statement_cache_size \
-                    max_connection_lifetime max_idle_connection_lifetime prepared_statement_cache_size async_fallback pool""".split(" ", -1))
-            .map(DriverParameters::loosely)
-            .collect(Collectors.toSet());
+                    max_connection_lifetime max_idle_connection_lifetime prepared_statement_cache_size async_fallback pool""".split(" ", -1)).map(DriverParameters::loosely).collect(Collectors.toSet());
 
     private static final Map<String, String> UNSUPPORTED = Map.of(
             "service", "put the service's parameters in its place, and unset PGSERVICE",

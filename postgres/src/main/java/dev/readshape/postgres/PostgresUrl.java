@@ -71,7 +71,8 @@ public final class PostgresUrl {
         setVariables(VARIABLES, environment);
         setVariables(text.startsWith("jdbc:") ? List.of() : ADDRESS_VARIABLES, environment);
         Map<String, String> written = ConnectionString.parameters(text);
-        holdsSecret = written.keySet().stream().anyMatch(name -> name.replace("_", "").matches("(?i).*password"));
+        holdsSecret =
+                written.keySet().stream().anyMatch(name -> name.replace("_", "").matches("(?i).*password"));
         written.forEach((name, value) -> DriverParameters.set(properties, name, value));
         DriverParameters.translate(properties);
         TlsParameters.resolve(properties, environment);
@@ -149,7 +150,8 @@ public final class PostgresUrl {
         String names = take(DriverParameters.HOST);
         String addresses = take(DriverParameters.HOST_ADDRESS);
         if (!names.isEmpty() && !addresses.isEmpty() && !names.equals(addresses)) {
-            throw DriverParameters.unsupported("hostaddr", "give either host or hostaddr, and unset the other's variable");
+            throw DriverParameters.unsupported(
+                    "hostaddr", "give either host or hostaddr, and unset the other's variable");
         }
         String[] hosts = (names.isEmpty() ? addresses : names).split(",", -1);
         String[] ports = take(DriverParameters.PORT).split(",", -1);
@@ -166,7 +168,8 @@ public final class PostgresUrl {
     private static Server server(String written, String otherPort) {
         if (written.startsWith("/") || written.startsWith("@")) {
             throw DriverParameters.unsupported(
-                    "host", "name a host such as localhost, in the URL or in PGHOST, since Readshape cannot use a Unix socket");
+                    "host",
+                    "name a host such as localhost, in the URL or in PGHOST, since Readshape cannot use a Unix socket");
         }
         Matcher parts = HOST.matcher(written);
         if (!parts.matches()) {

@@ -29,8 +29,7 @@ final class TlsParameters {
             List.of(CRL, CRL_FOLDER, OLDEST_PROTOCOL, NEWEST_PROTOCOL, "sslcertmode", "sslsni");
 
     /** From the weakest. */
-        static final List<String> MODES =
-            List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
+    static final List<String> MODES = List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
     private static final String FACTORY = "sslfactory";
 

@@ -32,7 +32,7 @@ class PostgresUrlTest {
             hostaddr=10.0.0.1 user=app password=hunter2\\ =x dbname=shop | 10.0.0.1/shop   | hunter2 =x
             """)
     void thePasswordTravelsAsAPropertyAlone(String text, String location, String password) {
-                PostgresUrl url = PostgresUrl.parse(text, Map.of());
+        PostgresUrl url = PostgresUrl.parse(text, Map.of());
         assertThat(url.holdsSecret()).isTrue();
         assertThat(url).hasToString("postgresql://" + location);
         assertThat(url.jdbcUrl()).isEqualTo("jdbc:postgresql://" + location);
@@ -83,7 +83,7 @@ class PostgresUrlTest {
                 .containsEntry("targetServerType", "preferPrimary");
     }
 
-        @ParameterizedTest
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             postgresql://                | far:6000/books
             postgresql:///shop           | far:6000/shop
@@ -114,11 +114,16 @@ class PostgresUrlTest {
 
     @Test
     void severalHostsTakeAPasswordFromTheFileWhereTheyShareIt(@TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("passwords"), "one:5432:shop:app:a\ntwo:7:*:app:a\nthree:*:*:*:b\n");
+        Path file =
+                Files.writeString(folder.resolve("passwords"), "one:5432:shop:app:a\ntwo:7:*:app:a\nthree:*:*:*:b\n");
         System.setProperty("org.postgresql.pgpassfile", file.toString());
         try {
-            assertThat(PostgresUrl.parse("postgresql://app@one,two:7/shop", Map.of()).properties()).containsEntry("password", "a");
-            assertThat(PostgresUrl.parse("postgresql://app@one,three/shop", Map.of()).properties()).doesNotContainKey("password");
+            assertThat(PostgresUrl.parse("postgresql://app@one,two:7/shop", Map.of())
+                            .properties())
+                    .containsEntry("password", "a");
+            assertThat(PostgresUrl.parse("postgresql://app@one,three/shop", Map.of())
+                            .properties())
+                    .doesNotContainKey("password");
         } finally {
             System.clearProperty("org.postgresql.pgpassfile");
         }

@@ -213,7 +213,7 @@ final class SearchRun {
     }
 
     private void show(Candidate candidate, byte[] document, Map<Key, byte[]> shown) {
-        if (stillMatches(candidate, document)) {
+        if (stillMatches(candidate, document) && request.isVisible().test(document)) {
             byte[] selected = selection.apply(document);
             answerBytes += selected.length;
             TooLargeException.check(answerBytes);

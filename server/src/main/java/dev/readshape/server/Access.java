@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.server.tenant.SignedTokens;
+import dev.readshape.server.tenant.Tenant;
 import java.security.MessageDigest;
 import java.util.List;
 import java.util.Locale;
@@ -12,23 +14,29 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Who may use the server: whoever has the token, or with no token, whoever is on this machine. */
+/** Who may use the server: whoever has its token or a signed one, or where it takes neither, whoever is on this machine. */
 public final class Access {
     private static final String ANY_ORIGIN = "*";
     private static final Pattern ORIGIN = Pattern.compile("[a-z][a-z\\d+.-]*://([a-z\\d_.-]+|\\[[\\da-f:.]+])(:\\d+)?");
 
     private final byte @Nullable [] token;
+    private final @Nullable SignedTokens signedTokens;
     private final Set<String> origins;
 
     public Access(@Nullable String token) {
         this(token, List.of());
     }
 
-    /** An empty token is none. Web pages from the origins may call the server too; {@code *} stands for all. */
     public Access(@Nullable String token, List<String> origins) {
+        this(token, null, origins);
+    }
+
+    /** An empty token is none. Web pages from the origins may call the server too; {@code *} stands for all. */
+    public Access(@Nullable String token, @Nullable SignedTokens signedTokens, List<String> origins) {
+        this.signedTokens = signedTokens;
         this.token = token == null || token.isBlank() ? null : token.strip().getBytes(UTF_8);
         this.origins = origins.stream().map(Access::normalOrigin).collect(Collectors.toUnmodifiableSet());
-        if (this.token == null && this.origins.contains(ANY_ORIGIN)) {
+        if (!needsToken() && this.origins.contains(ANY_ORIGIN)) {
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,
                     "with no token, allowing every origin would let any web page read every document",
@@ -37,12 +45,20 @@ public final class Access {
     }
 
     public boolean needsToken() {
-        return token != null;
+        return token != null || signedTokens != null;
     }
 
-    /** Takes the same time wherever the first difference is. */
-    public boolean accepts(byte[] offered) {
-        return token == null || MessageDigest.isEqual(offered, token);
+    /** Returns null for whoever may use everything, and throws an {@link ErrorCode#UNAUTHORIZED} for a wrong token. */
+    public @Nullable Tenant identify(byte[] offered) {
+        // It takes the same time wherever the first difference is.
+        if (!needsToken() || MessageDigest.isEqual(offered, token)) {
+            return null;
+        }
+        if (signedTokens == null) {
+            throw new ReadshapeException(
+                    ErrorCode.UNAUTHORIZED, "the token is wrong", "give the value of READSHAPE_TOKEN");
+        }
+        return signedTokens.verify(new String(offered, UTF_8));
     }
 
     public boolean allowsAnyOtherOrigin() {
@@ -57,7 +73,7 @@ public final class Access {
 
     /** Refuses an address that others can reach, unless there is a token. */
     public void checkListening(Address address) {
-        if (token == null && !address.resolve().getAddress().isLoopbackAddress()) {
+        if (!needsToken() && !address.resolve().getAddress().isLoopbackAddress()) {
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,
                     "listening on %s would let anyone who can reach it read every document".formatted(address),

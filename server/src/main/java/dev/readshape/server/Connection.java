@@ -45,12 +45,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** Large requests leave this share of the input budget to small ones. */
     private static final int RESERVED_SHARE = 8;
 
-        /** Reading ahead leaves this share of it to other clients. */
+    /** Reading ahead leaves this share of it to other clients. */
     private static final int SPARED_SHARE = 4;
 
     private static final int MOST_READ_BYTES = 64 << 10;
 
-/** A shorter pipeline never reads the clock. */
+    /** A shorter pipeline never reads the clock. */
     private static final int STEPS_BETWEEN_LOOKS = 32;
 
     private static final Duration LINGER = Duration.ofSeconds(2);
@@ -97,12 +97,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** Adds the last output of a connection that is being turned away. */
     protected abstract void explain(ReadshapeException refusal);
 
-        /** Whether the client may write a whole pipeline before it reads. Its input is then kept for as long as there is room. */
+    /** Whether the client may write a whole pipeline before it reads. Its input is then kept for as long as there is room. */
     protected boolean readsAhead() {
         return false;
     }
 
-/** The client has sent all that it will, or the server is stopping. */
+    /** The client has sent all that it will, or the server is stopping. */
     protected void windDown() {}
 
     /** The connection has closed. It is called again after each action that completes later. */
@@ -376,7 +376,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         }
     }
 
-        private boolean isReadingAhead() {
+    private boolean isReadingAhead() {
         return held != null && !stopping && !channel.isWritable() && readsAhead();
     }
 
@@ -385,10 +385,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         ReadBuffer input = input();
         int capacity = input.bytes().length;
         return capacity - input.end() >= MOST_READ_BYTES
-                || traffic.input().hasRoomFor(capacity + MOST_READ_BYTES + traffic.limits().inputBytes() / SPARED_SHARE);
+                || traffic.input()
+                        .hasRoomFor(
+                                capacity + MOST_READ_BYTES + traffic.limits().inputBytes() / SPARED_SHARE);
     }
 
-private void chargeOutput() {
+    private void chargeOutput() {
         // Netty gives the largest number once the output has been shut.
         long behindBytes = channel.bytesBeforeWritable();
         long unsentBytes = behindBytes == Long.MAX_VALUE ? 0 : behindBytes;
@@ -435,7 +437,7 @@ private void chargeOutput() {
             boolean begun = hangingUp || held != null || retainedBytes() > 0;
             exhausted = begun ? patience.awaitRest() : patience.awaitRequest(idleLimit());
         }
-                if (exhausted && isReadingAhead() && !reading) {
+        if (exhausted && isReadingAhead() && !reading) {
             // The rest is thrown away, so that the client gets to the end of its writing and hears why.
             resume(() -> refuse(new ReadshapeException(
                     ErrorCode.TOO_LARGE,

@@ -51,7 +51,7 @@ public final class ReadBuffer {
     }
 
     void append(ByteBuf arrived) {
-                // Moving no more than has been consumed keeps a long pipeline linear.
+        // Moving no more than has been consumed keeps a long pipeline linear.
         if (start > 0 && start >= length()) {
             System.arraycopy(bytes(), start, bytes(), 0, length());
             buffer.truncate(length());

@@ -19,7 +19,8 @@ final class SqliteUrl {
             Pattern.DOTALL);
 
     /** Any other parameter tunes the application's own connection. */
-    private static final Pattern READ_ONLY = Pattern.compile("(?i)(?:^|&)(?:mode=ro|immutable=(?:1|true|yes|on))(?:&|$)");
+    private static final Pattern READ_ONLY =
+            Pattern.compile("(?i)(?:^|&)(?:mode=ro|immutable=(?:1|true|yes|on))(?:&|$)");
 
     private static final Pattern IN_MEMORY = Pattern.compile("(?i)(?::memory:|[?&]mode=memory)(?:[?&]|$)");
 
@@ -35,7 +36,8 @@ final class SqliteUrl {
         if (!parts.matches() || IN_MEMORY.matcher(url).find()) {
             throw invalid("only a SQLite database in a file can be followed", "name the file, as in sqlite:app.db");
         }
-        if (parts.group("query") != null && READ_ONLY.matcher(parts.group("query")).find()) {
+        if (parts.group("query") != null
+                && READ_ONLY.matcher(parts.group("query")).find()) {
             throw invalid(
                     "the SQLite URL asks for reading only, and change capture writes to the file",
                     "remove `mode` and `immutable` from `source`");
@@ -61,9 +63,12 @@ final class SqliteUrl {
     private static Stream<String> readings(Matcher parts) {
         String path = parts.group("path");
         if (parts.group("uri") != null) {
-            return Stream.of(URLDecoder.decode(path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8));
+            return Stream.of(URLDecoder.decode(
+                    path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8));
         }
-        return parts.group("slashes") != null && path.startsWith("/") ? Stream.of(path, path.substring(1)) : Stream.of(path);
+        return parts.group("slashes") != null && path.startsWith("/")
+                ? Stream.of(path, path.substring(1))
+                : Stream.of(path);
     }
 
     private static String either(List<Path> paths) {

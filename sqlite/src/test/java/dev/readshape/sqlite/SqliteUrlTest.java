@@ -30,7 +30,8 @@ class SqliteUrlTest {
             """)
     void findsTheFile(String url, String name, @TempDir Path folder) throws IOException {
         Path file = Files.createFile(folder.resolve(name));
-        assertThat(SqliteUrl.file(url.replace("DIR", folder.toString()), folder)).isEqualTo(file);
+        assertThat(SqliteUrl.file(url.replace("DIR", folder.toString()), folder))
+                .isEqualTo(file);
     }
 
     @ParameterizedTest

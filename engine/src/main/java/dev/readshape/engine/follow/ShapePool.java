@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds what is held for a layout, and makes whichever of its views, or the shape itself, is not. */
@@ -32,9 +33,12 @@ final class ShapePool {
         Outboxes outboxes = new Outboxes();
         for (HeldShape shape : shapes) {
             if (shape.signature().equals(layout.signature())) {
-                // What is searched is no part of a signature, since it changes no document.
+                // What is searched, and who may read, are no part of a signature, since they change no answer.
                 if (shape.views().stream().map(HeldView::signature).toList().equals(layout.viewSignatures())
-                        && searched(shape.viewSet()).equals(searched(layout.layout()))) {
+                        && searched(shape.viewSet()).equals(searched(layout.layout()))
+                        && Objects.equals(
+                                shape.viewSet().shape().access(),
+                                layout.layout().shape().access())) {
                     return shape;
                 }
                 outboxes = shape.outboxes();

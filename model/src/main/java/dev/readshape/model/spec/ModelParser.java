@@ -21,12 +21,14 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the sections of a model. A wrong entry is noted and left out. */
 final class ModelParser {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_-]{0,62}");
     private static final Pattern KEEP = Pattern.compile("(.*?\\S)\\s++after\\s++(.+)");
     private static final List<String> SINK_KINDS = List.of("redis", "mongodb", "kafka", "postgres");
+    private static final String ACCESS = "access";
     private static final String ROW_SECURITY = "row_security";
     private static final Duration DEFAULT_FLUSH = Duration.ofSeconds(5);
 
@@ -105,13 +107,13 @@ final class ModelParser {
     }
 
     private ShapeSpec document(Text name, Mapping options) {
-        options.allowOnly(problems, "from", "key", "where", "keep", "load", "fields", "search", ROW_SECURITY);
+        options.allowOnly(problems, "from", "key", "where", "keep", "load", "fields", "search", ACCESS, ROW_SECURITY);
         return shape(ShapeKind.DOCUMENT, name, options, "key");
     }
 
     private ShapeSpec list(Text name, Mapping options) {
         options.allowOnly(
-                problems, "from", "partition", "key", "where", "order", "keep", "load", "fields", ROW_SECURITY);
+                problems, "from", "partition", "key", "where", "order", "keep", "load", "fields", ACCESS, ROW_SECURITY);
         return shape(ShapeKind.LIST, name, options, "partition");
     }
 
@@ -142,15 +144,16 @@ final class ModelParser {
                 onDemand,
                 fields.orElseThrow(),
                 search.orElse(List.of()),
+                access(options),
                 bypass);
     }
 
     private QuerySpec query(Text name, Yaml value) {
         claim(name);
         if (!(value instanceof Mapping options)) {
-            return new QuerySpec(name, value.text(name.value()), false, List.of(), false, false);
+            return new QuerySpec(name, value.text(name.value()), false, List.of(), false, null, false);
         }
-        options.allowOnly(problems, "sql", "one", "defaults", "load", ROW_SECURITY);
+        options.allowOnly(problems, "sql", "one", "defaults", "load", ACCESS, ROW_SECURITY);
         List<Mapping.Entry> defaults = options.find("defaults")
                 .map(found -> found.mapping("defaults").entries())
                 .orElse(List.of());
@@ -167,7 +170,30 @@ final class ModelParser {
                                         .toList(),
                                 entry.value() instanceof Yaml.Sequence)),
                 loadsOnDemand(options),
+                access(options),
                 bypassesRowSecurity(options));
+    }
+
+    private @Nullable AccessSpec access(Mapping options) {
+        return options.find(ACCESS)
+                .flatMap(value -> problems.attempt(() -> accessOf(value)))
+                .orElse(null);
+    }
+
+    private static AccessSpec accessOf(Yaml value) {
+        if (value instanceof Text word && word.value().equals("public")) {
+            return new AccessSpec(List.of());
+        }
+        if (value instanceof Mapping matches && !matches.entries().isEmpty()) {
+            return new AccessSpec(Problems.mapAll(
+                    matches.entries(),
+                    entry -> new AccessSpec.Match(
+                            entry.name(), entry.value().text(entry.name().value()))));
+        }
+        throw new ModelException(
+                value.at(),
+                "cannot read `access`",
+                "write `access: public`, or the claim for each name, as in `access: {user_id: sub}`");
     }
 
     private boolean loadsOnDemand(Mapping options) {

@@ -2,6 +2,7 @@ package dev.readshape.model.spec;
 
 import dev.readshape.model.yaml.Text;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query in SQL, as written.
@@ -10,7 +11,13 @@ import java.util.List;
  * @param defaults for the parameters that a call leaves out
  */
 public record QuerySpec(
-        Text name, Text sql, boolean one, List<Default> defaults, boolean onDemand, boolean bypassesRowSecurity) {
+        Text name,
+        Text sql,
+        boolean one,
+        List<Default> defaults,
+        boolean onDemand,
+        @Nullable AccessSpec access,
+        boolean bypassesRowSecurity) {
     /** A parameter's value: one text, or for an array, its elements. */
     public record Default(Text parameter, List<Text> values, boolean isList) {}
 }

@@ -23,6 +23,7 @@ public record ShapeSpec(
         boolean onDemand,
         List<FieldSpec> fields,
         List<Text> search,
+        @Nullable AccessSpec access,
         boolean bypassesRowSecurity) {
 
     /** {@code keep: 30d after created_at}. */

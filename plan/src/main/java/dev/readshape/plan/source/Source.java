@@ -26,7 +26,7 @@ public interface Source extends AutoCloseable {
     }
 
     /** Connects. A relative path in the URL starts from the folder. */
-        static Source open(String written, Path folder) {
+    static Source open(String written, Path folder) {
         // An environment file keeps the quotes that a shell would take off.
         String url = written.strip().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2");
         for (Provider provider : ServiceLoader.load(Provider.class)) {

@@ -114,7 +114,8 @@ final class ShapeSampler {
                 list.keep(),
                 list.onDemand(),
                 list.fields(),
-                List.of());
+                List.of(),
+                null);
     }
 
     private double shareOf(List<Key> keys) {

@@ -146,7 +146,7 @@ final class AdoptedStatements {
                             description.parameters().get(i),
                             null))
                     .toList();
-            return new NamedQuery("the proxy", statement, parameters, false, true, compiled);
+            return new NamedQuery("the proxy", statement, parameters, false, true, null, compiled);
         } catch (Statement.Refusal e) {
             // The source's own words may quote a value.
             throw new Refused(

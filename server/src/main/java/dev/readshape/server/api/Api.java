@@ -11,11 +11,13 @@ import dev.readshape.server.console.Console;
 import dev.readshape.server.console.ConsoleData;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.HttpConnection;
+import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -26,6 +28,9 @@ public final class Api implements Consumer<Exchange> {
     interface Route {
         void handle(Exchange exchange, List<String> path);
     }
+
+    /** The routes that ask for a {@link Grant}. All others are closed to the holder of a signed token. */
+    private static final Set<String> FOR_TENANTS = Set.of("documents", "queries", "lists", "search");
 
     private final Console console;
     private final Authorizer authorizer;
@@ -74,6 +79,9 @@ public final class Api implements Consumer<Exchange> {
         if ((!versioned && serveOpenly(exchange, path)) || !authorizer.admit(exchange)) {
             return;
         }
+        if (exchange.tenant() != null && !(versioned && FOR_TENANTS.contains(path.get(1)))) {
+            throw Tenant.forbidden();
+        }
         Route route = versioned ? routes.get(path.get(1)) : descriptions.get(path.get(0));
         if (route == null) {
             throw noSuchPath(Suggestions.hint(
@@ -103,7 +111,7 @@ public final class Api implements Consumer<Exchange> {
     static void requireMethod(Exchange exchange, HttpMethod... allowed) {
         HttpMethod method = exchange.request().method();
         if (!Arrays.asList(allowed).contains(method)) {
-                        List<String> names = Stream.of(allowed)
+            List<String> names = Stream.of(allowed)
                     .flatMap(each -> each.equals(HttpMethod.GET) ? Stream.of(each, HttpMethod.HEAD) : Stream.of(each))
                     .map(HttpMethod::name)
                     .toList();

@@ -59,13 +59,18 @@ record Authorizer(Access access) {
 
     private void requireToken(Exchange exchange) {
         String header = exchange.request().headers().get("Authorization", "");
-        boolean bearer = header.regionMatches(true, 0, BEARER, 0, BEARER.length());
-        if (!bearer || !access.accepts(header.substring(BEARER.length()).strip().getBytes(ISO_8859_1))) {
+        try {
+            if (!header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+                throw new ReadshapeException(
+                        ErrorCode.UNAUTHORIZED,
+                        "this server needs a token",
+                        "send `Authorization: Bearer` with the value of READSHAPE_TOKEN");
+            }
+            exchange.setTenant(
+                    access.identify(header.substring(BEARER.length()).strip().getBytes(ISO_8859_1)));
+        } catch (ReadshapeException e) {
             exchange.putLasting(CHALLENGE);
-            throw new ReadshapeException(
-                    ErrorCode.UNAUTHORIZED,
-                    bearer ? "the token is wrong" : "this server needs a token",
-                    "send `Authorization: Bearer` with the value of READSHAPE_TOKEN");
+            throw e;
         }
     }
 

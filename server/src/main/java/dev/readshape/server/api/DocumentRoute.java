@@ -9,11 +9,15 @@ import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.CellJson;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.OwnDocuments;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -41,17 +45,18 @@ final class DocumentRoute implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/documents/{name}/{key}");
         }
+        Grant grant = exchange.grant(engine, ShapeKind.DOCUMENT, path.get(0));
         DocumentShape documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
                 exchange,
                 ReadOptions.of(exchange.request(), name -> false),
                 path.size() == 1
-                        ? () -> readMany(exchange, documents)
-                        : () -> readOne(exchange, documents, path.subList(1, path.size())));
+                        ? () -> readMany(exchange, documents, grant)
+                        : () -> readOne(exchange, documents, grant, path.subList(1, path.size())));
     }
 
-    private void readOne(Exchange exchange, DocumentShape documents, List<String> path) {
+    private void readOne(Exchange exchange, DocumentShape documents, Grant grant, List<String> path) {
         Request request = exchange.request();
         boolean paged = path.size() == documents.shape().key().size() + 1;
         List<String> parts = paged ? path.subList(0, path.size() - 1) : path;
@@ -64,12 +69,22 @@ final class DocumentRoute implements Api.Route {
             request.allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
         }
         Key key = documents.key(parts).orElse(null);
+        grant.requireKey(parts);
         if (key != null && !paged && EventStream.isAskedFor(request)) {
             EventStream.open(
                     engine,
                     exchange,
                     watcher -> watchers.watch(documents, key, watcher),
-                    () -> readAgain(exchange, documents, parts, key));
+                    () -> exchange.grant(engine, ShapeKind.DOCUMENT, documents.name()),
+                    present -> readAgain(exchange, documents, present, parts, key));
+            return;
+        }
+        if (key != null && grant.dependsOnRow()) {
+            OwnDocuments own = new OwnDocuments(documents, grant);
+            exchange.after(Reads.paced(exchange, page == null ? own.read(key) : own.read(key, page)), found -> {
+                reads.withAge(exchange);
+                Reads.respondTagged(exchange, found, () -> absence(documents, parts));
+            });
             return;
         }
         Buffer json = Reads.body();
@@ -90,20 +105,34 @@ final class DocumentRoute implements Api.Route {
     }
 
     private static CompletableFuture<Optional<byte[]>> readAgain(
-            Exchange exchange, DocumentShape documents, List<String> parts, Key key) {
+            Exchange exchange, DocumentShape documents, Grant grant, List<String> parts, Key key) {
         if (!documents.key(parts).equals(Optional.of(key))) {
             throw new ReadshapeException(
                     ErrorCode.CONFLICT,
                     "the key of %s has another type now".formatted(documents.name()),
                     "open the stream again");
         }
-        return Reads.copy(exchange, json -> documents.read(key, null, json), () -> documents.fetch(key, null));
+        grant.requireKey(parts);
+        return grant.dependsOnRow()
+                ? Reads.paced(exchange, new OwnDocuments(documents, grant).read(key))
+                : Reads.copy(exchange, json -> documents.read(key, null, json), () -> documents.fetch(key, null));
     }
 
-    private void readMany(Exchange exchange, DocumentShape documents) {
+    private void readMany(Exchange exchange, DocumentShape documents, Grant grant) {
         exchange.request().allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
-        DocumentBatch batch = documents.batch(
-                JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents)));
+        List<Optional<Key>> keys =
+                JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents, grant));
+        if (grant.dependsOnRow()) {
+            CompletableFuture<byte[]> own =
+                    new OwnDocuments(documents, grant).read(keys).thenApply(DocumentRoute::array);
+            exchange.after(exchange.paced(own, bytes -> bytes.length), bytes -> {
+                reads.withAge(exchange);
+                exchange.headers().put(Exchange.JSON);
+                exchange.respond(HttpResponseStatus.OK, bytes);
+            });
+            return;
+        }
+        DocumentBatch batch = documents.batch(keys);
         Buffer json = Reads.body();
         if (batch.readArray(json) == Outcome.FOUND) {
             reads.fromMemory(exchange);
@@ -118,7 +147,14 @@ final class DocumentRoute implements Api.Route {
         });
     }
 
-    private static List<Optional<Key>> keys(JsonParser parser, DocumentShape documents) throws IOException {
+    private static byte[] array(List<Optional<byte[]>> documents) {
+        Buffer json = new Buffer().put('[');
+        documents.forEach(each -> (json.length() > 1 ? json.put(',') : json).put(each.orElse(CellJson.NULL)));
+        return json.put(']').toArray();
+    }
+
+    private static List<Optional<Key>> keys(JsonParser parser, DocumentShape documents, Grant grant)
+            throws IOException {
         if (parser.currentToken() != JsonToken.START_ARRAY) {
             throw new ReadshapeException(ErrorCode.INVALID_ARGUMENT, "the body is not an array", KEYS_HINT);
         }
@@ -137,6 +173,7 @@ final class DocumentRoute implements Api.Route {
                 parts.add(parser.getText());
             }
             keys.add(documents.key(parts));
+            grant.requireKey(parts);
         }
         return keys;
     }

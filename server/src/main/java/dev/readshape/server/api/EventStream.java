@@ -14,15 +14,19 @@ import dev.readshape.server.Traffic;
 import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +38,8 @@ final class EventStream implements BodyChunks {
     /** What a stream shows. */
     @FunctionalInterface
     interface Subject {
-        /** Its JSON now; empty where it does not exist. A {@link ErrorCode#CONFLICT} that is thrown ends the stream. */
-        CompletableFuture<Optional<byte[]>> read();
+        /** Its JSON now; empty where it does not exist. */
+        CompletableFuture<Optional<byte[]>> read(Grant grant);
     }
 
     private static final String MEDIA_TYPE = "text/event-stream";
@@ -49,9 +53,13 @@ final class EventStream implements BodyChunks {
     private static final byte[] HEARTBEAT = ":\n\n".getBytes(US_ASCII);
     private static final byte[] DELETED = event("deleted", "null");
 
+    /** Trying again would not mend these. */
+    private static final Set<ErrorCode> FINAL = Set.of(ErrorCode.CONFLICT, ErrorCode.UNAUTHORIZED, ErrorCode.FORBIDDEN);
+
     private static final Optional<byte[]> ASK_AGAIN = Optional.of(new byte[0]);
 
     private final Engine engine;
+    private final Supplier<Grant> grants;
     private final Subject subject;
     private final Exchange exchange;
     private final Watchers.Watch watch;
@@ -75,7 +83,13 @@ final class EventStream implements BodyChunks {
 
     private long sentNanos = System.nanoTime();
 
-    private EventStream(Engine engine, Exchange exchange, Function<Runnable, Watchers.Watch> changes, Subject subject) {
+    private EventStream(
+            Engine engine,
+            Exchange exchange,
+            Function<Runnable, Watchers.Watch> changes,
+            Supplier<Grant> grants,
+            Subject subject) {
+        this.grants = grants;
         this.engine = engine;
         this.exchange = exchange;
         this.subject = subject;
@@ -86,8 +100,13 @@ final class EventStream implements BodyChunks {
         return request.headers().lists("Accept", MEDIA_TYPE);
     }
 
-    /** Answers with a stream, which reads the subject again whenever {@code changes} runs its argument. */
-    static void open(Engine engine, Exchange exchange, Function<Runnable, Watchers.Watch> changes, Subject subject) {
+    /** Answers with a stream, which reads the subject again whenever {@code changes} runs its argument, each time under a new grant. */
+    static void open(
+            Engine engine,
+            Exchange exchange,
+            Function<Runnable, Watchers.Watch> changes,
+            Supplier<Grant> grants,
+            Subject subject) {
         Traffic traffic = exchange.traffic();
         if (!traffic.eventReaders().take(1)) {
             throw new ReadshapeException(
@@ -96,7 +115,7 @@ final class EventStream implements BodyChunks {
                     "try again shortly, or poll with If-None-Match");
         }
         exchange.headers().put(HEADERS);
-        exchange.stream(HttpResponseStatus.OK, new EventStream(engine, exchange, changes, subject));
+        exchange.stream(HttpResponseStatus.OK, new EventStream(engine, exchange, changes, grants, subject));
     }
 
     @Override
@@ -130,10 +149,15 @@ final class EventStream implements BodyChunks {
     }
 
     private CompletableFuture<Optional<byte[]>> awaitSignal() {
-        long waitNanos = nanosUntilHeartbeat();
+        long waitNanos = Math.min(nanosUntilHeartbeat(), nanosUntilExpiry());
         return watch.started()
                 .thenCompose(started -> signal.completeOnTimeout(false, waitNanos, TimeUnit.NANOSECONDS))
                 .thenApply(woken -> ASK_AGAIN);
+    }
+
+    private long nanosUntilExpiry() {
+        Tenant tenant = exchange.tenant();
+        return tenant == null ? Long.MAX_VALUE : tenant.timeLeft().toNanos();
     }
 
     private long nanosUntilHeartbeat() {
@@ -152,7 +176,7 @@ final class EventStream implements BodyChunks {
     /** The signal is renewed before the read, so a change is either in what is read or wakes the next turn. */
     private CompletableFuture<Optional<byte[]>> nextEvents() {
         signal = new CompletableFuture<>();
-        return changed.getAndSet(false) || engine.ageMillis().isPresent()
+        return changed.getAndSet(false) || engine.ageMillis().isPresent() || nanosUntilExpiry() <= 0
                 ? eventsOf(read())
                 : CompletableFuture.completedFuture(orHeartbeat(new byte[0]));
     }
@@ -166,9 +190,13 @@ final class EventStream implements BodyChunks {
 
     private CompletableFuture<Optional<byte[]>> read() {
         try {
-            return subject.read();
+            Grant grant = grants.get();
+            return subject.read(grant).thenApply(found -> {
+                grant.confirm();
+                return found;
+            });
         } catch (ReadshapeException e) {
-            ending |= e.code() == ErrorCode.CONFLICT;
+            ending |= FINAL.contains(e.code());
             return CompletableFuture.failedFuture(e);
         }
     }
@@ -194,7 +222,7 @@ final class EventStream implements BodyChunks {
     private byte[] describe(Throwable failure) {
         shown = OptionalLong.empty();
         changed.set(true);
-        return event("failure", JsonBodies.write(Exchange.Failure.of(ReadshapeException.of(failure))));
+        return event("failure", JsonBodies.write(exchange.describe(ReadshapeException.of(failure))));
     }
 
     private static byte[] event(String name, String json) {

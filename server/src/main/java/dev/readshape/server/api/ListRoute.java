@@ -3,10 +3,12 @@ package dev.readshape.server.api;
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.list.ListShape;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.server.tenant.Grant;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
@@ -21,6 +23,7 @@ record ListRoute(Engine engine) implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/lists/{name}/{partition}");
         }
+        Grant grant = exchange.grant(engine, ShapeKind.LIST, path.get(0));
         ListShape list = engine.list(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET);
         Request request = exchange.request();
@@ -31,7 +34,10 @@ record ListRoute(Engine engine) implements Api.Route {
                 ReadOptions.besideFilters(request),
                 () -> exchange.after(
                         exchange.paced(
-                                list.query(path.subList(1, path.size()), ReadOptions.filters(request), counted),
+                                list.query(
+                                        grant.partition(path.subList(1, path.size()), list.shape()),
+                                        ReadOptions.filters(request),
+                                        counted),
                                 Answer::retainedBytes),
                         answer -> {
                             reads.describe(exchange, answer.heading());

@@ -6,10 +6,12 @@ import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.model.Argument;
 import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.server.tenant.Grant;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Map;
@@ -36,27 +38,29 @@ final class QueryRoute implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("use /v1/queries/{name}?{parameter}={value}");
         }
+        Grant grant = exchange.grant(engine, ShapeKind.QUERY, path.get(0));
         QueryShape shape = engine.query(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET, HttpMethod.POST);
         Request request = exchange.request();
         reads.runOnShape(
                 exchange,
                 ReadOptions.of(request, name -> !isPost(request) && takes(shape, name)),
-                () -> answer(exchange, shape));
+                () -> answer(exchange, shape, grant));
     }
 
-    private void answer(Exchange exchange, QueryShape shape) {
+    private void answer(Exchange exchange, QueryShape shape, Grant grant) {
         Request request = exchange.request();
         NamedQuery query = shape.query();
         Map<String, Argument> arguments =
                 isPost(request) ? QueryArguments.inBody(request) : QueryArguments.inUrl(request, query);
-        Key call = query.call(arguments);
+        Key call = query.call(grant.arguments(arguments));
         if (EventStream.isAskedFor(request)) {
             EventStream.open(
                     engine,
                     exchange,
                     watcher -> watchers.watch(shape, call, watcher),
-                    () -> readAgain(exchange, shape, arguments));
+                    () -> exchange.grant(engine, ShapeKind.QUERY, shape.name()),
+                    present -> readAgain(exchange, shape, present.arguments(arguments)));
             return;
         }
         Buffer json = Reads.body();

@@ -82,6 +82,11 @@ record Reads(Engine engine) {
 
     void fromMemory(Exchange exchange) {
         exchange.headers().put(FROM_MEMORY);
+        withAge(exchange);
+    }
+
+    /** Alone, it is for an answer whose origin would tell a tenant whether another's row exists. */
+    void withAge(Exchange exchange) {
         engine.ageMillis()
                 .ifPresent(
                         age -> exchange.headers().put(Exchange.headerLine("Readshape-Age-Millis", Long.toString(age))));

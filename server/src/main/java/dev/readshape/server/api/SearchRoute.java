@@ -4,12 +4,15 @@ import dev.readshape.engine.Engine;
 import dev.readshape.engine.list.Answer;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.search.Search;
 import dev.readshape.search.SearchHits;
 import dev.readshape.search.SearchQuery;
 import dev.readshape.search.Searches;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
+import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.LinkedHashMap;
@@ -36,9 +39,14 @@ final class SearchRoute implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("use /v1/search/{name}?q=words");
         }
+        Grant grant = exchange.grant(engine, ShapeKind.DOCUMENT, path.get(0));
+        if (exchange.tenant() != null
+                && engine.documents(path.get(0)).shape().search().isEmpty()) {
+            throw Tenant.forbidden();
+        }
         Search search = engine.feature(Searches.class).search(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET);
-        SearchQuery query = query(exchange.request());
+        SearchQuery query = query(exchange.request(), grant);
         reads.run(
                 exchange,
                 ReadOptions.besideFilters(exchange.request()),
@@ -47,7 +55,7 @@ final class SearchRoute implements Api.Route {
                         hits -> respond(exchange, query, hits)));
     }
 
-    private static SearchQuery query(Request request) {
+    private static SearchQuery query(Request request, Grant grant) {
         String text = request.parameter(TEXT)
                 .orElseThrow(() -> new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT, "the parameter q is missing", "add ?q= and the words to find"));
@@ -55,10 +63,11 @@ final class SearchRoute implements Api.Route {
         others.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, ReadOptions.FRESH));
         return new SearchQuery(
                 text,
-                others,
+                grant.filters(others),
                 request.count(OFFSET, 0),
                 request.count(LIMIT, SearchQuery.USUAL_LIMIT),
-                Reads.isCounted(request));
+                Reads.isCounted(request),
+                grant::allows);
     }
 
     private void respond(Exchange exchange, SearchQuery query, SearchHits hits) {

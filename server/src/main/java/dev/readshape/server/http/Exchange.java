@@ -6,10 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.readshape.engine.Engine;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.Connection;
 import dev.readshape.server.JsonBodies;
 import dev.readshape.server.Traffic;
+import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
@@ -18,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One request and its response. It belongs to the connection's event loop, and must be answered exactly once. */
 public final class Exchange {
@@ -42,6 +46,8 @@ public final class Exchange {
     private final Buffer headers;
     private int lastingHeaderBytes;
     private boolean answered;
+    private @Nullable Tenant tenant;
+    private Grant grant = Grant.ALL;
 
     Exchange(HttpConnection connection, Request request, Buffer headers) {
         this.connection = connection;
@@ -56,6 +62,26 @@ public final class Exchange {
 
     public Request request() {
         return request;
+    }
+
+    /** Null for a client that may use everything. */
+    public @Nullable Tenant tenant() {
+        return tenant;
+    }
+
+    public void setTenant(@Nullable Tenant tenant) {
+        this.tenant = tenant;
+    }
+
+    /** What the client may read of the shape that it asks for. The response is sent only if that still holds. */
+    public Grant grant(Engine engine, ShapeKind kind, String name) {
+        grant = Grant.of(tenant, engine, kind, name);
+        return grant;
+    }
+
+    /** A failure as this client may see it. */
+    public Failure describe(ReadshapeException failure) {
+        return Failure.of(tenant == null ? failure : Tenant.redacted(failure));
     }
 
     public Traffic traffic() {
@@ -88,6 +114,7 @@ public final class Exchange {
 
     /** The body is copied, so its array can be reused at once. */
     public void respond(HttpResponseStatus status, byte[] body, int length) {
+        grant.confirm();
         boolean hasBody =
                 !status.equals(HttpResponseStatus.NOT_MODIFIED) && !status.equals(HttpResponseStatus.NO_CONTENT);
         int sent = hasBody && !request.isHead() ? length : 0;
@@ -102,6 +129,12 @@ public final class Exchange {
 
     /** Sends the status and the headers now, and the body as fast as it is produced and the client reads it. */
     public void stream(HttpResponseStatus status, BodyChunks body) {
+        try {
+            grant.confirm();
+        } catch (ReadshapeException e) {
+            body.close();
+            throw e;
+        }
         connection.makeRoomFor(request, body);
         boolean framed = !request.isHttp10();
         if (framed) {
@@ -124,11 +157,12 @@ public final class Exchange {
             connection.finish(false);
             return;
         }
+        grant = Grant.ALL; // A failure shows nothing of the shape.
         headers.truncate(lastingHeaderBytes);
         if (status.equals(HttpResponseStatus.SERVICE_UNAVAILABLE)) {
             headers.put(headerLine("Retry-After", "1"));
         }
-        respondJson(status, Failure.of(failure));
+        respondJson(status, describe(failure));
     }
 
     /** Carries on, back on the event loop, once the future is done. Any failure becomes the response. */

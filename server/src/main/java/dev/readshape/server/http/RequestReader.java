@@ -9,6 +9,7 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.server.ReadBuffer;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.Arrays;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,11 @@ final class RequestReader {
     private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
     private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
 
-        private static final Pattern ABSOLUTE_TARGET = Pattern.compile("(?i)([^ \r]+ )https?://([^/?#@\\s]+)(?:/|(?=[? ]))");
+    private static final Pattern ABSOLUTE_TARGET =
+            Pattern.compile("(?i)([^ \r]+ )https?://([^/?#@\\s]+)(?:/|(?=[? ]))");
     private static final Pattern HOST_FIELD = Pattern.compile("(?i)(?<=\n)Host:[^\n]*\n");
 
-private int scannedBytes;
+    private int scannedBytes;
     private int scannedLines;
     private @Nullable Request bodiless;
     private @Nullable ChunkedBody chunks;
@@ -43,7 +45,7 @@ private int scannedBytes;
             if (head == null) {
                 return null;
             }
-                        request = parse(inOriginForm(head));
+            request = parse(inOriginForm(head));
             if (!expectBody(request)) {
                 return request;
             }
@@ -119,18 +121,22 @@ private int scannedBytes;
         return null;
     }
 
-        /** A target in absolute form names the host, in place of any field that does. */
+    /** A target in absolute form names the host, in place of any field that does. */
     private static String inOriginForm(String head) {
         if (head.startsWith("/", head.indexOf(' ') + 1)) {
             return head;
         }
         Matcher target = ABSOLUTE_TARGET.matcher(head);
         return target.lookingAt()
-                ? "%s/%sHost: %s\r\n".formatted(target.group(1), HOST_FIELD.matcher(head.substring(target.end())).replaceAll(""), target.group(2))
+                ? "%s/%sHost: %s\r\n"
+                        .formatted(
+                                target.group(1),
+                                HOST_FIELD.matcher(head.substring(target.end())).replaceAll(""),
+                                target.group(2))
                 : head;
     }
 
-private static Request parse(String head) {
+    private static Request parse(String head) {
         int lineEnd = head.indexOf('\r');
         int targetStart = head.indexOf(' ') + 1;
         int targetEnd = lineEnd - " HTTP/1.1".length();

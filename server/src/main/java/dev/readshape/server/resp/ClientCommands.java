@@ -3,6 +3,7 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.readshape.engine.Engine;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Network;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -132,8 +133,10 @@ record ClientCommands(Engine engine, Network network) {
     }
 
     private void authenticate(RespSession session, String token) {
-        if (!network.access().accepts(token.getBytes(UTF_8))) {
-            throw new Refusal("WRONGPASS", "the token is wrong", "give the value of READSHAPE_TOKEN as the password");
+        try {
+            session.tenant = network.access().identify(token.getBytes(UTF_8));
+        } catch (ReadshapeException e) {
+            throw new Refusal("WRONGPASS", e.getMessage(), e.hint());
         }
         session.authenticated = true;
     }

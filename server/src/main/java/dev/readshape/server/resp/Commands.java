@@ -10,6 +10,7 @@ import dev.readshape.server.Network;
 import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.TransactionIds;
 import dev.readshape.server.resp.RespCommand.Kind;
+import dev.readshape.server.tenant.Tenant;
 import dev.readshape.writes.counter.Counters;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,11 @@ public final class Commands {
             JSON.NUMINCRBY JSON.SET LINSERT LMOVE LPOP LPUSH LREM LSET LTRIM MOVE MSET MSETNX PERSIST PEXPIRE PEXPIREAT
             PFADD PSETEX RENAME RENAMENX RESTORE RPOP RPUSH SADD SET SETBIT SETEX SETNX SETRANGE SMOVE SPOP SREM SWAPDB
             UNLINK XADD XDEL XTRIM ZADD ZINCRBY ZPOPMAX ZPOPMIN ZREM""".split("\\s"));
+
+    /** Those that read by key ask for a {@link Grant}, and the others hold no data. */
+    private static final Set<String> FOR_TENANTS = Set.of(
+            "GET MGET EXISTS TYPE JSON.GET RS.SYNC PING ECHO SELECT CLIENT READONLY READWRITE COMMAND".split(" ", -1));
+
     private static final RespCommand UNKNOWN =
             new RespCommand("", -1, Kind.PLAIN, 0, (session, words) -> refuse(words.get(0)));
 
@@ -100,6 +106,9 @@ public final class Commands {
         if (!session.authenticated && command.kind() != Kind.GREETING) {
             throw ClientCommands.needsToken();
         }
+        if (session.tenant != null && command.kind() != Kind.GREETING) {
+            session.tenant.requireUnexpired();
+        }
         String name = words.get(0);
         if (session.inTransaction || name.equalsIgnoreCase("MULTI")) {
             // Clients send the whole transaction before they read that MULTI failed, and then take it that none of it
@@ -109,6 +118,9 @@ public final class Commands {
                     session.inTransaction ? "ERR" : "EXECABORT",
                     "there are no transactions, so nothing from MULTI to EXEC is run",
                     "use a pipeline without a transaction; MGET reads from one moment");
+        }
+        if (session.tenant != null && command.kind() != Kind.GREETING && !FOR_TENANTS.contains(command.name())) {
+            throw Tenant.forbidden();
         }
         if (!command.takes(words.size())) {
             throw new Refusal(

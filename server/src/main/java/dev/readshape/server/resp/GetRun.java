@@ -9,6 +9,7 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.Scratch;
+import dev.readshape.server.tenant.Grant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +69,7 @@ final class GetRun {
         }
         try {
             keyspace.requireCurrent(session);
-            Key call = query.call(command.bytes(), command.start(1), command.end(1));
+            Key call = query.call(command.bytes(), command.start(1), command.end(1), Grant.ALL);
             Buffer json = Scratch.buffer();
             switch (query.shape.read(call, json)) {
                 case FOUND -> session.reply.bulk(json.array(), json.length());

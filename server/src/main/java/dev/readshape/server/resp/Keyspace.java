@@ -6,7 +6,9 @@ import dev.readshape.engine.KeyNames;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Key;
+import dev.readshape.server.tenant.Grant;
 import dev.readshape.writes.counter.Counters;
 import dev.readshape.writes.counter.DurableCounter;
 import java.util.List;
@@ -35,8 +37,16 @@ final class Keyspace {
                 "write to the database, and documents follow");
     }
 
-    static Optional<Key> key(DocumentShape documents, String name) {
-        return KeyNames.parts(name, documents.shape().key().size()).flatMap(documents::key);
+    static Optional<Key> key(DocumentShape documents, Grant grant, String name) {
+        Optional<List<String>> parts =
+                KeyNames.parts(name, documents.shape().key().size());
+        parts.ifPresent(grant::requireKey);
+        return parts.flatMap(documents::key);
+    }
+
+    /** As {@link Grant#of}. */
+    Grant grant(RespSession session, ShapeKind kind, String name) {
+        return Grant.of(session.tenant, engine, kind, name);
     }
 
     /** The document shape that the name belongs to. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.KeyParser;
 import dev.readshape.plan.value.Key;
+import dev.readshape.server.tenant.Grant;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -29,6 +30,6 @@ final class NamedShape {
         }
         return parser.columnCount() == 1
                 ? parser.parse(name, from + prefix.length, to)
-                : Keyspace.key(documents, new String(name, from, to - from, UTF_8));
+                : Keyspace.key(documents, Grant.ALL, new String(name, from, to - from, UTF_8));
     }
 }

@@ -10,11 +10,15 @@ import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.Connection;
+import dev.readshape.server.tenant.Grant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A query, whose calls have Redis names: its own, and then a colon and a value for each parameter. */
 final class QueryCommand {
@@ -33,7 +37,7 @@ final class QueryCommand {
     }
 
     /** The call that one of its names stands for. A wrong one throws, since nil would pass for "no such row". */
-    Key call(byte[] name, int from, int to) {
+    Key call(byte[] name, int from, int to, Grant grant) {
         NamedQuery query = shape.query();
         int start = from + prefix.length + 1;
         List<Argument> arguments = new ArrayList<>(query.parameters().size());
@@ -44,8 +48,12 @@ final class QueryCommand {
                 arguments.add(new Argument.Spelled(value));
             }
         }
+        Map<String, Argument> named =
+                grant.equals(Grant.ALL) || arguments.size() > query.parameters().size()
+                        ? null
+                        : grant.arguments(byName(query, arguments));
         try {
-            return query.call(arguments);
+            return named == null ? query.call(arguments) : query.call(named);
         } catch (ReadshapeException e) {
             throw new ReadshapeException(e.code(), e.getMessage(), usage(query), e);
         }
@@ -55,6 +63,12 @@ final class QueryCommand {
         return client.paced(
                 shape.fetch(call).thenApply(QueryShape.Fetched::json),
                 found -> found.map(json -> json.length).orElse(0));
+    }
+
+    private static Map<String, Argument> byName(NamedQuery query, List<Argument> arguments) {
+        return IntStream.range(0, arguments.size())
+                .boxed()
+                .collect(Collectors.toMap(place -> query.parameters().get(place).name(), arguments::get));
     }
 
     private static String usage(NamedQuery query) {

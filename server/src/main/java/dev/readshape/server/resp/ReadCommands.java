@@ -55,8 +55,11 @@ record ReadCommands(Keyspace keyspace) {
 
     private void read(RespSession session, List<String> names, Consumer<byte[][]> write) {
         keyspace.requireCurrent(session);
-        Values values = new Values(keyspace, session.connection, names);
+        Values values = new Values(keyspace, session, names);
         CompletableFuture<byte[][]> gathered = values.gather();
-        session.later(gathered, gathered.isDone() ? 0 : values.bytes(), write);
+        session.later(gathered, gathered.isDone() ? 0 : values.bytes(), found -> {
+            values.confirmGrants();
+            write.accept(found);
+        });
     }
 }

@@ -114,6 +114,8 @@ final class Reply {
                 ? refusal.word()
                 : switch (failure.code()) {
                     case SOURCE_UNAVAILABLE, SOURCE_NOT_READY -> "MASTERDOWN";
+                    case UNAUTHORIZED -> "NOAUTH";
+                    case FORBIDDEN -> "NOPERM";
                     case OVERLOADED -> "TRYAGAIN";
                     default -> "ERR";
                 };

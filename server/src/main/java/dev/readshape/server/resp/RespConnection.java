@@ -2,6 +2,7 @@ package dev.readshape.server.resp;
 
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Connection;
+import dev.readshape.server.Limits;
 import dev.readshape.server.ReadBuffer;
 import dev.readshape.server.Traffic;
 import io.netty.channel.Channel;
@@ -76,22 +77,23 @@ final class RespConnection extends Connection {
 
     @Override
     protected Duration idleLimit() {
-        return session.authenticated ? FOREVER : traffic().limits().stall();
+        Limits limits = traffic().limits();
+        return session.mayUseEverything() ? FOREVER : session.authenticated ? limits.idle() : limits.stall();
     }
 
-        @Override
+    @Override
     protected boolean readsAhead() {
-        return session.authenticated;
+        return session.mayUseEverything();
     }
 
-@Override
+    @Override
     protected void explain(ReadshapeException refusal) {
         session.reply.failure(refusal);
     }
 
     private boolean startNext(ReadBuffer input) {
         if (next == null && protocolError == null && (pending.isEmpty() || onlyIncrementsPending)) {
-            boolean runsAllowed = session.authenticated && !session.inTransaction && reader.isBetweenCommands();
+            boolean runsAllowed = session.mayUseEverything() && !session.inTransaction && reader.isBetweenCommands();
             if (runsAllowed && ((pending.isEmpty() && answerGets(input)) || startIncrements(input))) {
                 return true;
             }
@@ -164,7 +166,7 @@ final class RespConnection extends Connection {
             commands.run(command, session, words.list());
         } catch (RuntimeException | OutOfMemoryError e) {
             output().truncate(mark);
-            defer(CompletableFuture.completedFuture(true), 0, () -> session.reply.failure(e));
+            defer(CompletableFuture.completedFuture(true), 0, () -> session.fail(e));
         }
     }
 
@@ -174,7 +176,7 @@ final class RespConnection extends Connection {
             write.run();
         } catch (RuntimeException | OutOfMemoryError e) {
             output().truncate(mark);
-            session.reply.failure(e);
+            session.fail(e);
         }
     }
 

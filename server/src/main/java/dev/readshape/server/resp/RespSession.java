@@ -1,6 +1,8 @@
 package dev.readshape.server.resp;
 
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.Connection;
+import dev.readshape.server.tenant.Tenant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -19,6 +21,11 @@ final class RespSession {
     final Connection connection;
     final Reply reply;
     boolean authenticated;
+
+    /** Null for a client that may use everything, once it is authenticated. */
+    @Nullable
+    Tenant tenant;
+
     boolean acceptsStale;
     /** Between a {@code MULTI}, which is refused, and its {@code EXEC}. */
     boolean inTransaction;
@@ -35,6 +42,15 @@ final class RespSession {
         this.reply = new Reply(connection);
         this.replies = replies;
         this.authenticated = authenticated;
+    }
+
+    boolean mayUseEverything() {
+        return authenticated && tenant == null;
+    }
+
+    /** Replies with a failure, as this client may see it. */
+    void fail(Throwable cause) {
+        reply.failure(tenant == null ? cause : Tenant.redacted(ReadshapeException.of(cause)));
     }
 
     /** Replies in its turn, once the future is done. A failure becomes the reply. */

@@ -3,25 +3,29 @@ package dev.readshape.server.resp;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.readshape.engine.DocumentBatch;
 import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
-import dev.readshape.server.Connection;
 import dev.readshape.server.Scratch;
+import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.OwnDocuments;
+import dev.readshape.server.tenant.Tenant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Gathers the values of many names. The documents of one shape are from one committed moment; each answer of a query is from its own. */
 final class Values {
     private final Keyspace keyspace;
-    private final Connection connection;
+    private final RespSession session;
+    private final List<Grant> grants = new ArrayList<>();
     private final List<String> names;
     private final byte[][] values;
     private final List<CompletableFuture<?>> reads = new ArrayList<>();
@@ -30,10 +34,10 @@ final class Values {
     /** Calls are fetched one after another, so that one command takes one connection to the source. */
     private CompletableFuture<Void> lastFetch = CompletableFuture.completedFuture(null);
 
-    Values(Keyspace keyspace, Connection connection, List<String> names) {
+    Values(Keyspace keyspace, RespSession session, List<String> names) {
         DocumentShape.checkKeyCount(names.size());
         this.keyspace = keyspace;
-        this.connection = connection;
+        this.session = session;
         this.names = names;
         values = new byte[names.size()][];
     }
@@ -49,7 +53,9 @@ final class Values {
                 places.computeIfAbsent(shape.documents, absent -> new ArrayList<>())
                         .add(place);
             } else if (query != null) {
-                readAnswer(place, query, query.call(name, 0, name.length));
+                readAnswer(place, query, query.call(name, 0, name.length, grant(ShapeKind.QUERY, query.shape.name())));
+            } else if (session.tenant != null) {
+                throw Tenant.forbidden();
             } else {
                 readCount(place);
             }
@@ -60,9 +66,20 @@ final class Values {
                 .thenApply(done -> values);
     }
 
+    /** As {@link Grant#confirm}. */
+    void confirmGrants() {
+        grants.forEach(Grant::confirm);
+    }
+
     /** The size of what has been gathered so far. */
     long bytes() {
         return bytes.get();
+    }
+
+    private Grant grant(ShapeKind kind, String name) {
+        Grant grant = keyspace.grant(session, kind, name);
+        grants.add(grant);
+        return grant;
     }
 
     private void put(int place, byte[] value) {
@@ -77,7 +94,7 @@ final class Values {
             put(place, json.toArray());
         } else if (outcome == Outcome.NOT_HELD) {
             lastFetch = lastFetch
-                    .thenCompose(done -> query.fetch(call, connection))
+                    .thenCompose(done -> query.fetch(call, session.connection))
                     .thenAccept(found -> found.ifPresent(answer -> put(place, answer)));
         }
     }
@@ -89,19 +106,20 @@ final class Values {
     }
 
     private void readDocuments(DocumentShape documents, List<Integer> places) {
-        DocumentBatch batch = documents.batch(places.stream()
-                .map(place -> Keyspace.key(documents, names.get(place)))
-                .toList());
-        CompletableFuture<Void> read = batch.readEach()
-                .map(CompletableFuture::completedFuture)
-                .orElseGet(batch::fetchEach)
+        Grant grant = grant(ShapeKind.DOCUMENT, documents.name());
+        List<Optional<Key>> keys = places.stream()
+                .map(place -> Keyspace.key(documents, grant, names.get(place)))
+                .toList();
+        CompletableFuture<Void> read = (grant.dependsOnRow()
+                        ? new OwnDocuments(documents, grant).read(keys)
+                        : documents.batch(keys).each())
                 .thenAccept(found -> {
                     for (int i = 0; i < places.size(); i++) {
                         int place = places.get(i);
                         found.get(i).ifPresent(document -> put(place, document));
                     }
                 });
-        reads.add(connection.paced(read, done -> bytes()));
+        reads.add(session.connection.paced(read, done -> bytes()));
         TooLargeException.check(bytes());
     }
 }

@@ -58,6 +58,8 @@ class ModelSchemaTest {
                 "documents: {a: {from: t, fields: [x], keep: 30d}}",
                 "documents: {a: {from: t, fields: [{x: {one: u}}]}}",
                 "documents: {a: {from: t, fields: [{x: {many: u, value: v, limit: 0}}]}}",
+                "documents: {a: {from: t, fields: [x], access: {}}}",
+                "documents: {a: {from: t, fields: [x], access: private}}",
                 "sinks: {s: {redis: r, kafka: k, documents: [a]}}"
             })
     void refusesWhatTheParserRefuses(String yaml) throws IOException {
@@ -75,7 +77,8 @@ class ModelSchemaTest {
             counter  | counters: {a: {table: t, column: c, ?}}
             append   | appends: {a: {table: t, fields: [x], ?}}
             sink     | sinks: {a: {redis: r, documents: [x], ?}}
-            one      | documents: {a: {from: t, fields: {x: {one: u, value: v, ?}}}}
+                        proxy    | proxy: {tables: all, ?}
+one      | documents: {a: {from: t, fields: {x: {one: u, value: v, ?}}}}
             many     | documents: {a: {from: t, fields: {x: {many: u, value: v, ?}}}}
             count    | documents: {a: {from: t, fields: {x: {count: u, ?}}}}
             sum      | documents: {a: {from: t, fields: {x: {sum: u.v, ?}}}}

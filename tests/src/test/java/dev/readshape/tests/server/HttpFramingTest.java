@@ -43,9 +43,10 @@ class HttpFramingTest {
         }
     }
 
-        @Test
+    @Test
     void aTargetInAbsoluteFormNamesTheHost() {
-        assertThat(Wire.exchange(shop.httpPort, Wire.get("HTTP://localhost:1" + APPLE + "?fresh", "Host: shop.example")))
+        assertThat(Wire.exchange(
+                        shop.httpPort, Wire.get("HTTP://localhost:1" + APPLE + "?fresh", "Host: shop.example")))
                 .endsWith(Shop.APPLE);
         assertThat(Wire.exchange(shop.httpPort, Wire.get("http://shop.example" + APPLE, "Host: localhost")))
                 .startsWith("HTTP/1.1 403 ");
@@ -53,7 +54,7 @@ class HttpFramingTest {
                 .isEqualTo(Wire.exchange(shop.httpPort, Wire.get("/") + Wire.get("/?a=b")));
     }
 
-@Test
+    @Test
     void answersALongPipelineInFull() {
         int count = 3000;
         try (Wire wire = new Wire(shop.httpPort)) {

@@ -9,6 +9,7 @@ import dev.readshape.server.Traffic;
 import dev.readshape.testkit.Await;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class LimitsTest {
     private static final String APPLE = "/v1/documents/items/a";
@@ -77,15 +78,18 @@ class LimitsTest {
         }
     }
 
-        @Test
+    @Test
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aRedisClientMayWriteALongPipelineBeforeItReads() {
         String word = "w".repeat(1000);
         try (Shop shop = new Shop()) {
-            String replies = Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(25_000));
+            String replies =
+                    Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(25_000));
             assertThat(replies.length()).isEqualTo(Wire.bulk(word).length() * 25_000);
             assertThat(replies.replace(Wire.bulk(word), "")).isEmpty();
-            Await.until("the memory is given back", () -> shop.network.traffic().input().used() == 0);
+            Await.until(
+                    "the memory is given back",
+                    () -> shop.network.traffic().input().used() == 0);
         }
     }
 
@@ -95,13 +99,14 @@ class LimitsTest {
         String word = "w".repeat(1000);
         Duration stall = Duration.ofSeconds(3);
         try (Shop shop = new Shop(new Access(null), new Limits(100, 100, 1 << 20, 8 << 20, stall, LONG, LONG))) {
-            String replies = Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(50_000));
+            String replies =
+                    Wire.exchange(shop.redisPort, Wire.command("ECHO", word).repeat(50_000));
             assertThat(replies.startsWith(Wire.bulk(word))).isTrue();
             assertThat(replies.replace(Wire.bulk(word), "")).startsWith("-").contains("the pipeline is too long");
         }
     }
 
-@Test
+    @Test
     void aClientThatShutsItsSendingSideGetsAllOfALargeAnswer() {
         try (Shop shop = new Shop();
                 Wire http = new Wire(shop.httpPort);

@@ -184,7 +184,8 @@ final class Simulation {
                         null,
                         false,
                         List.of(only),
-                        List.of()))
+                        List.of(),
+                        null))
                 .forEach((key, json) -> rows.put(key, json.substring(json.indexOf('[') + 1, json.lastIndexOf(']'))));
         return rows;
     }

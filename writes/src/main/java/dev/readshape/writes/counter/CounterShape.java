@@ -48,7 +48,8 @@ final class CounterShape {
                 null,
                 false,
                 fields,
-                List.of());
+                List.of(),
+                null);
     }
 
     /** The counter's column. */
