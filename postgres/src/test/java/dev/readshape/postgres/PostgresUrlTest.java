@@ -169,14 +169,14 @@ class PostgresUrlTest {
             sslnegotiation=direct&sslmode=require | PGGSSENCMODE=require    | choose between
             user=app                              | PGSSLCERTMODE=require   | sslcertmode must be
             user=app                              | PGSERVICE=shop          | unset PGSERVICE
-                        service=shop                          | PGUSER=app              | unset PGSERVICE
+            service=shop                          | PGUSER=app              | unset PGSERVICE
             sslidentity=me.p12                    | PGUSER=app              | PEM files
             sslaccept=hunter2                     | PGUSER=app              | strict or
             host=/run/postgresql                  | PGUSER=app              | Unix socket
             user=app                              | PGHOSTADDR=10.0.0.1     | either host or hostaddr
             port=1,2                              | PGUSER=app              | one for each host
             target_session_attrs=standby          | PGUSER=app              | follows the primary
-require_auth=,                        | PGUSER=app              | require_auth must allow
+            require_auth=,                        | PGUSER=app              | require_auth must allow
             ssl_max_protocol_version=TLSv1.2      | PGSSLMINPROTOCOLVERSION=TLSv1.3 | must not be above
             sslfactory=a.Factory                  | PGSSLROOTCERT=system    | remove sslfactory
             sslfactory=org.postgresql.ssl.NonValidatingFactory | PGSSLMODE=verify-ca | remove sslfactory

@@ -77,8 +77,8 @@ class ModelSchemaTest {
             counter  | counters: {a: {table: t, column: c, ?}}
             append   | appends: {a: {table: t, fields: [x], ?}}
             sink     | sinks: {a: {redis: r, documents: [x], ?}}
-                        proxy    | proxy: {tables: all, ?}
-one      | documents: {a: {from: t, fields: {x: {one: u, value: v, ?}}}}
+            proxy    | proxy: {tables: all, ?}
+            one      | documents: {a: {from: t, fields: {x: {one: u, value: v, ?}}}}
             many     | documents: {a: {from: t, fields: {x: {many: u, value: v, ?}}}}
             count    | documents: {a: {from: t, fields: {x: {count: u, ?}}}}
             sum      | documents: {a: {from: t, fields: {x: {sum: u.v, ?}}}}
