@@ -1,5 +1,7 @@
 package dev.readshape.proxy.session;
 
+import dev.readshape.proxy.text.RecentStatements;
+
 import dev.readshape.proxy.adopt.StatementRegistry;
 import dev.readshape.proxy.text.ScannedStatement;
 import dev.readshape.proxy.text.StatementScanner;
@@ -17,6 +19,7 @@ final class ClientStatements {
 
     private static final int MOST_BYTES = 2 << 20;
     private static final int OVERHEAD_BYTES = 256;
+    private static final ThreadLocal<RecentStatements> RECENT = ThreadLocal.withInitial(RecentStatements::new);
 
     /** The unnamed statement's Parse, if the client has been answered and the source not yet sent it. */
     @Nullable
@@ -95,7 +98,7 @@ final class ClientStatements {
             int[] types = message.type() == 'P' ? Message.typeIds(body) : new int[0];
             if (message.isWhole() && !body.hasRemaining()) {
                 return new ClientStatement(
-                        message, StatementScanner.scan(message.bytes(), from, to, session.isPlain()), types, registry);
+                        message, RECENT.get().scan(message.bytes(), from, to, session.isPlain()), types, registry);
             }
         } catch (BufferUnderflowException e) {
             // It is too long to be read here, or the source will say what is wrong with it.

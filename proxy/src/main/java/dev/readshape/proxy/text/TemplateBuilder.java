@@ -235,7 +235,7 @@ final class TemplateBuilder {
         return isUuid ? Slot.Type.UUIDS : null;
     }
 
-    private static Slot.@Nullable Type typeOf(SqlCursor constant) {
+    static Slot.@Nullable Type typeOf(SqlCursor constant) {
         if (constant.type != SqlCursor.Type.INTEGER) {
             return constant.type == SqlCursor.Type.STRING
                     ? Slot.Type.STRING
