@@ -19,6 +19,7 @@ public final class Builder {
     private final Map<String, String> variables = new HashMap<>(System.getenv());
     private String instance = Capture.DEFAULT_INSTANCE;
     private boolean unboundedLog;
+    private boolean mends = true;
     private @Nullable String sourceUrl;
     private @Nullable Path dataFolder;
     private @Nullable Long memoryBytes;
@@ -73,6 +74,12 @@ public final class Builder {
         return this;
     }
 
+        /** Leaves capture that has broken until {@link #setup} is run, instead of restoring it. */
+    public Builder noMend() {
+        mends = false;
+        return this;
+    }
+
     /** Adds what change capture needs to the source, now, with the settings so far. Repeating it changes nothing. */
     public Builder setup() {
         ModelSpec model = read();
@@ -96,7 +103,7 @@ public final class Builder {
         ModelSpec model = read();
         long budget = memoryBytes == null ? DirectMemory.usualBudget() : DirectMemory.check(memoryBytes);
         Path folder = EngineOptions.dataFolder(dataFolder, model, instance);
-        EngineOptions options = new EngineOptions(instance, folder, budget, Clock.systemUTC());
+        EngineOptions options = new EngineOptions(instance, folder, budget, Clock.systemUTC(), mends);
         Source source = connect(model);
         try {
             return new Readshape(Engine.start(model, source, options), json);

@@ -80,6 +80,9 @@ final class ServeCommand implements Callable<Integer> {
             description = "The most clients on all ports together (default: 10000).")
     private int connections = Limits.DEFAULT.connections();
 
+        @Option(names = "--no-mend", description = "Leave capture that has broken until `setup` is run.")
+    private boolean leavesBroken;
+
     @Mixin
     private ModelOptions model = new ModelOptions();
 
@@ -117,7 +120,7 @@ final class ServeCommand implements Callable<Integer> {
             Engine engine = lifetime.own(Engine.start(
                     opened.spec(),
                     opened.source(),
-                    new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC())));
+                    new EngineOptions(instance.name(), folder, memoryBytes, Clock.systemUTC(), !leavesBroken)));
             started.complete(engine);
             Optional<PostgresProxy> postgres = proxied.map(options -> lifetime.own(new PostgresProxy(engine)));
             Network network = lifetime.own(new Network(access, limits, tls));

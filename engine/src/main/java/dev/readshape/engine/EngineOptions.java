@@ -15,13 +15,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param instance tells apart engines that share a source
  * @param memoryBytes the most that shapes may take; the JVM's limit on direct memory must allow for it
+  * @param mends whether it restores what {@code setup} made, once that has broken
  */
-public record EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
+public record EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock, boolean mends) {
 
     private static final Pattern INSTANCE = Pattern.compile("[a-z0-9][a-z0-9_-]{0,29}");
 
     public EngineOptions {
         checkInstance(instance);
+    }
+
+        public EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
+        this(instance, dataFolder, memoryBytes, clock, true);
     }
 
     /** The name becomes part of names in the source, so it is kept plain. */

@@ -32,6 +32,7 @@ final class PostgresCapture implements Capture {
     private final String runSetup;
     private final MigrationTrigger trigger;
     private final UnannouncedChanges unannounced;
+    private final CaptureMender mender;
 
     PostgresCapture(PostgresSource source, String instance) {
         this.source = source;
@@ -43,6 +44,7 @@ final class PostgresCapture implements Capture {
         runSetup = Capture.setupHint(instance);
         trigger = new MigrationTrigger(publication);
         unannounced = new UnannouncedChanges(trigger);
+        mender = new CaptureMender(source, publication);
     }
 
     @Override
@@ -99,7 +101,8 @@ final class PostgresCapture implements Capture {
     public List<String> mend(List<Watch> watches) {
         TriggerRepair repair =
                 source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
-        return repair.isNeeded() ? source.withConnection(repair::run) : List.of();
+                List<String> statements = repair.isNeeded() ? source.withConnection(repair::run) : List.of();
+        return statements.isEmpty() ? mender.mend(watches.stream().filter(PostgresCapture::isCapturable).toList()) : statements;
     }
 
     @Override
@@ -145,7 +148,8 @@ final class PostgresCapture implements Capture {
                 .filter(CapturedTable::holdsRows)
                 .flatMap(member -> member.whyNotCaptured(watch).stream())
                 .findFirst()
-                .map(why -> new Inspection.Fault(why, runSetup));
+                                .map(why -> new Inspection.Fault(
+                        why, runSetup + mender.statementsForOwner().map(", or as the owner run `%s`"::formatted).orElse("")));
         return new Inspection.TableState(
                 family.stream().map(CapturedTable::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
                 family.stream()

@@ -31,7 +31,8 @@ record ServerState(
         long logEnd,
         String logCap,
         boolean awaitsAnyStandby,
-        String definitionsStamp) {
+                String definitionsStamp,
+        Hosting hosting) {
 
     /** Positions in the log are byte offsets. */
     record Slot(boolean lost, long confirmed, long restart) {}
@@ -55,12 +56,12 @@ record ServerState(
                    s.confirmed_flush_lsn - '0/0', s.restart_lsn - '0/0',
                    CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_insert_lsn() - '0/0' END,
                    current_setting('max_slot_wal_keep_size'), strpos(current_setting('synchronous_standby_names'), '*') > 0,
-                   %s || %s || (SELECT concat('/', count(*), '.', sum(xmin::text::bigint)) FROM pg_event_trigger)
+                   %s || %s || (SELECT concat('/', count(*), '.', sum(xmin::text::bigint)) FROM pg_event_trigger), %s
             FROM pg_database d JOIN pg_roles r ON r.rolname = current_user
             CROSS JOIN LATERAL (SELECT ?::name AS publication, ? || '_' || d.oid AS slot) w
             LEFT JOIN pg_publication p ON p.pubname = w.publication
             LEFT JOIN pg_replication_slots s ON s.slot_name = w.slot AND s.datoid = d.oid
-            WHERE d.datname = current_database()""".formatted(Definitions.STAMP, DEFAULTS_STAMP);
+            WHERE d.datname = current_database()""".formatted(Definitions.STAMP, DEFAULTS_STAMP, Hosting.ROLE);
 
     static ServerState read(Connection connection, String publication) throws SQLException {
         return Jdbc.one(
@@ -80,7 +81,8 @@ record ServerState(
                         row.getLong(14),
                         row.getString(15),
                         row.getBoolean(16),
-                        row.getString(17)),
+                        row.getString(17),
+                        Hosting.of(row.getString(18))),
                 publication,
                 publication);
     }
@@ -94,7 +96,7 @@ record ServerState(
         if (!walLevel.equals("logical")) {
             faults.add(new Inspection.Fault(
                     "wal_level is " + walLevel + ", and change capture needs logical",
-                    "as a superuser, run `ALTER SYSTEM SET wal_level = logical;` and restart PostgreSQL"));
+                    hosting.howToDecodeLogically()));
         }
         if (awaitsAnyStandby) {
             faults.add(new Inspection.Fault(
@@ -104,7 +106,7 @@ record ServerState(
         if (!mayReplicate) {
             faults.add(new Inspection.Fault(
                     "the role " + role + " may not use replication",
-                    "as a superuser, run `ALTER ROLE " + role + " REPLICATION;`"));
+                    hosting.howToAllowReplication(role)));
         }
         return faults;
     }
@@ -116,8 +118,8 @@ record ServerState(
     String costWhileStopped() {
         return isLogUnbounded()
                 ? "While the server is stopped, its slot makes PostgreSQL keep its whole log, without limit. To cap it, "
-                        + Setup.CAP_THE_LOG
+                        + hosting.howToCapLog()
                 : "While the server is stopped, its slot makes PostgreSQL keep up to " + logCap
-                        + " of log (max_slot_wal_keep_size). Past that the slot is lost, and setup must run again.";
+                        + " of log (max_slot_wal_keep_size). Past that the slot is lost, and the shapes are loaded again.";
     }
 }

@@ -1,5 +1,8 @@
 package dev.readshape.postgres;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -26,10 +29,7 @@ import java.util.function.Predicate;
 
 /** Plans and runs the DDL that adds or removes capture. */
 final class Setup {
-    static final String CAP_THE_LOG =
-            "as a superuser, run `ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'; SELECT pg_reload_conf();`";
-
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+        static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** Making a slot waits for one open transaction after another. */
     private static final Duration MOST_SILENCE = Duration.ofMinutes(10);
@@ -37,11 +37,12 @@ final class Setup {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final Duration SLOT_PATIENCE = Duration.ofSeconds(5);
 
+        private static final String DUPLICATE_OBJECT = "42710";
     private static final int FIRST_TO_PUBLISH_GENERATED = 18;
 
     private static final String WITHOUT_TRIGGER =
             "There is no event trigger, since only a superuser can make one. So plain reads may take a second to see a"
-                    + " migration, fresh reads cost more, and a new partition is read through until setup has run again."
+                    + " migration, fresh reads cost more, and a new partition is read through until it is published."
                     + " To add it, run setup once as a superuser.";
 
     private static final String PUBLISHED = """
@@ -65,8 +66,14 @@ final class Setup {
             SELECT pubname FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
             WHERE prrelid = ?::oid AND pubname <> ?::name AND pg_has_role(pubowner, 'USAGE')""";
 
+        private static final String OWNS_PUBLICATION =
+            "SELECT count(*) > 0 FROM pg_publication WHERE pubname = ?::name AND pg_has_role(pubowner, 'USAGE')";
+
     /** {@code restorable} says that its identity is FULL, and that no other publication relies on that. */
     private record Published(long oid, String sql, boolean restorable, List<String> indexIdentities) {}
+
+        /** Each step is one transaction. */
+    record TableSteps(List<List<String>> steps, boolean mayRun) {}
 
     private final Connection connection;
     private final String publication;
@@ -111,13 +118,14 @@ final class Setup {
                 .filter(member -> !member.published() || !member.identity().equals(choice.identityOf(member)))
                 .toList();
         List<Inspection.Fault> obstacles = obstacles(members, toPublish, choice, options);
+        obstacles.addAll(Prerequisites.missing(connection, server, members));
         if (!options.dryRun()) {
             requireReady(obstacles);
         }
         // A slot cannot decode log from before its publication existed.
         boolean dropSlot = server.slot() != null && (server.slot().lost() || server.publicationStamp() == null);
         if (dropSlot) {
-            steps.add(dropSlot());
+                        steps.add(dropSlot(server));
         }
         planPublication();
         if (makesTrigger) {
@@ -135,11 +143,7 @@ final class Setup {
         toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
         planRecord(record(members, choice, hasTrigger, member -> !choice.isKeyed(member)));
         if (server.slot() == null || dropSlot) {
-            // It waits for open transactions to end, though it blocks none.
-            steps.add(List.of(
-                    "SET LOCAL lock_timeout = '%ss'".formatted(PATIENCE.toSeconds()),
-                    "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')"
-                            .formatted(Names.literal(server.slotName()))));
+                        steps.add(createSlot());
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
         notes.addAll(choice.notes());
@@ -154,9 +158,56 @@ final class Setup {
         return run(options.dryRun(), notes);
     }
 
+        /** The steps that replace a slot which is lost or missing. */
+    List<List<String>> planSlot() {
+        if (!server.obstacles().isEmpty() || (server.slot() != null && !server.slot().lost())) {
+            return List.of();
+        }
+        return server.slot() == null ? List.of(createSlot()) : List.of(dropSlot(server), createSlot());
+    }
+
+    /**
+     * The steps that publish what is new under the names that setup covered. A table that is published is left as it is, and so is
+     * one with an identity that somebody has chosen.
+     */
+    TableSteps planNewTables(List<Watch> watches) throws SQLException {
+        CaptureRecord noted = records.getOrDefault(publication, CaptureRecord.EMPTY);
+        List<Watch> affected = CapturedTable.read(connection, publication, watches, false).stream()
+                .collect(groupingBy(CapturedTable::watch, TreeMap::new, toList()))
+                .values()
+                .stream()
+                .filter(family -> family.stream().anyMatch(member -> member.root() && noted.covered().contains(CaptureRecord.digest(member))))
+                .filter(family -> family.stream().anyMatch(member -> isNew(member) || (noted.hasTrigger() && member.root() && !noted.watched().containsKey(member.oid()))))
+                .map(family -> watches.get(family.get(0).watch()))
+                .toList();
+        if (affected.isEmpty()) {
+            return new TableSteps(List.of(), true);
+        }
+        boolean hasTrigger = foundTrigger.state() == MigrationTrigger.State.WORKING;
+        List<CapturedTable> members = CapturedTable.read(connection, publication, affected, true);
+        IdentityChoice choice = choose(affected, members, hasTrigger);
+        Set<Long> seen = new HashSet<>();
+        List<CapturedTable> toPublish = members.stream()
+                .filter(member -> isNew(member) && member.obstacle(server.role(), !choice.isKeyed(member)).isEmpty() && seen.add(member.oid()))
+                .toList();
+        planRecord(noted.with(record(members, choice, hasTrigger, member -> toPublish.contains(member) && !choice.isKeyed(member))));
+        toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
+        boolean ownsPublication = Jdbc.one(connection, OWNS_PUBLICATION, row -> row.getBoolean(1), publication);
+        return new TableSteps(steps, ownsPublication && toPublish.stream().allMatch(CapturedTable::owned));
+    }
+
     Capture.Report remove(boolean dryRun) throws SQLException {
+        // Together, so that no server takes the slot for lost, and a teardown that cannot drop it changes nothing.
+        List<String> first = new ArrayList<>();
+        CaptureRecord noted = records.getOrDefault(publication, CaptureRecord.EMPTY);
+        if (!noted.covered().isEmpty()) {
+            first.add(noted.coveringNothing().comment(publication));
+        }
         if (server.slot() != null) {
-            steps.add(dropSlot());
+            first.addAll(dropSlot(server));
+        }
+        if (!first.isEmpty()) {
+            steps.add(first);
         }
         planUnpublish(published);
         if (server.publicationStamp() != null) {
@@ -171,6 +222,10 @@ final class Setup {
                         ? List.of()
                         : List.of("The event trigger stays, since this role does not own it. To remove it, run teardown"
                                 + " as a superuser."));
+    }
+
+        private static boolean isNew(CapturedTable member) {
+        return member.holdsRows() && !member.published() && List.of(CapturedTable.DEFAULT, CapturedTable.FULL).contains(member.identity());
     }
 
     private IdentityChoice choose(List<Watch> watches, List<CapturedTable> members, boolean hasTrigger)
@@ -206,7 +261,7 @@ final class Setup {
         if (server.isLogUnbounded() && !options.unboundedLog()) {
             faults.add(new Inspection.Fault(
                     "max_slot_wal_keep_size is unlimited, so a stopped Readshape could fill the source's disk",
-                    CAP_THE_LOG + ", or pass --allow-unbounded-log"));
+                    server.hosting().howToCapLog() + ", or pass --allow-unbounded-log"));
         }
         if (server.publicationStamp() == null && !server.mayPublish()) {
             faults.add(new Inspection.Fault(
@@ -247,7 +302,8 @@ final class Setup {
                 watched.put(member.oid(), choice.isKeyed(member));
             }
         }
-        return new CaptureRecord(former, watched, hasTrigger);
+                Set<String> covered = members.stream().filter(CapturedTable::root).map(CaptureRecord::digest).collect(Collectors.toSet());
+        return new CaptureRecord(former, watched, covered, hasTrigger);
     }
 
     private void planRecord(CaptureRecord record) {
@@ -307,33 +363,52 @@ final class Setup {
         steps.add(step);
     }
 
-    private List<String> dropSlot() {
+        /** It waits for open transactions to end, though it blocks none. */
+    private List<String> createSlot() {
+        return List.of(
+                "SET LOCAL lock_timeout = '%ss'".formatted(PATIENCE.toSeconds()),
+                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Names.literal(server.slotName())));
+    }
+
+    static List<String> dropSlot(ServerState server) {
         return List.of("SELECT pg_drop_replication_slot(%s)".formatted(Names.literal(server.slotName())));
     }
 
-    private Capture.Report run(boolean dryRun, List<String> notes) throws SQLException {
+        static String text(List<String> step) {
+        return step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT";
+    }
+
+    /** What a step would add may have come since it was planned, as a server and {@code setup} can be at work together. */
+    static void runOnce(Connection connection, List<String> step) throws SQLException {
         JdbcSource.limitSilence(connection, MOST_SILENCE);
         connection.setAutoCommit(false);
+        try {
+            Jdbc.execute(connection, step);
+            connection.commit();
+        } catch (SQLException e) {
+            connection.rollback();
+            if (!DUPLICATE_OBJECT.equals(e.getSQLState())) {
+                throw e;
+            }
+        }
+        connection.setAutoCommit(true);
+    }
+
+    private Capture.Report run(boolean dryRun, List<String> notes) {
         for (List<String> step : dryRun ? List.<List<String>>of() : steps) {
             runPatiently(step);
         }
-        return new Capture.Report(
-                steps.stream()
-                        .map(step -> step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT")
-                        .toList(),
-                notes);
+                return new Capture.Report(steps.stream().map(Setup::text).toList(), notes);
     }
 
     /** Each wait for a lock is short, since the application's own queries queue up behind it. */
-    private void runPatiently(List<String> step) throws SQLException {
+        private void runPatiently(List<String> step) {
         long start = System.nanoTime();
         while (true) {
             try {
-                Jdbc.execute(connection, step);
-                connection.commit();
+                                runOnce(connection, step);
                 return;
             } catch (SQLException e) {
-                connection.rollback();
                 boolean inUse = PostgresSource.OBJECT_IN_USE.equals(e.getSQLState());
                 boolean locked = PostgresSource.LOCK_NOT_AVAILABLE.equals(e.getSQLState());
                 if ((!inUse && !locked) || Waits.hasPassed(start + (inUse ? SLOT_PATIENCE : PATIENCE).toNanos())) {

@@ -51,7 +51,8 @@ public final class Supervisor implements AutoCloseable {
             Archive archive,
             SnapshotReads snapshotReads,
             ChangeApplier applier,
-            CommitFence commitFence) {}
+                        CommitFence commitFence,
+            boolean mends) {}
 
     private final Parts parts;
     private final SharedRun checks = new SharedRun();
@@ -231,7 +232,12 @@ public final class Supervisor implements AutoCloseable {
         String stamp =
                 retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
-        if (repair.run(inspection, watches)) {
+                if (parts.mends() && repair.run(inspection, watches)) {
+            if (inspection.fault() != null) {
+                // Whatever was written while capture was lost is in no stream.
+                stopFollowing();
+                discardAll();
+            }
             inspect(awaited);
         }
         if (catalogWatch.hasChanged(stamp)) {

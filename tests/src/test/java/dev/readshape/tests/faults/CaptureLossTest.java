@@ -19,12 +19,12 @@ class CaptureLossTest {
     private static final String SLOT = " FROM pg_replication_slots WHERE database = current_database()";
 
     @Test
-    void aDroppedSlotIsReadThroughUntilSetupHasRun() {
+    void withMendingOffADroppedSlotIsReadThroughUntilSetupHasRun() {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
             stopAndAwaitIdleSlot(scene);
             scene.database().rows("SELECT pg_drop_replication_slot(slot_name)" + SLOT);
             Parcels.change(scene.database());
-            MigrationTest.assertReadThroughUntilSetup(scene.fixture().start(), "tracking");
+            MigrationTest.assertReadThroughUntilSetup(scene.fixture().noMend().start(),  "tracking");
             scene.assertFollows();
         }
     }
@@ -54,8 +54,7 @@ class CaptureLossTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             POSTGRES | DROP PUBLICATION readshape_default
-            POSTGRES | ALTER PUBLICATION readshape_default DROP TABLE event
-            POSTGRES | ALTER PUBLICATION readshape_default SET (publish = 'delete')
+                        POSTGRES | ALTER PUBLICATION readshape_default SET (publish = 'delete')
             POSTGRES | ALTER TABLE parcel REPLICA IDENTITY USING INDEX parcel_pkey
             """)
     void captureThatWasTamperedWithIsReadThroughUntilSetupHasRun(Database.Kind kind, String tampering) {

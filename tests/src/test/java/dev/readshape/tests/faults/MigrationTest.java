@@ -86,7 +86,7 @@ class MigrationTest {
     }
 
     @Test
-    void aReplacedPostgresTableIsReadThroughUntilSetupHasRun() {
+    void aReplacedPostgresTableIsPublishedAgain() {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
             scene.database().execute("""
                     BEGIN;
@@ -96,7 +96,7 @@ class MigrationTest {
                     ALTER TABLE next RENAME TO event;
                     COMMIT""");
             Parcels.change(scene.database());
-            assertReadThroughUntilSetup(scene.fixture(), "tracking");
+                        PostgresMendingTest.assertMended(scene.fixture(), "ADD TABLE ONLY public.event");
             scene.assertFollows();
         }
     }
@@ -178,7 +178,7 @@ class MigrationTest {
             if (withEventTrigger) {
                 fixture.assertHeldEqualsSql();
             } else {
-                assertReadThroughUntilSetup(fixture, "accounts");
+                                PostgresMendingTest.assertMended(fixture, "ADD TABLE ONLY public.entry_3");
             }
 
             for (String change : List.of(

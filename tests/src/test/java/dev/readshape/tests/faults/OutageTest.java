@@ -162,7 +162,7 @@ class OutageTest {
     }
 
     @Test
-    void aSlotThatOutgrewItsCapIsReadThroughUntilSetupHasRun() {
+    void aSlotThatOutgrewItsCapIsMadeAgain() {
         try (Scene scene = Scene.serving(server.newDatabase())) {
             Database database = scene.database();
             scene.fixture().stop();
@@ -176,8 +176,9 @@ class OutageTest {
             });
             database.execute("ALTER SYSTEM RESET max_slot_wal_keep_size");
             database.execute("SELECT pg_reload_conf()");
-            assertThat(scene.fixture().start().status("tracking").problem()).contains("has been lost");
-            MigrationTest.assertReadThroughUntilSetup(scene.fixture(), "tracking");
+            assertThat(scene.fixture().noMend().start().status("tracking").problem()).contains("has been lost");
+            scene.fixture().stop();
+            PostgresMendingTest.assertMended(scene.fixture().mend().start(), "pg_drop_replication_slot");
             scene.assertFollows();
         }
     }

@@ -61,6 +61,7 @@ public final class EngineFixture implements AutoCloseable {
 
     private ModelSpec model;
     private String instance = Capture.DEFAULT_INSTANCE;
+        private boolean mends = true;
     private long memoryBytes = 256 << 20;
     private Clock clock = Clock.systemUTC();
     private Path dataFolder = folder.resolve("data");
@@ -96,6 +97,16 @@ public final class EngineFixture implements AutoCloseable {
 
     public EngineFixture memoryBytes(long budget) {
         memoryBytes = budget;
+        return this;
+    }
+
+        public EngineFixture noMend() {
+        mends = false;
+        return this;
+    }
+
+        public EngineFixture mend() {
+        mends = true;
         return this;
     }
 
@@ -153,7 +164,7 @@ public final class EngineFixture implements AutoCloseable {
 
     /** Returns while the engine is still loading or catching up. */
     public EngineFixture start() {
-        engine = Engine.start(model, source(), new EngineOptions(instance, dataFolder, memoryBytes, clock));
+        engine = Engine.start(model, source(), new EngineOptions(instance, dataFolder, memoryBytes, clock, mends));
         return this;
     }
 
