@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.model.error.ErrorCode;
+import java.sql.Connection;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.catalog.TableName;
@@ -26,6 +30,7 @@ final class PostgresCapture implements Capture {
     private static final long IDLE_LOG_BYTES = 64 << 10;
 
     private static final long RETAINED_LOG_BYTES = 16 << 20;
+    private static final List<String> NO_REPLICATION_STATES = List.of("08P01", "42601");
 
     private final PostgresSource source;
     private final String publication;
@@ -109,8 +114,7 @@ final class PostgresCapture implements Capture {
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.inspections.run(connection -> {
             PgOutput decoder = new PgOutput(watches, CapturedTable.read(connection, publication, watches, false));
-            PostgresStream stream = new PostgresStream(
-                    source, ServerState.read(connection, publication).slotName(), publication, decoder);
+                        PostgresStream stream = connect(connection, decoder);
             try {
                 // Now that the slot is ours, nobody else can move it.
                 stream.resumeAfter(after, ServerState.read(connection, publication));
@@ -120,6 +124,22 @@ final class PostgresCapture implements Capture {
                 throw e;
             }
         });
+    }
+
+        /** A pooler refuses the replication connection, or gives an ordinary session that knows none of its commands. */
+    private PostgresStream connect(Connection ordinary, PgOutput decoder) throws SQLException {
+        try {
+            return new PostgresStream(source, ServerState.read(ordinary, publication).slotName(), publication, decoder);
+        } catch (SQLException e) {
+            if (!NO_REPLICATION_STATES.contains(String.valueOf(e.getSQLState())) || SessionSettings.hasOwnSession(ordinary)) {
+                throw e;
+            }
+            throw new ReadshapeException(
+                    ErrorCode.SOURCE_NOT_READY,
+                    "%s is a pooler that cannot carry replication: %s".formatted(source.url(), PostgresSource.message(e)),
+                    "give `source` the database's direct address; the application can keep using the pooler",
+                    e);
+        }
     }
 
     private Optional<Inspection.Fault> fault(ServerState server) {

@@ -1,5 +1,7 @@
 package dev.readshape.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -39,6 +41,14 @@ public final class PgBouncerServer extends ServerProcess {
 
     public int port() {
         return port;
+    }
+
+        /** It does from version 1.23. */
+    public static boolean carriesReplication() {
+        return Unchecked.get(() -> {
+            String version = new String(new ProcessBuilder("/usr/sbin/pgbouncer", "--version").start().getInputStream().readAllBytes(), UTF_8);
+            return Integer.parseInt(version.split("\\D+", -1)[2]) >= 23;
+        });
     }
 
     /** The same database by way of the pooler. Closing it does nothing. */

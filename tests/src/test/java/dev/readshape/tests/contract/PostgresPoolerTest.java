@@ -1,6 +1,10 @@
 package dev.readshape.tests.contract;
 
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
+
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.SnapshotRead;
@@ -79,6 +83,21 @@ class PostgresPoolerTest {
             for (String command : List.of("init --source " + pooled.url(), "setup", "measure", "teardown")) {
                 readshape.run(command.split(" ", -1)).orThrow();
                 assertSessionsAreAsBefore();
+            }
+        }
+    }
+
+        @Test
+    void aPoolerThatCannotCarryReplicationIsNamedAsTheCause() {
+        try (Source source = Source.open(pooled.url(), Path.of(""))) {
+            Capture capture = source.capture("default");
+            capture.setup(List.of(), new Capture.SetupOptions(false, false));
+            if (PgBouncerServer.carriesReplication()) {
+                capture.open(List.of(), null).close();
+            } else {
+                assertThatThrownBy(() -> capture.open(List.of(), null))
+                        .hasMessageContaining("is a pooler that cannot carry replication")
+                        .isInstanceOfSatisfying(ReadshapeException.class, e -> assertThat(e.hint()).contains("direct address"));
             }
         }
     }
