@@ -1,5 +1,7 @@
 package dev.readshape.server.tenant;
 
+import dev.readshape.plan.value.ClientValues;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.Engine;
@@ -32,9 +34,7 @@ public final class Grant {
     private record Claimed(ReadAccess.Match match, String claim) {
         boolean allows(String text) {
             return text.equals(claim)
-                    || match.type()
-                            .parse(text)
-                            .filter(value -> match.type().parse(claim).equals(Optional.of(value)))
+                    || match.type().parse(ClientValues.checked(match.type(), text)).filter(value -> match.type().parse(claim).equals(Optional.of(value)))
                             .isPresent();
         }
 
