@@ -1,5 +1,9 @@
 package dev.readshape.bench.reads;
 
+import java.util.List;
+import dev.readshape.testkit.Child;
+import dev.readshape.testkit.PostgresServer;
+
 import dev.readshape.bench.harness.Bench;
 import dev.readshape.bench.harness.Comparison;
 import dev.readshape.bench.harness.Contest;
@@ -21,7 +25,7 @@ import java.sql.SQLException;
 /** The same statements through the proxy, straight to PostgreSQL, and through its peers. The clients and the servers share both cores. */
 public final class ProxiedReads implements Comparison {
     private static final int SECONDS = 2;
-    private static final int COMPILE_SECONDS = 8;
+    private static final int WARM_UP_SECONDS = 8;
     private static final int CLIENTS = 16;
 
     private static final String SCHEMA = """
@@ -35,7 +39,7 @@ public final class ProxiedReads implements Comparison {
 
     private static final String POINT = "SELECT title, fee FROM course WHERE id = :key;\n";
     private static final String JOIN = """
-            SELECT c.title, s.name, count(g.id), max(g.points) FROM course c JOIN school s ON s.id = c.school_id
+            SELECT c.title, s.name, count(g.id), avg(g.points) FROM course c JOIN school s ON s.id = c.school_id
             LEFT JOIN grade g ON g.course_id = c.id WHERE c.id = :key GROUP BY c.id, s.id;
             """;
     private static final String WRITE = "INSERT INTO grade(course_id, points, remark) VALUES (:key, 50, 'Late');\n";
@@ -71,6 +75,7 @@ public final class ProxiedReads implements Comparison {
                         "simple",
                         new Peer("PostgreSQL", direct, 12),
                         new Peer("Pgpool-II", pgpool.port(), 2));
+                                requireCached(Run.at(database.url(), pgpool.port()));
                 run.contest("That join with one write in ten", MIXED, "prepared", new Peer("PostgreSQL", direct, 2));
                 run.contest("Reads that are passed", VOLATILE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.9));
                 run.contest("Writes alone", WRITE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.7));
@@ -78,14 +83,21 @@ public final class ProxiedReads implements Comparison {
         }
     }
 
+        /** Pgpool-II silently declines to cache some statements, such as one with {@code max}. */
+    private static void requireCached(String pgpool) {
+        String figures = Child.run(List.of(PostgresServer.program("psql").toString(), "-XAtc", "SHOW pool_cache", pgpool)).orThrow();
+        Trial.check(Double.parseDouble(figures.split("\\|", -1)[2]) > 0.9, "Pgpool-II did not answer from its cache");
+    }
+
     private record Peer(String name, int port, double goal) {}
 
     private record Run(Bench bench, Database database, int proxy, int courses) {
         void contest(String work, String script, String protocol, Peer... peers) throws Exception {
-            rate(proxy, script, protocol, COMPILE_SECONDS);
+            rate(proxy, script, protocol, WARM_UP_SECONDS);
             Contest contest = bench.contest(Metric.rate(work, "calls/s"))
                     .readshape(Trial.of(() -> rate(proxy, script, protocol, SECONDS)));
             for (Peer peer : peers) {
+                rate(peer.port(), script, protocol, WARM_UP_SECONDS);
                 contest.peer(peer.name(), Trial.of(() -> rate(peer.port(), script, protocol, SECONDS)), peer.goal());
             }
             contest.run();
