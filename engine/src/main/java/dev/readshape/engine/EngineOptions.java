@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param instance tells apart engines that share a source
  * @param memoryBytes the most that shapes may take; the JVM's limit on direct memory must allow for it
-  * @param mends whether it restores what {@code setup} made, once that has broken
+ * @param mends whether it restores what {@code setup} made, once that has broken
  */
 public record EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock, boolean mends) {
 
@@ -25,7 +25,7 @@ public record EngineOptions(String instance, Path dataFolder, long memoryBytes, 
         checkInstance(instance);
     }
 
-        public EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
+    public EngineOptions(String instance, Path dataFolder, long memoryBytes, Clock clock) {
         this(instance, dataFolder, memoryBytes, clock, true);
     }
 

@@ -84,7 +84,7 @@ final class EngineParts implements AutoCloseable {
                 archive,
                 snapshotReads,
                 applier,
-                                commitFence,
+                commitFence,
                 options.mends());
         supervisor = new Supervisor(parts, binding, inspection);
         freshness = new Freshness(capture, commitFence, supervisor);

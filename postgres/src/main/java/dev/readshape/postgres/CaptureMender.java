@@ -1,14 +1,12 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.work.Waits;
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.ErrorCode;
-import dev.readshape.plan.source.Watch;
-import java.util.stream.Stream;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.work.ThreadMonitor;
+import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,6 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * Has a running server make a lost slot again, and publish the tables that have taken the place of captured ones. It works on a thread
@@ -47,18 +46,25 @@ final class CaptureMender {
 
     /** Returns the statements that have run since the last call. Where there are none, it throws unless all that it may do is done. */
     List<String> mend(List<Watch> watches) {
-        if (attempt.isDone() && (!attempt.isCompletedExceptionally() || Waits.hasPassed(retryNanos)) && unreported.isEmpty()) {
+        if (attempt.isDone()
+                && (!attempt.isCompletedExceptionally() || Waits.hasPassed(retryNanos))
+                && unreported.isEmpty()) {
             Duration doubled = pause.multipliedBy(2);
-            pause = !attempt.isCompletedExceptionally() ? FIRST_PAUSE : doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE;
+            pause = !attempt.isCompletedExceptionally()
+                    ? FIRST_PAUSE
+                    : doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE;
             retryNanos = Waits.deadline(pause);
-            attempt = ThreadMonitor.current().submit("mend", () -> source.withConnection(connection -> run(connection, watches)));
-            attempt.handle((done, failure) -> true).completeOnTimeout(false, CALLERS_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
+            attempt = ThreadMonitor.current()
+                    .submit("mend", () -> source.withConnection(connection -> run(connection, watches)));
+            attempt.handle((done, failure) -> true)
+                    .completeOnTimeout(false, CALLERS_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
         }
         boolean hasEnded = attempt.isDone();
         List<String> statements = new ArrayList<>();
         unreported.drainTo(statements);
         if (statements.isEmpty() && !hasEnded) {
-                        throw waiting();
+            throw waiting();
         }
         if (statements.isEmpty()) {
             Waits.result(attempt);
@@ -68,41 +74,50 @@ final class CaptureMender {
 
     /** What the tables' owner would have to run, since this role may not. */
     Optional<String> statementsForOwner() {
-        return Optional.of(beyondRights.stream().map(step -> Setup.text(step) + ";").collect(joining(" "))).filter(text -> !text.isEmpty());
+        return Optional.of(beyondRights.stream()
+                        .map(step -> SetupSteps.text(step) + ";")
+                        .collect(joining(" ")))
+                .filter(text -> !text.isEmpty());
     }
 
     private boolean run(Connection connection, List<Watch> watches) throws SQLException {
         if (!isCovering(connection)) {
             return false;
         }
-                ServerState.Slot slot = ServerState.read(connection, publication).slot();
+        ServerState.Slot slot = ServerState.read(connection, publication).slot();
         if (slot != null && !slot.lost() && slot.confirmed() == 0) {
             throw waiting(); // Another session is making it, and may yet give up.
         }
         List<List<String>> ofSlot = new Setup(connection, publication, source.version()).planSlot();
         for (List<String> step : ofSlot) {
-            Setup.runOnce(connection, step);
-            unreported.add(Setup.text(step));
+            SetupSteps.runOnce(connection, step);
+            unreported.add(SetupSteps.text(step));
         }
         if (!ofSlot.isEmpty() && !isCovering(connection)) {
             // A teardown has begun meanwhile, and would leave this slot behind.
-            Setup.runOnce(connection, Setup.dropSlot(ServerState.read(connection, publication)));
+            SetupSteps.runOnce(connection, Setup.dropSlot(ServerState.read(connection, publication)));
             return false;
         }
         Setup.TableSteps ofTables = new Setup(connection, publication, source.version()).planNewTables(watches);
         beyondRights = ofTables.mayRun() ? List.of() : ofTables.steps();
         for (List<String> step : ofTables.mayRun() ? ofTables.steps() : List.<List<String>>of()) {
-            Setup.runOnce(connection, Stream.concat(Stream.of(BRIEF_LOCKS), step.stream()).toList());
-            unreported.add(Setup.text(step));
+            SetupSteps.runOnce(
+                    connection,
+                    Stream.concat(Stream.of(BRIEF_LOCKS), step.stream()).toList());
+            unreported.add(SetupSteps.text(step));
         }
         return true;
     }
 
-        private static ReadshapeException waiting() {
-        return new ReadshapeException(ErrorCode.SOURCE_NOT_READY, "it is waiting for open transactions to end", "let them end");
+    private static ReadshapeException waiting() {
+        return new ReadshapeException(
+                ErrorCode.SOURCE_NOT_READY, "it is waiting for open transactions to end", "let them end");
     }
 
     private boolean isCovering(Connection connection) throws SQLException {
-        return !CaptureRecord.readAll(connection).getOrDefault(publication, CaptureRecord.EMPTY).covered().isEmpty();
+        return !CaptureRecord.readAll(connection)
+                .getOrDefault(publication, CaptureRecord.EMPTY)
+                .covered()
+                .isEmpty();
     }
 }

@@ -1,15 +1,14 @@
 package dev.readshape.postgres;
 
-import java.util.TreeSet;
-import java.util.Set;
-import dev.readshape.plan.value.Digest;
-
 import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.value.Digest;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -19,21 +18,22 @@ import java.util.stream.Collectors;
  * <pre>
  * 16385 DEFAULT         a table whose replica identity was raised to FULL, and what it was
  * watched 16385 FULL    a table whose new partitions are to be published, and with which identity: FULL or KEY
-  * covers 5f1c…          the digest of a table's name. A server publishes whichever table has that name, and its partitions.
+ * covers 5f1c…          the digest of a table's name. A server publishes whichever table has that name, and its partitions.
  * event trigger         it was made
  * </pre>
  *
  * @param formerIdentities by the table's id
  * @param watched whether the primary key is identity enough, by the table's id
-  * @param covered empty once a teardown has begun
+ * @param covered empty once a teardown has begun
  */
-record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watched, Set<String> covered, boolean hasTrigger) {
+record CaptureRecord(
+        Map<Long, String> formerIdentities, Map<Long, Boolean> watched, Set<String> covered, boolean hasTrigger) {
     static final CaptureRecord EMPTY = new CaptureRecord(Map.of(), Map.of(), Set.of(), false);
 
     private static final Pattern FORMER_IDENTITY =
             Pattern.compile("^(\\d+) (DEFAULT|NOTHING|USING INDEX (?:\\w+|\"(?:[^\"]|\"\")+\"))$", Pattern.MULTILINE);
     private static final Pattern WATCHED = Pattern.compile("^watched (\\d+) (FULL|KEY)$", Pattern.MULTILINE);
-        private static final Pattern COVERED = Pattern.compile("^covers (\\w+)$", Pattern.MULTILINE);
+    private static final Pattern COVERED = Pattern.compile("^covers (\\w+)$", Pattern.MULTILINE);
     private static final String TRIGGER = "event trigger";
 
     private static final String COMMENTS = """
@@ -60,7 +60,8 @@ record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watc
     CaptureRecord with(CaptureRecord more) {
         Map<Long, Boolean> all = new TreeMap<>(more.watched);
         all.putAll(watched);
-        return new CaptureRecord(formerIdentities, all, covered, hasTrigger).withFormerIdentities(more.formerIdentities);
+        return new CaptureRecord(formerIdentities, all, covered, hasTrigger)
+                .withFormerIdentities(more.formerIdentities);
     }
 
     CaptureRecord coveringNothing() {
@@ -79,7 +80,7 @@ record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watc
         new TreeMap<>(formerIdentities).forEach((table, identity) -> text.append("\n" + table + " " + identity));
         new TreeMap<>(watched)
                 .forEach((table, byKey) -> text.append("\nwatched " + table + (byKey ? " KEY" : " FULL")));
-                new TreeSet<>(covered).forEach(name -> text.append("\ncovers " + name));
+        new TreeSet<>(covered).forEach(name -> text.append("\ncovers " + name));
         text.append(hasTrigger ? "\n" + TRIGGER : "");
         return "COMMENT ON PUBLICATION %s IS %s".formatted(Names.quote(publication), Names.literal(text.toString()));
     }
@@ -95,6 +96,10 @@ record CaptureRecord(Map<Long, String> formerIdentities, Map<Long, Boolean> watc
                 .results()
                 .forEach(line ->
                         watched.put(Long.parseLong(line.group(1)), line.group(2).equals("KEY")));
-        return new CaptureRecord(former, watched, COVERED.matcher(comment).results().map(line -> line.group(1)).collect(Collectors.toSet()), comment.lines().anyMatch(TRIGGER::equals));
+        return new CaptureRecord(
+                former,
+                watched,
+                COVERED.matcher(comment).results().map(line -> line.group(1)).collect(Collectors.toSet()),
+                comment.lines().anyMatch(TRIGGER::equals));
     }
 }

@@ -1,9 +1,8 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.catalog.Names;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.plan.catalog.Names;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,10 @@ enum Hosting {
     }
 
     static Hosting of(@Nullable String role) {
-        return Stream.of(values()).filter(each -> each.role.equals(role)).findFirst().orElse(SELF);
+        return Stream.of(values())
+                .filter(each -> each.role.equals(role))
+                .findFirst()
+                .orElse(SELF);
     }
 
     String howToDecodeLogically() {
@@ -49,7 +51,8 @@ enum Hosting {
             case SELF -> "as a superuser, run `ALTER ROLE %s REPLICATION;`".formatted(grantee);
             case RDS -> "run `GRANT rds_replication TO %s;`".formatted(grantee);
             case NEON -> "use a role that was made in Neon's console, CLI or API";
-            case CLOUD_SQL, AZURE, SUPABASE -> "as the administrator, run `ALTER ROLE %s REPLICATION;`".formatted(grantee);
+            case CLOUD_SQL, AZURE, SUPABASE ->
+                "as the administrator, run `ALTER ROLE %s REPLICATION;`".formatted(grantee);
         };
     }
 

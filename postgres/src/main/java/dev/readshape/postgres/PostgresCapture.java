@@ -1,11 +1,9 @@
 package dev.readshape.postgres;
 
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.error.ErrorCode;
-import java.sql.Connection;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.ChangeStream;
@@ -14,6 +12,7 @@ import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.value.Digest;
 import dev.readshape.plan.work.Patience;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -106,15 +105,18 @@ final class PostgresCapture implements Capture {
     public List<String> mend(List<Watch> watches) {
         TriggerRepair repair =
                 source.inspections.run(connection -> TriggerRepair.find(connection, publication, trigger));
-                List<String> statements = repair.isNeeded() ? source.withConnection(repair::run) : List.of();
-        return statements.isEmpty() ? mender.mend(watches.stream().filter(PostgresCapture::isCapturable).toList()) : statements;
+        List<String> statements = repair.isNeeded() ? source.withConnection(repair::run) : List.of();
+        return statements.isEmpty()
+                ? mender.mend(
+                        watches.stream().filter(PostgresCapture::isCapturable).toList())
+                : statements;
     }
 
     @Override
     public ChangeStream open(List<Watch> watches, @Nullable Position after) {
         return source.inspections.run(connection -> {
             PgOutput decoder = new PgOutput(watches, CapturedTable.read(connection, publication, watches, false));
-                        PostgresStream stream = connect(connection, decoder);
+            PostgresStream stream = connect(connection, decoder);
             try {
                 // Now that the slot is ours, nobody else can move it.
                 stream.resumeAfter(after, ServerState.read(connection, publication));
@@ -126,17 +128,20 @@ final class PostgresCapture implements Capture {
         });
     }
 
-        /** A pooler refuses the replication connection, or gives an ordinary session that knows none of its commands. */
+    /** A pooler refuses the replication connection, or gives an ordinary session that knows none of its commands. */
     private PostgresStream connect(Connection ordinary, PgOutput decoder) throws SQLException {
         try {
-            return new PostgresStream(source, ServerState.read(ordinary, publication).slotName(), publication, decoder);
+            return new PostgresStream(
+                    source, ServerState.read(ordinary, publication).slotName(), publication, decoder);
         } catch (SQLException e) {
-            if (!NO_REPLICATION_STATES.contains(String.valueOf(e.getSQLState())) || SessionSettings.hasOwnSession(ordinary)) {
+            if (!NO_REPLICATION_STATES.contains(String.valueOf(e.getSQLState()))
+                    || SessionSettings.hasOwnSession(ordinary)) {
                 throw e;
             }
             throw new ReadshapeException(
                     ErrorCode.SOURCE_NOT_READY,
-                    "%s is a pooler that cannot carry replication: %s".formatted(source.url(), PostgresSource.message(e)),
+                    "%s is a pooler that cannot carry replication: %s"
+                            .formatted(source.url(), PostgresSource.message(e)),
                     "give `source` the database's direct address; the application can keep using the pooler",
                     e);
         }
@@ -168,8 +173,12 @@ final class PostgresCapture implements Capture {
                 .filter(CapturedTable::holdsRows)
                 .flatMap(member -> member.whyNotCaptured(watch).stream())
                 .findFirst()
-                                .map(why -> new Inspection.Fault(
-                        why, runSetup + mender.statementsForOwner().map(", or as the owner run `%s`"::formatted).orElse("")));
+                .map(why -> new Inspection.Fault(
+                        why,
+                        runSetup
+                                + mender.statementsForOwner()
+                                        .map(", or as the owner run `%s`"::formatted)
+                                        .orElse("")));
         return new Inspection.TableState(
                 family.stream().map(CapturedTable::stamp).collect(joining(" ", server.publicationStamp() + " ", "")),
                 family.stream()

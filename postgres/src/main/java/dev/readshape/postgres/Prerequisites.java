@@ -1,8 +1,7 @@
 package dev.readshape.postgres;
 
-import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Inspection;
-
+import dev.readshape.plan.source.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,35 +19,43 @@ final class Prerequisites {
 
     private static final String DISTRIBUTED = "SELECT logicalrelid::oid FROM pg_catalog.pg_dist_partition";
 
-    private record Found(boolean hasFreeSlot, boolean hasFreeSender, boolean mayEmit, String emitters, boolean hasCitus) {}
+    private record Found(
+            boolean hasFreeSlot, boolean hasFreeSender, boolean mayEmit, String emitters, boolean hasCitus) {}
 
     private Prerequisites() {}
 
-    static List<Inspection.Fault> missing(Connection connection, ServerState server, List<CapturedTable> members) throws SQLException {
+    static List<Inspection.Fault> missing(Connection connection, ServerState server, List<CapturedTable> members)
+            throws SQLException {
         Found found = Jdbc.one(
                 connection,
                 QUERY,
-                row -> new Found(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getString(4), row.getBoolean(5)),
+                row -> new Found(
+                        row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getString(4), row.getBoolean(5)),
                 server.slotName());
         List<Inspection.Fault> faults = new ArrayList<>();
         if (server.slot() == null && !found.hasFreeSlot()) {
             faults.add(new Inspection.Fault(
                     "every replication slot is taken",
-                    "drop one that pg_replication_slots shows to be unused, or " + server.hosting().howToRaise("max_replication_slots")));
+                    "drop one that pg_replication_slots shows to be unused, or "
+                            + server.hosting().howToRaise("max_replication_slots")));
         }
         if (!found.hasFreeSender()) {
-            faults.add(new Inspection.Fault("no WAL sender is free", server.hosting().howToRaise("max_wal_senders")));
+            faults.add(new Inspection.Fault(
+                    "no WAL sender is free", server.hosting().howToRaise("max_wal_senders")));
         }
         if (!found.mayEmit()) {
             faults.add(new Inspection.Fault(
                     "the role %s may not emit a message into the change stream".formatted(server.role()),
-                    "as a superuser, run `GRANT EXECUTE ON FUNCTION %s TO %s;`".formatted(found.emitters(), server.role())));
+                    "as a superuser, run `GRANT EXECUTE ON FUNCTION %s TO %s;`"
+                            .formatted(found.emitters(), server.role())));
         }
-        List<Long> distributed = found.hasCitus() ? Jdbc.list(connection, DISTRIBUTED, row -> row.getLong(1)) : List.of();
+        List<Long> distributed =
+                found.hasCitus() ? Jdbc.list(connection, DISTRIBUTED, row -> row.getLong(1)) : List.of();
         members.stream()
                 .filter(member -> member.root() && distributed.contains(member.oid()))
                 .forEach(member -> faults.add(new Inspection.Fault(
-                        "Citus keeps the rows of %s in shards, whose changes are not in this stream".formatted(member.sql()),
+                        "Citus keeps the rows of %s in shards, whose changes are not in this stream"
+                                .formatted(member.sql()),
                         "leave the table out of the model")));
         return faults;
     }

@@ -31,7 +31,7 @@ record ServerState(
         long logEnd,
         String logCap,
         boolean awaitsAnyStandby,
-                String definitionsStamp,
+        String definitionsStamp,
         Hosting hosting) {
 
     /** Positions in the log are byte offsets. */
@@ -95,8 +95,7 @@ record ServerState(
         }
         if (!walLevel.equals("logical")) {
             faults.add(new Inspection.Fault(
-                    "wal_level is " + walLevel + ", and change capture needs logical",
-                    hosting.howToDecodeLogically()));
+                    "wal_level is " + walLevel + ", and change capture needs logical", hosting.howToDecodeLogically()));
         }
         if (awaitsAnyStandby) {
             faults.add(new Inspection.Fault(
@@ -105,8 +104,7 @@ record ServerState(
         }
         if (!mayReplicate) {
             faults.add(new Inspection.Fault(
-                    "the role " + role + " may not use replication",
-                    hosting.howToAllowReplication(role)));
+                    "the role " + role + " may not use replication", hosting.howToAllowReplication(role)));
         }
         return faults;
     }

@@ -1,8 +1,5 @@
 package dev.readshape.postgres;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -13,31 +10,21 @@ import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Jdbc;
-import dev.readshape.plan.source.JdbcSource;
 import dev.readshape.plan.source.Watch;
-import dev.readshape.plan.work.Waits;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** Plans and runs the DDL that adds or removes capture. */
+/** Plans the DDL that adds, mends or removes capture. */
 final class Setup {
-        static final Duration PATIENCE = Duration.ofSeconds(30);
-
-    /** Making a slot waits for one open transaction after another. */
-    private static final Duration MOST_SILENCE = Duration.ofMinutes(10);
-
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
-    private static final Duration SLOT_PATIENCE = Duration.ofSeconds(5);
-
-        private static final String DUPLICATE_OBJECT = "42710";
     private static final int FIRST_TO_PUBLISH_GENERATED = 18;
 
     private static final String WITHOUT_TRIGGER =
@@ -66,13 +53,13 @@ final class Setup {
             SELECT pubname FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
             WHERE prrelid = ?::oid AND pubname <> ?::name AND pg_has_role(pubowner, 'USAGE')""";
 
-        private static final String OWNS_PUBLICATION =
+    private static final String OWNS_PUBLICATION =
             "SELECT count(*) > 0 FROM pg_publication WHERE pubname = ?::name AND pg_has_role(pubowner, 'USAGE')";
 
     /** {@code restorable} says that its identity is FULL, and that no other publication relies on that. */
     private record Published(long oid, String sql, boolean restorable, List<String> indexIdentities) {}
 
-        /** Each step is one transaction. */
+    /** Each step is one transaction. */
     record TableSteps(List<List<String>> steps, boolean mayRun) {}
 
     private final Connection connection;
@@ -125,7 +112,7 @@ final class Setup {
         // A slot cannot decode log from before its publication existed.
         boolean dropSlot = server.slot() != null && (server.slot().lost() || server.publicationStamp() == null);
         if (dropSlot) {
-                        steps.add(dropSlot(server));
+            steps.add(dropSlot(server));
         }
         planPublication();
         if (makesTrigger) {
@@ -143,7 +130,7 @@ final class Setup {
         toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
         planRecord(record(members, choice, hasTrigger, member -> !choice.isKeyed(member)));
         if (server.slot() == null || dropSlot) {
-                        steps.add(createSlot());
+            steps.add(createSlot());
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
         notes.addAll(choice.notes());
@@ -158,9 +145,10 @@ final class Setup {
         return run(options.dryRun(), notes);
     }
 
-        /** The steps that replace a slot which is lost or missing. */
+    /** The steps that replace a slot which is lost or missing. */
     List<List<String>> planSlot() {
-        if (!server.obstacles().isEmpty() || (server.slot() != null && !server.slot().lost())) {
+        if (!server.obstacles().isEmpty()
+                || (server.slot() != null && !server.slot().lost())) {
             return List.of();
         }
         return server.slot() == null ? List.of(createSlot()) : List.of(dropSlot(server), createSlot());
@@ -176,8 +164,13 @@ final class Setup {
                 .collect(groupingBy(CapturedTable::watch, TreeMap::new, toList()))
                 .values()
                 .stream()
-                .filter(family -> family.stream().anyMatch(member -> member.root() && noted.covered().contains(CaptureRecord.digest(member))))
-                .filter(family -> family.stream().anyMatch(member -> isNew(member) || (noted.hasTrigger() && member.root() && !noted.watched().containsKey(member.oid()))))
+                .filter(family -> family.stream()
+                        .anyMatch(member -> member.root() && noted.covered().contains(CaptureRecord.digest(member))))
+                .filter(family -> family.stream()
+                        .anyMatch(member -> isNew(member)
+                                || (noted.hasTrigger()
+                                        && member.root()
+                                        && !noted.watched().containsKey(member.oid()))))
                 .map(family -> watches.get(family.get(0).watch()))
                 .toList();
         if (affected.isEmpty()) {
@@ -188,9 +181,13 @@ final class Setup {
         IdentityChoice choice = choose(affected, members, hasTrigger);
         Set<Long> seen = new HashSet<>();
         List<CapturedTable> toPublish = members.stream()
-                .filter(member -> isNew(member) && member.obstacle(server.role(), !choice.isKeyed(member)).isEmpty() && seen.add(member.oid()))
+                .filter(member -> isNew(member)
+                        && member.obstacle(server.role(), !choice.isKeyed(member))
+                                .isEmpty()
+                        && seen.add(member.oid()))
                 .toList();
-        planRecord(noted.with(record(members, choice, hasTrigger, member -> toPublish.contains(member) && !choice.isKeyed(member))));
+        planRecord(noted.with(
+                record(members, choice, hasTrigger, member -> toPublish.contains(member) && !choice.isKeyed(member))));
         toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
         boolean ownsPublication = Jdbc.one(connection, OWNS_PUBLICATION, row -> row.getBoolean(1), publication);
         return new TableSteps(steps, ownsPublication && toPublish.stream().allMatch(CapturedTable::owned));
@@ -224,8 +221,10 @@ final class Setup {
                                 + " as a superuser."));
     }
 
-        private static boolean isNew(CapturedTable member) {
-        return member.holdsRows() && !member.published() && List.of(CapturedTable.DEFAULT, CapturedTable.FULL).contains(member.identity());
+    private static boolean isNew(CapturedTable member) {
+        return member.holdsRows()
+                && !member.published()
+                && List.of(CapturedTable.DEFAULT, CapturedTable.FULL).contains(member.identity());
     }
 
     private IdentityChoice choose(List<Watch> watches, List<CapturedTable> members, boolean hasTrigger)
@@ -302,7 +301,10 @@ final class Setup {
                 watched.put(member.oid(), choice.isKeyed(member));
             }
         }
-                Set<String> covered = members.stream().filter(CapturedTable::root).map(CaptureRecord::digest).collect(Collectors.toSet());
+        Set<String> covered = members.stream()
+                .filter(CapturedTable::root)
+                .map(CaptureRecord::digest)
+                .collect(Collectors.toSet());
         return new CaptureRecord(former, watched, covered, hasTrigger);
     }
 
@@ -363,66 +365,22 @@ final class Setup {
         steps.add(step);
     }
 
-        /** It waits for open transactions to end, though it blocks none. */
+    /** It waits for open transactions to end, though it blocks none. */
     private List<String> createSlot() {
         return List.of(
-                "SET LOCAL lock_timeout = '%ss'".formatted(PATIENCE.toSeconds()),
-                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')".formatted(Names.literal(server.slotName())));
+                "SET LOCAL lock_timeout = '%ss'".formatted(SetupSteps.PATIENCE.toSeconds()),
+                "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')"
+                        .formatted(Names.literal(server.slotName())));
     }
 
     static List<String> dropSlot(ServerState server) {
         return List.of("SELECT pg_drop_replication_slot(%s)".formatted(Names.literal(server.slotName())));
     }
 
-        static String text(List<String> step) {
-        return step.size() == 1 ? step.get(0) : "BEGIN; " + String.join("; ", step) + "; COMMIT";
-    }
-
-    /** What a step would add may have come since it was planned, as a server and {@code setup} can be at work together. */
-    static void runOnce(Connection connection, List<String> step) throws SQLException {
-        JdbcSource.limitSilence(connection, MOST_SILENCE);
-        connection.setAutoCommit(false);
-        try {
-            Jdbc.execute(connection, step);
-            connection.commit();
-        } catch (SQLException e) {
-            connection.rollback();
-            if (!DUPLICATE_OBJECT.equals(e.getSQLState())) {
-                throw e;
-            }
-        }
-        connection.setAutoCommit(true);
-    }
-
     private Capture.Report run(boolean dryRun, List<String> notes) {
         for (List<String> step : dryRun ? List.<List<String>>of() : steps) {
-            runPatiently(step);
+            SetupSteps.runPatiently(connection, step);
         }
-                return new Capture.Report(steps.stream().map(Setup::text).toList(), notes);
-    }
-
-    /** Each wait for a lock is short, since the application's own queries queue up behind it. */
-        private void runPatiently(List<String> step) {
-        long start = System.nanoTime();
-        while (true) {
-            try {
-                                runOnce(connection, step);
-                return;
-            } catch (SQLException e) {
-                boolean inUse = PostgresSource.OBJECT_IN_USE.equals(e.getSQLState());
-                boolean locked = PostgresSource.LOCK_NOT_AVAILABLE.equals(e.getSQLState());
-                if ((!inUse && !locked) || Waits.hasPassed(start + (inUse ? SLOT_PATIENCE : PATIENCE).toNanos())) {
-                    String hint = inUse
-                            ? "stop the server that is using it"
-                            : locked ? "end the open transactions in the way" : "correct that";
-                    throw new ReadshapeException(
-                            ErrorCode.SOURCE_NOT_READY,
-                            "`%s` failed: %s".formatted(String.join("; ", step), PostgresSource.message(e)),
-                            hint + ", and run this again; it carries on from where it stopped",
-                            e);
-                }
-                Waits.sleep(RETRY_PAUSE);
-            }
-        }
+        return new Capture.Report(steps.stream().map(SetupSteps::text).toList(), notes);
     }
 }

@@ -11,6 +11,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when to restore what {@code setup} made, and logs each statement. The supervisor's thread only. */
@@ -19,7 +21,7 @@ final class CaptureRepair {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
 
     /** What an attempt depends on. */
-    private record State(String schemaStamp, Inspection.@Nullable Fault fault) {}
+    private record State(String schemaStamp, Inspection.@Nullable Fault fault, Set<Inspection.Fault> ofTables) {}
 
     private final Capture capture;
     private final List<OwnTable> ownTables;
@@ -36,7 +38,12 @@ final class CaptureRepair {
 
     /** Returns whether it changed the source. After a failure the shapes are read through until a retry succeeds. */
     boolean run(Inspection inspection, List<Watch> watches) {
-        State state = new State(inspection.schemaStamp(), inspection.fault());
+        State state = new State(
+                inspection.schemaStamp(),
+                inspection.fault(),
+                inspection.tables().values().stream()
+                        .flatMap(table -> Stream.ofNullable(table.fault()))
+                        .collect(Collectors.toSet()));
         Predicate<OwnTable> exists = table -> inspection.tables().containsKey(table.name());
         ownTables.stream().filter(exists).forEach(seen::add);
         // Teardown removes capture first, so a table that has gone while capture remains was dropped by another.

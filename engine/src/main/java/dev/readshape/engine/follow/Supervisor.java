@@ -51,7 +51,7 @@ public final class Supervisor implements AutoCloseable {
             Archive archive,
             SnapshotReads snapshotReads,
             ChangeApplier applier,
-                        CommitFence commitFence,
+            CommitFence commitFence,
             boolean mends) {}
 
     private final Parts parts;
@@ -232,7 +232,7 @@ public final class Supervisor implements AutoCloseable {
         String stamp =
                 retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
-                if (parts.mends() && repair.run(inspection, watches)) {
+        if (parts.mends() && repair.run(inspection, watches)) {
             if (inspection.fault() != null) {
                 // Whatever was written while capture was lost is in no stream.
                 stopFollowing();
