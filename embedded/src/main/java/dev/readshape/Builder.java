@@ -74,7 +74,7 @@ public final class Builder {
         return this;
     }
 
-        /** Leaves capture that has broken until {@link #setup} is run, instead of restoring it. */
+    /** Leaves capture that has broken until {@link #setup} is run, instead of restoring it. */
     public Builder noMend() {
         mends = false;
         return this;

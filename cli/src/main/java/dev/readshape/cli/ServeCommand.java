@@ -80,7 +80,7 @@ final class ServeCommand implements Callable<Integer> {
             description = "The most clients on all ports together (default: 10000).")
     private int connections = Limits.DEFAULT.connections();
 
-        @Option(names = "--no-mend", description = "Leave capture that has broken until `setup` is run.")
+    @Option(names = "--no-mend", description = "Leave capture that has broken until `setup` is run.")
     private boolean leavesBroken;
 
     @Mixin

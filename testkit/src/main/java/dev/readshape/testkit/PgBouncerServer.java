@@ -43,10 +43,15 @@ public final class PgBouncerServer extends ServerProcess {
         return port;
     }
 
-        /** It does from version 1.23. */
+    /** It does from version 1.23. */
     public static boolean carriesReplication() {
         return Unchecked.get(() -> {
-            String version = new String(new ProcessBuilder("/usr/sbin/pgbouncer", "--version").start().getInputStream().readAllBytes(), UTF_8);
+            String version = new String(
+                    new ProcessBuilder("/usr/sbin/pgbouncer", "--version")
+                            .start()
+                            .getInputStream()
+                            .readAllBytes(),
+                    UTF_8);
             return Integer.parseInt(version.split("\\D+", -1)[2]) >= 23;
         });
     }

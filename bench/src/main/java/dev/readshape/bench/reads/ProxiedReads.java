@@ -1,9 +1,5 @@
 package dev.readshape.bench.reads;
 
-import java.util.List;
-import dev.readshape.testkit.Child;
-import dev.readshape.testkit.PostgresServer;
-
 import dev.readshape.bench.harness.Bench;
 import dev.readshape.bench.harness.Comparison;
 import dev.readshape.bench.harness.Contest;
@@ -12,15 +8,18 @@ import dev.readshape.bench.harness.Metric;
 import dev.readshape.bench.harness.Trial;
 import dev.readshape.bench.parcels.Source;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Loopback;
 import dev.readshape.testkit.PgBouncerServer;
 import dev.readshape.testkit.PgpoolServer;
+import dev.readshape.testkit.PostgresServer;
 import dev.readshape.testkit.ReadshapeProcess;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 
 /** The same statements through the proxy, straight to PostgreSQL, and through its peers. The clients and the servers share both cores. */
 public final class ProxiedReads implements Comparison {
@@ -75,7 +74,7 @@ public final class ProxiedReads implements Comparison {
                         "simple",
                         new Peer("PostgreSQL", direct, 12),
                         new Peer("Pgpool-II", pgpool.port(), 2));
-                                requireCached(Run.at(database.url(), pgpool.port()));
+                requireCached(Run.at(database.url(), pgpool.port()));
                 run.contest("That join with one write in ten", MIXED, "prepared", new Peer("PostgreSQL", direct, 2));
                 run.contest("Reads that are passed", VOLATILE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.9));
                 run.contest("Writes alone", WRITE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.7));
@@ -83,9 +82,11 @@ public final class ProxiedReads implements Comparison {
         }
     }
 
-        /** Pgpool-II silently declines to cache some statements, such as one with {@code max}. */
+    /** Pgpool-II silently declines to cache some statements, such as one with {@code max}. */
     private static void requireCached(String pgpool) {
-        String figures = Child.run(List.of(PostgresServer.program("psql").toString(), "-XAtc", "SHOW pool_cache", pgpool)).orThrow();
+        String figures = Child.run(
+                        List.of(PostgresServer.program("psql").toString(), "-XAtc", "SHOW pool_cache", pgpool))
+                .orThrow();
         Trial.check(Double.parseDouble(figures.split("\\|", -1)[2]) > 0.9, "Pgpool-II did not answer from its cache");
     }
 

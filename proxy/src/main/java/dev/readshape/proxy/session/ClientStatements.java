@@ -1,10 +1,8 @@
 package dev.readshape.proxy.session;
 
-import dev.readshape.proxy.text.RecentStatements;
-
 import dev.readshape.proxy.adopt.StatementRegistry;
+import dev.readshape.proxy.text.RecentStatements;
 import dev.readshape.proxy.text.ScannedStatement;
-import dev.readshape.proxy.text.StatementScanner;
 import dev.readshape.proxy.wire.Message;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;

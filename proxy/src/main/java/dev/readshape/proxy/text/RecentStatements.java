@@ -18,7 +18,8 @@ public final class RecentStatements {
     private static final int MOST_BYTES = 4 << 10;
 
     /** Any two constants of one of these types start alike, so the token before ends in the same place. */
-    private static final Set<Slot.Type> EXCHANGEABLE = EnumSet.of(Slot.Type.INTEGER, Slot.Type.BIGINT, Slot.Type.STRING);
+    private static final Set<Slot.Type> EXCHANGEABLE =
+            EnumSet.of(Slot.Type.INTEGER, Slot.Type.BIGINT, Slot.Type.STRING);
 
     private record Recent(ScannedStatement statement, int from, int to) {}
 

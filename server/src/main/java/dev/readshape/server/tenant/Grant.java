@@ -1,7 +1,5 @@
 package dev.readshape.server.tenant;
 
-import dev.readshape.plan.value.ClientValues;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.engine.Engine;
@@ -12,6 +10,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ModelSpec;
 import dev.readshape.model.spec.ShapeKind;
+import dev.readshape.plan.value.ClientValues;
 import dev.readshape.plan.value.JsonValues;
 import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
@@ -34,7 +33,9 @@ public final class Grant {
     private record Claimed(ReadAccess.Match match, String claim) {
         boolean allows(String text) {
             return text.equals(claim)
-                    || match.type().parse(ClientValues.checked(match.type(), text)).filter(value -> match.type().parse(claim).equals(Optional.of(value)))
+                    || match.type()
+                            .parse(ClientValues.checked(match.type(), text))
+                            .filter(value -> match.type().parse(claim).equals(Optional.of(value)))
                             .isPresent();
         }
 

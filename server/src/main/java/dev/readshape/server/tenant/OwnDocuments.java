@@ -1,23 +1,22 @@
 package dev.readshape.server.tenant;
 
-import dev.readshape.engine.DocumentShape;
-import dev.readshape.plan.value.Key;
-import dev.readshape.engine.layout.TooLargeException;
-import dev.readshape.model.error.ReadshapeException;
-import java.util.Map;
-import dev.readshape.model.error.ErrorCode;
-import java.util.HashMap;
-import dev.readshape.engine.DocumentBatch;
-import dev.readshape.plan.value.Buffer;
-import java.util.stream.Collectors;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.readshape.engine.DocumentBatch;
+import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
 /**
  * Reads documents of which {@linkplain Grant#dependsOnRow only the row} tells whose they are. Those of others are absent. So is one
@@ -33,39 +32,48 @@ public record OwnDocuments(DocumentShape documents, Grant grant) {
     }
 
     public CompletableFuture<Optional<byte[]>> read(Key key) {
-        return together(List.of(Optional.of(key))).thenApply(found -> found.get(0)).exceptionally(cause -> {
-            requireOfDocument(cause);
-            return Optional.empty();
-        });
+        return together(List.of(Optional.of(key)))
+                .thenApply(found -> found.get(0))
+                .exceptionally(cause -> {
+                    requireOfDocument(cause);
+                    return Optional.empty();
+                });
     }
 
     /** A page does not show whose it is, so its document must be the tenant's both before and after. */
     public CompletableFuture<Optional<byte[]>> read(Key key, Layout.Page page) {
-        return read(key).thenCompose(before -> before.isEmpty()
-                ? completedFuture(before)
-                : readPage(key, page).thenCompose(rows -> read(key).thenApply(after -> after.flatMap(own -> rows))));
+        return read(key)
+                .thenCompose(before -> before.isEmpty()
+                        ? completedFuture(before)
+                        : readPage(key, page)
+                                .thenCompose(rows -> read(key).thenApply(after -> after.flatMap(own -> rows))));
     }
 
     private CompletableFuture<List<Optional<byte[]>>> together(List<Optional<Key>> keys) {
         return completedFuture(documents.batch(keys))
                 .thenCompose(DocumentBatch::each)
-                .thenApply(found -> found.stream().map(each -> each.filter(grant::allows)).toList());
+                .thenApply(found ->
+                        found.stream().map(each -> each.filter(grant::allows)).toList());
     }
 
     /** Only the tenant's own count towards the answer's size, or its refusal would tell of the others. */
     private CompletableFuture<List<Optional<byte[]>>> oneByOne(List<Optional<Key>> keys) {
         Map<Optional<Key>, Optional<byte[]>> found = new HashMap<>();
-        Map<Optional<Key>, Long> repeats = keys.stream().collect(Collectors.groupingBy(key -> key, Collectors.counting()));
+        Map<Optional<Key>, Long> repeats =
+                keys.stream().collect(Collectors.groupingBy(key -> key, Collectors.counting()));
         AtomicLong bytes = new AtomicLong();
         CompletableFuture<Void> last = completedFuture(null);
         for (Key key : repeats.keySet().stream().flatMap(Optional::stream).toList()) {
             // Not on the caller's thread, which may be an event loop.
             last = last.thenComposeAsync(done -> read(key)).thenAccept(own -> {
-                TooLargeException.check(bytes.addAndGet(repeats.getOrDefault(Optional.of(key), 0L) * own.map(json -> json.length).orElse(0)));
+                TooLargeException.check(bytes.addAndGet(repeats.getOrDefault(Optional.of(key), 0L)
+                        * own.map(json -> json.length).orElse(0)));
                 found.put(Optional.of(key), own);
             });
         }
-        return last.thenApply(done -> keys.stream().map(key -> found.getOrDefault(key, Optional.empty())).toList());
+        return last.thenApply(done -> keys.stream()
+                .map(key -> found.getOrDefault(key, Optional.empty()))
+                .toList());
     }
 
     private CompletableFuture<Optional<byte[]>> readPage(Key key, Layout.Page page) {

@@ -1,11 +1,10 @@
 package dev.readshape.tests.contract;
 
-import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.plan.source.Capture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
@@ -87,7 +86,7 @@ class PostgresPoolerTest {
         }
     }
 
-        @Test
+    @Test
     void aPoolerThatCannotCarryReplicationIsNamedAsTheCause() {
         try (Source source = Source.open(pooled.url(), Path.of(""))) {
             Capture capture = source.capture("default");
@@ -97,7 +96,9 @@ class PostgresPoolerTest {
             } else {
                 assertThatThrownBy(() -> capture.open(List.of(), null))
                         .hasMessageContaining("is a pooler that cannot carry replication")
-                        .isInstanceOfSatisfying(ReadshapeException.class, e -> assertThat(e.hint()).contains("direct address"));
+                        .isInstanceOfSatisfying(
+                                ReadshapeException.class,
+                                e -> assertThat(e.hint()).contains("direct address"));
             }
         }
     }

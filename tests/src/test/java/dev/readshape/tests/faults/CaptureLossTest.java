@@ -24,7 +24,7 @@ class CaptureLossTest {
             stopAndAwaitIdleSlot(scene);
             scene.database().rows("SELECT pg_drop_replication_slot(slot_name)" + SLOT);
             Parcels.change(scene.database());
-            MigrationTest.assertReadThroughUntilSetup(scene.fixture().noMend().start(),  "tracking");
+            MigrationTest.assertReadThroughUntilSetup(scene.fixture().noMend().start(), "tracking");
             scene.assertFollows();
         }
     }

@@ -96,7 +96,7 @@ class MigrationTest {
                     ALTER TABLE next RENAME TO event;
                     COMMIT""");
             Parcels.change(scene.database());
-                        PostgresMendingTest.assertMended(scene.fixture(), "ADD TABLE ONLY public.event");
+            PostgresMendingTest.assertMended(scene.fixture(), "ADD TABLE ONLY public.event");
             scene.assertFollows();
         }
     }
@@ -178,7 +178,7 @@ class MigrationTest {
             if (withEventTrigger) {
                 fixture.assertHeldEqualsSql();
             } else {
-                                PostgresMendingTest.assertMended(fixture, "ADD TABLE ONLY public.entry_3");
+                PostgresMendingTest.assertMended(fixture, "ADD TABLE ONLY public.entry_3");
             }
 
             for (String change : List.of(

@@ -176,7 +176,8 @@ class OutageTest {
             });
             database.execute("ALTER SYSTEM RESET max_slot_wal_keep_size");
             database.execute("SELECT pg_reload_conf()");
-            assertThat(scene.fixture().noMend().start().status("tracking").problem()).contains("has been lost");
+            assertThat(scene.fixture().noMend().start().status("tracking").problem())
+                    .contains("has been lost");
             scene.fixture().stop();
             PostgresMendingTest.assertMended(scene.fixture().mend().start(), "pg_drop_replication_slot");
             scene.assertFollows();

@@ -1,14 +1,13 @@
 package dev.readshape.tests.faults;
 
-import dev.readshape.testkit.Database;
-import dev.readshape.plan.source.Jdbc;
-import dev.readshape.testkit.Await;
-import dev.readshape.tests.support.Scene;
-import dev.readshape.tests.support.Parcels;
-import dev.readshape.tests.support.EngineFixture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.testkit.Await;
+import dev.readshape.testkit.Database;
+import dev.readshape.tests.support.EngineFixture;
+import dev.readshape.tests.support.Parcels;
+import dev.readshape.tests.support.Scene;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
@@ -27,7 +26,9 @@ class PostgresMendingTest {
             open.setAutoCommit(false);
             Jdbc.execute(open, "UPDATE event SET state = 'late'");
             scene.fixture().start().sync();
-            assertThat(scene.fixture().assertEqualsSql()).as("answers from the source").isPositive();
+            assertThat(scene.fixture().assertEqualsSql())
+                    .as("answers from the source")
+                    .isPositive();
             open.commit();
             assertMended(scene.fixture(), "pg_create_logical_replication_slot");
             scene.assertFollows();
@@ -53,11 +54,14 @@ class PostgresMendingTest {
     @Test
     void teardownPutsBackTheIdentityOfATableThatWasMended() {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
-            scene.database().execute("ALTER TABLE event RENAME TO old; CREATE TABLE event(LIKE old INCLUDING ALL, FOREIGN KEY (parcel_id) REFERENCES parcel)");
+            scene.database()
+                    .execute(
+                            "ALTER TABLE event RENAME TO old; CREATE TABLE event(LIKE old INCLUDING ALL, FOREIGN KEY (parcel_id) REFERENCES parcel)");
             assertMended(scene.fixture(), "ADD TABLE ONLY public.event");
             scene.fixture().stop();
             scene.fixture().capture().teardown(false);
-            assertThat(scene.database().number("SELECT count(*) FROM pg_class WHERE relreplident = 'f'")).isZero();
+            assertThat(scene.database().number("SELECT count(*) FROM pg_class WHERE relreplident = 'f'"))
+                    .isZero();
         }
     }
 
@@ -65,7 +69,12 @@ class PostgresMendingTest {
     void nothingIsMendedOnceATeardownHasBegun() {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
             stop(scene);
-            scene.database().execute(scene.fixture().capture().teardown(true).statements().get(0));
+            scene.database()
+                    .execute(scene.fixture()
+                            .capture()
+                            .teardown(true)
+                            .statements()
+                            .get(0));
             scene.database().execute(UNPUBLISH);
             MigrationTest.assertReadThroughUntilSetup(scene.fixture().start(), "tracking");
             assertThat(scene.fixture().log()).noneMatch(line -> line.contains("mended capture"));
@@ -77,7 +86,9 @@ class PostgresMendingTest {
         try (Scene scene = Scene.serving(Database.Kind.POSTGRES)) {
             scene.fixture().stop();
             scene.database().execute("CREATE TABLE extra(id int PRIMARY KEY); INSERT INTO extra VALUES (1)");
-            scene.fixture().model("documents: {extra: {from: extra, fields: [id]}}").start();
+            scene.fixture()
+                    .model("documents: {extra: {from: extra, fields: [id]}}")
+                    .start();
             MigrationTest.assertReadThroughUntilSetup(scene.fixture(), "extra");
         }
     }
@@ -88,10 +99,16 @@ class PostgresMendingTest {
             Database database = scene.database();
             String role = "reader_" + database.name();
             stop(scene);
-            database.execute("CREATE ROLE %1$s LOGIN REPLICATION; GRANT SELECT ON ALL TABLES IN SCHEMA public TO %1$s; %2$s".formatted(role, UNPUBLISH));
-            try (EngineFixture reader = new EngineFixture(database.url().replaceFirst("//\\w+", "//" + role), Parcels.MODEL).start()) {
-                reader.await("it names the statements", () -> String.valueOf(reader.status("tracking").hint()).contains("as the owner run"));
-                database.execute(String.valueOf(reader.status("tracking").hint()).replaceFirst("(?s).*as the owner run `(.*)`", "$1"));
+            database.execute(
+                    "CREATE ROLE %1$s LOGIN REPLICATION; GRANT SELECT ON ALL TABLES IN SCHEMA public TO %1$s; %2$s"
+                            .formatted(role, UNPUBLISH));
+            try (EngineFixture reader =
+                    new EngineFixture(database.url().replaceFirst("//\\w+", "//" + role), Parcels.MODEL).start()) {
+                reader.await(
+                        "it names the statements",
+                        () -> String.valueOf(reader.status("tracking").hint()).contains("as the owner run"));
+                database.execute(String.valueOf(reader.status("tracking").hint())
+                        .replaceFirst("(?s).*as the owner run `(.*)`", "$1"));
                 reader.assertHeldEqualsSql();
             }
         }
@@ -100,7 +117,8 @@ class PostgresMendingTest {
     static void assertMended(EngineFixture fixture, String statement) {
         fixture.await(
                 "it has run " + statement,
-                () -> fixture.log().stream().anyMatch(line -> line.contains("mended capture") && line.contains(statement)));
+                () -> fixture.log().stream()
+                        .anyMatch(line -> line.contains("mended capture") && line.contains(statement)));
         fixture.await("it is ready", () -> fixture.engine().isReady());
         fixture.assertHeldEqualsSql();
     }

@@ -1,10 +1,9 @@
 package dev.readshape.tests.packaging;
 
-import dev.readshape.testkit.Database;
-import dev.readshape.testkit.ReadshapeProcess;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.testkit.Database;
+import dev.readshape.testkit.ReadshapeProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class AlertRulesTest {
     @Test
     void namesOnlyWhatAServerReports() throws IOException {
-        String rules = Files.readString(Path.of(System.getProperty("readshape.root"), "packaging/readshape.rules.yaml"));
+        String rules =
+                Files.readString(Path.of(System.getProperty("readshape.root"), "packaging/readshape.rules.yaml"));
         List<String> series = Pattern.compile("(readshape_\\w+)(?:\\{(\\w+)[=!]~?\"([^\"]+)\"})?")
                 .matcher(rules)
                 .results()

@@ -23,8 +23,23 @@ class RecentStatementsTest {
             "select * from t where a = # # order by #; #");
     private static final List<String> COMMON = List.of("1", "77", "'a'", "'it''s'", "");
     private static final List<String> RARE = List.of(
-            "3000000000", "99999999999999999999", "1.5", ".5", "1e3", "5x", " 5", "-1", "/**/5", "'open", "e'\\''", "'a'\n'b'", "$3",
-            "1 /* readshape: pass */", "1; delete from t", "'é'", "(1)");
+            "3000000000",
+            "99999999999999999999",
+            "1.5",
+            ".5",
+            "1e3",
+            "5x",
+            " 5",
+            "-1",
+            "/**/5",
+            "'open",
+            "e'\\''",
+            "'a'\n'b'",
+            "$3",
+            "1 /* readshape: pass */",
+            "1; delete from t",
+            "'é'",
+            "(1)");
 
     @Test
     @SuppressWarnings("ReferenceEquality")
@@ -39,8 +54,13 @@ class RecentStatementsTest {
             int from = random.nextInt(3);
             byte[] text = ("x".repeat(from) + sql + "9").getBytes(UTF_8);
             ScannedStatement found = recent.scan(text, from, text.length - 1, true);
-            assertThat(describe(found)).as(sql).isEqualTo(describe(StatementScanner.scan(text, from, text.length - 1, true)));
-            spared += found.template() != null && recent.scan(text, from, text.length - 1, true).template() == found.template() ? 1 : 0;
+            assertThat(describe(found))
+                    .as(sql)
+                    .isEqualTo(describe(StatementScanner.scan(text, from, text.length - 1, true)));
+            spared += found.template() != null
+                            && recent.scan(text, from, text.length - 1, true).template() == found.template()
+                    ? 1
+                    : 0;
         }
         assertThat(spared).isGreaterThan(5000);
     }
@@ -55,6 +75,8 @@ class RecentStatementsTest {
                 statement.template(),
                 statement.parameters(),
                 new String(statement.text(), UTF_8),
-                statement.slots().stream().map(slot -> slot.type() + Arrays.toString(slot.items())).toList());
+                statement.slots().stream()
+                        .map(slot -> slot.type() + Arrays.toString(slot.items()))
+                        .toList());
     }
 }

@@ -137,12 +137,15 @@ class TenantAccessTest {
         }
     }
 
-        @Test
+    @Test
     void anothersRowsDoNotCountTowardsAnAnswersSize() {
         shop.commit("UPDATE note SET body = '%s' WHERE id = 2".formatted("x".repeat(20_000)));
         String keys = "[" + "2,".repeat(9000) + "1]";
         assertThat(as(Shop.TOKEN).post("/v1/documents/notes", keys).status()).isEqualTo(413);
-        assertThat(as(Tenants.token(Map.of("sub", 2))).post("/v1/documents/notes", keys).status()).isEqualTo(413);
+        assertThat(as(Tenants.token(Map.of("sub", 2)))
+                        .post("/v1/documents/notes", keys)
+                        .status())
+                .isEqualTo(413);
         assertThat(anna.post("/v1/documents/notes", keys).body()).isEqualTo("[" + "null,".repeat(9000) + NOTE + "]");
     }
 

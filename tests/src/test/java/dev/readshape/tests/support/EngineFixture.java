@@ -61,7 +61,7 @@ public final class EngineFixture implements AutoCloseable {
 
     private ModelSpec model;
     private String instance = Capture.DEFAULT_INSTANCE;
-        private boolean mends = true;
+    private boolean mends = true;
     private long memoryBytes = 256 << 20;
     private Clock clock = Clock.systemUTC();
     private Path dataFolder = folder.resolve("data");
@@ -100,12 +100,12 @@ public final class EngineFixture implements AutoCloseable {
         return this;
     }
 
-        public EngineFixture noMend() {
+    public EngineFixture noMend() {
         mends = false;
         return this;
     }
 
-        public EngineFixture mend() {
+    public EngineFixture mend() {
         mends = true;
         return this;
     }
