@@ -26,7 +26,13 @@ final class ConnectionString {
             "\\G" + KEYWORD.pattern() + "(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.)*+))",
             Pattern.DOTALL);
 
+    private static final Pattern PASSWORD = Pattern.compile("(?is)://[^/]*:.*@|password\\s*=");
+
     private ConnectionString() {}
+
+    static boolean holdsPassword(String text) {
+        return PASSWORD.matcher(text).find();
+    }
 
     static boolean looksLikeOne(String text) {
         return SCHEME.matcher(text).lookingAt() || KEYWORD.matcher(text).lookingAt();

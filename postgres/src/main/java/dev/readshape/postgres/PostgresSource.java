@@ -163,7 +163,7 @@ final class PostgresSource extends JdbcSource {
 
     @Override
     public Optional<String> portableUrl(String written) {
-        return url.holdsSecret() ? Optional.empty() : Optional.of(written);
+        return ConnectionString.holdsPassword(written) ? Optional.empty() : Optional.of(written);
     }
 
     @Override

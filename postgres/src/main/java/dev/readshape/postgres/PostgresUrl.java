@@ -13,6 +13,7 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.postgresql.jdbcurlresolver.PgPassParser;
 
 /** How to reach a database, as the driver takes it. The password travels as a property, and appears in no message. */
@@ -62,7 +63,6 @@ public final class PostgresUrl {
     private final String servers;
     private final String database;
     private final int prepareThreshold;
-    private final boolean holdsSecret;
 
     private PostgresUrl(String text, Map<String, String> environment) {
         properties.setProperty("ApplicationName", "readshape");
@@ -71,8 +71,9 @@ public final class PostgresUrl {
         setVariables(VARIABLES, environment);
         setVariables(text.startsWith("jdbc:") ? List.of() : ADDRESS_VARIABLES, environment);
         Map<String, String> written = ConnectionString.parameters(text);
-        holdsSecret =
-                written.keySet().stream().anyMatch(name -> name.replace("_", "").matches("(?i).*password"));
+        // A password with a question mark in it shows first as a wrong port.
+        Stream.of(written.getOrDefault(DriverParameters.HOST, "").split(",", -1))
+                .forEach(host -> server(host, ""));
         written.forEach((name, value) -> DriverParameters.set(properties, name, value));
         DriverParameters.translate(properties);
         TlsParameters.resolve(properties, environment);
@@ -121,11 +122,6 @@ public final class PostgresUrl {
     /** How often a statement runs before the driver names it, where it may. */
     int prepareThreshold() {
         return prepareThreshold;
-    }
-
-    /** Whether the text that it was read from has a password in it. */
-    boolean holdsSecret() {
-        return holdsSecret;
     }
 
     @Override

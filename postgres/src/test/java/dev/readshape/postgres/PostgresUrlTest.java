@@ -33,7 +33,7 @@ class PostgresUrlTest {
             """)
     void thePasswordTravelsAsAPropertyAlone(String text, String location, String password) {
         PostgresUrl url = PostgresUrl.parse(text, Map.of());
-        assertThat(url.holdsSecret()).isTrue();
+        assertThat(ConnectionString.holdsPassword(text)).isTrue();
         assertThat(url).hasToString("postgresql://" + location);
         assertThat(url.jdbcUrl()).isEqualTo("jdbc:postgresql://" + location);
         assertThat(url.properties()).containsEntry("user", "app").containsEntry("password", password);
@@ -96,7 +96,7 @@ class PostgresUrlTest {
         PostgresUrl url = PostgresUrl.parse(
                 text, Map.of("PGHOST", "far", "PGPORT", "6000", "PGDATABASE", "books", "PGPASSWORD", "hunter2"));
         assertThat(url).hasToString("postgresql://" + location);
-        assertThat(url.holdsSecret()).isFalse();
+        assertThat(ConnectionString.holdsPassword(text)).isFalse();
     }
 
     @ParameterizedTest
