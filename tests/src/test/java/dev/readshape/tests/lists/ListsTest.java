@@ -79,6 +79,10 @@ class ListsTest {
             Listed.of(fixture.engine(), "parcels", SELLER, recent);
             assertListed(fixture, SELLER, recent, "[{`id`:1},{`id`:2},{`id`:3}]", true);
 
+            // A record that dies during a checkpoint keeps its room until the next write. After a restart, none is due.
+            fixture.restart();
+            fixture.settle();
+            Listed.of(fixture.engine(), "parcels", SELLER, recent);
             long bytes = fixture.status("parcels").memoryBytes();
             clock.advance(Duration.ofDays(20));
             assertListed(fixture, SELLER, recent, "[{`id`:1},{`id`:2},{`id`:3}]", false);
