@@ -84,18 +84,19 @@ final class CaptureMender {
         if (!isCovering(connection)) {
             return false;
         }
-        ServerState.Slot slot = ServerState.read(connection, publication).slot();
+        ServerState server = ServerState.read(connection, publication);
+        ServerState.Slot slot = server.slot();
         if (slot != null && !slot.lost() && slot.confirmed() == 0) {
             throw waiting(); // Another session is making it, and may yet give up.
         }
-        List<List<String>> ofSlot = new Setup(connection, publication, source.version()).planSlot();
+        List<List<String>> ofSlot = Setup.planSlot(server);
         for (List<String> step : ofSlot) {
             SetupSteps.runOnce(connection, step);
             unreported.add(SetupSteps.text(step));
         }
         if (!ofSlot.isEmpty() && !isCovering(connection)) {
             // A teardown has begun meanwhile, and would leave this slot behind.
-            SetupSteps.runOnce(connection, Setup.dropSlot(ServerState.read(connection, publication)));
+            SetupSteps.runOnce(connection, Setup.dropSlot(server));
             return false;
         }
         Setup.TableSteps ofTables = new Setup(connection, publication, source.version()).planNewTables(watches);

@@ -3,6 +3,7 @@ package dev.readshape.postgres;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
+import dev.readshape.plan.catalog.Names;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -73,7 +74,7 @@ final class DriverParameters {
     /** Replaces those whose values the driver has other words for. Call it once all are set. */
     static void translate(Properties properties) {
         if (properties.remove(SCHEMA) instanceof String schema) {
-            properties.setProperty("currentSchema", '"' + schema.replace("\"", "\"\"") + '"');
+            properties.setProperty("currentSchema", Names.quote(schema));
         }
         if (properties.remove(SESSION_KIND) instanceof String kind) {
             if (List.of("read-write", "primary").contains(kind)) {

@@ -130,7 +130,7 @@ final class Setup {
         toPublish.forEach(member -> planPublish(member, choice.identityOf(member)));
         planRecord(record(members, choice, hasTrigger, member -> !choice.isKeyed(member)));
         if (server.slot() == null || dropSlot) {
-            steps.add(createSlot());
+            steps.add(createSlot(server));
         }
         List<String> notes = new ArrayList<>(List.of(server.costWhileStopped()));
         notes.addAll(choice.notes());
@@ -146,12 +146,12 @@ final class Setup {
     }
 
     /** The steps that replace a slot which is lost or missing. */
-    List<List<String>> planSlot() {
+    static List<List<String>> planSlot(ServerState server) {
         if (!server.obstacles().isEmpty()
                 || (server.slot() != null && !server.slot().lost())) {
             return List.of();
         }
-        return server.slot() == null ? List.of(createSlot()) : List.of(dropSlot(server), createSlot());
+        return server.slot() == null ? List.of(createSlot(server)) : List.of(dropSlot(server), createSlot(server));
     }
 
     /**
@@ -366,7 +366,7 @@ final class Setup {
     }
 
     /** It waits for open transactions to end, though it blocks none. */
-    private List<String> createSlot() {
+    private static List<String> createSlot(ServerState server) {
         return List.of(
                 "SET LOCAL lock_timeout = '%ss'".formatted(SetupSteps.PATIENCE.toSeconds()),
                 "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')"

@@ -22,7 +22,7 @@ final class UnannouncedChanges {
     private static final String QUERY = """
             SELECT %s, concat_ws('/', extract(epoch FROM pg_postmaster_start_time()), current_user, current_schemas(false), %s,
               ARRAY(SELECT xmin FROM pg_db_role_setting),
-                                          ARRAY[%s]::boolean[], %s,
+              ARRAY[%s]::boolean[], %s,
               ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhdetachpending))""";
 
     private record Stamps(String ofTrigger, String ofRest) {

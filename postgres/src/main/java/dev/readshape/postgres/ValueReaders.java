@@ -37,7 +37,6 @@ public final class ValueReaders {
 
     private static final Pattern ZONED_TIME = Pattern.compile(".*:\\d\\d(\\.\\d+)?(Z|[+-][\\d:]+)|-?infinity");
     private static final int MOST_PLAIN_DIGITS = 18;
-    private static final int NEGATIVE = 0x4000;
     private static final int MOST_NUMERIC_WEIGHT = 100;
     private static final int MOST_NUMERIC_SCALE = 400;
 
@@ -149,7 +148,7 @@ public final class ValueReaders {
         int sign = in.getShort();
         int scale = in.getShort();
         Undecided.unless(count >= 0 && count <= 2 * MOST_NUMERIC_WEIGHT && Math.abs(weight) <= MOST_NUMERIC_WEIGHT);
-        Undecided.unless((sign == 0 || sign == NEGATIVE) && scale >= 0 && scale <= MOST_NUMERIC_SCALE);
+        Undecided.unless((sign == 0 || sign == ValueWriters.NEGATIVE) && scale >= 0 && scale <= MOST_NUMERIC_SCALE);
         BigDecimal number = BigDecimal.ZERO;
         for (int i = 0; i < count; i++) {
             int digit = in.getShort();

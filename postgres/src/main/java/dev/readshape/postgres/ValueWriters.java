@@ -27,7 +27,7 @@ public final class ValueWriters {
     static final long MICROS_PER_DAY = 86_400_000_000L;
 
     private static final int FIRST_USER_TYPE = 16_384;
-    private static final int NEGATIVE = 0x4000;
+    static final int NEGATIVE = 0x4000;
     private static final Map<Integer, String> NAMES = Map.ofEntries(
             Map.entry(Oid.BOOL, "boolean"),
             Map.entry(Oid.INT2, "smallint"),
