@@ -56,15 +56,23 @@ final class DriverParameters {
 
     private DriverParameters() {}
 
+    /** For asyncpg, {@code ssl} is the mode. Beside {@code sslmode} it stays as it is, and so is refused. */
+    static void setAll(Properties properties, Map<String, String> written) {
+        boolean hasMode =
+                written.keySet().stream().map(DriverParameters::loosely).anyMatch(TlsParameters.MODE::equals);
+        written.forEach((name, value) -> {
+            boolean isMode = !hasMode && loosely(name).equals("ssl") && TlsParameters.MODES.contains(value);
+            set(properties, isMode ? TlsParameters.MODE : name, value);
+        });
+    }
+
     /** As in libpq, an empty value is as good as none, except that an empty mode is refused. */
     static void set(Properties properties, String written, String value) {
         if (IGNORED.contains(loosely(written))) {
             return;
         }
         String name = driverName(written);
-        if (name.equals("ssl") && TlsParameters.MODES.contains(value)) {
-            properties.setProperty(TlsParameters.MODE, value); // As asyncpg has it.
-        } else if (value.isEmpty() && !name.equals("ssl") && !name.equals(TlsParameters.MODE)) {
+        if (value.isEmpty() && !name.equals("ssl") && !name.equals(TlsParameters.MODE)) {
             properties.remove(name);
         } else {
             properties.setProperty(name, value);

@@ -74,7 +74,7 @@ public final class PostgresUrl {
         // A password with a question mark in it shows first as a wrong port.
         Stream.of(written.getOrDefault(DriverParameters.HOST, "").split(",", -1))
                 .forEach(host -> server(host, ""));
-        written.forEach((name, value) -> DriverParameters.set(properties, name, value));
+        DriverParameters.setAll(properties, written);
         DriverParameters.translate(properties);
         TlsParameters.resolve(properties, environment);
 

@@ -158,6 +158,7 @@ class PostgresUrlTest {
             sslrootcert=system&sslmode=verify-ca  | PGUSER=app              | needs sslmode=verify-full
             sslmode=disable                       | PGSSLROOTCERT=system    | needs sslmode=verify-full
             ssl=true                              | PGSSLMODE=prefer        | ssl=true needs
+            sslmode=require&ssl=disable           | PGUSER=app              | ssl must be
             ssl=1                                 | PGUSER=app              | ssl must be
             sslmode=                              | PGSSLMODE=require       | sslmode must be
             sslmode=hunter2                       | PGUSER=app              | sslmode must be
