@@ -108,6 +108,11 @@ public record ExpressionBinder(
                 throw fragment.problem(
                         "`%s` is not one expression".formatted(fragment), "remove the stray " + token.text());
             }
+            if (SqlLexer.marksParameter(token, catalog.bracketsQuoteNames())) {
+                throw fragment.problem(
+                        "`%s` has a parameter, which only a query can take".formatted(fragment),
+                        "put a constant or a column in its place");
+            }
             if (depth > MOST_DEPTH || tokens.size() > MOST_TOKENS) {
                 throw fragment.problem(
                         "the expression has more than %d tokens or %d levels".formatted(MOST_TOKENS, MOST_DEPTH),

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** SQLite's tables, and its judgement of a model's SQL. */
 record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantics) implements Catalog {
-    private static final List<String> PARAMETER_MARKS = List.of("?", ":", "@", "$");
 
     @Override
     public boolean bracketsQuoteNames() {
@@ -62,9 +61,7 @@ record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantic
     public Optional<String> findUnstable(Expression expression, Table row, @Nullable Table parent) {
         List<Token> words = expression.words();
         for (int i = 0; i < words.size(); i++) {
-            if (PARAMETER_MARKS.stream().anyMatch(words.get(i)::is)) {
-                return Optional.of(words.get(i).text());
-            }
+
             if (words.get(i).is("in") && !words.get(i + 1).is("(")) {
                 return Optional.of("the table " + words.get(i + 1).text());
             }

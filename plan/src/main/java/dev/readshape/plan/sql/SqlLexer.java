@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Splits SQL into tokens, by the rules that PostgreSQL and SQLite share. */
 public final class SqlLexer {
@@ -31,6 +32,12 @@ public final class SqlLexer {
         return tokensByLine(sql, bracketsQuoteNames).stream()
                 .map(token -> token.is(Kind.SPACE) ? new Token.Plain(Kind.SPACE, " ") : token)
                 .toList();
+    }
+
+    /** Whether the database would take it for the start of a parameter. SQLite, where brackets quote names, has five such marks. */
+    public static boolean marksParameter(Token token, boolean bracketsQuoteNames) {
+        return token.is("$")
+                || (bracketsQuoteNames && Stream.of("?", ":", "@", "#").anyMatch(token::is));
     }
 
     /** The same, but a space keeps its line breaks. */

@@ -81,7 +81,7 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters, Map<S
                     && !(brackets > 0 && endsOperand(lexed.get(i - 1)))) {
                 parameters.add(lexed.get(++i).text());
                 token = new Token.Plain(Token.Kind.WORD, ":" + lexed.get(i).text());
-            } else if (token.is("$") || (bracketsQuoteNames && (token.is("?") || token.is("@")))) {
+            } else if (SqlLexer.marksParameter(token, bracketsQuoteNames)) {
                 throw new Refusal("it has a parameter that is not written as :name", lineOf(tokens));
             }
             tokens.add(token);

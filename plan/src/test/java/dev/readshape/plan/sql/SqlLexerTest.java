@@ -22,6 +22,18 @@ class SqlLexerTest {
     }
 
     @Test
+    void aQueryTakesNoParameterInTheDatabasesOwnSpelling() {
+        for (String parameter : List.of("?", "?1", "@a", "#a", "$a", ":1")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Statement.parse("SELECT " + parameter, true))
+                    .withMessageContaining("not written as :name");
+        }
+        assertThat(Statement.parse("SELECT a # b, c ? 'd', @ e FROM t WHERE f = :g", false)
+                        .parameters())
+                .containsExactly("g");
+    }
+
+    @Test
     void whateverIsLeftOpenIsRefused() {
         for (String open : List.of("'a", "\"a", "/* a", "[a", "`a", "$$a", "$tag$a")) {
             assertRefused("1 + " + open, true);

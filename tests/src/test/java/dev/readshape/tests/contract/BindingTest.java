@@ -60,8 +60,8 @@ class BindingTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            POSTGRES | now() > '2020-01-01' ## current_date IS NULL ## random() < 1 ## date 'yesterday' IS NULL ## 'now'::text::timestamptz IS NULL ## age(date '2020-01-01') IS NULL ## current_setting('a.b', true) = note ## pg_catalog.now() IS NULL ## "now"() IS NULL ## current_user = note
-            SQLITE   | date('now') > note ## date() > note ## current_date > note ## random() < 1 ## id IN seller ## changes() > 0 ## datetime(note, 'localtime') > '' ## strftime('%s') > 0 ## id = ? ## rowid > 1 ## "nope" = note
+            POSTGRES | now() > '2020-01-01' ## current_date IS NULL ## random() < 1 ## date 'yesterday' IS NULL ## 'now'::text::timestamptz IS NULL ## age(date '2020-01-01') IS NULL ## current_setting('a.b', true) = note ## pg_catalog.now() IS NULL ## "now"() IS NULL ## current_user = note ## id = $1
+            SQLITE   | date('now') > note ## date() > note ## current_date > note ## random() < 1 ## id IN seller ## changes() > 0 ## datetime(note, 'localtime') > '' ## strftime('%s') > 0 ## id = ? ## id = #a ## id = @a ## id = :a ## id = $a ## rowid > 1 ## "nope" = note
             POSTGRES | id IN (SELECT 1) ## EXISTS (TABLE seller) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## generate_series(1, 2) = 1 ## parent.id = 1 ## note
             SQLITE   | id IN (SELECT 1) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## 1 /* open ## parent.id = 1
             """)
