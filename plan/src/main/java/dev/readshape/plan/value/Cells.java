@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Reads cells where they lie, without allocating. {@link Value} is the convenient form. */
@@ -23,9 +24,13 @@ public final class Cells {
     /** Where the next cell starts. */
     public static int end(byte[] bytes, int at) {
         int tag = tag(bytes, at);
-        return Tag.hasLength(tag)
-                ? at + 1 + Tag.LENGTH_BYTES + (int) signed(bytes, at + 1, Tag.LENGTH_BYTES)
-                : at + 1 + FIXED_BYTES[tag];
+        if (!Tag.hasLength(tag)) {
+            return at + 1 + FIXED_BYTES[tag];
+        }
+        int content = at + 1 + Tag.LENGTH_BYTES;
+        int length = (int) signed(bytes, at + 1, Tag.LENGTH_BYTES);
+        // A damaged length must not become an allocation or an endless loop.
+        return Objects.checkFromIndexSize(content, length, bytes.length) + length;
     }
 
     public static int skip(byte[] bytes, int at, int cells) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The counters' checkpoint and journal are refused with an {@link IOException}, or give journal that can be saved again. */
-class BooksFuzzTest {
+class CounterFilesFuzzTest {
     static Stream<byte[]> folders() throws IOException {
         Path folder = Path.of(System.getProperty("readshape.root"), "writes/src/test/resources/fixtures/counters-1");
         List<byte[]> parts = Forged.parts(Disk.local(folder));
