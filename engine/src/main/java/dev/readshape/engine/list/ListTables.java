@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -219,28 +220,27 @@ final class ListTables {
         }
 
         private void scan(PartitionLog log) {
-            Key partition = need.partition();
-            if (partition == null) {
-                // The writers wait, so that no partition appears between listing them and reading them.
-                shape.memory()
-                        .runLocked(() -> allPartitions().ifPresent(all -> {
-                            partitionScans.add(all.size());
-                            scanInOneRead(all, log);
-                        }));
-                return;
-            }
-            partitionScans.increment();
             try {
-                PartitionSnapshot moment = new PartitionSnapshot(shape, partition);
-                finish(start(new Cursor(), moment).scan(List.of(partition)), log, moment.stamp());
+                withPartitions(keys -> new PartitionSnapshot(shape, keys)).ifPresent(moment -> {
+                    partitionScans.add(moment.keys().size());
+                    finish(start(new Cursor(), moment).scan(moment.keys()), log, moment.stamp());
+                });
             } catch (PartitionSnapshot.Passed e) {
                 // An ordinary read holds up the writers if they overtake it.
-                scanInOneRead(List.of(partition), log);
+                var unused = withPartitions(keys -> scanInOneRead(keys, log));
             }
         }
 
-        private void scanInOneRead(List<Key> partitions, PartitionLog log) {
-            MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
+        /** For all partitions the writers wait, so that none appears between listing them and reading them. */
+        private <T> Optional<T> withPartitions(Function<List<Key>, T> read) {
+            Key partition = need.partition();
+            return partition == null
+                    ? shape.memory().locked(() -> allPartitions().map(read))
+                    : Optional.of(read.apply(List.of(partition)));
+        }
+
+        private Layout.Outcome scanInOneRead(List<Key> partitions, PartitionLog log) {
+            return MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
                 TableBuilder builder = start(cursor, groups).scan(partitions);
                 finish(builder, log, shape.stamps().now());
                 return Layout.Outcome.FOUND;

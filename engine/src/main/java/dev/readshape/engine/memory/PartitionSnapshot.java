@@ -5,9 +5,12 @@ import dev.readshape.engine.layout.Layout;
 import dev.readshape.engine.view.View;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
- * One of a list's partitions and its related groups, as they were at one committed moment. It is for a read that is too
+ * Some of a list's partitions and their related groups, as they were at one committed moment. It is for a read that is too
  * long to finish between two writes: it holds no lock, and only a change to a group that it needs overtakes it.
  */
 public final class PartitionSnapshot implements Groups {
@@ -19,19 +22,31 @@ public final class PartitionSnapshot implements Groups {
     }
 
     private final HeldShape shape;
-    private final Buffer partition = new Buffer();
-    private int partitionGroup = MISSING;
+    private final List<Key> keys;
+    private final Map<Key, byte[]> partitions = new HashMap<>();
     private long stamp;
     private int group;
 
     /** Between two parts of a transaction there is none: a group that the first made stale comes back with no new stamp. */
-    public PartitionSnapshot(HeldShape shape, Key key) {
+    public PartitionSnapshot(HeldShape shape, List<Key> keys) {
         this.shape = shape;
-        read(partition.put(key.bytes()), (cursor, groups) -> {
+        this.keys = keys;
+        Buffer scratch = new Buffer();
+        read(scratch, (cursor, groups) -> {
             stamp = shape.stamps().now();
-            partitionGroup = groups.copy(shape.layout().root(), partition, 0);
+            partitions.clear();
+            for (Key key : keys) {
+                int start = groups.copy(shape.layout().root(), scratch.clear().put(key.bytes()), 0);
+                if (start != MISSING) {
+                    partitions.put(key, scratch.toArray(start));
+                }
+            }
             return shape.memory.isBetweenParts() ? Layout.Outcome.NOT_HELD : Layout.Outcome.FOUND;
         });
+    }
+
+    public List<Key> keys() {
+        return keys;
     }
 
     /** What {@link ChangeStamps#now} was. */
@@ -39,15 +54,15 @@ public final class PartitionSnapshot implements Groups {
         return stamp;
     }
 
-    /** Any key of the root stands for the partition. */
     @Override
     public int copy(View view, Buffer buffer, int keyFrom) {
         int keyTo = buffer.length();
         if (view.equals(shape.layout().root())) {
-            if (partitionGroup == MISSING) {
+            byte[] partition = partitions.get(new Key(buffer.toArray(keyFrom)));
+            if (partition == null) {
                 return MISSING;
             }
-            buffer.put(partition.array(), partitionGroup, partition.length());
+            buffer.put(partition);
             return keyTo;
         }
         int slot = shape.stamps().slot(view, buffer.array(), keyFrom, keyTo);

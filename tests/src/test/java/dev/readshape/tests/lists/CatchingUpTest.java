@@ -75,21 +75,22 @@ class CatchingUpTest {
     void aLongReadKeepsItsMomentUntilAGroupThatItNeedsChanges() {
         HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
         Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
-        PartitionSnapshot moment = new PartitionSnapshot(shape, seller);
+        Key other = shape.layout().keyParser().parse(List.of("2")).orElseThrow();
+        PartitionSnapshot moment = new PartitionSnapshot(shape, List.of(seller, other));
         Supplier<List<String>> rates = () -> {
             List<String> found = new ArrayList<>();
-            assertThat(shape.layout()
+            assertThat(moment.keys())
+                    .allMatch(key -> shape.layout()
                             .rows()
                             .forEach(
                                     new Cursor(),
                                     moment,
-                                    seller,
-                                    row -> found.add(row.get(3).json())))
-                    .isTrue();
+                                    key,
+                                    row -> found.add(row.get(3).json())));
             return found;
         };
-        List<String> before = database.column(
-                "SELECT coalesce(rate::text, 'null') FROM parcel LEFT JOIN band USING (tariff) WHERE seller = 1");
+        List<String> before =
+                database.column("SELECT coalesce(rate::text, 'null') FROM parcel LEFT JOIN band USING (tariff)");
 
         checkAfter("DELETE FROM parcel WHERE weight < 300; INSERT INTO band VALUES ('rail', 1)");
         assertThat(rates.get()).containsExactlyInAnyOrderElementsOf(before);
@@ -101,10 +102,10 @@ class CatchingUpTest {
     void aMomentFromBeforeALargeTransactionEndsWithIt() {
         HeldShape shape = ((ShapeState.Held) fixture.engine().list("billing").shapeState()).shape();
         Key seller = shape.layout().keyParser().parse(List.of("1")).orElseThrow();
-        long before = new PartitionSnapshot(shape, seller).stamp();
+        long before = new PartitionSnapshot(shape, List.of(seller)).stamp();
         checkAfter("INSERT INTO parcel SELECT 2, 'air', i, now() FROM generate_series(1, 70000) i");
         assertThat(shape.stamps().everythingChangedSince(before)).isTrue();
-        assertThat(new PartitionSnapshot(shape, seller).stamp())
+        assertThat(new PartitionSnapshot(shape, List.of(seller)).stamp())
                 .isEqualTo(shape.stamps().now());
     }
 
