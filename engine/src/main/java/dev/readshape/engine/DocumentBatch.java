@@ -26,6 +26,14 @@ public final class DocumentBatch {
         keys.forEach(key -> key.ifPresent(possibleKeys::add));
     }
 
+    /** What {@link #each} has given, as {@link #readArray} writes it. */
+    public static byte[] array(List<Optional<byte[]>> documents) {
+        Buffer json = new Buffer().put('[');
+        documents.forEach(each -> (json.length() > 1 ? json.put(',') : json).put(each.orElse(CellJson.NULL)));
+        TooLargeException.check(json.length());
+        return json.put(']').toArray();
+    }
+
     /** Appends them from memory as an array, with {@code null} for each that does not exist. */
     public Outcome readArray(Buffer out) {
         return documents.readTogether(possibleKeys, out, writer -> writeArray(writer, out));
@@ -60,15 +68,7 @@ public final class DocumentBatch {
 
     /** What {@link #readArray} would give, by way of the source. */
     public CompletableFuture<byte[]> fetchArray() {
-        return documents.fetchExisting(possibleKeys).thenApply(found -> {
-            Buffer out = new Buffer();
-            Function<Key, Outcome> writer = key -> {
-                out.put(found.getOrDefault(key, CellJson.NULL));
-                return Outcome.FOUND;
-            };
-            writeArray(writer, out);
-            return out.toArray();
-        });
+        return fetchEach().thenApply(DocumentBatch::array);
     }
 
     /** What {@link #readEach} would give, by way of the source. Other readers may get the same arrays. */

@@ -3,9 +3,7 @@ package dev.readshape.engine.fetch;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.follow.Supervisor;
 import dev.readshape.engine.layout.Layout;
-import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.Memory;
-import dev.readshape.engine.memory.PendingFill;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
@@ -24,15 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers from the source what memory cannot. One key takes one statement, and its groups are fetched afterwards. Many keys, and
- * requests that have had to wait together, share the queries for their groups. Only a few run at a time, so misses cannot swamp
- * the source, and no shape takes all the threads.
+ * Queues the {@link MissReads}. Only a few run at a time, so misses cannot swamp the source, and no shape takes all the threads.
+ * Requests that have had to wait together are read together.
  */
 public final class Misses implements AutoCloseable {
     private static final int THREADS = 4;
@@ -41,15 +37,13 @@ public final class Misses implements AutoCloseable {
     private static final int LEAST_SHARING = 12;
 
     private static final int MOST_WAITING_KEYS = 20_000;
-    private static final int MOST_QUERIES = 1000;
+
     private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
+
     private static final int MOST_ATTEMPTS = 3;
 
     private record Request(
             List<Key> keys, Layout.@Nullable Page page, long deadline, CompletableFuture<Map<Key, byte[]>> answer) {}
-
-    private record Form(Layout layout, Layout.@Nullable Page page) {}
 
     /** One shape's requests. */
     private static final class Queue {
@@ -62,25 +56,23 @@ public final class Misses implements AutoCloseable {
         }
     }
 
-    private final Fetcher fetcher;
+    private final MissReads reads;
     private final Supervisor supervisor;
-    private final Memory memory;
     private final ThreadMonitor threads = ThreadMonitor.current();
     private final Tasks tasks = new Tasks("miss", THREADS);
-    private final MissFills fills = new MissFills(this::fetchAndKeep);
+
     private final Worker timer = new Worker("miss-timer", Duration.ofSeconds(1), this::refuseOverdue);
     private final Map<Supplier<ShapeState>, Queue> queues = new HashMap<>();
-    private final Map<Form, DocumentQuery> queries = new ConcurrentHashMap<>();
+
     private volatile boolean closed;
 
     public Misses(Fetcher fetcher, Supervisor supervisor, Memory memory) {
-        this.fetcher = fetcher;
+        reads = new MissReads(fetcher, memory);
         this.supervisor = supervisor;
-        this.memory = memory;
     }
 
     public void start() {
-        fills.start();
+        reads.start();
         timer.start();
     }
 
@@ -108,7 +100,7 @@ public final class Misses implements AutoCloseable {
     /** The same for one key, on the caller's thread; empty unless the source gives it within a {@link Patience#BRIEF brief} wait. */
     public Optional<Map<Key, byte[]>> fetchBriefly(ShapeState state, Key key, Layout.@Nullable Page page) {
         try {
-            return readOnce(state, key, page, Patience.BRIEF);
+            return reads.readOnce(state, key, page, Patience.BRIEF);
         } catch (ReadshapeException e) {
             return Optional.empty();
         }
@@ -118,16 +110,9 @@ public final class Misses implements AutoCloseable {
     public void close() {
         closed = true;
         tasks.close();
-        fills.close();
+        reads.close();
         timer.stop();
         requests().forEach(request -> request.answer().completeExceptionally(ReadshapeException.stopping()));
-    }
-
-    /** A query also fails when its connection was cut, or when a migration has not been noticed yet. */
-    public static boolean recovers(Supervisor supervisor) {
-        Waits.sleep(RETRY_PAUSE);
-        return supervisor.health().outage().isEmpty()
-                && supervisor.check().exceptionally(failure -> false).join();
     }
 
     private boolean work(Supplier<ShapeState> shape, Queue queue, List<Request> batch) {
@@ -203,84 +188,20 @@ public final class Misses implements AutoCloseable {
             Fetcher.isolate(
                     batch.stream().filter(request -> !request.answer().isDone()).toList(),
                     some -> {
-                        Map<Key, byte[]> json = fetch(shape.get(), some);
+                        List<Key> keys = some.stream()
+                                .flatMap(request -> request.keys().stream())
+                                .toList();
+                        Map<Key, byte[]> json =
+                                reads.read(shape.get(), keys, some.get(0).page());
                         some.forEach(request -> request.answer().complete(json));
                     },
                     (request, failure) -> request.answer().completeExceptionally(failure));
         } catch (RuntimeException | OutOfMemoryError e) {
-            if (attempt < MOST_ATTEMPTS && !closed && recovers(supervisor)) {
+            if (attempt < MOST_ATTEMPTS && !closed && supervisor.recovers()) {
                 answer(shape, batch, attempt + 1);
             } else {
                 batch.forEach(request -> request.answer().completeExceptionally(ReadshapeException.of(e)));
             }
-        }
-    }
-
-    private Map<Key, byte[]> fetch(ShapeState state, List<Request> batch) {
-        Request first = batch.get(0);
-        Layout layout = state.layoutOrThrow();
-        HeldShape shape = state instanceof ShapeState.Held held && first.page() == null ? held.shape() : null;
-        Optional<Map<Key, byte[]>> single = batch.size() == 1 && first.keys().size() == 1
-                ? readOnce(state, first.keys().get(0), first.page(), Patience.FULL)
-                : Optional.empty();
-        if (single.isPresent()) {
-            return single.get();
-        }
-        List<Key> keys = batch.stream()
-                .flatMap(request -> request.keys().stream())
-                .distinct()
-                .toList();
-        if (shape != null) {
-            return fetchAndKeep(shape, keys);
-        }
-        Fetcher.Documents documents = fetcher.documentsOfAnyViews(layout, keys, first.page());
-        fetcher.awaitStream(documents.groups().snapshot());
-        return documents.json();
-    }
-
-    /** Where the key or its rows are at fault, fetching the groups tells how. */
-    private Optional<Map<Key, byte[]>> readOnce(
-            ShapeState state, Key key, Layout.@Nullable Page page, Patience patience) {
-        Layout layout = state.layoutOrThrow();
-        if (!layout.root().dialect().hasRoundTrips()) {
-            return Optional.empty();
-        }
-        if (queries.size() > MOST_QUERIES) {
-            queries.clear();
-        }
-        try {
-            Optional<Map<Key, byte[]>> json = queries.computeIfAbsent(
-                            new Form(layout, page),
-                            form -> new DocumentQuery(
-                                    layout.shape(), form.page(), layout.root().dialect()))
-                    .read(fetcher.snapshotReads(), key, patience);
-            if (json.isPresent()
-                    && page == null
-                    && state instanceof ShapeState.Held held
-                    && held.shape().residency().orElseThrow().admitsMissed(key)) {
-                fills.request(held.shape(), key);
-            }
-            return json;
-        } catch (ReadshapeException e) {
-            if (!Fetcher.blamesKeys(e)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
-    }
-
-    private Map<Key, byte[]> fetchAndKeep(HeldShape shape, List<Key> keys) {
-        try (PendingFill pendingFill = shape.openPendingFill()) {
-            Fetcher.Documents documents = fetcher.documentsOfAnyViews(shape.layout(), keys, null);
-            fetcher.awaitStream(documents.groups().snapshot());
-            if (documents.layout().equals(shape.layout())) {
-                memory.runLocked(() -> {
-                    shape.residency().orElseThrow().keepAdmitted(documents.groups(), keys);
-                    pendingFill.catchUp(documents.groups());
-                    memory.write(() -> shape.install(documents.groups(), false));
-                });
-            }
-            return documents.json();
         }
     }
 

@@ -42,6 +42,7 @@ public final class Supervisor implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Supervisor.class.getName());
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration REBIND_PERIOD = Duration.ofSeconds(5);
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
 
     /** The engine's parts that it works with. */
     public record Parts(
@@ -162,6 +163,13 @@ public final class Supervisor implements AutoCloseable {
         CompletableFuture<Boolean> checked = checks.join();
         worker.wake();
         return checked;
+    }
+
+    /** Whether a query that has failed is worth another try: its connection may have been cut, or a migration not been noticed yet. */
+    public boolean recovers() {
+        Waits.sleep(RETRY_PAUSE);
+        return health.outage().isEmpty()
+                && check().exceptionally(failure -> false).join();
     }
 
     /** Whether the stream tells of each migration, so that it is acted on before any later change is applied. */

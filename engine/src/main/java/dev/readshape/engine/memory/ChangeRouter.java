@@ -5,7 +5,6 @@ import dev.readshape.engine.view.DeltaMaker;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.TableFeed;
 import dev.readshape.engine.view.TableView;
-import dev.readshape.engine.view.UpsertMaker;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Change;
 import dev.readshape.plan.source.Transaction;
@@ -37,20 +36,12 @@ public final class ChangeRouter {
         }
     }
 
-    private record Route(Target target, DeltaMaker maker, UpsertMaker upserts, BiConsumer<Key, Delta> deltas) {
+    private record Route(Target target, DeltaMaker maker, BiConsumer<Key, Delta> deltas) {
         /** Returns false where the change could concern any group. */
         boolean take(Change change, Transaction transaction) {
             try {
-                if (change instanceof Change.Rows rows) {
-                    maker.make(rows, transaction.id(), deltas);
-                } else if (change instanceof Change.ByKey byKey) {
-                    maker.make(byKey, transaction.id(), deltas);
-                } else if (change instanceof Change.Touched touched) {
-                    maker.touch(touched.keys(), transaction.id(), deltas);
-                } else if (change instanceof Change.Reread reread) {
-                    upserts.make(reread, transaction.id(), deltas);
-                }
-                return !(change instanceof Change.Unknown);
+                maker.make(change, transaction.id(), deltas);
+                return true;
             } catch (Undecided e) {
                 return false;
             }
@@ -151,7 +142,6 @@ public final class ChangeRouter {
         BiConsumer<Key, Delta> deltas = feed.role() == TableFeed.Role.FAR_ROWS
                 ? (key, delta) -> target.farDeltas.add(Map.entry(key, delta))
                 : (key, delta) -> target.changes.add(key, delta);
-        DeltaMaker maker = new DeltaMaker((TableView) target.held.view, feed, watch);
-        return new Route(target, maker, new UpsertMaker(target.held.view, maker, watch), deltas);
+        return new Route(target, new DeltaMaker((TableView) target.held.view, feed, watch), deltas);
     }
 }

@@ -3,7 +3,6 @@ package dev.readshape.engine.query;
 import dev.readshape.engine.evaluate.AnswerWriter;
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.evaluate.TimeBounds;
-import dev.readshape.engine.fetch.Misses;
 import dev.readshape.engine.follow.ShapeState;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.model.error.ErrorCode;
@@ -90,7 +89,7 @@ public final class QueryReads {
                         : new Answer(source.read(call), false);
             } catch (ReadshapeException e) {
                 boolean mayPass = e.code() == ErrorCode.SHAPE_BROKEN || e.code() == ErrorCode.SOURCE_UNAVAILABLE;
-                if (!mayPass || attempt == MOST_ATTEMPTS || !Misses.recovers(parts.supervisor)) {
+                if (!mayPass || attempt == MOST_ATTEMPTS || !parts.supervisor.recovers()) {
                     throw e;
                 }
             }

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one table's changes into deltas for one of a view's feeds. It throws {@link Undecided} for a row whose key only the database can work out. One thread at a time. */
+/** Turns one table's changes into deltas for one of a view's feeds. It throws {@link Undecided} for a change that could concern any group. One thread at a time. */
 public final class DeltaMaker {
     private enum Match {
         YES,
@@ -25,30 +25,16 @@ public final class DeltaMaker {
         UNKNOWN
     }
 
-    /** An expression over a watch's rows; the formula is null where it cannot be worked out from them. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Bound(@Nullable Expr formula, int[] cells) {
-        Expr formulaOrThrow() {
-            if (formula == null) {
-                throw new Undecided();
-            }
-            return formula;
-        }
-
-        Expr.Inputs inputs(Row row) {
-            return input -> row.get(cells[input]);
-        }
-    }
-
     private final TableFeed feed;
     private final int[] keyCells;
-    private final Bound[] computedKey;
+    private final RowFormula[] computedKey;
     private final int[] readCells;
     private final boolean readsGenerated;
     private final boolean incremental;
     private final boolean trustsHeldRows;
-    private final @Nullable Bound where;
-    private final Bound[] deltaCells;
+    private final @Nullable RowFormula where;
+    private final RowFormula[] deltaCells;
+    private final @Nullable UpsertMaker upserts;
     private final @Nullable IdentityCells identityCells;
     private final Buffer scratch = new Buffer();
 
@@ -56,20 +42,21 @@ public final class DeltaMaker {
         Expr condition = view.selection.where;
         boolean ownRows = feed.role() == TableFeed.Role.ROWS || feed.role() == TableFeed.Role.FAR_ROWS;
         this.feed = feed;
-        keyCells = cells(feed.key(), watch);
+        keyCells = RowFormula.cells(feed.key(), watch);
         computedKey = feed.computedKey().stream()
-                .map(part -> new Bound(part.equivalent(), cells(part.columns(), watch)))
-                .toArray(Bound[]::new);
-        readCells = cells(feed.watch().columns(), watch);
+                .map(part -> new RowFormula(part.equivalent(), RowFormula.cells(part.columns(), watch)))
+                .toArray(RowFormula[]::new);
+        readCells = RowFormula.cells(feed.watch().columns(), watch);
         readsGenerated = feed.reads().stream().anyMatch(Column::generated);
         incremental = ownRows && view.isIncremental();
         trustsHeldRows = view.identifiesRows() && !readsGenerated;
-        where = ownRows && condition != null ? bind(condition, view, watch) : null;
+        where = ownRows && condition != null ? RowFormula.bind(condition, view.formula(condition), watch) : null;
         deltaCells = incremental
                 ? view.deltaCells().stream()
-                        .map(cell -> bind(cell, view, watch))
-                        .toArray(Bound[]::new)
-                : new Bound[0];
+                        .map(cell -> RowFormula.bind(cell, view.formula(cell), watch))
+                        .toArray(RowFormula[]::new)
+                : new RowFormula[0];
+        upserts = view instanceof RowsView rows && rows.takesUpserts() ? new UpsertMaker(rows, watch) : null;
         identityCells = incremental ? view.replacedCells().orElse(null) : null;
     }
 
@@ -86,8 +73,22 @@ public final class DeltaMaker {
         return new Key(scratch.toArray());
     }
 
+    /** Gives the deltas of the groups that a change concerns. */
+    public void make(Change change, long transactionId, BiConsumer<Key, Delta> deltas) {
+        Undecided.unless(!(change instanceof Change.Unknown));
+        if (change instanceof Change.Rows rows) {
+            makeFromRows(rows, transactionId, deltas);
+        } else if (change instanceof Change.ByKey byKey) {
+            makeByKey(byKey, transactionId, deltas);
+        } else if (change instanceof Change.Reread reread) {
+            makeUpserts(reread, transactionId, deltas);
+        } else if (change instanceof Change.Touched touched) {
+            touch(touched.keys(), transactionId, deltas);
+        }
+    }
+
     /** Says only that the row's group has changed. */
-    public void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
+    private void touch(@Nullable Row row, long transactionId, BiConsumer<Key, Delta> deltas) {
         Undecided.unless(feed.role() != TableFeed.Role.UNKEYED_BASE);
         Key key = key(row);
         if (key != null) {
@@ -96,7 +97,21 @@ public final class DeltaMaker {
         }
     }
 
-    public void make(Change.Rows change, long transactionId, BiConsumer<Key, Delta> deltas) {
+    private void makeUpserts(Change.Reread change, long transactionId, BiConsumer<Key, Delta> deltas) {
+        if (upserts == null) {
+            touch(change.logged(), transactionId, deltas);
+            return;
+        }
+        Delta removal = upserts.removal(change.logged(), transactionId);
+        touch(change.logged(), transactionId, (key, unknown) -> deltas.accept(key, removal));
+        Row row = change.current();
+        if (row != null) {
+            Delta upsert = upserts.upsert(row, transactionId);
+            touch(row, transactionId, (key, unknown) -> deltas.accept(key, upsert));
+        }
+    }
+
+    private void makeFromRows(Change.Rows change, long transactionId, BiConsumer<Key, Delta> deltas) {
         Row before = change.before();
         Row after = change.after();
         if (before != null && after != null && !readsGenerated && before.agrees(after, readCells)) {
@@ -120,11 +135,11 @@ public final class DeltaMaker {
     }
 
     /** Without the old row, a view of rows can still replace it by its identity. Any other group is rebuilt. */
-    public void make(Change.ByKey change, long transactionId, BiConsumer<Key, Delta> deltas) {
+    private void makeByKey(Change.ByKey change, long transactionId, BiConsumer<Key, Delta> deltas) {
         Row before = change.before();
         Row after = change.after();
         if (!lacksAny(change.lackedBefore(), readCells)) {
-            make(new Change.Rows(change.table(), before, after), transactionId, deltas);
+            makeFromRows(new Change.Rows(change.table(), before, after), transactionId, deltas);
             return;
         }
         IdentityCells identity = identityCells;
@@ -149,8 +164,7 @@ public final class DeltaMaker {
 
     private Delta replacement(long transactionId, IdentityCells identity, Row before, @Nullable Row added) {
         try {
-            Key removed =
-                    identity.of(cell -> deltaCells[cell].formulaOrThrow().evaluate(deltaCells[cell].inputs(before)));
+            Key removed = identity.of(cell -> deltaCells[cell].evaluate(before));
             return new Delta(
                     transactionId, null, null, false, new Delta.Replacement(identity, removed, project(added)));
         } catch (Undecided e) {
@@ -173,7 +187,7 @@ public final class DeltaMaker {
             return stored;
         }
         for (int i = 0; i < computedKey.length; i++) {
-            Value part = computedKey[i].formulaOrThrow().evaluate(computedKey[i].inputs(row));
+            Value part = computedKey[i].evaluate(row);
             if (part.isNull()) {
                 return null;
             }
@@ -198,40 +212,18 @@ public final class DeltaMaker {
     }
 
     private Match match(@Nullable Row row) {
-        Bound condition = where;
+        RowFormula condition = where;
         if (row == null || condition == null) {
             return row == null ? Match.NO : Match.YES;
         }
         try {
-            return condition.formulaOrThrow().accepts(condition.inputs(row)) ? Match.YES : Match.NO;
+            return condition.accepts(row) ? Match.YES : Match.NO;
         } catch (Undecided e) {
             return Match.UNKNOWN;
         }
     }
 
     private byte @Nullable [] project(@Nullable Row row) {
-        if (row == null) {
-            return null;
-        }
-        scratch.clear();
-        for (Bound cell : deltaCells) {
-            cell.formulaOrThrow().evaluate(cell.inputs(row)).writeTo(scratch);
-        }
-        return scratch.toArray();
-    }
-
-    private static Bound bind(Expr expression, TableView view, Watch watch) {
-        Expr formula = view.formula(expression);
-        // Two names for one column are two inputs.
-        List<Column> inputs = formula == null || expression.children().isEmpty()
-                ? expression.columns()
-                : expression.children().stream()
-                        .flatMap(input -> input.columns().stream())
-                        .toList();
-        return new Bound(formula, cells(inputs, watch));
-    }
-
-    private static int[] cells(List<Column> columns, Watch watch) {
-        return columns.stream().mapToInt(watch::indexOf).toArray();
+        return row == null ? null : RowFormula.project(deltaCells, row, scratch);
     }
 }

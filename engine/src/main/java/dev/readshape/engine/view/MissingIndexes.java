@@ -7,8 +7,6 @@ import java.util.Map;
 
 /** The indexes that a source lacks, and needs to fill one key of a view without a scan. */
 public final class MissingIndexes {
-    /** Those that {@code setup} adds have a few rows each. */
-    private static final String OWN_TABLES = "readshape_";
 
     private MissingIndexes() {}
 
@@ -19,7 +17,7 @@ public final class MissingIndexes {
             if (view instanceof TableView rows
                     && !(view instanceof ChangesView)
                     && rows.scannedTable().lineage() == null
-                    && !rows.scannedTable().name().toString().startsWith(OWN_TABLES)) {
+                    && !rows.scannedTable().name().isOwn()) {
                 rows.missingIndex(catalog)
                         .ifPresent(index -> byName.merge(
                                 rows.scannedTable().name().schema() + "." + index.name(),

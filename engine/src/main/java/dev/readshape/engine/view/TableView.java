@@ -329,9 +329,7 @@ public abstract class TableView extends View {
                         .anyMatch(column -> column.generated() || column.type().kind() == ValueKind.OPAQUE)) {
             return null;
         }
-        return expression instanceof Expr.Fragment fragment
-                ? fragment.equivalent()
-                : new Expr.Input(0, expression.type());
+        return RowFormula.of(expression);
     }
 
     /** One item for each name, in an order that does not depend on the model's. */

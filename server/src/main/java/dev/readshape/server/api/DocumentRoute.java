@@ -11,7 +11,6 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
-import dev.readshape.plan.value.CellJson;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
@@ -124,7 +123,7 @@ final class DocumentRoute implements Api.Route {
                 JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents, grant));
         if (grant.dependsOnRow()) {
             CompletableFuture<byte[]> own =
-                    new OwnDocuments(documents, grant).read(keys).thenApply(DocumentRoute::array);
+                    new OwnDocuments(documents, grant).read(keys).thenApply(DocumentBatch::array);
             exchange.after(exchange.paced(own, bytes -> bytes.length), bytes -> {
                 reads.withAge(exchange);
                 exchange.headers().put(Exchange.JSON);
@@ -145,12 +144,6 @@ final class DocumentRoute implements Api.Route {
             exchange.headers().put(Exchange.JSON);
             exchange.respond(HttpResponseStatus.OK, bytes);
         });
-    }
-
-    private static byte[] array(List<Optional<byte[]>> documents) {
-        Buffer json = new Buffer().put('[');
-        documents.forEach(each -> (json.length() > 1 ? json.put(',') : json).put(each.orElse(CellJson.NULL)));
-        return json.put(']').toArray();
     }
 
     private static List<Optional<Key>> keys(JsonParser parser, DocumentShape documents, Grant grant)
