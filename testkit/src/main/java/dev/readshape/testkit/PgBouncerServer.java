@@ -34,6 +34,7 @@ public final class PgBouncerServer extends ServerProcess {
                 pool_mode = %5$s
                 default_pool_size = %4$s
                 server_round_robin = 1
+                max_client_conn = 2000
                 """.formatted(Loopback.HOST, serverPort, port, poolSize, mode));
         PostgresPrograms.handOver(folder.path());
         start();

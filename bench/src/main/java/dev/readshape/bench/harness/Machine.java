@@ -44,6 +44,12 @@ public final class Machine {
         return statusBytes(pid, "VmHWM");
     }
 
+    /** What a JVM's heap holds after a full collection. */
+    public static long liveHeapBytes(long pid) {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        return Long.parseLong(find("Total\\s+\\d+\\s+(\\d+)", output(jcmd, Long.toString(pid), "GC.class_histogram")));
+    }
+
     /** A process's processor time, to 10 ms. Its threads' own counts are finer, but end with the threads. */
     public static double cpuSeconds(long pid) {
         return ProcessHandle.of(pid)

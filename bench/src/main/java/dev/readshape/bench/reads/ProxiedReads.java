@@ -74,12 +74,17 @@ public final class ProxiedReads implements Comparison {
                         "simple",
                         new Peer("PostgreSQL", direct, 12),
                         new Peer("Pgpool-II", pgpool.port(), 2));
-                requireCached(Run.at(database.url(), pgpool.port()));
+                requireCached(at(database.url(), pgpool.port()));
                 run.contest("That join with one write in ten", MIXED, "prepared", new Peer("PostgreSQL", direct, 2));
                 run.contest("Reads that are passed", VOLATILE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.9));
                 run.contest("Writes alone", WRITE, "prepared", new Peer("PgBouncer", bouncer.port(), 0.7));
             }
         }
+    }
+
+    /** The same database by way of another port. */
+    static String at(String url, int port) {
+        return url.replaceFirst(":\\d+/", ":" + port + "/");
     }
 
     /** Pgpool-II silently declines to cache some statements, such as one with {@code max}. */
@@ -126,10 +131,6 @@ public final class ProxiedReads implements Comparison {
                             "course %s has %s grades".formatted(key, counted));
                 }
             }
-        }
-
-        private static String at(String url, int port) {
-            return url.replaceFirst(":\\d+/", ":" + port + "/");
         }
     }
 }

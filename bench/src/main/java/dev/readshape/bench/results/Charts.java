@@ -31,7 +31,7 @@ public final class Charts {
                     "Reads that need the source",
                     figure -> figure.goal().isPresent(),
                     List.of("source", "list-write")),
-            new Topic("proxy", "Through the proxy", "proxy"),
+            new Topic("proxy", "Through the proxy", "proxy", "proxy-connections"),
             new Topic("changes", "Following changes", "backlog", "latency", "capture", "sinks", "kafka-pipeline"),
             new Topic("storage", "Memory, loading and restarts", "memory", "load", "restart", "budget", "checkpoint"),
             new Topic("writing", "Writing", "appends", "counters", "prevayler"),
