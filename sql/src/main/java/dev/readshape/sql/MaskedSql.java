@@ -106,8 +106,15 @@ final class MaskedSql {
         } finally {
             overdue.cancel(false);
         }
-        throw new Unsupported("syntax that memory does not know, near "
-                + unmask(parser.getToken(1).image + " " + parser.getToken(2).image)
-                        .strip());
+        throw new Unsupported("syntax that memory does not know, near " + near(parser));
+    }
+
+    private String near(CCJSqlParser parser) {
+        try {
+            return unmask(parser.getToken(1).image + " " + parser.getToken(2).image)
+                    .strip();
+        } catch (TokenMgrException e) {
+            return "an unusual character";
+        }
     }
 }

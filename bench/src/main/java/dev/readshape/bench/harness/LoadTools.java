@@ -1,7 +1,5 @@
 package dev.readshape.bench.harness;
 
-import java.util.stream.Stream;
-import java.util.Arrays;
 import dev.readshape.testkit.Child;
 import dev.readshape.testkit.Database;
 import dev.readshape.testkit.Http;
@@ -13,8 +11,10 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The load generators, run on the client's core. Each returns how many requests were answered in a second. */
 public final class LoadTools {
@@ -83,7 +83,9 @@ public final class LoadTools {
                     url);
             try (DirectoryStream<Path> logs = Files.newDirectoryStream(folder.path(), "pgbench_log.*")) {
                 List<Call> calls = Files.readAllLines(logs.iterator().next()).stream()
-                        .map(line -> Stream.of(line.split(" ", -1)).mapToDouble(Double::parseDouble).toArray())
+                        .map(line -> Stream.of(line.split(" ", -1))
+                                .mapToDouble(Double::parseDouble)
+                                .toArray())
                         .map(fields -> new Call(fields[2] / 1e3, fields[4] + fields[5] / 1e6))
                         .toList();
                 double counted = seconds / 3.0;

@@ -40,7 +40,9 @@ public record Expression(
         String sql = tokens.stream()
                 .map(token -> token instanceof Token.Reference reference ? references.apply(reference) : token.text())
                 .collect(joining());
-        return tokens.size() == 1 && tokens.get(0) instanceof Token.Reference ? sql : "(" + sql.strip() + ")";
+        return tokens.size() == 1 && tokens.get(0) instanceof Token.Reference
+                ? sql
+                : "(" + sql.replaceAll("^ | \\z", "") + ")";
     }
 
     /** The tokens without the spaces. */
