@@ -3,7 +3,6 @@ package dev.readshape.engine.follow;
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.layout.ViewSet;
 import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
@@ -11,7 +10,6 @@ import dev.readshape.engine.memory.Memory;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Capture;
-import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Position;
@@ -30,7 +28,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,20 +72,16 @@ public final class Supervisor implements AutoCloseable {
     /** The shapes that are served, and then any that are being loaded to take their place. It changes under the writers' lock. */
     private volatile List<ShapeSet> wanted;
 
-    /** One for each of those. */
-    private volatile List<Binding> bindings;
+    private volatile Bindings bindings;
 
-    /** Whether memory holds what those and the inspection call for. */
+    /** Whether memory holds what the bindings and the inspection call for. */
     private boolean placed;
 
     private volatile Placement placement;
 
-    private List<Watch> watches;
-
-    /** Those, and the tables that are only read through, whose migrations must be noticed too. */
-    private List<Watch> inspected;
-
+    /** Empty until the first check: no stamp was taken before the first binding read the catalog. */
     private String boundStamp = "";
+
     private long nextRebind = System.nanoTime();
     private @Nullable Position position;
     private volatile Inspection inspection;
@@ -100,12 +93,11 @@ public final class Supervisor implements AutoCloseable {
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
         wanted = List.of(binding.shapes());
-        bindings = List.of(binding);
+        bindings = new Bindings(List.of(binding));
         states = new ShapeStates(binding.shapes(), parts.memory());
         this.inspection = inspection;
         placement = new Placement(binding, inspection);
-        watches = binding.watches();
-        inspected = watches;
+
         position = parts.archive().position();
         health = new Health(parts.memory(), parts.commitFence());
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
@@ -132,10 +124,7 @@ public final class Supervisor implements AutoCloseable {
 
     /** For the shapes that are served, and any that are being loaded to take their place. */
     public List<String> missingIndexes() {
-        return bindings.stream()
-                .flatMap(binding -> binding.missingIndexes().stream())
-                .distinct()
-                .toList();
+        return bindings.missingIndexes();
     }
 
     public Health health() {
@@ -256,7 +245,7 @@ public final class Supervisor implements AutoCloseable {
         String stamp =
                 retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
-        if (parts.mends() && repair.run(inspection, watches)) {
+        if (parts.mends() && repair.run(inspection, bindings.watches())) {
             if (inspection.fault() != null) {
                 // Whatever was written while capture was lost is in no stream.
                 stopFollowing();
@@ -316,16 +305,17 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void inspect(boolean awaited) {
-        Inspection latest = retrying(() -> parts.capture().inspect(inspected));
-        boolean retryBroken =
-                bindings.stream().anyMatch(Binding::hasBrokenShapes) && (awaited || Waits.hasPassed(nextRebind));
+        Inspection latest = retrying(() -> parts.capture().inspect(bindings.inspected()));
+        boolean retryBroken = bindings.hasBrokenShapes() && (awaited || Waits.hasPassed(nextRebind));
         boolean outdated = retryBroken || !latest.schemaStamp().equals(boundStamp);
         List<ShapeSet> shapes = wanted;
-        if (outdated || !shapes.equals(bindings.stream().map(Binding::shapes).toList())) {
-            bind(shapes, outdated);
+        if (outdated || !bindings.areOf(shapes)) {
+            bindings = bindings.next(shapes, outdated, parts.source(), parts.memory());
+            placed = false;
+            nextRebind = Waits.deadline(REBIND_PERIOD);
             // The stamp from before the catalog was read, so that a migration in between is not missed.
             boundStamp = latest.schemaStamp();
-            latest = parts.capture().inspect(inspected);
+            latest = parts.capture().inspect(bindings.inspected());
         }
         if (!vouchAlike(latest, inspection)) {
             placed = false;
@@ -335,37 +325,6 @@ public final class Supervisor implements AutoCloseable {
 
     private static boolean vouchAlike(Inspection one, Inspection other) {
         return one.tables().equals(other.tables()) && Objects.equals(one.fault(), other.fault());
-    }
-
-    private void bind(List<ShapeSet> shapes, boolean afresh) {
-        Catalog catalog = parts.source().catalog();
-        List<Binding> bound = new ArrayList<>();
-        for (ShapeSet set : shapes) {
-            List<ViewSet> inUse = Stream.concat(bindings.stream(), bound.stream())
-                    .flatMap(binding -> binding.layouts().stream())
-                    .toList();
-            bound.add(bindings.stream()
-                    .filter(binding -> !afresh && binding.shapes().equals(set))
-                    .findFirst()
-                    .orElseGet(() -> new Binding(
-                            set,
-                            catalog,
-                            parts.source().dialect(),
-                            parts.memory().clock(),
-                            inUse)));
-        }
-        bindings = List.copyOf(bound);
-        placed = false;
-        nextRebind = Waits.deadline(REBIND_PERIOD);
-        watches = Watch.merge(
-                bindings.stream().flatMap(binding -> binding.watches().stream()).toList());
-        inspected = Watch.merge(Stream.concat(
-                        watches.stream(),
-                        bindings.stream()
-                                .flatMap(binding -> binding.layouts().stream())
-                                .flatMap(shape -> shape.tables().stream())
-                                .map(table -> Watch.of(table, List.of(), List.of())))
-                .toList());
     }
 
     private void closeFailedFollower() {
@@ -408,7 +367,8 @@ public final class Supervisor implements AutoCloseable {
             return;
         }
         ShapePool pool = new ShapePool(memory);
-        List<List<HeldShape>> sets = bindings.stream()
+        List<Binding> bound = bindings.all();
+        List<List<HeldShape>> sets = bound.stream()
                 .map(binding ->
                         binding.trusted(inspection).stream().map(pool::find).toList())
                 .toList();
@@ -429,7 +389,7 @@ public final class Supervisor implements AutoCloseable {
         // Together, so that whoever listens to a shape finds its successor as soon as it retires.
         memory.runLocked(() -> {
             for (int i = 0; i < sets.size(); i++) {
-                Binding binding = bindings.get(i);
+                Binding binding = bound.get(i);
                 Map<String, ShapeState> byName = binding.shapeStates(sets.get(i), inspection);
                 if (wanted.indexOf(binding.shapes()) == 0) {
                     states.serve(binding.shapes(), byName);
@@ -448,8 +408,8 @@ public final class Supervisor implements AutoCloseable {
             members.get(i).shape = ofMembers.get(i);
         }
         placedMembers = members;
-        if (!placement.binding().equals(bindings.get(0)) || !vouchAlike(placement.inspection(), inspection)) {
-            placement = new Placement(bindings.get(0), inspection);
+        if (!placement.binding().equals(bound.get(0)) || !vouchAlike(placement.inspection(), inspection)) {
+            placement = new Placement(bound.get(0), inspection);
         }
         placed = true;
     }
