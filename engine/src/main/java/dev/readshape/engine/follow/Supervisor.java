@@ -3,7 +3,6 @@ package dev.readshape.engine.follow;
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.archive.Archive;
-import dev.readshape.engine.memory.ChangeRouter;
 import dev.readshape.engine.memory.HeldShape;
 import dev.readshape.engine.memory.HeldView;
 import dev.readshape.engine.memory.Memory;
@@ -12,9 +11,7 @@ import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.GapException;
 import dev.readshape.plan.source.Inspection;
-import dev.readshape.plan.source.Position;
 import dev.readshape.plan.source.Source;
-import dev.readshape.plan.source.Watch;
 import dev.readshape.plan.work.Patience;
 import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
@@ -63,6 +60,7 @@ public final class Supervisor implements AutoCloseable {
     private final Health health;
     private final CaptureRepair repair;
     private final CatalogWatch catalogWatch;
+    private final CurrentStream stream;
 
     /** Null unless queries can be adopted just now. */
     private volatile @Nullable AdoptedSet adopted;
@@ -83,12 +81,11 @@ public final class Supervisor implements AutoCloseable {
     private String boundStamp = "";
 
     private long nextRebind = System.nanoTime();
-    private @Nullable Position position;
+
     private volatile Inspection inspection;
+
     /** As {@link Capture#unannouncedStamp} was before the last inspection; null unless that left every shape as it should be. */
     private volatile @Nullable String actedOn;
-
-    private volatile @Nullable StreamFollower follower;
 
     public Supervisor(Parts parts, Binding binding, Inspection inspection) {
         this.parts = parts;
@@ -98,7 +95,7 @@ public final class Supervisor implements AutoCloseable {
         this.inspection = inspection;
         placement = new Placement(binding, inspection);
 
-        position = parts.archive().position();
+        stream = new CurrentStream(parts, this::checkAfter, worker::wake);
         health = new Health(parts.memory(), parts.commitFence());
         repair = new CaptureRepair(parts.capture(), parts.ownTables());
         catalogWatch = new CatalogWatch(parts.capture());
@@ -194,23 +191,14 @@ public final class Supervisor implements AutoCloseable {
 
     /** Lets the source discard what is safely on disk here. Any thread. */
     public boolean confirm() {
-        StreamFollower current = follower;
-        Position synced = current == null ? null : parts.archive().syncPosition();
-        // A restart learns which transactions no snapshot sees yet by streaming them again.
-        if (current != null
-                && synced != null
-                && !current.hasEnded()
-                && parts.memory().isCaughtUp()
-                && parts.snapshotReads().areAllSeen()) {
-            current.stream().confirm(synced);
-        }
+        stream.confirm();
         return false;
     }
 
     @Override
     public void close() {
         worker.close();
-        stopFollowing();
+        stream.close();
         checks.close(ReadshapeException.stopping());
     }
 
@@ -230,10 +218,9 @@ public final class Supervisor implements AutoCloseable {
             } catch (RuntimeException e) {
                 actedOn = null;
                 // An open stream would keep PostgreSQL from shutting down.
-                stopFollowing();
+                stream.stop();
                 ReadshapeException reason = ReadshapeException.of(e);
-                health.lose(reason);
-                parts.commitFence().interrupt(reason);
+                lose(reason);
                 throw reason;
             }
         });
@@ -241,14 +228,18 @@ public final class Supervisor implements AutoCloseable {
     }
 
     private void reconcile(boolean awaited) {
-        closeFailedFollower();
+        closeFailedStream();
         String stamp =
                 retrying(() -> parts.capture().unannouncedStamp(Patience.FULL)).orElse(null);
         inspect(awaited);
+        if (stream.isClosed()) {
+            // The source has kept it waiting, and it must not now mend capture or take the replication slot.
+            throw ReadshapeException.stopping();
+        }
         if (parts.mends() && repair.run(inspection, bindings.watches())) {
             if (inspection.fault() != null) {
                 // Whatever was written while capture was lost is in no stream.
-                stopFollowing();
+                stream.stop();
                 discardAll();
             }
             inspect(awaited);
@@ -258,7 +249,7 @@ public final class Supervisor implements AutoCloseable {
         }
         if (inspection.fault() != null) {
             actedOn = null;
-            stopFollowing();
+            stream.stop();
             discardAll();
             replaceShapes();
             parts.commitFence().standDown();
@@ -267,14 +258,14 @@ public final class Supervisor implements AutoCloseable {
         }
         parts.commitFence().standBy();
         replaceShapes();
-        if (follower == null) {
+        if (!stream.isOpen()) {
             try {
-                follow();
+                health.resume(stream.open());
             } catch (GapException e) {
                 LOG.log(Level.WARNING, e.getMessage() + "; loading the shapes from the source again");
                 discardAll();
                 replaceShapes();
-                follow();
+                health.resume(stream.open());
             }
         }
         if (adopted == null && catalogWatch.isWatching()) {
@@ -327,15 +318,14 @@ public final class Supervisor implements AutoCloseable {
         return one.tables().equals(other.tables()) && Objects.equals(one.fault(), other.fault());
     }
 
-    private void closeFailedFollower() {
-        Throwable failure = follower == null ? null : follower.failure();
+    private void closeFailedStream() {
+        Throwable failure = stream.failure();
         if (failure == null) {
             return;
         }
-        stopFollowing();
+        stream.stop();
         if (failure instanceof ReadshapeException lost) {
-            health.lose(lost);
-            parts.commitFence().interrupt(lost);
+            lose(lost);
             Waits.sleep(Duration.ofMillis(100)); // A stream that fails at once must not be reopened in a tight loop.
             return;
         }
@@ -348,10 +338,17 @@ public final class Supervisor implements AutoCloseable {
         discardAll();
     }
 
+    private void lose(ReadshapeException reason) {
+        if (!stream.isClosed()) {
+            health.lose(reason);
+            parts.commitFence().interrupt(reason);
+        }
+    }
+
     private void discardAll() {
         adopted = null;
         catalogWatch.noteMigration(); // The gap may hide one.
-        position = null;
+        stream.forgetPosition();
         parts.snapshotReads().forgetAll();
         if (!parts.memory().views().isEmpty() || parts.archive().syncPosition() != null) {
             parts.memory().runLocked(() -> hold(List.of()));
@@ -379,7 +376,7 @@ public final class Supervisor implements AutoCloseable {
                 .flatMap(shape -> shape.views().stream())
                 .collect(toSet())
                 .equals(viewsBefore.stream().filter(view -> !view.isAdopted()).collect(toSet()))) {
-            stopFollowing();
+            stream.stop();
             adopted = null;
         }
         List<AdoptedSet.Member> members = members();
@@ -397,12 +394,12 @@ public final class Supervisor implements AutoCloseable {
                     states.holdBeside(binding.shapes(), byName);
                 }
             }
-            if (!shapes.equals(memory.shapes()) || follower == null) {
+            if (!shapes.equals(memory.shapes()) || !stream.isOpen()) {
                 hold(shapes);
             }
         });
         if (!Set.copyOf(memory.views()).equals(Set.copyOf(viewsBefore))) {
-            reroute();
+            stream.reroute();
         }
         for (int i = 0; i < members.size(); i++) {
             members.get(i).shape = ofMembers.get(i);
@@ -419,46 +416,8 @@ public final class Supervisor implements AutoCloseable {
         return set == null ? List.of() : set.members();
     }
 
-    /** A new stream would have the source decode its log again from an earlier place. */
-    private void reroute() {
-        StreamFollower current = follower;
-        List<HeldView> views = parts.memory().views();
-        List<Watch> followed = watchesOf(views);
-        if (current != null && !current.reroute(new ChangeRouter(views, followed), followed)) {
-            stopFollowing();
-        }
-    }
-
-    private static List<Watch> watchesOf(List<HeldView> views) {
-        return Watch.merge(
-                views.stream().flatMap(held -> held.view().watches().stream()).toList());
-    }
-
     private void hold(List<HeldShape> shapes) {
         parts.memory().hold(shapes);
-        parts.archive()
-                .recordShapes(follower == null ? position : parts.archive().position());
-    }
-
-    private void follow() {
-        List<HeldView> views = parts.memory().views();
-        List<Watch> followed = watchesOf(views);
-        ChangeRouter router = new ChangeRouter(views, followed);
-        StreamFollower opened = new StreamFollower(
-                parts.capture().open(followed, position), router, parts.applier(), this::checkAfter, worker::wake);
-        follower = opened;
-        opened.start();
-        parts.commitFence().follow(opened);
-        health.resume(opened.stream());
-    }
-
-    private void stopFollowing() {
-        StreamFollower current = follower;
-        if (current != null) {
-            follower = null;
-            current.close();
-            parts.memory().write(parts.memory()::discardHidden);
-            parts.memory().runLocked(() -> position = parts.archive().position());
-        }
+        parts.archive().recordShapes(stream.position());
     }
 }

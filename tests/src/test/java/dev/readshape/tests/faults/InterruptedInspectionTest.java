@@ -1,5 +1,7 @@
 package dev.readshape.tests.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.readshape.engine.Engine;
 import dev.readshape.engine.EngineOptions;
 import dev.readshape.engine.feed.ChangeSubscription;
@@ -38,6 +40,30 @@ class InterruptedInspectionTest {
     void close() {
         fixture.close();
         database.close();
+    }
+
+    @Test
+    void aCheckThatOutlastsCloseOpensNoStream() {
+        CompletableFuture<Thread> stuck = new CompletableFuture<>();
+        CompletableFuture<Boolean> answered = new CompletableFuture<>();
+        ThreadGroup threads;
+        try (Engine engine = start()) {
+            faults.after("inspect", () -> {
+                stuck.complete(Thread.currentThread());
+                answered.join();
+            });
+            threads = stuck.join().getThreadGroup();
+            assertThat(engine.isReady()).isTrue();
+        } finally {
+            answered.complete(true);
+        }
+        Waits.join(stuck.join(), PATIENCE);
+
+        assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> threads.equals(thread.getThreadGroup()))
+                .extracting(Thread::getName)
+                .doesNotContain("readshape-stream", "readshape-apply");
+        fixture.start().awaitReady().assertEqualsSql();
     }
 
     @Test
