@@ -56,6 +56,10 @@ public final class Mirroring implements AutoCloseable {
     private volatile @Nullable Outbox outbox;
     private volatile boolean inStep;
     private volatile boolean closed;
+
+    /** A step can outlast this, and must then leave the outbox to the next mirroring of this name. */
+    private volatile boolean stopped;
+
     private volatile int writing;
     private volatile @Nullable String problem;
     private long nextFlush = System.nanoTime();
@@ -140,6 +144,7 @@ public final class Mirroring implements AutoCloseable {
 
     private void stop() {
         worker.close();
+        stopped = true;
         rounds.close(new Superseded());
         Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(() -> current.listen(null)));
     }
@@ -188,7 +193,10 @@ public final class Mirroring implements AutoCloseable {
         int unflushed = memory.locked(current::takenSize);
         if (unflushed > MOST_UNFLUSHED_KEYS || (unflushed > 0 && (copied || closed || Waits.hasPassed(nextFlush)))) {
             mirror.flush();
-            memory.runLocked(current::settle);
+            memory.runLocked(() -> {
+                requireRunning();
+                current.settle();
+            });
             nextFlush = Waits.deadline(FLUSH_PERIOD);
         }
         if (copied && !owesAnother) {
@@ -198,6 +206,7 @@ public final class Mirroring implements AutoCloseable {
 
     private Outbox attach(HeldShape held) {
         return memory.locked(() -> {
+            requireRunning();
             Outbox current = held.outboxes().named(name);
             if (!current.equals(outbox)) {
                 current.listen(worker::wake);
@@ -214,6 +223,7 @@ public final class Mirroring implements AutoCloseable {
     private Outbox.Changes take(Outbox current) {
         while (true) {
             Optional<Outbox.Changes> taken = memory.locked(() -> {
+                requireRunning();
                 if (resyncWanted.getAndSet(false)) {
                     current.addEverything();
                 }
@@ -281,6 +291,12 @@ public final class Mirroring implements AutoCloseable {
                     .forEachStep(COPY_STEP_KEYS, step -> memory.runLocked(() -> current.addExpired(step.keys(), from)));
         }
         memory.runLocked(() -> current.addExpired(List.of(), to));
+    }
+
+    private void requireRunning() {
+        if (stopped) {
+            throw new Superseded();
+        }
     }
 
     private void requireCurrent(HeldShape held) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.feed.Mirror;
 import dev.readshape.engine.feed.Mirroring;
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.work.Waits;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -48,7 +51,7 @@ class MirroringTest {
     /** Only what has been flushed survives its crash. */
     private static final class MapMirror implements Mirror {
         final Map<Key, String> documents = new ConcurrentHashMap<>();
-        Runnable afterWrite = () -> {};
+        volatile Runnable afterWrite = () -> {};
         private volatile Map<Key, String> flushed = Map.of();
 
         @Override
@@ -145,6 +148,46 @@ class MirroringTest {
                 try (Mirroring mirroring = fixture.engine().mirror("map", "shops", mirror)) {
                     assertThat(mirroring.caughtUp()).succeedsWithin(Duration.ofSeconds(30));
                     assertThat(mirror.documents).hasSize(3);
+                }
+            }
+        }
+    }
+
+    @Test
+    void aWriteThatOutlastsCloseSettlesNothingOfItsSuccessors() {
+        CompletableFuture<Thread> stuck = new CompletableFuture<>();
+        CompletableFuture<Boolean> moves = new CompletableFuture<>();
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute(SCHEMA);
+            try (EngineFixture fixture = new EngineFixture(database, MODEL.formatted("load: all")).serve()) {
+                MapMirror first = new MapMirror();
+                try (Mirroring mirroring = fixture.engine().mirror("map", "shops", first)) {
+                    assertInStep(fixture, mirroring, first);
+                    first.afterWrite = () -> {
+                        stuck.complete(Thread.currentThread());
+                        moves.join();
+                    };
+                    database.execute("UPDATE region SET name = 'east' WHERE id = 0");
+                    stuck.join();
+                }
+                database.execute("UPDATE region SET name = 'west' WHERE id = 1");
+                fixture.sync();
+
+                MapMirror second = new MapMirror();
+                second.documents.putAll(first.documents);
+                second.flush();
+                CompletableFuture<Boolean> failed = new CompletableFuture<>();
+                second.afterWrite = () -> {
+                    second.afterWrite = () -> {};
+                    moves.complete(true);
+                    Waits.join(stuck.join(), Duration.ofSeconds(30));
+                    second.crash();
+                    failed.complete(true);
+                    throw new ReadshapeException(ErrorCode.SOURCE_UNAVAILABLE, "the store is away", "try again");
+                };
+                try (Mirroring mirroring = fixture.engine().mirror("map", "shops", second)) {
+                    failed.join();
+                    assertInStep(fixture, mirroring, second);
                 }
             }
         }
