@@ -215,8 +215,8 @@ public final class Supervisor implements AutoCloseable {
         checks.run(() -> {
             try {
                 reconcile(awaited);
-            } catch (RuntimeException e) {
-                actedOn = null;
+            } catch (RuntimeException | OutOfMemoryError e) {
+actedOn = null;
                 // An open stream would keep PostgreSQL from shutting down.
                 stream.stop();
                 ReadshapeException reason = ReadshapeException.of(e);
