@@ -204,40 +204,40 @@ public final class Archive implements AutoCloseable {
             return;
         }
         List<HeldView.Image> images = new ArrayList<>();
-try {
-checkpoint(images);
-} catch (IOException | UncheckedIOException e) {
-nextAttempt = Waits.deadline(AFTER_FAILURE);
-fail(e);
-} finally {
-// However far it got: while a view has an image, nothing of it can be evicted.
-memory.write(() -> images.forEach(HeldView.Image::release));
-}
-}
+        try {
+            checkpoint(images);
+        } catch (IOException | UncheckedIOException e) {
+            nextAttempt = Waits.deadline(AFTER_FAILURE);
+            fail(e);
+        } finally {
+            // However far it got: while a view has an image, nothing of it can be evicted.
+            memory.write(() -> images.forEach(HeldView.Image::release));
+        }
+    }
 
-private void checkpoint(List<HeldView.Image> images) throws IOException {
-List<Checkpoint.Content> parts = new ArrayList<>();
-Optional<Checkpoint> checkpoint = memory.locked(() -> {
-if (memory.isHiding()) {
-return Optional.empty();
-}
-checkpointWanted.set(false);
-fetchedBytes.set(0);
-savedBytes = memory.groupBytes();
-parts.addAll(ArchiveFormat.checkpoint(serial, position, memory, images));
-return Optional.of(ledger.cut());
-});
-if (checkpoint.isPresent()) {
-checkpoint.get().write(out -> {
-for (Checkpoint.Content part : parts) {
-part.writeTo(out);
-}
-});
-problem = null;
-}
-}
+    private void checkpoint(List<HeldView.Image> images) throws IOException {
+        List<Checkpoint.Content> parts = new ArrayList<>();
+        Optional<Checkpoint> checkpoint = memory.locked(() -> {
+            if (memory.isHiding()) {
+                return Optional.empty();
+            }
+            checkpointWanted.set(false);
+            fetchedBytes.set(0);
+            savedBytes = memory.groupBytes();
+            parts.addAll(ArchiveFormat.checkpoint(serial, position, memory, images));
+            return Optional.of(ledger.cut());
+        });
+        if (checkpoint.isPresent()) {
+            checkpoint.get().write(out -> {
+                for (Checkpoint.Content part : parts) {
+                    part.writeTo(out);
+                }
+            });
+            problem = null;
+        }
+    }
 
-private void fail(Exception cause) {
+    private void fail(Exception cause) {
         if (problem == null) {
             LOG.log(
                     Level.WARNING,

@@ -4,9 +4,7 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.work.Patience;
-import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
-import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,26 +28,23 @@ public final class CommitFence implements AutoCloseable {
     private static final Duration BRIEF_WAIT = Duration.ofNanos(300_000);
 
     private final AtomicBoolean markWanted = new AtomicBoolean();
-    private final SharedRun rounds = new SharedRun();
-    private final Worker worker = new Worker("commit-fence", Duration.ofMinutes(1), this::step);
+    private final SharedJob passes = new SharedJob("commit-fence", this::timePass);
     private volatile @Nullable StreamFollower follower;
     private boolean nothingHeld;
     private @Nullable ReadshapeException outage;
     private @Nullable Throwable streamFailure;
     private long graceEnd;
-    private volatile long roundStartNanos;
-    private volatile boolean inRound;
-    private volatile long lastRoundNanos;
+    private volatile long passStartNanos;
+    private volatile boolean passing;
+    private volatile long lastPassNanos;
 
     public void start() {
-        worker.start();
+        passes.start();
     }
 
     /** Completes once every commit that finished before this call has been applied. */
     public CompletableFuture<Boolean> pass() {
-        CompletableFuture<Boolean> passed = rounds.join();
-        worker.wake();
-        return passed;
+        return passes.request();
     }
 
     /** The same with a mark in any case, which gives the stream a position to move on to. */
@@ -89,7 +84,7 @@ public final class CommitFence implements AutoCloseable {
 
     /** How long the last wait for the stream took, or the present one has taken so far. */
     public Duration lag() {
-        return Duration.ofNanos(Math.max(lastRoundNanos, inRound ? System.nanoTime() - roundStartNanos : 0));
+        return Duration.ofNanos(Math.max(lastPassNanos, passing ? System.nanoTime() - passStartNanos : 0));
     }
 
     synchronized void follow(StreamFollower next) {
@@ -120,13 +115,11 @@ public final class CommitFence implements AutoCloseable {
 
     @Override
     public void close() {
-        ReadshapeException stopping = ReadshapeException.stopping();
         synchronized (this) {
             graceEnd = System.nanoTime();
-            set(null, false, stopping);
+            set(null, false, ReadshapeException.stopping());
         }
-        worker.close();
-        rounds.close(stopping);
+        passes.close();
     }
 
     private void set(@Nullable StreamFollower next, boolean idle, @Nullable ReadshapeException reason) {
@@ -139,16 +132,15 @@ public final class CommitFence implements AutoCloseable {
         notifyAll();
     }
 
-    private boolean step() {
-        boolean awaited = rounds.isAwaited();
-        if (awaited) {
-            roundStartNanos = System.nanoTime();
-            inRound = true;
-            rounds.run(this::awaitPresent);
-            lastRoundNanos = System.nanoTime() - roundStartNanos;
-            inRound = false;
+    private void timePass() {
+        passStartNanos = System.nanoTime();
+        passing = true;
+        try {
+            awaitPresent();
+        } finally {
+            lastPassNanos = System.nanoTime() - passStartNanos;
+            passing = false;
         }
-        return awaited;
     }
 
     private static boolean awaitUnmarked(StreamFollower current, Snapshot snapshot) {

@@ -7,9 +7,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.Capture;
 import dev.readshape.plan.source.Snapshot;
 import dev.readshape.plan.work.Patience;
-import dev.readshape.plan.work.SharedRun;
 import dev.readshape.plan.work.Waits;
-import dev.readshape.plan.work.Worker;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -32,8 +30,7 @@ public final class Freshness implements AutoCloseable {
     private final Capture capture;
     private final CommitFence commitFence;
     private final Supervisor supervisor;
-    private final SharedRun rounds = new SharedRun();
-    private final Worker worker = new Worker("fresh", Duration.ofMinutes(1), this::step);
+    private final SharedJob syncs = new SharedJob("fresh", this::awaitPresent);
     private volatile @Nullable Served served;
 
     public Freshness(Capture capture, CommitFence commitFence, Supervisor supervisor) {
@@ -43,14 +40,12 @@ public final class Freshness implements AutoCloseable {
     }
 
     public void start() {
-        worker.start();
+        syncs.start();
     }
 
     /** Completes once every commit that finished before this call is being served. */
     public CompletableFuture<Boolean> sync() {
-        CompletableFuture<Boolean> synced = rounds.join();
-        worker.wake();
-        return synced;
+        return syncs.request();
     }
 
     /** Returns whether that is so within a {@link Patience#BRIEF brief} wait. */
@@ -82,8 +77,7 @@ public final class Freshness implements AutoCloseable {
 
     @Override
     public void close() {
-        worker.stop();
-        rounds.close(ReadshapeException.stopping());
+        syncs.close();
     }
 
     private CompletableFuture<Boolean> after(long id, long pauseMillis, long deadline) {
@@ -113,14 +107,6 @@ public final class Freshness implements AutoCloseable {
         // The stream's ids have only the low 32 bits.
         return last.snapshot().hasEnded(id)
                 || (supervisor.isToldOfMigrations() && last.follower().hasApplied(Integer.toUnsignedLong((int) id)));
-    }
-
-    private boolean step() {
-        boolean awaited = rounds.isAwaited();
-        if (awaited) {
-            rounds.run(this::awaitPresent);
-        }
-        return awaited;
     }
 
     private void awaitPresent() {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Opens snapshots that see every transaction applied so far. A commit can be in the stream before any snapshot shows
@@ -68,15 +69,7 @@ public final class SnapshotReads {
     public SnapshotRead open(Collection<Table> tables) {
         prime();
         opened.increment();
-        long deadline = Waits.deadline(PATIENCE);
-        for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
-            Optional<SnapshotRead> snapshot = tryOpen(tables);
-            if (snapshot.isPresent()) {
-                return snapshot.get();
-            }
-            Waits.sleep(Duration.ofMillis(pause));
-        }
-        throw notVisible();
+        return onceVisible(() -> tryOpen(tables));
     }
 
     /**
@@ -111,16 +104,11 @@ public final class SnapshotReads {
 
     /** Waits until snapshots see a transaction that the stream has delivered. */
     void awaitVisible(long transactionId) {
-        long deadline = Waits.deadline(PATIENCE);
-        for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+        onceVisible(() -> {
             try (SnapshotRead read = source.read(List.of())) {
-                if (read.snapshot().sees(transactionId)) {
-                    return;
-                }
+                return Optional.of(read.snapshot()).filter(snapshot -> snapshot.sees(transactionId));
             }
-            Waits.sleep(Duration.ofMillis(pause));
-        }
-        throw notVisible();
+        });
     }
 
     /** Whether every transaction applied before this call is visible. */
@@ -178,8 +166,17 @@ public final class SnapshotReads {
         return seesAll;
     }
 
-    private static ReadshapeException notVisible() {
-        return new ReadshapeException(
+    /** Tries until there is a result, which takes a commit's becoming visible. */
+    private static <T> T onceVisible(Supplier<Optional<T>> attempt) {
+        long deadline = Waits.deadline(PATIENCE);
+        for (long pause = 1; !Waits.hasPassed(deadline); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            Optional<T> result = attempt.get();
+            if (result.isPresent()) {
+                return result.get();
+            }
+            Waits.sleep(Duration.ofMillis(pause));
+        }
+        throw new ReadshapeException(
                 ErrorCode.SOURCE_UNAVAILABLE,
                 "a transaction has committed in the source, but queries do not see it yet",
                 "check the source's synchronous standbys");

@@ -216,7 +216,7 @@ public final class Supervisor implements AutoCloseable {
             try {
                 reconcile(awaited);
             } catch (RuntimeException | OutOfMemoryError e) {
-actedOn = null;
+                actedOn = null;
                 // An open stream would keep PostgreSQL from shutting down.
                 stream.stop();
                 ReadshapeException reason = ReadshapeException.of(e);

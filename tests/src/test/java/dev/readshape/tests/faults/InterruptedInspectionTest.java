@@ -112,8 +112,10 @@ class InterruptedInspectionTest {
             faults.after("inspect", () -> {
                 throw new OutOfMemoryError("Java heap space");
             });
-            Await.until("answers carry an age", PATIENCE, () -> engine.ageMillis().isPresent());
-            assertThat(engine.status().problems()).anyMatch(problem -> problem.message().contains("Java heap space"));
+            Await.until(
+                    "answers carry an age", PATIENCE, () -> engine.ageMillis().isPresent());
+            assertThat(engine.status().problems())
+                    .anyMatch(problem -> problem.message().contains("Java heap space"));
 
             faults.mend();
             Await.until("the engine is ready again", PATIENCE, engine::isReady);
