@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +38,6 @@ public final class HeldView {
         PARTIAL
     }
 
-    private static final int MOST_LISTED_STALE_KEYS = 50_000;
     private static final int MOST_UNTRACED_KEYS = 50_000;
     private static final int MOST_REBUILT_BYTES = 1 << 20;
 
@@ -61,9 +59,7 @@ public final class HeldView {
     private final @Nullable HeldView links;
     private final @Nullable PartitionWatchers partitions;
     private final Prefetcher prefetcher = new Prefetcher();
-    private final Set<Key> stale = new LinkedHashSet<>();
-    /** Where to look for stale keys that the list had no room for. */
-    private int staleCursor = PackedMap.SCANNED;
+    private final StaleKeys stale = new StaleKeys();
 
     /** How many changes each partition has had since it was found too large. */
     private final Map<Key, Integer> oversized = new HashMap<>();
@@ -244,18 +240,14 @@ public final class HeldView {
     }
 
     void put(Key key, byte[] group) {
-        if (!stale.isEmpty()) {
-            stale.remove(key);
-        }
+        stale.remove(key);
         if (mode == Mode.COMPLETE && Group.isEmpty(group)) {
             store.remove(key);
         } else {
             store.put(key, group);
         }
-        if (group[0] == Group.STALE && stale.size() < MOST_LISTED_STALE_KEYS) {
+        if (group[0] == Group.STALE) {
             stale.add(key);
-        } else if (group[0] == Group.STALE) {
-            staleCursor = 0;
         }
     }
 
@@ -269,7 +261,7 @@ public final class HeldView {
 
     /** Notes that a reader missed the key, and returns whether that is not the first time. */
     boolean missAgain(Key key) {
-        return memory.popularity.missAgain(store.groups.hash(key.bytes(), 0, key.bytes().length));
+        return memory.popularity.missAgain(store.groups.hash(key));
     }
 
     /** As {@link PackedMap#scan}, over groups alone. */
@@ -279,28 +271,12 @@ public final class HeldView {
 
     /** A lower bound on the keys that await a rebuild. */
     public int staleCount() {
-        return stale.size() + untraced.size() + (staleCursor < PackedMap.SCANNED ? 1 : 0);
+        return stale.count() + untraced.size();
     }
 
     /** Some stale keys. They stay listed until they get a group. */
     List<Key> staleKeys(int most) {
-        if (stale.size() < most && staleCursor < PackedMap.SCANNED) {
-            staleCursor = store.scan(staleCursor, 4 * most, (key, group) -> {
-                if (group[0] == Group.STALE) {
-                    stale.add(key);
-                }
-            });
-        }
-        List<Key> keys = new ArrayList<>();
-        for (Iterator<Key> listed = stale.iterator(); listed.hasNext() && keys.size() < most; ) {
-            Key key = listed.next();
-            if (store.groups.get(key) == null) {
-                listed.remove(); // It was evicted.
-            } else {
-                keys.add(key);
-            }
-        }
-        return keys;
+        return stale.some(most, store);
     }
 
     /** Whether it is known that the key has no rows. */
@@ -311,7 +287,6 @@ public final class HeldView {
 
     /** A key that is already there has changed since the load began, and its mark stays. */
     public void addLoaded(List<Map.Entry<Key, byte[]>> groups) {
-        Prefetcher prefetcher = new Prefetcher();
         groups.forEach(group -> prefetcher.add(store.groups, group.getKey()));
         prefetcher.run();
         for (Map.Entry<Key, byte[]> group : groups) {
@@ -520,7 +495,6 @@ public final class HeldView {
         evicted = false;
         oversized.clear();
         stale.clear();
-        staleCursor = PackedMap.SCANNED;
         untraced.clear();
     }
 
@@ -549,8 +523,7 @@ public final class HeldView {
         out.writeString(mode.name());
         out.writeBoolean(evicted);
         load.writeTo(out);
-        out.writeInt(staleCursor);
-        KeyCodec.writeAll(stale, out);
+        stale.writeTo(out);
         KeyCodec.writeAll(untraced, out);
         store.writeHeader(out);
         return new Image(out, store.maps().stream().map(PackedMap::image).toList());
@@ -583,8 +556,7 @@ public final class HeldView {
         mode = Mode.valueOf(in.readString());
         evicted = in.readBoolean();
         load.readFrom(in);
-        staleCursor = in.readInt();
-        KeyCodec.readAll(in, stale);
+        stale.readFrom(in);
         KeyCodec.readAll(in, untraced);
         store.readHeader(in);
         for (PackedMap map : store.maps().subList(0, checkpoint.readUnsignedByte())) {

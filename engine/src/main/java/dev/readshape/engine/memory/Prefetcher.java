@@ -55,7 +55,7 @@ public final class Prefetcher {
             run();
         }
         maps[count] = map;
-        hashes[count++] = map.hash(key.bytes(), 0, key.bytes().length);
+        hashes[count++] = map.hash(key);
     }
 
     void run() {

@@ -50,7 +50,7 @@ final class RenderCache {
     }
 
     int hash(Key key) {
-        return records.hash(key.bytes(), 0, key.bytes().length);
+        return records.hash(key);
     }
 
     /** Appends the key's document if it is kept and current. Call it within a {@link MemoryReader}'s read. */

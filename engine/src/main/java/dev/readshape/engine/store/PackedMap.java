@@ -78,6 +78,10 @@ public final class PackedMap {
         return log.tail() - log.head() + index.bytes();
     }
 
+    public int hash(Key key) {
+        return hash(key.bytes(), 0, key.bytes().length);
+    }
+
     public int hash(byte[] key, int from, int to) {
         return SlotIndex.shorten(Key.hash(key, from, to, seed));
     }
@@ -123,13 +127,13 @@ public final class PackedMap {
 
     public byte @Nullable [] get(Key key) {
         int length = key.bytes().length;
-        int value = copy(hash(key.bytes(), 0, length), scratch.clear().put(key.bytes()), 0, length);
+        int value = copy(hash(key), scratch.clear().put(key.bytes()), 0, length);
         return value == ABSENT ? null : scratch.toArray(value);
     }
 
     public void put(Key key, byte[] value) {
         int keyLength = key.bytes().length;
-        int hash = hash(key.bytes(), 0, keyLength);
+        int hash = hash(key);
         int found = find(hash, scratch.clear().put(key.bytes()), 0, keyLength);
         scratch.clear().put(Math.min(keyLength, LONG_KEY));
         if (keyLength >= LONG_KEY) {
@@ -152,7 +156,7 @@ public final class PackedMap {
 
     public void remove(Key key) {
         int length = key.bytes().length;
-        int found = find(hash(key.bytes(), 0, length), scratch.clear().put(key.bytes()), 0, length);
+        int found = find(hash(key), scratch.clear().put(key.bytes()), 0, length);
         if (found != ABSENT) {
             long old = SlotIndex.address(index.slots().get(found));
             index.remove(found);
