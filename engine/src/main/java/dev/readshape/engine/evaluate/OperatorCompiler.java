@@ -52,14 +52,14 @@ final class OperatorCompiler {
 
     /** Compiles a plan, for some expressions that are worked out for each of its rows. */
     Operator compile(QueryPlan plan, List<Expr> above) {
-        return compile(plan, reading(new BitSet(), above));
+        return compile(plan, needing(new BitSet(), above));
     }
 
     private Operator compile(QueryPlan plan, BitSet needed) {
         if (plan instanceof QueryPlan.Assign assign) {
             return assign(assign, needed);
         }
-        BitSet below = reading(needed, plan.expressions());
+        BitSet below = needing(needed, plan.expressions());
         if (plan instanceof QueryPlan.Scan scan) {
             return scan(scan, needed);
         }
@@ -140,7 +140,7 @@ final class OperatorCompiler {
                 .filter(needed::get)
                 .toArray();
         Expr[] values = IntStream.of(set).mapToObj(assign.values()::get).toArray(Expr[]::new);
-        Operator input = compile(assign.input(), reading(needed, List.of(values)));
+        Operator input = compile(assign.input(), needing(needed, List.of(values)));
         return (frame, next) -> input.run(frame, () -> {
             for (int i = 0; i < set.length; i++) {
                 frame.values[set[i]] = values[i].evaluate(frame);
@@ -263,7 +263,7 @@ final class OperatorCompiler {
     }
 
     private Operator totals(QueryPlan.Group group, QueryPlan.Scan scan) {
-        reading(new BitSet(), scan.values());
+        needing(new BitSet(), scan.values());
         Selection selection = Lookup.selection(scan, views.dialect);
         Lookup lookup = new Lookup(scan, selection);
         TotalsView view = views.totals(selection);
@@ -292,7 +292,7 @@ final class OperatorCompiler {
     }
 
     /** Compiles what some expressions hold, and returns the variables that are needed with theirs. */
-    private BitSet reading(BitSet needed, List<Expr> exprs) {
+    private BitSet needing(BitSet needed, List<Expr> exprs) {
         exprs.forEach(this::prepare);
         return PlanVariables.union(needed, PlanVariables.readBy(exprs));
     }

@@ -50,7 +50,7 @@ public final class Mirroring implements AutoCloseable {
     private final Parts parts;
     private final Memory memory;
     private final Worker worker;
-    private final SharedRun rounds = new SharedRun();
+    private final SharedRun deliveries = new SharedRun();
     private final AtomicBoolean resyncWanted = new AtomicBoolean();
     private volatile @Nullable HeldShape shape;
     private volatile @Nullable Outbox outbox;
@@ -85,7 +85,7 @@ public final class Mirroring implements AutoCloseable {
 
     /** Completes once every change applied before this call has been written. It fails if that attempt does. */
     public CompletableFuture<Boolean> caughtUp() {
-        CompletableFuture<Boolean> caughtUp = rounds.join();
+        CompletableFuture<Boolean> caughtUp = deliveries.join();
         worker.wake();
         return caughtUp;
     }
@@ -145,7 +145,7 @@ public final class Mirroring implements AutoCloseable {
     private void stop() {
         worker.close();
         stopped = true;
-        rounds.close(new Superseded());
+        deliveries.close(new Superseded());
         Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(() -> current.listen(null)));
     }
 
@@ -154,10 +154,10 @@ public final class Mirroring implements AutoCloseable {
         if (!closed
                 && parts.shapeState().get() instanceof ShapeState.Held held
                 && (!memory.isCaughtUp() || memory.locked(held.shape()::isLoading))
-                && !rounds.isAwaited()) {
+                && !deliveries.isAwaited()) {
             return false;
         }
-        rounds.run(this::deliver).ifPresent(failure -> {
+        deliveries.run(this::deliver).ifPresent(failure -> {
             problem = failure.getMessage();
             writing = 0;
             Optional.ofNullable(outbox).ifPresent(current -> memory.runLocked(current::giveBack));
@@ -185,7 +185,7 @@ public final class Mirroring implements AutoCloseable {
             owesAnother = copyEverything(held.shape(), current, reader);
         }
         if (owesAnother) {
-            // This copy began after the round did, so it covers all that the round was asked for.
+            // This copy began after the delivery did, so it covers all that the delivery was asked for.
             memory.runLocked(current::addEverything);
             worker.wake();
         }

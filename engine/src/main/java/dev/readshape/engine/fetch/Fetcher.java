@@ -193,7 +193,7 @@ public final class Fetcher {
     }
 
     /** Whether a failure lies with some of the keys asked for, so that the others could succeed without them. */
-    static boolean blamesKeys(ReadshapeException failure) {
+    public static boolean blamesKeys(ReadshapeException failure) {
         return failure.code() == ErrorCode.QUERY_FAILED || failure.code() == ErrorCode.TOO_LARGE;
     }
 

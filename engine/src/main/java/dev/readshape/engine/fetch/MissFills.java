@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Fetches, behind the readers' backs, the groups of the documents that they have missed. */
+/** Fetches, in the background, the groups of the documents that they have missed. */
 final class MissFills implements AutoCloseable {
     private static final int MOST_WAITING = 20_000;
     /** After a fill it rests for so many times as long, so that under load each takes many keys. */

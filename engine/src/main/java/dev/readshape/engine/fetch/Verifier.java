@@ -107,7 +107,7 @@ public final class Verifier {
         of.compare(null, shape.groups(), repair).ifPresent(differences -> {
             count(differences);
             if (repair && !differences.isEmpty()) {
-                // Any repair counts as a change to some partition, which is what outdates this table.
+                // A discarded table counts as current until some stamp moves, and any repair moves them.
                 memory.write(() -> shape.install(new FetchedGroups(transactionId -> false), true));
             }
         });

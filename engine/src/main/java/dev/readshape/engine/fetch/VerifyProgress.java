@@ -58,11 +58,11 @@ public final class VerifyProgress {
     }
 
     /** Reads from the source unless stopped, and again if the read gave way to a migration. */
-    public <T> T read(Supplier<T> reading) {
+    public <T> T read(Supplier<T> read) {
         for (int attempt = 1; ; attempt++) {
             check();
             try {
-                return reading.get();
+                return read.get();
             } catch (GaveWayException e) {
                 if (attempt == MOST_ATTEMPTS) {
                     throw e;

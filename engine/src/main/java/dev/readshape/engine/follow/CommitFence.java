@@ -99,12 +99,12 @@ public final class CommitFence implements AutoCloseable {
     }
 
     /** With nothing in memory, every answer comes from the source and there is nothing to wait for. */
-    synchronized void standDown() {
+    synchronized void noteNothingHeld() {
         set(null, true, null);
     }
 
     /** Call before anything is held again. */
-    synchronized void standBy() {
+    synchronized void noteHolding() {
         nothingHeld = false;
     }
 

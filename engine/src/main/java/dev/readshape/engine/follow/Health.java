@@ -61,7 +61,7 @@ public final class Health {
     /** Whether a mark has come through the present stream. */
     private volatile boolean streamMarked;
     /** Nothing is held, so nothing can be behind. */
-    private volatile boolean stoodDown;
+    private volatile boolean nothingHeld;
 
     private volatile @Nullable Failure repeatedFailure;
     private long appliedAtProgress;
@@ -146,11 +146,11 @@ public final class Health {
         stream++;
     }
 
-    synchronized void standDown() {
+    synchronized void noteNothingHeld() {
         startedWithoutSource = false;
         outage = null;
         markFailed = false;
-        stoodDown = true;
+        nothingHeld = true;
         repeatedFailure = null;
         following = false;
         stream++;
@@ -159,9 +159,9 @@ public final class Health {
     synchronized void resume(ChangeStream opened) {
         followed = opened;
         startedWithoutSource = false;
-        if (stoodDown) {
+        if (nothingHeld) {
             currentAtNanos = System.nanoTime();
-            stoodDown = false;
+            nothingHeld = false;
         }
         repeatedFailure = repeatedFailure().isPresent() ? repeatedFailure : null;
         streamMarked = false;
@@ -174,7 +174,7 @@ public final class Health {
      * Called after each good inspection, with the number of transactions applied so far. It sends a mark through the
      * stream where one is due, and throws if the stream has stalled.
      */
-    synchronized void keep(boolean backlogNeedsMark, long applied) {
+    synchronized void checkProgress(boolean backlogNeedsMark, long applied) {
         if (applied != appliedAtProgress) {
             appliedAtProgress = applied;
             progressNanos = System.nanoTime();
@@ -199,7 +199,7 @@ public final class Health {
 
     /** It goes by the clock, since the thread that sends the marks can be stuck too. */
     private boolean isBehind() {
-        return !stoodDown
+        return !nothingHeld
                 && (markFailed
                         || isSilentFor(MOST_SILENCE)
                         || commitFence.lag().compareTo(MOST_LAG) > 0

@@ -252,11 +252,11 @@ public final class Supervisor implements AutoCloseable {
             stream.stop();
             discardAll();
             replaceShapes();
-            parts.commitFence().standDown();
-            health.standDown();
+            parts.commitFence().noteNothingHeld();
+            health.noteNothingHeld();
             return;
         }
-        parts.commitFence().standBy();
+        parts.commitFence().noteHolding();
         replaceShapes();
         if (!stream.isOpen()) {
             try {
@@ -276,7 +276,7 @@ public final class Supervisor implements AutoCloseable {
                         .noneMatch(
                                 state -> state instanceof ShapeState.Broken || state instanceof ShapeState.ReadThrough);
         actedOn = settled ? stamp : null;
-        health.keep(inspection.backlog().needsMark(), parts.applier().transactionCount());
+        health.checkProgress(inspection.backlog().needsMark(), parts.applier().transactionCount());
     }
 
     /** The connection may simply have been cut. */

@@ -10,7 +10,6 @@ import dev.readshape.engine.memory.MemoryReader;
 import dev.readshape.engine.view.Group;
 import dev.readshape.engine.view.HeadView;
 import dev.readshape.engine.view.View;
-import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.query.Columns;
 import dev.readshape.plan.Expr;
@@ -153,7 +152,7 @@ final class FirstPages {
             snapshot = read.snapshot();
             rows = head.view.fetch(read, partition);
         } catch (ReadshapeException e) {
-            if (e.code() != ErrorCode.QUERY_FAILED && e.code() != ErrorCode.TOO_LARGE) {
+            if (!Fetcher.blamesKeys(e)) {
                 throw e;
             }
             // The fault may lie with a row or a column that the page does not show.

@@ -23,7 +23,7 @@ final class ListTable {
     private static final int LEAST_LOG_BYTES = 1 << 10;
 
     final HeldShape shape;
-    final RowLineage origins;
+    final RowLineage lineage;
 
     /** Each version hands it on to the next. */
     final PartitionLog log;
@@ -40,7 +40,7 @@ final class ListTable {
     ListTable(
             HeldShape shape,
             @Nullable PackedColumn[] columns,
-            RowLineage origins,
+            RowLineage lineage,
             PartitionLog log,
             int replayedDeltas,
             ListOrder listOrder,
@@ -48,11 +48,11 @@ final class ListTable {
         this.listOrder = listOrder;
         this.shape = shape;
         this.columns = columns;
-        this.origins = origins;
+        this.lineage = lineage;
         this.log = log;
         this.replayedDeltas = replayedDeltas;
         currentAt = stamp;
-        long bytes = origins.bytes() + (long) Integer.BYTES * origins.rows;
+        long bytes = lineage.bytes() + (long) Integer.BYTES * lineage.rows;
         for (PackedColumn column : columns) {
             bytes += column == null ? 0 : column.bytes();
         }
@@ -60,7 +60,7 @@ final class ListTable {
     }
 
     int rows() {
-        return origins.rows;
+        return lineage.rows;
     }
 
     /** It counts the list order and the log at their largest. */
@@ -128,12 +128,12 @@ final class ListTable {
 
     /** Whether a row's related groups are as they were. Beside a writer it can only err towards no, like the next. */
     boolean isRowCurrent(int row) {
-        return origins.isUntouched(row, shape.stamps(), currentAt);
+        return lineage.isUntouched(row, shape.stamps(), currentAt);
     }
 
     /** The same for all rows at once. */
     boolean areRelatedGroupsCurrent() {
-        return !shape.stamps().everythingChangedSince(currentAt) && origins.areUntouched(shape.stamps(), currentAt);
+        return !shape.stamps().everythingChangedSince(currentAt) && lineage.areUntouched(shape.stamps(), currentAt);
     }
 
     /**

@@ -221,11 +221,11 @@ final class ListTables {
 
         private void scan(PartitionLog log) {
             try {
-                withPartitions(keys -> new PartitionSnapshot(shape, keys)).ifPresent(moment -> {
-                    partitionScans.add(moment.keys().size());
-                    finish(start(new Cursor(), moment).scan(moment.keys()), log, moment.stamp());
+                withPartitions(keys -> new PartitionSnapshot(shape, keys)).ifPresent(snapshot -> {
+                    partitionScans.add(snapshot.keys().size());
+                    finish(start(new Cursor(), snapshot).scan(snapshot.keys()), log, snapshot.stamp());
                 });
-            } catch (PartitionSnapshot.Passed e) {
+            } catch (PartitionSnapshot.Outdated e) {
                 // An ordinary read holds up the writers if they overtake it.
                 var unused = withPartitions(keys -> scanInOneRead(keys, log));
             }

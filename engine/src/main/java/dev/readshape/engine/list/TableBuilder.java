@@ -40,7 +40,7 @@ final class TableBuilder implements Groups {
     private final int width;
     private final int[] indexes;
     private final PackedColumn.Builder[] columns;
-    private final RowLineage.Builder origins = new RowLineage.Builder();
+    private final RowLineage.Builder lineage = new RowLineage.Builder();
     private final Map<View, Set<Key>> missing = new HashMap<>();
     private int rowsWorkedOut;
     private int replayedDeltas;
@@ -82,7 +82,7 @@ final class TableBuilder implements Groups {
         List<Delta> deltas = before == null ? null : before.missedDeltas().orElse(null);
         List<byte[]> added = new ArrayList<>();
         BitSet removed = new BitSet(0);
-        if (before == null || deltas == null || !sumUp(deltas, before.origins, added, removed)) {
+        if (before == null || deltas == null || !sumUp(deltas, before.lineage, added, removed)) {
             return false;
         }
         for (int row = removed.nextClearBit(0); row < before.rows(); row = removed.nextClearBit(runEnd)) {
@@ -122,16 +122,16 @@ final class TableBuilder implements Groups {
         for (int i = 0; i < indexes.length; i++) {
             built[indexes[i]] = columns[i].build();
         }
-        ListOrder inherited = previous != null && origins.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
+        ListOrder inherited = previous != null && lineage.extendsPrevious() ? previous.listOrder() : ListOrder.UNKNOWN;
         ListOrder order = requireNonNullElse(knownOrder, inherited);
-        return new ListTable(shape, built, origins.build(), log, replayedDeltas, order, stamp);
+        return new ListTable(shape, built, lineage.build(), log, replayedDeltas, order, stamp);
     }
 
     @Override
     public int copy(View view, Buffer buffer, int keyFrom) {
         int keyTo = buffer.length();
         if (!view.equals(shape.layout().root())) {
-            origins.addSlot(shape.stamps().slot(view, buffer.array(), keyFrom, keyTo));
+            lineage.addSlot(shape.stamps().slot(view, buffer.array(), keyFrom, keyTo));
         } else if (addedRows != null) {
             buffer.put(addedRows.array(), 0, addedRows.length());
             return keyTo;
@@ -184,7 +184,7 @@ final class TableBuilder implements Groups {
     }
 
     private Consumer<RootRows.Visit> reusing(ListTable before) {
-        RowFinder finder = new RowFinder(before.origins);
+        RowFinder finder = new RowFinder(before.lineage);
         boolean allCurrent = before.areRelatedGroupsCurrent();
         return row -> {
             long hash = row.hash(SEED);
@@ -206,7 +206,7 @@ final class TableBuilder implements Groups {
         for (int i = 0; i < columns.length; i++) {
             columns[i].add(row.get(indexes[i]));
         }
-        origins.add(hash);
+        lineage.add(hash);
         rowsWorkedOut++;
     }
 
@@ -218,7 +218,7 @@ final class TableBuilder implements Groups {
         for (int i = 0; i < columns.length; i++) {
             columns[i].addAll(before.column(indexes[i]), runStart, runEnd);
         }
-        origins.addAll(before.origins, runStart, runEnd);
+        lineage.addAll(before.lineage, runStart, runEnd);
         runStart = runEnd;
     }
 }

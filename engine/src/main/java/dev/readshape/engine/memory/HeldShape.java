@@ -59,7 +59,7 @@ public final class HeldShape {
                 .filter(view -> layout instanceof Layout rooted && rooted.sharesRootKey(view.view))
                 .toArray(HeldView[]::new);
         stamps = new ChangeStamps(layout, views, memory.nextStamp());
-        renderings = new RenderCache(memory.renderingRoom, memory.pages);
+        renderings = new RenderCache(memory.renderBudget, memory.pages);
         residency = layout instanceof Layout rooted ? new Residency(rooted, views, renderings, memory) : null;
     }
 

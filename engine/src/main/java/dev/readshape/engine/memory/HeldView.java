@@ -227,7 +227,7 @@ public final class HeldView {
         if (saved != Groups.MISSING) {
             return saved;
         }
-        int group = store.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.popularity : null);
+        int group = store.copy(buffer, keyFrom, countsAsUse && mode == Mode.PARTIAL ? memory.frequency : null);
         return group == Groups.MISSING && mode == Mode.COMPLETE
                 ? buffer.put(Group.WHOLE).length() - 1
                 : group;
@@ -261,7 +261,7 @@ public final class HeldView {
 
     /** Notes that a reader missed the key, and returns whether that is not the first time. */
     boolean missAgain(Key key) {
-        return memory.popularity.missAgain(store.groups.hash(key));
+        return memory.frequency.missAgain(store.groups.hash(key));
     }
 
     /** As {@link PackedMap#scan}, over groups alone. */
@@ -514,7 +514,7 @@ public final class HeldView {
                 .filter(PackedMap::canSweep)
                 .max(Comparator.comparingLong(PackedMap::bytes))
                 .orElseThrow()
-                .sweep(bytes, memory.popularity::spendUse);
+                .sweep(bytes, memory.frequency::spendUse);
     }
 
     /** Freezes the view for a checkpoint. */

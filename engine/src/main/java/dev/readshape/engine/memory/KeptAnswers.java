@@ -58,7 +58,7 @@ public record KeptAnswers(HeldShape shape) {
 
     /** Notes a call, and returns whether it came not long ago. It needs no read. */
     public boolean isRepeated(Key call) {
-        return shape.memory.popularity.missAgain(shape.renderings.hash(call));
+        return shape.memory.frequency.missAgain(shape.renderings.hash(call));
     }
 
     /** It must come before the read's first group. */

@@ -32,8 +32,8 @@ public final class Memory {
     private static final long LEAST_SWEEP_BYTES = 1024;
 
     final PagePool pages = new PagePool();
-    final AccessFrequency popularity;
-    final RenderCacheBudget renderingRoom = new RenderCacheBudget(this);
+    final AccessFrequency frequency;
+    final RenderCacheBudget renderBudget = new RenderCacheBudget(this);
     final StampedLock version = new StampedLock();
 
     private final ReentrantLock writers = new ReentrantLock();
@@ -56,7 +56,7 @@ public final class Memory {
     public Memory(long budgetBytes, Clock clock) {
         this.budgetBytes = budgetBytes;
         this.clock = clock;
-        this.popularity = new AccessFrequency(budgetBytes);
+        this.frequency = new AccessFrequency(budgetBytes);
     }
 
     public long budgetBytes() {
@@ -64,7 +64,7 @@ public final class Memory {
     }
 
     public long usedBytes() {
-        return groupBytes + derivedBytes + renderingRoom.usedBytes();
+        return groupBytes + derivedBytes + renderBudget.usedBytes();
     }
 
     public long groupBytes() {
@@ -252,7 +252,7 @@ public final class Memory {
     /** Always from the largest view, so that small ones stay whole. Those that a reload is loading come first. */
     private void evictToBudget() {
         measure();
-        renderingRoom.shrink();
+        renderBudget.shrink();
         for (; usedBytes() > budgetBytes; measure()) {
             shrinkDerived.run();
             Optional<HeldView> largest = views.stream()

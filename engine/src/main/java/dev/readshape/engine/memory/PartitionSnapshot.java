@@ -15,8 +15,8 @@ import java.util.Map;
  */
 public final class PartitionSnapshot implements Groups {
     /** A group has changed since the moment, or there was no such moment. */
-    public static final class Passed extends RuntimeException {
-        Passed() {
+    public static final class Outdated extends RuntimeException {
+        Outdated() {
             super(null, null, false, false);
         }
     }
@@ -75,7 +75,7 @@ public final class PartitionSnapshot implements Groups {
 
     private void read(Buffer into, MemoryReader.Read read) {
         if (MemoryReader.read(shape, into, read) != Layout.Outcome.FOUND) {
-            throw new Passed();
+            throw new Outdated();
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The right to install what a fetch returns. It records a shape's changes from before the fetch's snapshot is taken,
+ * A fetch whose groups are to be installed. It records a shape's changes from before the fetch's snapshot is taken,
  * so that those which the snapshot did not see can be applied afterwards.
  *
  * <p>The result is exact if the snapshot sees every transaction applied before the pending fill was opened, and the stream

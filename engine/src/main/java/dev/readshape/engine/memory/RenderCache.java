@@ -29,14 +29,14 @@ final class RenderCache {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
-    private final RenderCacheBudget room;
+    private final RenderCacheBudget budget;
     private final PackedMap records;
     private final StampedLock lock = new StampedLock();
     private volatile long bytes;
     private boolean closed;
 
-    RenderCache(RenderCacheBudget room, PagePool pages) {
-        this.room = room;
+    RenderCache(RenderCacheBudget budget, PagePool pages) {
+        this.budget = budget;
         this.records = new PackedMap(pages);
     }
 
@@ -88,7 +88,7 @@ final class RenderCache {
 
         INTS.set(draft.array(), Long.BYTES, (draft.length() - SLOTS_AT) / Integer.BYTES);
         byte[] record = draft.put(json.array(), from, json.length()).toArray();
-        if (room.tryToMake(record.length)) {
+        if (budget.tryToMake(record.length)) {
             change(lock.tryWriteLock(), () -> records.put(key, record));
         }
     }
@@ -143,7 +143,7 @@ final class RenderCache {
                 change.run();
             }
             long now = closed || records.size() == 0 ? 0 : records.bytes();
-            room.charge(now - bytes);
+            budget.charge(now - bytes);
             bytes = now;
         } finally {
             lock.unlockWrite(lockStamp);

@@ -22,7 +22,7 @@ final class RenderCacheBudget {
 
     /** A document is kept from its second read on, so a scan displaces nothing. */
     boolean admits(int hash) {
-        return mostBytes() > 0 && memory.popularity.missAgain(hash);
+        return mostBytes() > 0 && memory.frequency.missAgain(hash);
     }
 
     void charge(long bytes) {

@@ -19,7 +19,7 @@ final class Renderer {
         if (shape.renderings.copy(shape, hash, key, scratch, out)) {
             return Layout.Outcome.FOUND;
         }
-        return shape.memory.renderingRoom.admits(hash)
+        return shape.memory.renderBudget.admits(hash)
                 ? writeAndKeep(shape, cursor, groups, key, out)
                 : shape.layout().write(cursor, groups, key, null, out);
     }

@@ -4,7 +4,7 @@ import dev.readshape.engine.layout.Layout;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 
-/** Looks at what readers are given, without counting as a read: nothing becomes popular, or is kept rendered. */
+/** Looks at what readers are given, without counting as a read: eviction hears nothing of it, and no rendering is kept. */
 public final class Served {
     private Served() {}
 

@@ -56,7 +56,7 @@ public final class AdoptedQuery {
         try {
             return new MemoryAnswers(shape, parts.clock, form)
                     .beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking))
-                    .map(ticket -> ticket::keep);
+                    .map(pending -> pending::keep);
         } catch (TooLargeException e) {
             return Optional.empty();
         }

@@ -50,13 +50,13 @@ final class MemoryAnswers {
         SOURCE
     }
 
-    /** The right to keep what the source answers from now on. */
-    final class Ticket {
+    /** An answer that the source is about to give, with what it will depend on. */
+    final class PendingAnswer {
         private final Key call;
         private final KeptAnswers.Draft draft;
         private final TimeBounds validity;
 
-        private Ticket(Key call, KeptAnswers.Draft draft) {
+        private PendingAnswer(Key call, KeptAnswers.Draft draft) {
             this.call = call;
             this.draft = draft;
             long day = clock.now().earliest() / MICROS_PER_DAY;
@@ -119,11 +119,11 @@ final class MemoryAnswers {
      * Notes what the source's answer will depend on; empty where it cannot be kept. For a maintained query that is all of its
      * views, unless it is only the form that evaluation cannot give.
      */
-    Optional<Ticket> beforeAskingSource(Key call, Consumer<Key> lacksGroups) {
+    Optional<PendingAnswer> beforeAskingSource(Key call, Consumer<Key> lacksGroups) {
         if (layout.clockUse() == Description.ClockUse.TIME) {
             return Optional.empty();
         }
-        List<Ticket> ticket = new ArrayList<>();
+        List<PendingAnswer> pending = new ArrayList<>();
         MemoryReader.read(shape, new Buffer(), (cursor, groups) -> {
             KeptAnswers.Draft draft = kept.draft(groups);
             GroupTrace trace = new GroupTrace(groups);
@@ -134,10 +134,10 @@ final class MemoryAnswers {
             if (!trace.missing().isEmpty()) {
                 lacksGroups.accept(call);
             }
-            ticket.add(0, new Ticket(call, draft));
+            pending.add(0, new PendingAnswer(call, draft));
             return Layout.Outcome.FOUND;
         });
-        return ticket.stream().findFirst();
+        return pending.stream().findFirst();
     }
 
     private void dependOnGroups(Key call, KeptAnswers.Draft draft, Consumer<Key> lacksGroups) {

@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 
-/** Fetches, behind the readers' backs, the groups that their calls have lacked. Each round goes one look-up further. */
+/** Fetches, in the background, the groups that readers' calls have lacked. Each round goes one look-up further. */
 final class QueryFills implements AutoCloseable {
     private static final int MOST_WAITING = 1000;
     private static final int CALLS_AT_ONCE = 100;

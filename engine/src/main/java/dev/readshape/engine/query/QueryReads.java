@@ -124,10 +124,10 @@ public final class QueryReads {
     }
 
     private Optional<Answer> askSource(HeldShape shape, SourceAnswers source, Key call, Patience patience) {
-        Optional<MemoryAnswers.Ticket> ticket = new MemoryAnswers(shape, parts.clock)
+        Optional<MemoryAnswers.PendingAnswer> pending = new MemoryAnswers(shape, parts.clock)
                 .beforeAskingSource(call, lacking -> parts.fills.request(shape, lacking));
         return source.read(call, patience).map(json -> {
-            ticket.ifPresent(right -> right.keep(json));
+            pending.ifPresent(answer -> answer.keep(json));
             return new Answer(json, false);
         });
     }

@@ -112,7 +112,7 @@ public final class TextDictionary {
     public void readFrom(Input in) throws IOException {
         for (int count = in.readInt(); count > 0; count--) {
             if (words.size() == MOST_WORDS) {
-                throw new IOException("a glossary has too many words");
+                throw new IOException("a dictionary has too many words");
             }
             add(in.readBytes());
         }

@@ -44,12 +44,12 @@ public final class ParentPath {
     }
 
     /** Adds the keys above these, which for a parent with links are those of its far rows. Returns false where they are too many to list. */
-    public boolean climb(Supplier<SnapshotRead> reading, List<Key> keys, int mostRows, Set<Key> above) {
+    public boolean climb(Supplier<SnapshotRead> snapshot, List<Key> keys, int mostRows, Set<Key> above) {
         if (reverse == null) {
             above.addAll(keys);
             return true;
         }
         List<KeyForm> forms = parent.needsLinks() ? parent.selection.farForms : parent.selection.forms;
-        return reverse.collectKeys(reading.get(), keys, parent.selection.matchedColumns(), forms, mostRows, above);
+        return reverse.collectKeys(snapshot.get(), keys, parent.selection.matchedColumns(), forms, mostRows, above);
     }
 }

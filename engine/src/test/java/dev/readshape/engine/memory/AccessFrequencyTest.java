@@ -8,9 +8,9 @@ import org.junit.jupiter.api.Test;
 class AccessFrequencyTest {
     @Test
     void keysThatShareASlotAndTakeTurnsAreEachSeenAgain() {
-        AccessFrequency popularity = new AccessFrequency(100_000);
+        AccessFrequency frequency = new AccessFrequency(100_000);
         List<Integer> hashes = List.of(7 | 1 << 20, 7 | 2 << 20, 7 | 3 << 20);
-        assertThat(hashes).noneMatch(popularity::missAgain);
-        assertThat(hashes).allMatch(popularity::missAgain);
+        assertThat(hashes).noneMatch(frequency::missAgain);
+        assertThat(hashes).allMatch(frequency::missAgain);
     }
 }

@@ -95,7 +95,7 @@ class CatchingUpTest {
         checkAfter("DELETE FROM parcel WHERE weight < 300; INSERT INTO band VALUES ('rail', 1)");
         assertThat(rates.get()).containsExactlyInAnyOrderElementsOf(before);
         checkAfter("UPDATE band SET rate = 9 WHERE tariff = 'air'");
-        assertThatThrownBy(rates::get).isInstanceOf(PartitionSnapshot.Passed.class);
+        assertThatThrownBy(rates::get).isInstanceOf(PartitionSnapshot.Outdated.class);
     }
 
     @Test
