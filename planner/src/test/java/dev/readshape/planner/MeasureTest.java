@@ -128,6 +128,22 @@ class MeasureTest {
         }
     }
 
+    @Test
+    void noPlanShowsTheKeyOfARealRow() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute(LIBRARY);
+            try (Source source = Models.open(database)) {
+                for (String pattern : List.of("read: card", "write: loan", "increment: book.views")) {
+                    Map<String, Object> result = measure(pattern + ", rate: 1/s", Models.evidence(source));
+                    assertThat(at(result, "patterns.p.split.steps").toString())
+                            .as(pattern)
+                            .contains("'…'")
+                            .doesNotContainPattern("'0\\d+'");
+                }
+            }
+        }
+    }
+
     private static Map<String, Object> measure(String pattern, Evidence evidence) {
         return Measurer.measure(Models.parse(SHAPES + "    p: {" + pattern + "}"), evidence)
                 .toJson();

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -27,9 +26,6 @@ import java.util.stream.IntStream;
 record MeasuredQuery(Template read, Template processed) {
     private static final Set<String> ENDS_OF_JOIN = Set.of(
             "group", "having", "window", "order", "limit", "offset", "fetch", "for", "union", "intersect", "except");
-
-    /** A plan quotes its arguments, which come from real rows and may be secrets. */
-    private static final Pattern QUOTED = Pattern.compile("'(?:[^']++|'')*+'");
 
     /** SQL in which each {@code ?} stands for the argument with the given index. */
     record Template(String sql, List<Integer> parameters) {
@@ -149,10 +145,6 @@ record MeasuredQuery(Template read, Template processed) {
                 i -> tally.time(
                         probe.execute(read.with(arguments.get(i % tried))).nanos()));
         Sql first = read.with(arguments.get(0));
-        return tally.toRun(
-                probe.tables(first),
-                probe.steps(first).stream()
-                        .map(step -> QUOTED.matcher(step).replaceAll("'…'"))
-                        .toList());
+        return tally.toRun(probe.tables(first), probe.steps(first));
     }
 }

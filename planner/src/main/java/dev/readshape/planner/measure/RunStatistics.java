@@ -12,11 +12,15 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
 
 /** Gathers the runs of one pattern in one layout, until there are enough or the time for them is up. */
 final class RunStatistics {
     static final int MOST_RUNS = 200;
     private static final Duration BUDGET = Duration.ofSeconds(1);
+
+    /** A plan quotes its arguments, which come from real rows and may be secrets. */
+    private static final Pattern QUOTED = Pattern.compile("'(?:[^']++|'')*+'");
 
     private final List<Long> nanos = new ArrayList<>();
     private double processed;
@@ -51,10 +55,13 @@ final class RunStatistics {
         return processed / counted;
     }
 
+    /** The steps are the database's plans. */
     Measurement.Run toRun(Set<String> tables, List<String> steps) {
         return toRun(
                 tables,
-                steps,
+                steps.stream()
+                        .map(step -> QUOTED.matcher(step).replaceAll("'…'"))
+                        .toList(),
                 "counted by the database before any limit",
                 "from sending to the last row, with a warm cache");
     }
