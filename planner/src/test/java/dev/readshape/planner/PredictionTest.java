@@ -15,6 +15,7 @@ import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.value.Key;
 import dev.readshape.planner.evidence.Footprint;
+import dev.readshape.planner.measure.Measurement;
 import dev.readshape.planner.measure.Measurer;
 import dev.readshape.testkit.Database;
 import java.nio.ByteBuffer;
@@ -23,6 +24,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -194,6 +196,80 @@ class PredictionTest {
                         .isCloseTo(
                                 1000 * number(Planner.plan(Models.parse(model), source), "shapes.items.memory_bytes"),
                                 withPercentage(0.1));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void aTableThatIsStillEmptyTakesMemoryAtItsPlannedSize(Database.Kind kind) {
+        try (Database database = kind.create()) {
+            database.execute("""
+                    CREATE TABLE item(id int PRIMARY KEY);
+                    CREATE TABLE review(id int PRIMARY KEY, item_id int REFERENCES item, words text);
+                    INSERT INTO item VALUES (1), (2)""");
+            ModelSpec model = Models.parse("""
+                    documents: {items: {from: item, fields: [{reviews: {many: review, value: words}}]}}
+                    queries: {said: "SELECT words FROM review WHERE item_id = :item"}
+                    workload: {tables: {review: {rows: 1000000, bytes: 80}}}
+                    """);
+            try (Source source = Models.open(database)) {
+                Map<String, Object> plan = Planner.plan(model, source);
+                assertThat(List.of("shapes.items", "queries.said"))
+                        .allSatisfy(name -> assertThat(number(plan, name + ".memory_bytes"))
+                                .as(name)
+                                .isBetween(10e6, 80e6));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Database.Kind.class)
+    void shapesFromViewsArePlannedAndMeasured(Database.Kind kind, @TempDir Path folder) {
+        try (Database database = kind.create()) {
+            database.execute(FORUM + """
+                    ; CREATE VIEW shown AS SELECT id, member_id, title FROM post WHERE hidden = 0;
+                    CREATE VIEW signed AS SELECT p.id, m.name FROM post p JOIN member m ON m.id = p.member_id;
+                    CREATE VIEW drawn AS SELECT id, random() AS luck FROM post""");
+            String maintained = """
+                    lists:
+                      written: {from: shown, key: id, partition: member_id, fields: [title]}
+                    documents:
+                      posts: {from: shown, key: id, fields: [title]}
+                    """;
+            ModelSpec model = Models.parse(maintained + """
+                      bylines: {from: signed, key: id, fields: [name]}
+                      lots: {from: drawn, key: id, fields: [luck]}
+                    workload:
+                      patterns:
+                        maintained: {read: posts, rate: 1/s}
+                        cached: {read: bylines, rate: 1/s}
+                        passed: {read: lots, rate: 1/s}
+                        listed: {read: written, rate: 1/s}
+                        rename: {write: member, rate: 1/s}
+                    """);
+            try (Source source = Models.open(database)) {
+                Map<String, Object> plan = Planner.plan(model, source);
+                assertThat(at(plan, "notes").toString()).doesNotContain("could not be sampled");
+                assertThat(Stream.of("maintained", "cached", "passed")
+                                .map(name -> number(plan, "advice." + name + ".share_from_memory")))
+                        .containsExactly(1.0, 0.5, 0.0);
+                assertThat(number(plan, "shapes.lots.memory_bytes")).isZero();
+                assertThat(at(plan, "advice.listed.statements"))
+                        .as("a view takes no index")
+                        .isEqualTo(List.of());
+                assertThat(number(plan, "patterns.rename.split.ops_per_s"))
+                        .as("the table and bylines")
+                        .isEqualTo(2);
+
+                Measurement measured = Measurer.measure(model, Models.evidence(source));
+                assertThat(measured.patterns())
+                        .allSatisfy(result -> assertThat(result.notes()).isEmpty());
+                assertThat(number(measured.toJson(), "patterns.rename.split.processed"))
+                        .isEqualTo(2);
+
+                ModelSpec loaded = Models.parse(maintained);
+                assertMemory(plan, Models.served(loaded, source, folder), loaded);
             }
         }
     }

@@ -3,7 +3,6 @@ package dev.readshape.planner.cost;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.readshape.model.NameBinder;
 import dev.readshape.model.error.ModelException;
 import dev.readshape.model.error.Problems;
 import dev.readshape.model.error.ReadshapeException;
@@ -130,8 +129,7 @@ final class Facts {
                 .filter(load -> identity(load.name()).equals(identity(mention)))
                 .findFirst()
                 .orElse(new TableLoad(mention, null, null, null, null, null));
-        Probe.Statistics seen =
-                evidence == null ? null : evidence.statistics(NameBinder.table(evidence.catalog(), mention));
+        Probe.Statistics seen = evidence == null ? null : evidence.statistics(evidence.table(model, mention));
         Probe.Activity activity = seen == null ? null : seen.activity();
         String how = "the source's statistics";
         Figure inserts =

@@ -34,7 +34,10 @@ final class Indexes {
     static List<String> missing(Outline outline) {
         List<Wanted> wanted = new ArrayList<>();
         Shape shape = outline.bound();
-        if (shape != null && outline.isList() && !shape.key().isEmpty()) {
+        if (shape != null
+                && outline.isList()
+                && !shape.key().isEmpty()
+                && shape.table().lineage() == null) {
             wanted.add(index(
                     outline.spec().table(),
                     shape.table(),

@@ -34,6 +34,9 @@ record Joins(Facts facts, Outline outline) {
     /** One for each place where the shape reads a table, its own first. */
     List<Feed> feeds() {
         List<Feed> feeds = new ArrayList<>(List.of(new Feed(root(), Figure.ONE, false)));
+        outline.baseTables().stream()
+                .map(facts::table)
+                .forEach(base -> feeds.add(new Feed(base, root().rowsPer(base).atLeast(Figure.ONE), true)));
         addFeeds(root(), Figure.ONE, outline.branches(), feeds);
         return feeds;
     }

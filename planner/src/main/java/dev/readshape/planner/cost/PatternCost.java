@@ -11,6 +11,7 @@ import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.measure.QueryRecords;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.planner.workload.AccessPattern.Verb;
+import dev.readshape.sql.Strategy;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class PatternCost {
     /** What a counter is taken to have until the model declares one. */
     private static final Figure USUAL_FLUSH = Figure.assumed("flush", 5, Unit.SECONDS, "a counter's default");
+
+    private static final Figure CACHE_MISSES = Figure.assumed(
+            "misses",
+            0.5,
+            Unit.PERCENT,
+            "a cached answer lasts only until a change, and the pattern gives no `misses`");
 
     final AccessPattern pattern;
 
@@ -68,10 +75,11 @@ final class PatternCost {
         rate = pattern.rate() == null ? Figure.ZERO : facts.scaled(pattern.rate());
         Figure window = pattern.scan().window();
         runs = window == null ? rate : Figure.ONE.over(window);
-        boolean staysInSql = pattern.adHoc() || pattern.verb() == Verb.TRAVERSE;
-        missShare = staysInSql
-                ? Figure.ONE
-                : query != null ? query.missShare(pattern) : requireNonNullElse(pattern.misses(), Figure.ZERO);
+        missShare = switch (strategy()) {
+            case MAINTAINED -> requireNonNullElse(pattern.misses(), Figure.ZERO);
+            case CACHED -> requireNonNullElse(pattern.misses(), CACHE_MISSES);
+            case PASSED -> Figure.ONE;
+        };
 
         Figure today;
         Figure best;
@@ -135,6 +143,16 @@ final class PatternCost {
             sheet.put("records_per_s", "records", Unit.PER_SECOND, runs.times(records));
         }
         return sheet;
+    }
+
+    private Strategy strategy() {
+        if (pattern.adHoc() || pattern.verb() == Verb.TRAVERSE) {
+            return Strategy.PASSED;
+        }
+        if (query != null) {
+            return query.strategy();
+        }
+        return shape == null ? Strategy.MAINTAINED : shape.outline.strategy();
     }
 
     private DatabaseLoad load(Figure records, Figure share, Figure writes) {

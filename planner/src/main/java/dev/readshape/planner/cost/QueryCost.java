@@ -1,7 +1,6 @@
 package dev.readshape.planner.cost;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.readshape.engine.evaluate.QueryLayout;
 import dev.readshape.engine.layout.ViewSet;
@@ -25,11 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one of the model's queries holds in memory, and how much of its load that takes off the database. */
 final class QueryCost {
-    private static final Figure CACHE_MISSES = Figure.assumed(
-            "misses",
-            0.5,
-            Unit.PERCENT,
-            "a cached answer lasts only until a change, and the pattern gives no `misses`");
 
     /** A {@code CREATE INDEX} for each that filling its views needs. */
     final List<String> missingIndexes;
@@ -78,12 +72,9 @@ final class QueryCost {
                         .anyMatch(watch -> watch.table().toString().equals(table.name()));
     }
 
-    Figure missShare(AccessPattern pattern) {
-        return switch (layout == null ? Strategy.MAINTAINED : layout.shape().strategy()) {
-            case MAINTAINED -> requireNonNullElse(pattern.misses(), Figure.ZERO);
-            case CACHED -> requireNonNullElse(pattern.misses(), CACHE_MISSES);
-            case PASSED -> Figure.ONE;
-        };
+    /** Without a source, it is taken to be maintained. */
+    Strategy strategy() {
+        return layout == null ? Strategy.MAINTAINED : layout.shape().strategy();
     }
 
     /** As the pattern gives them, or else as some calls on the source show. */
@@ -122,11 +113,12 @@ final class QueryCost {
     }
 
     private static Figure memory(Facts facts, List<ViewSet> layouts) {
-        return Figure.sum(
-                ViewSize.held(layouts),
-                view -> requireNonNull(facts.evidence)
-                        .size(view)
-                        .bytes()
-                        .times(facts.boundTable(view.scannedTable().toString()).growth()));
+        return Figure.sum(ViewSize.held(layouts), view -> {
+            TableCost table = facts.boundTable(view.scannedTable().toString());
+            return table.isStillEmpty()
+                    ? ViewSize.assumed(view, table.rows().value(), "its table is still empty")
+                            .bytes()
+                    : requireNonNull(facts.evidence).size(view).bytes().times(table.growth());
+        });
     }
 }

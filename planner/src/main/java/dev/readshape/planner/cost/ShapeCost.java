@@ -10,6 +10,7 @@ import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
 import dev.readshape.planner.outline.Outline;
 import dev.readshape.planner.workload.AccessPattern;
+import dev.readshape.sql.Strategy;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -165,7 +166,12 @@ final class ShapeCost {
     }
 
     private Figure memoryBytes() {
-        if (sample == null || sample.keptShare() == 0) {
+        if (outline.strategy() == Strategy.PASSED) {
+            return Figure.ZERO;
+        }
+        if (sample == null
+                || sample.keptShare() == 0
+                || outline.tables().stream().map(facts::table).anyMatch(TableCost::isStillEmpty)) {
             return joins.memoryBytes(documents);
         }
         double today =

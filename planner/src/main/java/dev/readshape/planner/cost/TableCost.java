@@ -20,6 +20,11 @@ record TableCost(
         Figure updates,
         @Nullable Figure retain,
         Figure growth) {
+    /** Whether it is to have rows, and has none today to scale up from. */
+    boolean isStillEmpty() {
+        return growth.value() == 0 && rows.value() > 0;
+    }
+
     Figure dailyBytes() {
         return inserts.times(bytes);
     }

@@ -28,6 +28,8 @@ import java.util.stream.IntStream;
 
 /** What a source can tell about a model. Each question is asked once, however many plans are made. One thread. */
 public final class Evidence {
+    private static final int SAMPLED_ROWS = 2000;
+
     private final Source source;
     private final Catalog catalog;
     private final Duration limit;
@@ -68,10 +70,10 @@ public final class Evidence {
         return sizes.computeIfAbsent(view.definition(), absent -> ViewSize.of(view, this));
     }
 
-    /** The table that a workload names. */
+    /** The table or the database view that a workload or a shape names. */
     public Table table(ModelSpec model, Text name) {
         try {
-            return NameBinder.table(catalog, name);
+            return NameBinder.relation(catalog, name);
         } catch (ModelException e) {
             throw Workload.namesQuery(model, name).orElse(e);
         }
@@ -83,16 +85,19 @@ public final class Evidence {
     }
 
     public ShapeSample sample(Outline outline) {
-        outline.tables().forEach(table -> statistics(NameBinder.table(catalog, table)));
+        outline.tables().forEach(table -> statistics(NameBinder.relation(catalog, table)));
         return samples.computeIfAbsent(
                 requireNonNull(outline.bound()),
-                shape -> probe(
-                        Probe.Access.READ_ONLY,
-                        probe -> new ShapeSampler(
-                                        probe,
-                                        outline,
-                                        table -> statistics(table).rows())
-                                .sample()));
+                shape -> probe(Probe.Access.READ_ONLY, probe -> new ShapeSampler(probe, outline, this).sample()));
+    }
+
+    /** SQL for some of a table's rows, in a {@code FROM} clause. A database view has no storage to spread them over. */
+    public String sampleSql(Probe probe, Table table) {
+        if (table.unsupported() != null) {
+            return "(SELECT * FROM %s LIMIT %s)".formatted(table.sql(), SAMPLED_ROWS);
+        }
+        Probe.Statistics seen = statistics.computeIfAbsent(table.name(), name -> probe.statistics(table));
+        return probe.sample(table, seen.rows(), SAMPLED_ROWS);
     }
 
     public <T> T probe(Probe.Access access, Function<Probe, T> work) {

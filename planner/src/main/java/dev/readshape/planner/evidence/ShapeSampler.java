@@ -38,7 +38,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Builds some of a shape's documents with the engine's own layout, and scales up what they take. */
@@ -61,14 +60,14 @@ final class ShapeSampler {
     private final List<Key> kept = new ArrayList<>();
     private int sampledRows;
 
-    ShapeSampler(Probe probe, Outline outline, ToDoubleFunction<Table> rowsOf) {
+    ShapeSampler(Probe probe, Outline outline, Evidence evidence) {
         this.probe = probe;
         this.outline = outline;
         shape = requireNonNull(outline.bound());
         layout = Layout.of(outline.isList() ? rowByRow(shape) : shape, probe.dialect(), Clock.systemUTC());
-        census = new ViewCensus(probe, rowsOf);
-        tableRows = rowsOf.applyAsDouble(shape.table());
-        sample = probe.sample(shape.table(), tableRows, ViewCensus.SAMPLED_ROWS);
+        census = new ViewCensus(probe, evidence);
+        tableRows = evidence.statistics(shape.table()).rows();
+        sample = evidence.sampleSql(probe, shape.table());
         groups = new FetchedGroups(probe.read().snapshot());
     }
 

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,8 +29,7 @@ import java.util.stream.Stream;
  * Estimates a whole view from the real groups of some keys. Keys are found by sampling rows, which favours those with
  * many; so a key that has {@code m} of its {@code c} rows in the sample weighs {@code m / c}.
  */
-record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
-    static final int SAMPLED_ROWS = 2000;
+record ViewCensus(Probe probe, Evidence evidence) {
 
     /** How many groups a view has, the bytes of their records, and their rows where those were counted. */
     record Size(double groups, double recordBytes, double rows) {
@@ -69,13 +67,13 @@ record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
     /** A group that is too large to hold has no rows to count. */
     private double rows(TableView view, byte[] group) {
         return group[0] == Group.TOO_LARGE
-                ? rowsOf.applyAsDouble(view.scannedTable())
+                ? evidence.statistics(view.scannedTable()).rows()
                 : Group.rows(group, view.width()).size();
     }
 
     /** Some values of a key, whose parts are SQL over the alias {@code t}, each with the number of distinct values that it stands for. */
     Map<Key, Double> weights(Table table, List<String> key, List<ColumnType> types, List<KeyForm> forms) {
-        double rows = rowsOf.applyAsDouble(table);
+        double rows = evidence.statistics(table).rows();
         List<Integer> parts = IntStream.range(0, key.size()).boxed().toList();
         String sql = """
                 WITH readshape_sample AS MATERIALIZED (SELECT %1$s FROM %2$s t)
@@ -83,7 +81,7 @@ record ViewCensus(Probe probe, ToDoubleFunction<Table> rowsOf) {
                 FROM (SELECT %4$s, count(*) AS readshape_rows FROM readshape_sample s GROUP BY %4$s) s
                 JOIN %5$s t ON %6$s GROUP BY %4$s""".formatted(
                         each(parts, i -> key.get(i) + " AS k" + i, ", "),
-                        probe.sample(table, rows, SAMPLED_ROWS),
+                        evidence.sampleSql(probe, table),
                         each(parts, i -> probe.dialect().selectable("s.k" + i, types.get(i)), ", "),
                         each(parts, i -> "s.k" + i, ", "),
                         table.sql(),

@@ -38,32 +38,36 @@ public record ViewSize(Figure bytes, double groupRows) {
 
     /** From the real groups of some keys. Where the source does not give those in time, from the table's size alone. */
     static ViewSize of(TableView view, Evidence evidence) {
-        String label = view.toString();
+
         double rows = 0;
         try {
             rows = evidence.statistics(view.scannedTable()).rows();
-            ViewCensus.Size size = evidence.probe(
-                    Probe.Access.READ_ONLY,
-                    probe -> new ViewCensus(
-                                    probe, table -> evidence.statistics(table).rows())
-                            .of(view));
+            ViewCensus.Size size =
+                    evidence.probe(Probe.Access.READ_ONLY, probe -> new ViewCensus(probe, evidence).of(view));
             return new ViewSize(
                     Figure.measured(
-                            label, size.bytes(), Unit.BYTES, "scaled up from a sample of " + view.scannedTable()),
+                            view.toString(),
+                            size.bytes(),
+                            Unit.BYTES,
+                            "scaled up from a sample of " + view.scannedTable()),
                     size.rows() / Math.max(1, size.groups()));
         } catch (ReadshapeException e) {
             if (e.code() == ErrorCode.SOURCE_UNAVAILABLE) {
                 throw e;
             }
             // The source's own words may quote a row.
-            return new ViewSize(
-                    Figure.assumed(
-                            label,
-                            rows * (view.width() + 1) * Footprint.USUAL_CELL_BYTES,
-                            Unit.BYTES,
-                            "it could not be sampled, so each value is taken to be " + Footprint.USUAL_CELL_BYTES
-                                    + " bytes"),
-                    rows);
+            return assumed(view, rows, "it could not be sampled");
         }
+    }
+
+    /** From the rows of its table alone. */
+    public static ViewSize assumed(TableView view, double rows, String reason) {
+        return new ViewSize(
+                Figure.assumed(
+                        view.toString(),
+                        rows * (view.width() + 1) * Footprint.USUAL_CELL_BYTES,
+                        Unit.BYTES,
+                        "%s, so each value is taken to be %d bytes".formatted(reason, Footprint.USUAL_CELL_BYTES)),
+                rows);
     }
 }

@@ -20,7 +20,6 @@ import java.util.Random;
 
 /** Finds the values to run a pattern with. */
 record Arguments(Evidence evidence) {
-    private static final int SAMPLED_ROWS = 2000;
 
     static List<List<Value>> given(List<List<Text>> sets) {
         return sets.stream()
@@ -60,13 +59,12 @@ record Arguments(Evidence evidence) {
         if (columns.isEmpty()) {
             return List.of(List.of());
         }
-        double rows = evidence.statistics(table).rows();
         List<List<Value>> values = new ArrayList<>(evidence.probe(
                 Probe.Access.READ_ONLY,
                 probe -> probe.values(Sql.of("SELECT DISTINCT %s FROM %s t WHERE %s AND %s"
                         .formatted(
                                 Sql.columns("t", columns),
-                                probe.sample(table, rows, SAMPLED_ROWS),
+                                evidence.sampleSql(probe, table),
                                 columns.stream()
                                         .map(column -> column.sql() + " IS NOT NULL")
                                         .collect(joining(" AND ")),

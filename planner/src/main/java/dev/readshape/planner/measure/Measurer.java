@@ -96,6 +96,9 @@ public final class Measurer {
     private Run runOnTables(AccessPattern pattern, boolean split) {
         Table table = evidence.table(model, pattern.tableIn(model));
         if (pattern.verb().writes()) {
+            if (table.unsupported() != null) {
+                throw new Untriable("a write is tried only on an ordinary table, and %s is none".formatted(table));
+            }
             Column counted = pattern.column().isEmpty()
                     ? null
                     : NameBinder.column(table, pattern.subject().with(pattern.column()));
@@ -130,8 +133,7 @@ public final class Measurer {
 
     private boolean feeds(Table table, StoredShape shape) {
         return shape.outline().tables().stream()
-                .anyMatch(name ->
-                        NameBinder.table(evidence.catalog(), name).name().equals(table.name()));
+                .anyMatch(name -> evidence.table(model, name).name().equals(table.name()));
     }
 
     private static MeasuredQuery byPrimaryKey(AccessPattern pattern, Table table) {

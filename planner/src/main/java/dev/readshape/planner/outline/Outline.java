@@ -11,6 +11,7 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.model.spec.ShapeSpec;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.plan.catalog.Column;
+import dev.readshape.sql.Strategy;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,6 +74,19 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
         return spec.kind() == ShapeKind.LIST;
     }
 
+    /** Without a source, its {@code from} is taken to be a table. */
+    public Strategy strategy() {
+        return bound == null ? Strategy.MAINTAINED : bound.strategy();
+    }
+
+    /** The tables that its {@code from} reads, where that is a database view. */
+    public List<Text> baseTables() {
+        return Optional.ofNullable(bound).map(shape -> shape.table().lineage()).stream()
+                .flatMap(lineage -> lineage.bases().stream())
+                .map(base -> spec.table().with(base.table().toString()))
+                .toList();
+    }
+
     /** The branches at every depth, parents first. */
     public List<Branch> allBranches() {
         return flatten(branches).toList();
@@ -81,6 +95,7 @@ public record Outline(ShapeSpec spec, @Nullable Shape bound, List<Branch> branch
     /** Every mention of a table, the shape's own first. */
     public List<Text> tables() {
         List<Text> tables = new ArrayList<>(List.of(spec.table()));
+        tables.addAll(baseTables());
         for (Branch branch : allBranches()) {
             Optional.ofNullable(branch.through()).ifPresent(tables::add);
             tables.add(branch.table());
