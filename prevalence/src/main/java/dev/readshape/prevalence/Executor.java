@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs commands and queries against cells, over one ledger. A command is applied first and journalled after, so the
+ * Runs commands and queries against states, over one ledger. A command is applied first and journalled after, so the
  * journal holds only commands that succeeded.
  */
 final class Executor<S> implements Closeable {
@@ -20,13 +20,13 @@ final class Executor<S> implements Closeable {
     private final Checkpointer checkpointer;
     private final ThreadLocal<AtomicBoolean> inside = ThreadLocal.withInitial(AtomicBoolean::new);
 
-    /** Lends a cell for the length of one step. */
-    interface Home<S> {
+    /** Lends a state for the length of one step. */
+    interface Access<S> {
         <T> T visit(Step<S, T> step) throws IOException;
     }
 
     interface Step<S, T> {
-        T run(Cell<S> cell) throws IOException;
+        T run(LockedState<S> locked) throws IOException;
     }
 
     /** Call {@link #start} once whatever {@code checkpoint} uses is ready. */
@@ -42,22 +42,22 @@ final class Executor<S> implements Closeable {
 
     /** The record is the layout, the partition if there is one, the time, the command's tag and its fields. */
     <R extends @Nullable Object> CompletableFuture<R> execute(
-            Home<S> home, @Nullable String partition, Command<S, R> command) {
+            Access<S> access, @Nullable String partition, Command<S, R> command) {
         CompletableFuture<R> result = run(() -> {
             Execution<R> execution = new Execution<>(partition, command);
             ledger.journal.admit();
-            return home.visit(cell -> cell.change(execution));
+            return access.visit(locked -> locked.change(execution));
         });
         checkpointer.appended();
         return result;
     }
 
-    <R extends @Nullable Object> CompletableFuture<R> query(Home<S> home, Function<? super S, R> query) {
-        return run(() -> home.visit(cell -> cell.read(query)));
+    <R extends @Nullable Object> CompletableFuture<R> query(Access<S> access, Function<? super S, R> query) {
+        return run(() -> access.visit(locked -> locked.read(query)));
     }
 
-    <R extends @Nullable Object> R queryUnsynced(Home<S> home, Function<? super S, R> query) {
-        return join(run(() -> home.visit(cell -> cell.<R>read(query).regardlessOfSync())));
+    <R extends @Nullable Object> R queryUnsynced(Access<S> access, Function<? super S, R> query) {
+        return join(run(() -> access.visit(locked -> locked.<R>read(query).regardlessOfSync())));
     }
 
     /** Refuses before the work is done, if the caller could not then wait for it. */
@@ -109,7 +109,7 @@ final class Executor<S> implements Closeable {
         return flag;
     }
 
-    private final class Execution<R extends @Nullable Object> implements Cell.Change<S, R> {
+    private final class Execution<R extends @Nullable Object> implements LockedState.Change<S, R> {
         private final Output record = new Output();
         private final int timeAt;
         private final Command<S, R> command;

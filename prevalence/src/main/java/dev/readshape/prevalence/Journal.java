@@ -33,7 +33,7 @@ final class Journal implements Closeable {
 
     // Changed only under the lock.
     private final Deque<Batch> sealed = new ArrayDeque<>();
-    private final Pace pace;
+    private final CommitDelay commitDelay;
     private Batch open;
     private @Nullable Output spareBuffer;
     private long openSegment;
@@ -52,7 +52,7 @@ final class Journal implements Closeable {
         this.disk = disk;
         this.options = options;
         this.segment = segment;
-        this.pace = new Pace(options.syncDelay());
+        this.commitDelay = new CommitDelay(options.syncDelay());
         openSegment = segment.number();
         syncedSegment = segment.number();
         appendedSequence = segment.sequence();
@@ -144,7 +144,7 @@ final class Journal implements Closeable {
         if (!future.isDone()) {
             requireMayBlock();
         }
-        for (int turns = pace.turnsBeforeSleep(); turns > 0 && !future.isDone(); turns--) {
+        for (int turns = commitDelay.turnsBeforeSleep(); turns > 0 && !future.isDone(); turns--) {
             Thread.yield();
         }
         try {
@@ -254,9 +254,9 @@ final class Journal implements Closeable {
                 Threads.await(work, options.retryDelay().toNanos());
             }
             while (sealed.isEmpty() && (open.records > 0 || !closed)) {
-                long patienceNanos = patienceNanos();
-                if (patienceNanos > 0) {
-                    Threads.await(work, patienceNanos);
+                long remainingNanos = remainingNanos();
+                if (remainingNanos > 0) {
+                    Threads.await(work, remainingNanos);
                 } else {
                     seal();
                 }
@@ -268,11 +268,11 @@ final class Journal implements Closeable {
     }
 
     /** How much longer the open batch may gather records. */
-    private long patienceNanos() {
+    private long remainingNanos() {
         if (open.records == 0) {
             return Long.MAX_VALUE;
         }
-        return closed || isHalfFull() ? 0 : pace.patienceNanos(open);
+        return closed || isHalfFull() ? 0 : commitDelay.remainingNanos(open);
     }
 
     private void seal() {
@@ -286,7 +286,7 @@ final class Journal implements Closeable {
         lock.lock();
         try {
             sealed.remove();
-            pace.committed(startNanos, batch.waiting() + open.waiting());
+            commitDelay.committed(startNanos, batch.waiting() + open.waiting());
             failure = null;
             syncedSequence = batch.lastSequence();
             syncedSegment = segment.number();
@@ -320,7 +320,7 @@ final class Journal implements Closeable {
         if (cause != null) {
             return CompletableFuture.failedFuture(inDoubt(cause));
         }
-        if (pace.changesWith(batch.waiting() + 1)) {
+        if (commitDelay.changesWith(batch.waiting() + 1)) {
             work.signal();
         }
         return batch.await(result);

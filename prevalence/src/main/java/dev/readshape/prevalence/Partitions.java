@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Many small states, one for each key, over one journal. Each behaves as a {@link Prevalence} does, and different keys
- * run in parallel. A state is loaded on first use, and put away on disk when it has been idle longest and room is needed.
+ * run in parallel. A state is loaded on first use, and evicted to disk when it has been idle longest and room is needed.
  *
  * <p>A checkpoint holds every partition with the last record applied to it. It stops one partition at a time, so some
  * run ahead of the cut; replay skips what each has already seen.
@@ -20,16 +20,16 @@ public final class Partitions<S> implements Closeable {
     public static final int MAX_KEY_LENGTH = 1024;
 
     private final Definition<S> definition;
-    private final Shelf shelf;
-    private final Residents<S> residents;
+    private final ScratchFile scratch;
+    private final LoadedPartitions<S> loaded;
     private final Ledger ledger;
     private final Executor<S> executor;
 
-    private Partitions(Disk disk, Definition<S> definition, LedgerOptions options, int maxInMemory, Shelf shelf)
+    private Partitions(Disk disk, Definition<S> definition, LedgerOptions options, int maxInMemory, ScratchFile scratch)
             throws IOException {
         this.definition = definition;
-        this.shelf = shelf;
-        this.residents = new Residents<>(definition, shelf, maxInMemory, key -> sequence -> load(key, sequence));
+        this.scratch = scratch;
+        this.loaded = new LoadedPartitions<>(definition, scratch, maxInMemory, key -> sequence -> load(key, sequence));
         this.ledger = Ledger.open(disk, options, new Rebuild());
         this.executor = new Executor<>(definition, ledger, this::writeCheckpoint);
     }
@@ -48,9 +48,9 @@ public final class Partitions<S> implements Closeable {
         if (maxInMemory < 1) {
             throw new IllegalArgumentException("maxInMemory must be positive, not " + maxInMemory);
         }
-        Shelf shelf = new Shelf(disk);
+        ScratchFile scratch = new ScratchFile(disk);
         Partitions<S> partitions =
-                Cleanup.onFailure(shelf, () -> new Partitions<>(disk, definition, options, maxInMemory, shelf));
+                Cleanup.onFailure(scratch, () -> new Partitions<>(disk, definition, options, maxInMemory, scratch));
         partitions.executor.start();
         return partitions;
     }
@@ -62,7 +62,7 @@ public final class Partitions<S> implements Closeable {
 
     /** As {@link Prevalence#executeAsync}. */
     public <R extends @Nullable Object> CompletableFuture<R> executeAsync(String key, Command<S, R> command) {
-        return executor.execute(home(key), key, command);
+        return executor.execute(access(key), key, command);
     }
 
     /** As {@link Prevalence#query}. It waits for this partition's commands alone. */
@@ -71,17 +71,17 @@ public final class Partitions<S> implements Closeable {
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> queryAsync(String key, Function<? super S, R> query) {
-        return executor.query(home(key), query);
+        return executor.query(access(key), query);
     }
 
     /** As {@link Prevalence#queryUnsynced}. */
     public <R extends @Nullable Object> R queryUnsynced(String key, Function<? super S, R> query) {
-        return executor.queryUnsynced(home(key), query);
+        return executor.queryUnsynced(access(key), query);
     }
 
     /** The keys on which a command has succeeded. */
     public Set<String> keys() {
-        Set<String> keys = residents.keys();
+        Set<String> keys = loaded.keys();
         ledger.sync();
         return keys;
     }
@@ -95,48 +95,48 @@ public final class Partitions<S> implements Closeable {
     @Override
     public void close() throws IOException {
         executor.requireFreeToWait();
-        Cleanup.closeAll(executor, shelf);
+        Cleanup.closeAll(executor, scratch);
     }
 
-    private Executor.Home<S> home(String key) {
-        return new Executor.Home<>() {
+    private Executor.Access<S> access(String key) {
+        return new Executor.Access<>() {
             @Override
             public <T> T visit(Executor.Step<S, T> step) throws IOException {
                 if (key.length() > MAX_KEY_LENGTH) {
                     throw new IllegalArgumentException(
                             "A key may have " + MAX_KEY_LENGTH + " characters, not " + key.length());
                 }
-                return residents.visit(key, step);
+                return loaded.visit(key, step);
             }
         };
     }
 
     private void writeCheckpoint() throws IOException {
         ledger.cut().write(out -> {
-            residents.shelveAll();
+            loaded.saveAll();
             FileLayout.PARTITIONS.write(out);
-            for (String key : shelf.keys()) {
-                Cell.Version<byte[]> shelved = Objects.requireNonNull(shelf.get(key));
+            for (String key : scratch.keys()) {
+                LockedState.Version<byte[]> saved = Objects.requireNonNull(scratch.get(key));
                 out.writeString(key);
-                out.writeLong(shelved.sequence());
-                out.writeBytes(shelved.state());
+                out.writeLong(saved.sequence());
+                out.writeBytes(saved.state());
             }
         });
     }
 
-    private Cell.Version<S> load(String key, long wantedSequence) throws IOException {
-        Cell.Version<byte[]> shelved = shelf.get(key);
-        S state = shelved == null ? definition.emptyState() : definition.readState(new Input(shelved.state()));
-        long shelvedSequence = shelved == null ? 0 : shelved.sequence();
-        // The shelf is behind only when a command has thrown halfway and the state in memory was dropped.
-        if (shelvedSequence < wantedSequence) {
+    private LockedState.Version<S> load(String key, long wantedSequence) throws IOException {
+        LockedState.Version<byte[]> saved = scratch.get(key);
+        S state = saved == null ? definition.emptyState() : definition.readState(new Input(saved.state()));
+        long savedSequence = saved == null ? 0 : saved.sequence();
+        // The scratch file is behind only when a command has thrown halfway and the state in memory was dropped.
+        if (savedSequence < wantedSequence) {
             ledger.checkpoints.replay((sequence, record) -> {
-                if (sequence > shelvedSequence && readKey(record).equals(key)) {
+                if (sequence > savedSequence && readKey(record).equals(key)) {
                     definition.replay(state, sequence, record);
                 }
             });
         }
-        return new Cell.Version<>(state, Math.max(shelvedSequence, wantedSequence));
+        return new LockedState.Version<>(state, Math.max(savedSequence, wantedSequence));
     }
 
     private static String readKey(Input record) throws IOException {
@@ -152,15 +152,15 @@ public final class Partitions<S> implements Closeable {
                 String key = checkpoint.readString();
                 long sequence = checkpoint.readLong();
                 byte[] state = checkpoint.readBytes();
-                shelf.put(key, sequence, state, state.length);
+                scratch.put(key, sequence, state, state.length);
             }
         }
 
         @Override
         public void replay(long sequence, Input record) throws IOException {
             String key = readKey(record);
-            if (sequence > shelf.sequence(key)) {
-                residents.visit(key, cell -> cell.replay(definition, sequence, record));
+            if (sequence > scratch.sequence(key)) {
+                loaded.visit(key, locked -> locked.replay(definition, sequence, record));
             }
         }
     }

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class Prevalence<S> implements Closeable {
     private final Definition<S> definition;
     private final Ledger ledger;
-    private final Cell<S> cell;
+    private final LockedState<S> locked;
     private final Executor<S> executor;
 
-    private final Executor.Home<S> home = new Executor.Home<>() {
+    private final Executor.Access<S> access = new Executor.Access<>() {
         @Override
         public <T> T visit(Executor.Step<S, T> step) throws IOException {
-            return step.run(cell);
+            return step.run(locked);
         }
     };
 
@@ -31,7 +31,8 @@ public final class Prevalence<S> implements Closeable {
         Rebuild<S> rebuild = new Rebuild<>(definition);
         this.definition = definition;
         this.ledger = Ledger.open(disk, options, rebuild);
-        this.cell = new Cell<>(this::reload, new Cell.Version<>(rebuild.state, ledger.appendedSequence()));
+        this.locked =
+                new LockedState<>(this::reload, new LockedState.Version<>(rebuild.state, ledger.appendedSequence()));
         this.executor = new Executor<>(definition, ledger, this::writeCheckpoint);
     }
 
@@ -54,7 +55,7 @@ public final class Prevalence<S> implements Closeable {
 
     /** Applies the command before it returns. The future completes once the command would survive a crash. */
     public <R extends @Nullable Object> CompletableFuture<R> executeAsync(Command<S, R> command) {
-        return executor.execute(home, null, command);
+        return executor.execute(access, null, command);
     }
 
     /**
@@ -66,12 +67,12 @@ public final class Prevalence<S> implements Closeable {
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> queryAsync(Function<? super S, R> query) {
-        return executor.query(home, query);
+        return executor.query(access, query);
     }
 
     /** Does not wait for the journal, and so may see commands that a crash would take back. */
     public <R extends @Nullable Object> R queryUnsynced(Function<? super S, R> query) {
-        return executor.queryUnsynced(home, query);
+        return executor.queryUnsynced(access, query);
     }
 
     /** Writes a checkpoint now, due or not. Commands wait while the state is written out; queries do not. */
@@ -86,7 +87,7 @@ public final class Prevalence<S> implements Closeable {
     }
 
     private void writeCheckpoint() throws IOException {
-        try (Cell<S>.Turn turn = cell.takeTurn()) {
+        try (LockedState<S>.Turn turn = locked.takeTurn()) {
             S state = turn.state();
             ledger.cut().write(out -> {
                 FileLayout.PREVALENCE.write(out);
@@ -96,10 +97,10 @@ public final class Prevalence<S> implements Closeable {
         }
     }
 
-    private Cell.Version<S> reload(long sequence) throws IOException {
+    private LockedState.Version<S> reload(long sequence) throws IOException {
         Rebuild<S> rebuild = new Rebuild<>(definition);
         ledger.checkpoints.recover(rebuild);
-        return new Cell.Version<>(rebuild.state, sequence);
+        return new LockedState.Version<>(rebuild.state, sequence);
     }
 
     private static final class Rebuild<S> implements Ledger.Recovery {

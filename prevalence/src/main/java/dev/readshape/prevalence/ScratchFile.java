@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The encoded states of partitions, in a scratch file. It is never synced and has no name, since checkpoint and journal
- * can fill it again; so putting a partition away costs one buffered write.
+ * can fill it again; so evicting a partition costs one buffered write.
  */
-final class Shelf implements Closeable {
+final class ScratchFile implements Closeable {
     /** A name that is the ledger's, so no user's, and that no checkpoint has. */
     private static final String NAME = FileKind.CHECKPOINT.draftName(0);
 
@@ -28,7 +28,7 @@ final class Shelf implements Closeable {
 
     private record Slot(long position, int length, int checksum, long sequence) {}
 
-    Shelf(Disk disk) {
+    ScratchFile(Disk disk) {
         this.disk = disk;
     }
 
@@ -36,13 +36,13 @@ final class Shelf implements Closeable {
         return List.copyOf(slots.keySet());
     }
 
-    /** The last record that the shelved state reflects, or zero. */
+    /** The last record that the saved state reflects, or zero. */
     synchronized long sequence(String key) {
         Slot slot = slots.get(key);
         return slot == null ? 0 : slot.sequence;
     }
 
-    synchronized Cell.@Nullable Version<byte[]> get(String key) throws IOException {
+    synchronized LockedState.@Nullable Version<byte[]> get(String key) throws IOException {
         Slot slot = slots.get(key);
         if (slot == null) {
             return null;
@@ -53,7 +53,7 @@ final class Shelf implements Closeable {
             throw new IOException(
                     "The disk lost scratch data in " + disk.path("") + ". Reopen the folder to rebuild it.");
         }
-        return new Cell.Version<>(bytes, slot.sequence);
+        return new LockedState.Version<>(bytes, slot.sequence);
     }
 
     /** If this throws, the earlier state is still there. */

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class PaceTest {
+class CommitDelayTest {
     private static final long A_SECOND_NANOS = 1_000_000_000;
 
     private static Batch awaitedBy(int waiters) {
@@ -19,19 +19,19 @@ class PaceTest {
 
     @Test
     void aLoneClientNeverWaitsForCompany() {
-        Pace pace = new Pace(Duration.ofDays(1));
-        pace.committed(System.nanoTime() - A_SECOND_NANOS, 1);
-        assertThat(pace.patienceNanos(awaitedBy(0)))
+        CommitDelay commitDelay = new CommitDelay(Duration.ofDays(1));
+        commitDelay.committed(System.nanoTime() - A_SECOND_NANOS, 1);
+        assertThat(commitDelay.remainingNanos(awaitedBy(0)))
                 .isGreaterThan(Duration.ofHours(1).toNanos());
-        assertThat(pace.patienceNanos(awaitedBy(1))).isZero();
+        assertThat(commitDelay.remainingNanos(awaitedBy(1))).isZero();
     }
 
     @Test
     void lingeringEndsWhenAllAreBackOrSoonAfter() {
-        Pace pace = new Pace(Duration.ofDays(1));
-        pace.committed(System.nanoTime() - A_SECOND_NANOS, 64);
-        assertThat(pace.patienceNanos(awaitedBy(63))).isLessThanOrEqualTo(2_000_000);
-        assertThat(pace.changesWith(64)).isTrue();
-        assertThat(pace.patienceNanos(awaitedBy(64))).isZero();
+        CommitDelay commitDelay = new CommitDelay(Duration.ofDays(1));
+        commitDelay.committed(System.nanoTime() - A_SECOND_NANOS, 64);
+        assertThat(commitDelay.remainingNanos(awaitedBy(63))).isLessThanOrEqualTo(2_000_000);
+        assertThat(commitDelay.changesWith(64)).isTrue();
+        assertThat(commitDelay.remainingNanos(awaitedBy(64))).isZero();
     }
 }

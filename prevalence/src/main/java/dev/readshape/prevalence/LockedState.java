@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One state and its locks. Commands and saves take turns. Only a command also locks readers out, so no reader ever
  * queues behind a command that is waiting for a save. Lock order: {@code turn}, {@code access}, the journal's own.
  */
-final class Cell<S> {
+final class LockedState<S> {
     private final ReentrantLock turn = new ReentrantLock();
     private final ReentrantReadWriteLock access = new ReentrantReadWriteLock();
     private final Loader<S> loader;
@@ -36,11 +36,11 @@ final class Cell<S> {
         Outcome.Returned<R> apply(S state);
     }
 
-    Cell(Loader<S> loader) {
+    LockedState(Loader<S> loader) {
         this.loader = loader;
     }
 
-    Cell(Loader<S> loader, Version<S> version) {
+    LockedState(Loader<S> loader, Version<S> version) {
         this(loader);
         state = version.state;
         sequence = version.sequence;
@@ -74,7 +74,7 @@ final class Cell<S> {
     }
 
     /** Applies a record during recovery, before there are readers. */
-    Cell<S> replay(Definition<S> definition, long recordSequence, Input record) throws IOException {
+    LockedState<S> replay(Definition<S> definition, long recordSequence, Input record) throws IOException {
         try (Turn held = takeTurn()) {
             definition.replay(held.state(), recordSequence, record);
             sequence = recordSequence;

@@ -9,7 +9,7 @@ import java.time.Duration;
  * split into two groups that take turns, and each would wait for two syncs. So after a slow sync the journal lingers
  * until as many are waiting as were before, but for at most half the time that the sync took. A lone client never waits.
  */
-final class Pace {
+final class CommitDelay {
     /** After a quicker sync, a timed wait would cost more than it saves. */
     private static final long SLOW_SYNC_NANOS = 300_000;
 
@@ -25,7 +25,7 @@ final class Pace {
     private volatile boolean crowded;
     private long lingerUntilNanos = System.nanoTime();
 
-    Pace(Duration syncDelay) {
+    CommitDelay(Duration syncDelay) {
         syncDelayNanos = syncDelay.toNanos();
     }
 
@@ -40,7 +40,7 @@ final class Pace {
     }
 
     /** Zero or less if the batch should be written now. */
-    long patienceNanos(Batch open) {
+    long remainingNanos(Batch open) {
         if (open.waiting() >= expectedWaiters) {
             return 0;
         }
@@ -57,7 +57,7 @@ final class Pace {
         return crowded ? TURNS_IN_A_CROWD : 0;
     }
 
-    /** Whether reaching this many waiters can shorten the patience. */
+    /** Whether reaching this many waiters can shorten the wait. */
     boolean changesWith(int waiters) {
         return waiters == 1 || waiters == expectedWaiters;
     }
