@@ -30,9 +30,9 @@ final class Adviser {
                 .thenComparingDouble(this::saving)
                 .reversed();
         for (PatternCost cost : patterns.stream().sorted(order).toList()) {
-            Grounds grounds = grounds(cost);
-            advice.put(cost, PatternAdvice.of(cost, grounds));
-            if (grounds.verdict().moves()) {
+            VerdictRule rule = rule(cost);
+            advice.put(cost, PatternAdvice.of(cost, rule));
+            if (rule.verdict().moves()) {
                 loads.put(cost, cost.moved());
             }
         }
@@ -47,14 +47,14 @@ final class Adviser {
         return DatabaseLoad.sum(loads.values());
     }
 
-    private Grounds grounds(PatternCost cost) {
+    private VerdictRule rule(PatternCost cost) {
         return switch (cost.pattern.verb()) {
-            case WRITE -> new Grounds.Kind(Verdict.KEEP);
-            case INCREMENT -> new Grounds.Increment(cost.rate, cost.moved().writes(), load().writeShare(limits));
+            case WRITE -> new VerdictRule.Kind(Verdict.KEEP);
+            case INCREMENT -> new VerdictRule.Increment(cost.rate, cost.moved().writes(), load().writeShare(limits));
             case READ, SCAN, TRAVERSE ->
                 cost.pattern.verb() == Verb.TRAVERSE && !cost.pattern.adHoc()
-                        ? new Grounds.Kind(Verdict.ELSEWHERE)
-                        : new Grounds.Read(
+                        ? new VerdictRule.Kind(Verdict.ELSEWHERE)
+                        : new VerdictRule.Read(
                                 cost.rate,
                                 cost.singleRecords,
                                 cost.bestRecords,
@@ -67,8 +67,8 @@ final class Adviser {
 
     private static boolean gainsAlone(PatternCost cost) {
         return cost.pattern.verb().writes()
-                ? Grounds.Increment.isHot(cost.rate, cost.moved().writes())
-                : Grounds.Read.isHeavy(cost.rate, cost.bestRecords);
+                ? VerdictRule.Increment.isHot(cost.rate, cost.moved().writes())
+                : VerdictRule.Read.isHeavy(cost.rate, cost.bestRecords);
     }
 
     private double saving(PatternCost cost) {

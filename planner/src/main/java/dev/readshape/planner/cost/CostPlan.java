@@ -44,14 +44,14 @@ public record CostPlan(
     public record Both(FigureSet single, FigureSet split) {
         /** A new map, with the single layout first. */
         public Map<String, FigureSet> byLayout() {
-            Map<String, FigureSet> sheets = new LinkedHashMap<>();
-            sheets.put("single", single);
-            sheets.put("split", split);
-            return sheets;
+            Map<String, FigureSet> sets = new LinkedHashMap<>();
+            sets.put("single", single);
+            sets.put("split", split);
+            return sets;
         }
 
         Map<String, Object> toJson() {
-            return sheetsToJson(byLayout());
+            return setsToJson(byLayout());
         }
     }
 
@@ -89,27 +89,27 @@ public record CostPlan(
 
     /** Throws a {@link ModelException} for a missing or senseless figure. */
     public static CostPlan of(ModelSpec model, Evidence evidence, double scale) {
-        return new Costing(new Facts(model, evidence, "", scale))
+        return new Costing(new PlanContext(model, evidence, "", scale))
                 .plan(evidence.source().description());
     }
 
     /** Plans from the workload alone. The reason ends the sentence "the size is not known, and ...". */
     public static CostPlan withoutSource(ModelSpec model, String reason, double scale) {
-        Facts facts = new Facts(model, null, reason, scale);
-        if (!facts.outlines.isEmpty()) {
-            facts.notes.add(
+        PlanContext context = new PlanContext(model, null, reason, scale);
+        if (!context.outlines.isEmpty()) {
+            context.notes.add(
                     0,
                     "Nothing is measured, because %s. Memory rests on an assumed size for each value."
                             .formatted(reason));
         }
-        return new Costing(facts).plan(null);
+        return new Costing(context).plan(null);
     }
 
     /** A new map of the database's size in each layout, and under the advice. */
     public Map<String, FigureSet> capacities() {
-        Map<String, FigureSet> sheets = capacity.byLayout();
-        sheets.put("advised", advised);
-        return sheets;
+        Map<String, FigureSet> sets = capacity.byLayout();
+        sets.put("advised", advised);
+        return sets;
     }
 
     /** Maps, lists, text and numbers. Their names are a contract with users. */
@@ -121,10 +121,10 @@ public record CostPlan(
         json.put("notes", notes);
         json.put("layouts", layouts.toJson());
         json.put("factors", factors.toJson());
-        json.put("capacity", sheetsToJson(capacities()));
+        json.put("capacity", setsToJson(capacities()));
         json.put("limits", limits.toJson());
-        json.put("tables", sheetsToJson(tables));
-        json.put("shapes", sheetsToJson(shapes));
+        json.put("tables", setsToJson(tables));
+        json.put("shapes", setsToJson(shapes));
         json.put("queries", byName(queries, Query::name, Query::toJson));
         json.put("patterns", byName(patterns, Load::name, load -> load.layouts().toJson()));
         json.put("advice", byName(patterns, Load::name, load -> load.advice().toJson()));
@@ -146,14 +146,13 @@ public record CostPlan(
         return json;
     }
 
-    private static Map<String, Object> sheetsToJson(Map<String, FigureSet> sheets) {
-        return byName(
-                sheets.entrySet(), Map.Entry::getKey, sheet -> sheet.getValue().toJson());
+    private static Map<String, Object> setsToJson(Map<String, FigureSet> sets) {
+        return byName(sets.entrySet(), Map.Entry::getKey, set -> set.getValue().toJson());
     }
 
-    private static Map<String, Object> with(FigureSet sheet, Map<String, Object> more) {
+    private static Map<String, Object> with(FigureSet figures, Map<String, Object> more) {
         Map<String, Object> json = new LinkedHashMap<>(new TreeMap<>(more));
-        json.putAll(sheet.toJson());
+        json.putAll(figures.toJson());
         return json;
     }
 

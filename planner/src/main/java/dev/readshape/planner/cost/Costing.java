@@ -18,101 +18,101 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a plan together from its parts, and draws its conclusions. */
 final class Costing {
-    private final Facts facts;
+    private final PlanContext context;
     private final List<ShapeCost> shapes;
     private final List<QueryCost> queries;
     private final List<PatternCost> patterns;
     private final LayoutCosts layouts;
 
-    Costing(Facts facts) {
-        this.facts = facts;
-        shapes = facts.outlines.stream()
-                .map(outline -> new ShapeCost(facts, outline))
+    Costing(PlanContext context) {
+        this.context = context;
+        shapes = context.outlines.stream()
+                .map(outline -> new ShapeCost(context, outline))
                 .toList();
-        queries = facts.model.queries().stream()
-                .map(spec -> new QueryCost(facts, spec))
+        queries = context.model.queries().stream()
+                .map(spec -> new QueryCost(context, spec))
                 .toList();
-        patterns =
-                Problems.mapAll(facts.workload.patterns(), pattern -> new PatternCost(facts, pattern, shapes, queries));
-        layouts = new LayoutCosts(facts, shapes, QueryCost.sharedMemory(facts, queries), patterns);
+        patterns = Problems.mapAll(
+                context.workload.patterns(), pattern -> new PatternCost(context, pattern, shapes, queries));
+        layouts = new LayoutCosts(context, shapes, QueryCost.sharedMemory(context, queries), patterns);
     }
 
     CostPlan plan(@Nullable String source) {
         CostPlan.Both totals = new CostPlan.Both(layouts.layout(false), layouts.layout(true));
         CostPlan.Both capacity =
                 new CostPlan.Both(layouts.capacity(layouts.load(false)), layouts.capacity(layouts.load(true)));
-        Adviser adviser = new Adviser(facts.workload.limits(), patterns);
+        Adviser adviser = new Adviser(context.workload.limits(), patterns);
         FigureSet advised = layouts.capacity(adviser.load());
-        Map<String, FigureSet> tableSheets = new LinkedHashMap<>();
-        facts.tables().forEach(table -> tableSheets.put(table.name(), table.sheet()));
-        Map<String, FigureSet> shapeSheets = new LinkedHashMap<>();
-        shapes.forEach(shape -> shapeSheets.put(shape.outline.name(), shape.sheet(layouts.recordBytes())));
+        Map<String, FigureSet> tableFigures = new LinkedHashMap<>();
+        context.tables().forEach(table -> tableFigures.put(table.name(), table.figures()));
+        Map<String, FigureSet> shapeFigures = new LinkedHashMap<>();
+        shapes.forEach(shape -> shapeFigures.put(shape.outline.name(), shape.figures(layouts.recordBytes())));
         List<CostPlan.Load> loads = patterns.stream()
                 .map(each -> new CostPlan.Load(
                         each.pattern.name().value(),
                         each.pattern.description(),
-                        new CostPlan.Both(each.sheet(false), each.sheet(true)),
+                        new CostPlan.Both(each.figures(false), each.figures(true)),
                         adviser.adviceOn(each)))
                 .toList();
-        StreamCosts streams = new StreamCosts(facts);
+        StreamCosts streams = new StreamCosts(context);
         List<CostPlan.Topic> topics = streams.streams();
         addNotes();
         return new CostPlan(
                 source,
-                facts.scale.value(),
+                context.scale.value(),
                 summary(adviser, totals, capacity.single(), advised, topics),
-                List.copyOf(facts.notes),
+                List.copyOf(context.notes),
                 totals,
                 LayoutCosts.factors(totals.single(), totals.split()),
                 capacity,
                 advised,
                 limits(),
-                tableSheets,
-                shapeSheets,
+                tableFigures,
+                shapeFigures,
                 queries.stream().map(QueryCost::toPlan).toList(),
                 loads,
                 topics,
-                Problems.mapAll(facts.model.sinks(), sink -> streams.sink(sink, shapes)),
+                Problems.mapAll(context.model.sinks(), sink -> streams.sink(sink, shapes)),
                 layouts.growth());
     }
 
     private FigureSet limits() {
-        Workload.Limits limits = facts.workload.limits();
-        FigureSet sheet = new FigureSet();
-        sheet.put("reads_per_s", "reads", Unit.PER_SECOND, limits.reads());
-        sheet.put("records_per_s", "records", Unit.PER_SECOND, limits.records());
-        sheet.put("writes_per_s", "writes", Unit.PER_SECOND, limits.writes());
-        sheet.put("storage_gb", "storage", Unit.BYTES, limits.storage());
-        sheet.put("memory_gb", "memory for Readshape", Unit.BYTES, limits.memory());
-        return sheet;
+        Workload.Limits limits = context.workload.limits();
+        FigureSet figures = new FigureSet();
+        figures.put("reads_per_s", "reads", Unit.PER_SECOND, limits.reads());
+        figures.put("records_per_s", "records", Unit.PER_SECOND, limits.records());
+        figures.put("writes_per_s", "writes", Unit.PER_SECOND, limits.writes());
+        figures.put("storage_gb", "storage", Unit.BYTES, limits.storage());
+        figures.put("memory_gb", "memory for Readshape", Unit.BYTES, limits.memory());
+        return figures;
     }
 
     private void addNotes() {
-        if (facts.model.proxy() != null) {
-            facts.notes.add("The proxy is not counted. `readshape plan --statements` estimates it.");
+        if (context.model.proxy() != null) {
+            context.notes.add("The proxy is not counted. `readshape plan --statements` estimates it.");
         }
         if (!queries.isEmpty()) {
-            facts.notes.add(
-                    facts.evidence == null
+            context.notes.add(
+                    context.evidence == null
                             ? "Only the source can tell a query's strategy and memory. Each is taken to be maintained, and its memory is not counted."
                             : "A query's memory is that of its views with every key loaded. The total counts once a view that several queries share.");
         }
         for (PatternCost each : patterns) {
             if (each.pattern.rate() == null && each.pattern.scan().window() == null) {
-                facts.notes.add(
+                context.notes.add(
                         "%s has neither a `window` nor a `rate`, so it adds no load.".formatted(each.pattern.name()));
             }
         }
         for (ShapeCost shape : shapes) {
             String name = shape.outline.name();
             if (shape.rewrites.value() > 0) {
-                facts.notes.add(
+                context.notes.add(
                         "Daily growth counts each document of %s once. A store of whole documents writes one again at each change: %s more."
                                 .formatted(
                                         name, Unit.BYTES_PER_DAY.format(shape.rewrites.value() * shape.bytes.value())));
             }
             if (shape.worstFanOut.value() >= 2) {
-                facts.notes.add("One change to %s can alter %s documents of %s. A sink rewrites each of them."
+                context.notes.add("One change to %s can alter %s documents of %s. A sink rewrites each of them."
                         .formatted(
                                 shape.worstTable.name(),
                                 Unit.COUNT.format(Math.rint(shape.worstFanOut.value())),
@@ -120,12 +120,12 @@ final class Costing {
             }
             if (shape.outline.spec().onDemand()
                     && shape.given(AccessPattern::active).isEmpty()) {
-                facts.notes.add(
+                context.notes.add(
                         "%s loads on demand, so its memory is an upper bound. Give a pattern's `active` for a closer one."
                                 .formatted(name));
             }
             if (!shape.outline.spec().search().isEmpty()) {
-                facts.notes.add("The search index of %s is not counted.".formatted(name));
+                context.notes.add("The search index of %s is not counted.".formatted(name));
             }
         }
     }
@@ -161,9 +161,9 @@ final class Costing {
                             : "As it stands, the load needs %s database engines. With the advice below, it needs %s."
                                     .formatted(engines, advised.get("engines")));
         }
-        if (!shapes.isEmpty() || (!queries.isEmpty() && facts.evidence != null)) {
+        if (!shapes.isEmpty() || (!queries.isEmpty() && context.evidence != null)) {
             Figure memory = totals.split().get("memory_bytes");
-            Figure limit = facts.workload.limits().memory();
+            Figure limit = context.workload.limits().memory();
             summary.add("Readshape would hold the model in " + memory
                     + (memory.value() <= limit.value()
                             ? "."

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The arithmetic of a shape's joins, from the sizes of its tables alone. */
-record Joins(Facts facts, Outline outline) {
+record Joins(PlanContext context, Outline outline) {
 
     /**
      * A table whose changes reach the shape.
@@ -35,7 +35,7 @@ record Joins(Facts facts, Outline outline) {
     List<Feed> feeds() {
         List<Feed> feeds = new ArrayList<>(List.of(new Feed(root(), Figure.ONE, false)));
         outline.baseTables().stream()
-                .map(facts::table)
+                .map(context::table)
                 .forEach(base -> feeds.add(new Feed(base, root().rowsPer(base).atLeast(Figure.ONE), true)));
         addFeeds(root(), Figure.ONE, outline.branches(), feeds);
         return feeds;
@@ -57,14 +57,14 @@ record Joins(Facts facts, Outline outline) {
     }
 
     Figure rowsPerParent(TableCost parent, Branch branch) {
-        TableCost counted = facts.table(requireNonNullElse(branch.through(), branch.table()));
+        TableCost counted = context.table(requireNonNullElse(branch.through(), branch.table()));
         return branch.lookUp()
                 ? Figure.ONE
                 : counted.rowsPer(parent).named("%s per %s".formatted(counted.name(), parent.name()), Unit.COUNT);
     }
 
     private TableCost root() {
-        return facts.table(outline.spec().table());
+        return context.table(outline.spec().table());
     }
 
     private Figure shownRows(TableCost parent, Branch branch) {
@@ -75,15 +75,15 @@ record Joins(Facts facts, Outline outline) {
         return Figure.sum(branches.stream().filter(Branch::multiplies).toList(), branch -> {
             Figure rows = indexed && !branch.needsAllRows() ? shownRows(parent, branch) : rowsPerParent(parent, branch);
             return branch.branches().stream().anyMatch(Branch::multiplies)
-                    ? rows.times(records(facts.table(branch.table()), branch.branches(), indexed))
+                    ? rows.times(records(context.table(branch.table()), branch.branches(), indexed))
                     : rows;
         });
     }
 
     private void addFeeds(TableCost parent, Figure documents, List<Branch> branches, List<Feed> feeds) {
         for (Branch branch : branches) {
-            TableCost table = facts.table(branch.table());
-            TableCost nearer = branch.through() == null ? parent : facts.table(branch.through());
+            TableCost table = context.table(branch.table());
+            TableCost nearer = branch.through() == null ? parent : context.table(branch.through());
             if (branch.through() != null) {
                 feeds.add(new Feed(nearer, documents, true));
             }
@@ -96,15 +96,15 @@ record Joins(Facts facts, Outline outline) {
 
     private Figure shownBytes(TableCost parent, List<Branch> branches) {
         return Figure.sum(branches, branch -> {
-            TableCost table = facts.table(branch.table());
+            TableCost table = context.table(branch.table());
             return shownRows(parent, branch).times(table.bytes().plus(shownBytes(table, branch.branches())));
         });
     }
 
     private Figure memoryBytes(TableCost parent, Figure parents, List<Branch> branches, Figure cell) {
         return Figure.sum(branches, branch -> {
-            TableCost table = facts.table(branch.table());
-            Figure groups = parents.atMost(facts.table(requireNonNullElse(branch.through(), branch.table()))
+            TableCost table = context.table(branch.table());
+            Figure groups = parents.atMost(context.table(requireNonNullElse(branch.through(), branch.table()))
                     .rows());
             Figure rows = shownRows(parent, branch).atLeast(Figure.ONE);
             Figure own = groups.times(groupBytes(

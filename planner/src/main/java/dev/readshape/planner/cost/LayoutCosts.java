@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the two layouts, and sizes the database under each. */
-record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List<PatternCost> patterns) {
+record LayoutCosts(PlanContext context, List<ShapeCost> shapes, Figure queryMemory, List<PatternCost> patterns) {
     private static final int GROWTH_STEPS = 120;
     private static final List<String> COMPARED = List.of(
             "read_records_per_s",
@@ -26,7 +26,7 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
 
     /** What the system of record stores. */
     Figure recordBytes() {
-        return Figure.sum(facts.tables(), TableCost::storedBytes).named("the tables", Unit.BYTES);
+        return Figure.sum(context.tables(), TableCost::storedBytes).named("the tables", Unit.BYTES);
     }
 
     DatabaseLoad load(boolean split) {
@@ -40,40 +40,40 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
         Function<PatternCost, Figure> records = each -> each.runs.times(split ? each.splitRecords : each.singleRecords);
         Figure reads = sum(verb -> !verb.writes(), each -> each.rate);
         Figure writes = sum(Verb::writes, each -> split ? each.splitOperations : each.rate);
-        FigureSet sheet = new FigureSet();
-        sheet.put(
+        FigureSet figures = new FigureSet();
+        figures.put(
                 "read_records_per_s",
                 "records read",
                 Unit.PER_SECOND,
                 sum(verb -> verb == Verb.READ || verb == Verb.TRAVERSE, records));
-        sheet.put("store_ops_per_s", "operations, all stores", Unit.PER_SECOND, reads.plus(writes));
-        sheet.put(
+        figures.put("store_ops_per_s", "operations, all stores", Unit.PER_SECOND, reads.plus(writes));
+        figures.put(
                 "source_ops_per_s",
                 "operations on the database",
                 Unit.PER_SECOND,
                 load(split).reads().plus(load(split).writes()));
         if (reads.value() > 0) {
-            sheet.put("write_read_ratio", "writes per read", Unit.COUNT, writes.over(reads));
+            figures.put("write_read_ratio", "writes per read", Unit.COUNT, writes.over(reads));
         }
-        sheet.put("scan_records_per_s", "records scanned", Unit.PER_SECOND, sum(verb -> verb == Verb.SCAN, records));
-        sheet.put(
+        figures.put("scan_records_per_s", "records scanned", Unit.PER_SECOND, sum(verb -> verb == Verb.SCAN, records));
+        figures.put(
                 "daily_written_mb",
                 "daily growth",
                 Unit.BYTES_PER_DAY,
-                Figure.sum(facts.tables(), TableCost::dailyBytes)
+                Figure.sum(context.tables(), TableCost::dailyBytes)
                         .plus(Figure.sum(added, shape -> shape.newDocuments.times(shape.bytes))));
-        sheet.put(
+        figures.put(
                 "stored_gb",
                 "stored",
                 Unit.BYTES,
-                (split ? recordBytes() : Figure.sum(facts.tables(), TableCost::storedBytes))
+                (split ? recordBytes() : Figure.sum(context.tables(), TableCost::storedBytes))
                         .plus(Figure.sum(added, shape -> shape.storedBytes)));
-        sheet.put(
+        figures.put(
                 "memory_bytes",
                 "memory in Readshape",
                 Unit.BYTES,
                 Figure.sum(added, shape -> shape.memoryBytes).plus(split ? queryMemory : Figure.ZERO));
-        sheet.put(
+        figures.put(
                 "worst_fan_out",
                 "worst fan-out of one write",
                 Unit.COUNT,
@@ -81,7 +81,7 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
                         .map(shape -> shape.worstFanOut)
                         .max(Comparator.comparingDouble(Figure::value))
                         .orElse(Figure.ZERO));
-        return sheet;
+        return figures;
     }
 
     /** The split layout over the single one. */
@@ -105,12 +105,12 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
 
     /** Partitions divide writes and storage. Replicas divide only reads: each takes all of its partition's writes. */
     FigureSet capacity(DatabaseLoad load) {
-        Workload.Limits limits = facts.workload.limits();
+        Workload.Limits limits = context.workload.limits();
         Figure reads = load.reads();
         Figure writes = load.writes();
         Figure records = load.records();
-        FigureSet sheet = new FigureSet();
-        Figure partitions = sheet.put(
+        FigureSet figures = new FigureSet();
+        Figure partitions = figures.put(
                 "partitions",
                 "partitions",
                 Unit.COUNT,
@@ -118,27 +118,28 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
                         .atLeast(recordBytes().over(limits.storage()))
                         .roundedUp()
                         .atLeast(Figure.ONE));
-        Figure replicas = sheet.put(
+        Figure replicas = figures.put(
                 "replicas",
                 "copies of each",
                 Unit.COUNT,
                 load.readShare(limits).over(partitions).roundedUp().atLeast(Figure.ONE));
-        Figure engines = sheet.put("engines", "database engines", Unit.COUNT, partitions.times(replicas));
-        sheet.put("reads_per_copy_per_s", "reads per copy", Unit.PER_SECOND, reads.over(engines));
-        sheet.put("records_per_copy_per_s", "records per copy", Unit.PER_SECOND, records.over(engines));
-        sheet.put("writes_per_copy_per_s", "writes on every copy", Unit.PER_SECOND, writes.over(partitions));
-        sheet.put(
+        Figure engines = figures.put("engines", "database engines", Unit.COUNT, partitions.times(replicas));
+        figures.put("reads_per_copy_per_s", "reads per copy", Unit.PER_SECOND, reads.over(engines));
+        figures.put("records_per_copy_per_s", "records per copy", Unit.PER_SECOND, records.over(engines));
+        figures.put("writes_per_copy_per_s", "writes on every copy", Unit.PER_SECOND, writes.over(partitions));
+        figures.put(
                 "stored_per_copy_gb",
                 "stored per copy",
                 Unit.BYTES,
                 recordBytes().over(partitions));
-        sheet.put("total_stored_gb", "stored in all", Unit.BYTES, recordBytes().times(replicas));
-        return sheet;
+        figures.put(
+                "total_stored_gb", "stored in all", Unit.BYTES, recordBytes().times(replicas));
+        return figures;
     }
 
     /** The bytes stored over time, for a service that starts empty and keeps its present pace. */
     List<CostPlan.Stored> growth() {
-        double longest = facts.tables().stream()
+        double longest = context.tables().stream()
                 .filter(table -> table.inserts().value() > 0)
                 .mapToDouble(table -> table.retain() == null
                         ? 365 * Unit.DAY_SECONDS
@@ -153,7 +154,7 @@ record LayoutCosts(Facts facts, List<ShapeCost> shapes, Figure queryMemory, List
                     double seconds = longest * 1.2 * step / GROWTH_STEPS;
                     return new CostPlan.Stored(
                             seconds / Unit.DAY_SECONDS,
-                            facts.tables().stream()
+                            context.tables().stream()
                                     .mapToDouble(
                                             table -> rowsAfter(seconds, table.inserts(), table.retain(), table.rows())
                                                     * table.bytes().value())

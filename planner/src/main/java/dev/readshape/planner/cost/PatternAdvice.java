@@ -26,14 +26,14 @@ final class PatternAdvice {
         pattern = cost.pattern;
     }
 
-    static Advice of(PatternCost cost, Grounds grounds) {
+    static Advice of(PatternCost cost, VerdictRule rule) {
         PatternAdvice advice = new PatternAdvice(cost);
         Family family = advice.family();
-        Verdict verdict = grounds.verdict();
-        advice.reasons.addAll(grounds.reasons());
+        Verdict verdict = rule.verdict();
+        advice.reasons.addAll(rule.reasons());
         advice.addSteps(verdict);
         advice.considerTenants();
-        return new Advice(family, verdict, grounds.figures(), List.copyOf(advice.reasons), cost.missingIndexes);
+        return new Advice(family, verdict, rule.figures(), List.copyOf(advice.reasons), cost.missingIndexes);
     }
 
     private Family family() {

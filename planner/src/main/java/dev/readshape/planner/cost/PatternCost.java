@@ -59,20 +59,21 @@ final class PatternCost {
     /** What both stores do in the split layout. */
     final Figure splitOperations;
 
-    private final Facts facts;
+    private final PlanContext context;
 
-    PatternCost(Facts facts, AccessPattern pattern, List<ShapeCost> shapes, List<QueryCost> queries) {
-        this.facts = facts;
+    PatternCost(PlanContext context, AccessPattern pattern, List<ShapeCost> shapes, List<QueryCost> queries) {
+        this.context = context;
         this.pattern = pattern;
-        shape = pattern.shapeIn(facts.model)
-                .map(spec -> shapes.get(facts.model.shapes().indexOf(spec)))
+        shape = pattern.shapeIn(context.model)
+                .map(spec -> shapes.get(context.model.shapes().indexOf(spec)))
                 .orElse(null);
-        query = pattern.queryIn(facts.model)
-                .map(spec -> queries.get(facts.model.queries().indexOf(spec)))
+        query = pattern.queryIn(context.model)
+                .map(spec -> queries.get(context.model.queries().indexOf(spec)))
                 .orElse(null);
-        isInModel =
-                shape != null || query != null || pattern.counterIn(facts.model).isPresent();
-        rate = pattern.rate() == null ? Figure.ZERO : facts.scaled(pattern.rate());
+        isInModel = shape != null
+                || query != null
+                || pattern.counterIn(context.model).isPresent();
+        rate = pattern.rate() == null ? Figure.ZERO : context.scaled(pattern.rate());
         Figure window = pattern.scan().window();
         runs = window == null ? rate : Figure.ONE.over(window);
         missShare = switch (strategy()) {
@@ -134,15 +135,15 @@ final class PatternCost {
         return isInModel ? load(singleRecords, missShare, rowWrites()) : load(splitRecords, Figure.ONE, rate);
     }
 
-    FigureSet sheet(boolean split) {
-        FigureSet sheet = new FigureSet();
-        sheet.put("ops_per_s", "operations", Unit.PER_SECOND, split ? splitOperations : rate);
+    FigureSet figures(boolean split) {
+        FigureSet figures = new FigureSet();
+        figures.put("ops_per_s", "operations", Unit.PER_SECOND, split ? splitOperations : rate);
         if (!pattern.verb().writes()) {
             Figure records =
-                    sheet.put("records_per_read", "records a run", Unit.COUNT, split ? splitRecords : singleRecords);
-            sheet.put("records_per_s", "records", Unit.PER_SECOND, runs.times(records));
+                    figures.put("records_per_read", "records a run", Unit.COUNT, split ? splitRecords : singleRecords);
+            figures.put("records_per_s", "records", Unit.PER_SECOND, runs.times(records));
         }
-        return sheet;
+        return figures;
     }
 
     private Strategy strategy() {
@@ -163,7 +164,7 @@ final class PatternCost {
 
     /** The table that it starts from, unless it calls a query. */
     private TableCost table() {
-        return facts.table(pattern.tableIn(facts.model));
+        return context.table(pattern.tableIn(context.model));
     }
 
     /** The rows of its own table, or the documents, that one run wants. */
@@ -201,7 +202,9 @@ final class PatternCost {
         Figure rows = period == null
                 ? (shape == null ? table.rows() : shape.documents)
                 : table.inserts().times(period);
-        return pattern.tenants() != null && pattern.rate() != null ? rows.over(facts.scaled(pattern.tenants())) : rows;
+        return pattern.tenants() != null && pattern.rate() != null
+                ? rows.over(context.scaled(pattern.tenants()))
+                : rows;
     }
 
     private Figure recordsPerRow() {
@@ -210,7 +213,7 @@ final class PatternCost {
             return shape == null ? Figure.ONE : shape.records;
         }
         List<Figure> fanOuts = joins.stream()
-                .map(join -> facts.table(join).rowsPer(table()))
+                .map(join -> context.table(join).rowsPer(table()))
                 .filter(fanOut -> fanOut.value() > 1)
                 .toList();
         return Figure.sum(fanOuts, fanOut -> fanOut).atLeast(Figure.ONE).named("fan-out of the joins", Unit.COUNT);
@@ -221,14 +224,14 @@ final class PatternCost {
         if (pattern.verb() != Verb.INCREMENT) {
             return rate;
         }
-        Optional<ModelSpec.CounterSpec> counter = pattern.counterIn(facts.model);
+        Optional<ModelSpec.CounterSpec> counter = pattern.counterIn(context.model);
         Figure flush = counter.map(declared -> Figure.given(
                         "flush",
                         declared.flush().toMillis() / 1000.0,
                         Unit.SECONDS,
                         declared.name().at()))
                 .orElse(USUAL_FLUSH);
-        Figure rows = pattern.active() == null ? table().rows() : facts.scaled(pattern.active());
+        Figure rows = pattern.active() == null ? table().rows() : context.scaled(pattern.active());
         return rows.over(flush)
                 .atLeast(counter.map(declared -> rate.over(Figure.constant(declared.batch())))
                         .orElse(Figure.ZERO))

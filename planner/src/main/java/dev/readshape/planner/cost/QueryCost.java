@@ -13,9 +13,9 @@ import dev.readshape.planner.evidence.ViewSize;
 import dev.readshape.planner.figure.Figure;
 import dev.readshape.planner.figure.FigureSet;
 import dev.readshape.planner.figure.Unit;
+import dev.readshape.planner.measure.CannotRunException;
 import dev.readshape.planner.measure.QueryRecords;
 import dev.readshape.planner.measure.QueryTrial;
-import dev.readshape.planner.measure.Untriable;
 import dev.readshape.planner.workload.AccessPattern;
 import dev.readshape.sql.Strategy;
 import java.util.List;
@@ -28,28 +28,28 @@ final class QueryCost {
     /** A {@code CREATE INDEX} for each that filling its views needs. */
     final List<String> missingIndexes;
 
-    private final Facts facts;
+    private final PlanContext context;
     private final QuerySpec spec;
 
     /** Null without a source. */
     private final @Nullable QueryLayout layout;
 
-    QueryCost(Facts facts, QuerySpec spec) {
-        this.facts = facts;
+    QueryCost(PlanContext context, QuerySpec spec) {
+        this.context = context;
         this.spec = spec;
-        Evidence evidence = facts.evidence;
-        layout = evidence == null ? null : evidence.query(facts.model, spec);
+        Evidence evidence = context.evidence;
+        layout = evidence == null ? null : evidence.query(context.model, spec);
         missingIndexes = evidence == null
                 ? List.of()
                 : MissingIndexes.of(requireNonNull(layout).views(), evidence.catalog());
     }
 
     /** The memory of all the queries, with the views that they would share. */
-    static Figure sharedMemory(Facts facts, List<QueryCost> queries) {
+    static Figure sharedMemory(PlanContext context, List<QueryCost> queries) {
         List<ViewSet> own = queries.stream()
                 .<ViewSet>flatMap(query -> Stream.ofNullable(query.layout))
                 .toList();
-        return memory(facts, ViewSet.share(own, List.of())).named("the queries' memory", Unit.BYTES);
+        return memory(context, ViewSet.share(own, List.of())).named("the queries' memory", Unit.BYTES);
     }
 
     /** How it is answered, and why. */
@@ -83,42 +83,42 @@ final class QueryCost {
             return new QueryRecords(pattern.records(), pattern.records());
         }
         String obstacle = "there is no source to ask";
-        if (facts.evidence != null) {
+        if (context.evidence != null) {
             try {
-                return new QueryTrial(facts.evidence, spec, requireNonNull(layout))
+                return new QueryTrial(context.evidence, spec, requireNonNull(layout))
                         .records(pattern.trial().arguments());
             } catch (ModelException e) {
                 throw e;
-            } catch (Untriable | ReadshapeException e) {
+            } catch (CannotRunException | ReadshapeException e) {
                 obstacle = String.valueOf(e.getMessage());
             }
         }
-        facts.notes.add("%s is taken to handle one record a run, because %s. Give its `records`."
+        context.notes.add("%s is taken to handle one record a run, because %s. Give its `records`."
                 .formatted(pattern.name(), obstacle));
         Figure one = Figure.assumed("records", 1, Unit.COUNT, obstacle);
         return new QueryRecords(one, one);
     }
 
     CostPlan.Query toPlan() {
-        FigureSet sheet = new FigureSet();
+        FigureSet figures = new FigureSet();
         if (layout != null) {
-            sheet.put("memory_bytes", "memory in Readshape", Unit.BYTES, memory(facts, List.of(layout)));
+            figures.put("memory_bytes", "memory in Readshape", Unit.BYTES, memory(context, List.of(layout)));
         }
         return new CostPlan.Query(
                 spec.name().value(),
                 layout == null ? null : layout.shape().strategy().id(),
                 description(),
                 missingIndexes,
-                sheet);
+                figures);
     }
 
-    private static Figure memory(Facts facts, List<ViewSet> layouts) {
+    private static Figure memory(PlanContext context, List<ViewSet> layouts) {
         return Figure.sum(ViewSize.held(layouts), view -> {
-            TableCost table = facts.boundTable(view.scannedTable().toString());
+            TableCost table = context.boundTable(view.scannedTable().toString());
             return table.isStillEmpty()
                     ? ViewSize.assumed(view, table.rows().value(), "its table is still empty")
                             .bytes()
-                    : requireNonNull(facts.evidence).size(view).bytes().times(table.growth());
+                    : requireNonNull(context.evidence).size(view).bytes().times(table.growth());
         });
     }
 }

@@ -49,16 +49,16 @@ final class ShapeCost {
     final Figure worstFanOut;
     final TableCost worstTable;
 
-    private final Facts facts;
+    private final PlanContext context;
     private final @Nullable ShapeSample sample;
 
-    ShapeCost(Facts facts, Outline outline) {
-        this.facts = facts;
+    ShapeCost(PlanContext context, Outline outline) {
+        this.context = context;
         this.outline = outline;
         String name = outline.name();
-        sample = facts.sample(outline);
-        joins = new Joins(facts, outline);
-        table = facts.table(outline.spec().table());
+        sample = context.sample(outline);
+        joins = new Joins(context, outline);
+        table = context.table(outline.spec().table());
         Figure matching = sample == null || outline.spec().where() == null
                 ? Figure.ONE
                 : measured("share that passes `where`", sample.matchingShare(), Unit.SHARE);
@@ -71,7 +71,7 @@ final class ShapeCost {
                         : measured("size", sample.documentBytes(), Unit.BYTES))
                 .named(name + " bytes", Unit.BYTES);
         boolean allSized =
-                outline.tables().stream().allMatch(each -> facts.table(each).sized());
+                outline.tables().stream().allMatch(each -> context.table(each).sized());
         records = (sample == null || allSized ? joins.records() : measured("records", sample.records(), Unit.COUNT))
                 .named("records joined", Unit.COUNT);
         tenants = tenants();
@@ -97,28 +97,28 @@ final class ShapeCost {
         worstFanOut = worstFanOut(worstTable, heldShare);
     }
 
-    FigureSet sheet(Figure recordBytes) {
-        FigureSet sheet = new FigureSet();
-        sheet.put("documents", "documents or rows", Unit.COUNT, documents);
-        sheet.put("document_bytes", "size of one", Unit.BYTES, bytes);
-        sheet.put(
+    FigureSet figures(Figure recordBytes) {
+        FigureSet figures = new FigureSet();
+        figures.put("documents", "documents or rows", Unit.COUNT, documents);
+        figures.put("document_bytes", "size of one", Unit.BYTES, bytes);
+        figures.put(
                 outline.isList() ? "records_per_row" : "records_per_read",
                 "records joined for one",
                 Unit.COUNT,
                 records);
-        sheet.put("stored_gb", "stored as JSON", Unit.BYTES, storedBytes);
-        sheet.put("share_of_record", "share of the record", Unit.SHARE, storedBytes.over(recordBytes));
-        sheet.put("daily_written_mb", "new each day", Unit.BYTES_PER_DAY, newDocuments.times(bytes));
-        sheet.put("daily_rewritten_mb", "rewritten each day", Unit.BYTES_PER_DAY, rewrites.times(bytes));
-        sheet.put("memory_bytes", "memory in Readshape", Unit.BYTES, memoryBytes);
-        sheet.put("worst_fan_out", "worst fan-out of one write", Unit.COUNT, worstFanOut);
-        return sheet;
+        figures.put("stored_gb", "stored as JSON", Unit.BYTES, storedBytes);
+        figures.put("share_of_record", "share of the record", Unit.SHARE, storedBytes.over(recordBytes));
+        figures.put("daily_written_mb", "new each day", Unit.BYTES_PER_DAY, newDocuments.times(bytes));
+        figures.put("daily_rewritten_mb", "rewritten each day", Unit.BYTES_PER_DAY, rewrites.times(bytes));
+        figures.put("memory_bytes", "memory in Readshape", Unit.BYTES, memoryBytes);
+        figures.put("worst_fan_out", "worst fan-out of one write", Unit.COUNT, worstFanOut);
+        return figures;
     }
 
     /** The figure that the first pattern on this shape to give one gives. */
     Optional<Figure> given(Function<AccessPattern, @Nullable Figure> option) {
-        return facts.workload.patterns().stream()
-                .filter(pattern -> pattern.shapeIn(facts.model)
+        return context.workload.patterns().stream()
+                .filter(pattern -> pattern.shapeIn(context.model)
                         .filter(outline.spec()::equals)
                         .isPresent())
                 .flatMap(pattern -> Stream.ofNullable(option.apply(pattern)))
@@ -161,7 +161,7 @@ final class ShapeCost {
         }
         return given(AccessPattern::tenants)
                 .or(() -> Optional.ofNullable(sample).map(seen -> measured("tenants", seen.partitions(), Unit.COUNT)))
-                .map(facts::scaled)
+                .map(context::scaled)
                 .orElse(null);
     }
 
@@ -171,7 +171,7 @@ final class ShapeCost {
         }
         if (sample == null
                 || sample.keptShare() == 0
-                || outline.tables().stream().map(facts::table).anyMatch(TableCost::isStillEmpty)) {
+                || outline.tables().stream().map(context::table).anyMatch(TableCost::isStillEmpty)) {
             return joins.memoryBytes(documents);
         }
         double today =
@@ -185,7 +185,7 @@ final class ShapeCost {
                         .times(
                                 part.table() == null
                                         ? growth
-                                        : facts.boundTable(part.table()).growth()));
+                                        : context.boundTable(part.table()).growth()));
     }
 
     /** On demand, only what is in use is held. */
@@ -194,7 +194,7 @@ final class ShapeCost {
         return given(AccessPattern::active)
                 .filter(active -> outline.spec().onDemand())
                 .flatMap(active -> Optional.ofNullable(all)
-                        .map(whole -> facts.scaled(active).over(whole).atMost(Figure.ONE)))
+                        .map(whole -> context.scaled(active).over(whole).atMost(Figure.ONE)))
                 .orElse(Figure.ONE);
     }
 

@@ -22,7 +22,7 @@ import java.util.Set;
 
 /** Prices streams by F × E × R × T: changes per entity, entities times their size, replicas, and copies per change. */
 final class StreamCosts {
-    private final Facts facts;
+    private final PlanContext context;
 
     /** How many origins' entities one record of each stream carries. */
     private final Map<String, Figure> widths = new HashMap<>();
@@ -30,9 +30,9 @@ final class StreamCosts {
     /** The origins whose changes reach each stream. */
     private final Map<String, Set<StreamSpec>> origins = new HashMap<>();
 
-    StreamCosts(Facts facts) {
-        this.facts = facts;
-        for (StreamSpec stream : facts.workload.streams()) {
+    StreamCosts(PlanContext context) {
+        this.context = context;
+        for (StreamSpec stream : context.workload.streams()) {
             Set<StreamSpec> reaching = new LinkedHashSet<>(stream.origin() == null ? List.of() : List.of(stream));
             stream.inputs().forEach(input -> reaching.addAll(requireNonNull(origins.get(input.value()))));
             origins.put(stream.name().value(), reaching);
@@ -44,11 +44,11 @@ final class StreamCosts {
     }
 
     List<CostPlan.Topic> streams() {
-        return facts.workload.streams().stream()
+        return context.workload.streams().stream()
                 .map(stream -> new CostPlan.Topic(
                         stream.name().value(),
                         stream.inputs().stream().map(Text::value).toList(),
-                        sheet(stream)))
+                        figures(stream)))
                 .toList();
     }
 
@@ -67,19 +67,19 @@ final class StreamCosts {
                                         shapes.stream()
                                                 .map(shape -> shape.outline.name())
                                                 .toList()))));
-        Keeping keeping = facts.workload.sinks().getOrDefault(sink.name().value(), new Keeping(null, null));
+        Keeping keeping = context.workload.sinks().getOrDefault(sink.name().value(), new Keeping(null, null));
         Map<String, Figure> copies = new LinkedHashMap<>();
         pushed.forEach(shape ->
                 shape.fanOuts.forEach((table, documents) -> copies.merge(table.name(), documents, Figure::plus)));
         FigureSet perChange = new FigureSet();
         copies.forEach((table, documents) -> perChange.put(table, table, Unit.COUNT, documents));
-        FigureSet sheet = new FigureSet();
-        sheet.put(
+        FigureSet figures = new FigureSet();
+        figures.put(
                 "records_per_s",
                 "documents pushed",
                 Unit.PER_SECOND,
                 Figure.sum(pushed, shape -> shape.newDocuments.plus(shape.rewrites)));
-        Figure written = sheet.put(
+        Figure written = figures.put(
                 "daily_written_mb",
                 "written",
                 Unit.BYTES_PER_DAY,
@@ -88,30 +88,30 @@ final class StreamCosts {
         Figure held = keeping.retain() == null
                 ? Figure.sum(pushed, shape -> shape.storedBytes)
                 : written.times(keeping.retain());
-        sheet.put("stored_gb", "stored", Unit.BYTES, held.times(requireNonNullElse(keeping.replicas(), Figure.ONE)));
-        return new CostPlan.Sink(sink.name().value(), sink.kind(), sheet, perChange);
+        figures.put("stored_gb", "stored", Unit.BYTES, held.times(requireNonNullElse(keeping.replicas(), Figure.ONE)));
+        return new CostPlan.Sink(sink.name().value(), sink.kind(), figures, perChange);
     }
 
-    private FigureSet sheet(StreamSpec stream) {
-        FigureSet sheet = new FigureSet();
-        sheet.put("records", "records", Unit.COUNT, Figure.sum(originsOf(stream), origin -> records(origin, stream)));
-        sheet.put(
+    private FigureSet figures(StreamSpec stream) {
+        FigureSet figures = new FigureSet();
+        figures.put("records", "records", Unit.COUNT, Figure.sum(originsOf(stream), origin -> records(origin, stream)));
+        figures.put(
                 "held_gb", "stored in it", Unit.BYTES, Figure.sum(originsOf(stream), origin -> bytes(origin, stream)));
         if (stream.origin() != null) {
-            List<StreamSpec> reached = facts.workload.streams().stream()
+            List<StreamSpec> reached = context.workload.streams().stream()
                     .filter(other -> originsOf(other).contains(stream))
                     .toList();
             Figure copies =
-                    sheet.put("copies_per_change", "copies per change", Unit.COUNT, Figure.sum(reached, this::width));
+                    figures.put("copies_per_change", "copies per change", Unit.COUNT, Figure.sum(reached, this::width));
             boolean uniform = reached.stream()
                     .allMatch(other -> other.equals(stream) || other.keeping().equals(new Keeping(null, null)));
-            sheet.put(
+            figures.put(
                     "stored_gb",
                     "stored with its hubs",
                     Unit.BYTES,
                     uniform ? oneCopy(stream, stream).times(copies) : Figure.sum(reached, hub -> bytes(stream, hub)));
         }
-        return sheet;
+        return figures;
     }
 
     private Set<StreamSpec> originsOf(StreamSpec stream) {
@@ -128,7 +128,7 @@ final class StreamCosts {
                 .times(requireNonNullElse(
                         holder.keeping().retain(),
                         requireNonNull(origin.keeping().retain())))
-                .times(facts.scaled(changes.entities()));
+                .times(context.scaled(changes.entities()));
     }
 
     private Figure oneCopy(StreamSpec origin, StreamSpec holder) {

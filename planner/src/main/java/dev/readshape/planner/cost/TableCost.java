@@ -40,13 +40,13 @@ record TableCost(
                 : rows.over(other.rows);
     }
 
-    FigureSet sheet() {
-        FigureSet sheet = new FigureSet();
-        sheet.put("rows", "rows", Unit.COUNT, rows);
-        sheet.put("row_bytes", "row size", Unit.BYTES, bytes);
-        sheet.put("inserts_per_day", "inserts", Unit.PER_DAY, inserts);
-        sheet.put("daily_written_mb", "growth", Unit.BYTES_PER_DAY, dailyBytes());
-        sheet.put("stored_gb", "stored", Unit.BYTES, storedBytes());
-        return sheet;
+    FigureSet figures() {
+        FigureSet figures = new FigureSet();
+        figures.put("rows", "rows", Unit.COUNT, rows);
+        figures.put("row_bytes", "row size", Unit.BYTES, bytes);
+        figures.put("inserts_per_day", "inserts", Unit.PER_DAY, inserts);
+        figures.put("daily_written_mb", "growth", Unit.BYTES_PER_DAY, dailyBytes());
+        figures.put("stored_gb", "stored", Unit.BYTES, storedBytes());
+        return figures;
     }
 }

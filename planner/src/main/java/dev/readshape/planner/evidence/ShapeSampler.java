@@ -52,7 +52,7 @@ final class ShapeSampler {
     private final Outline outline;
     private final Shape shape;
     private final Layout layout;
-    private final ViewCensus census;
+    private final ViewSampler viewSampler;
     private final double tableRows;
     private final String sample;
     private final FetchedGroups groups;
@@ -65,7 +65,7 @@ final class ShapeSampler {
         this.outline = outline;
         shape = requireNonNull(outline.bound());
         layout = Layout.of(outline.isList() ? rowByRow(shape) : shape, probe.dialect(), Clock.systemUTC());
-        census = new ViewCensus(probe, evidence);
+        viewSampler = new ViewSampler(probe, evidence);
         tableRows = evidence.statistics(shape.table()).rows();
         sample = evidence.sampleSql(probe, shape.table());
         groups = new FetchedGroups(probe.read().snapshot());
@@ -134,18 +134,18 @@ final class ShapeSampler {
                                 Instant.now().minus(keep.window()));
         String before = "SELECT %s, CASE WHEN %s AND %s THEN 1 ELSE 0 END, CASE WHEN NOT ("
                 .formatted(
-                        ViewCensus.each(
+                        ViewSampler.each(
                                 key, column -> probe.dialect().selectable("t." + column.sql(), column.type()), ", "),
-                        ViewCensus.each(key, column -> "t." + column.sql() + " IS NOT NULL", " AND "),
+                        ViewSampler.each(key, column -> "t." + column.sql() + " IS NOT NULL", " AND "),
                         JoinSql.filter(shape, probe.dialect()));
         probe.read()
                 .query(
                         recent.within(before, ") THEN 0 ELSE 1 END FROM " + sample + " t"),
-                        ViewCensus.withNumbers(key.stream().map(Column::type).toList(), 2),
+                        ViewSampler.withNumbers(key.stream().map(Column::type).toList(), 2),
                         row -> {
                             sampledRows++;
                             if (row.get(key.size()).asLong() == 1) {
-                                Key found = ViewCensus.key(
+                                Key found = ViewSampler.key(
                                         row, layout.root().selection().forms());
                                 matching.add(found);
                                 if (row.get(key.size() + 1).asLong() == 1) {
@@ -170,7 +170,7 @@ final class ShapeSampler {
         do {
             missing = GroupTrace.of(layout, groups, documents).missing();
             missing.forEach(
-                    (view, keys) -> ViewCensus.fetch(probe, view, keys, (key, group) -> groups.put(view, key, group)));
+                    (view, keys) -> ViewSampler.fetch(probe, view, keys, (key, group) -> groups.put(view, key, group)));
         } while (!missing.isEmpty());
     }
 
@@ -190,7 +190,7 @@ final class ShapeSampler {
         List<KeyForm> forms = Collections.nCopies(key.size(), KeyForm.VERBATIM);
         return Math.max(
                 1,
-                Math.rint(census.weights(shape.table(), key, types, forms).values().stream()
+                Math.rint(viewSampler.weights(shape.table(), key, types, forms).values().stream()
                         .mapToDouble(weight -> weight)
                         .sum()));
     }
@@ -214,7 +214,7 @@ final class ShapeSampler {
         return new ShapeSample.Part(
                 shape.table().toString(),
                 null,
-                new ViewCensus.Size(partitions, records + rowBytes * tableRows * shareOf(kept)).bytes());
+                new ViewSampler.Size(partitions, records + rowBytes * tableRows * shareOf(kept)).bytes());
     }
 
     /** The engine loads a view's whole table, unless {@code keep} narrows it to what the documents reach. */
@@ -228,7 +228,7 @@ final class ShapeSampler {
         if (!view.isEnumerable() || view.equals(layout.root()) || (shape.keep() != null && layout.isOwned(view))) {
             return new ShapeSample.Part(name, null, reached(view, documents).bytes());
         }
-        double whole = census.of(ofTable).bytes();
+        double whole = viewSampler.of(ofTable).bytes();
         double reached = shape.keep() == null || outline.isList()
                 ? whole
                 : reached(view, documents).bytes();
@@ -236,13 +236,13 @@ final class ShapeSampler {
     }
 
     /** Shared groups grow more slowly than documents do, at the pace seen from half of the sample to all of it. */
-    private ViewCensus.Size reached(View view, List<Key> documents) {
+    private ViewSampler.Size reached(View view, List<Key> documents) {
         Set<Key> ofAll = GroupTrace.of(layout, groups, documents).found().getOrDefault(view, Set.of());
         Set<Key> ofHalf = GroupTrace.of(layout, groups, documents.subList(0, documents.size() / 2))
                 .found()
                 .getOrDefault(view, Set.of());
         if (ofAll.isEmpty() || kept.isEmpty()) {
-            return new ViewCensus.Size(0, 0);
+            return new ViewSampler.Size(0, 0);
         }
         double pace = layout.isOwned(view) || ofHalf.isEmpty()
                 ? 1
@@ -253,9 +253,9 @@ final class ShapeSampler {
                 .mapToDouble(key -> Footprint.recordBytes(
                         key.bytes().length, requireNonNull(groups.of(view).get(key)).length + guardBytes))
                 .sum();
-        Savings savings = new Savings();
+        DictionarySavings savings = new DictionarySavings();
         ofAll.forEach(key -> savings.add(requireNonNull(groups.of(view).get(key)), factor));
-        return new ViewCensus.Size(
+        return new ViewSampler.Size(
                 Math.rint(ofAll.size() * factor), bytes * factor - savings.bytes(view, ofAll.size() * factor));
     }
 

@@ -42,8 +42,8 @@ public record ViewSize(Figure bytes, double groupRows) {
         double rows = 0;
         try {
             rows = evidence.statistics(view.scannedTable()).rows();
-            ViewCensus.Size size =
-                    evidence.probe(Probe.Access.READ_ONLY, probe -> new ViewCensus(probe, evidence).of(view));
+            ViewSampler.Size size =
+                    evidence.probe(Probe.Access.READ_ONLY, probe -> new ViewSampler(probe, evidence).of(view));
             return new ViewSize(
                     Figure.measured(
                             view.toString(),

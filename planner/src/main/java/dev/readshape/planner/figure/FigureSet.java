@@ -34,7 +34,7 @@ public final class FigureSet {
         return requireNonNull(lines.get(name), name).figure();
     }
 
-    /** The numbers alone and unscaled, for a sheet whose names are the user's. */
+    /** The numbers alone and unscaled, for a set whose names are the user's. */
     public Map<String, Object> toNumbers() {
         Map<String, Object> json = new LinkedHashMap<>();
         lines.forEach((name, line) -> json.put(name, number(line.figure().value())));

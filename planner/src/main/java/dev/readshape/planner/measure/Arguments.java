@@ -43,8 +43,9 @@ record Arguments(Evidence evidence) {
                     .map(table::findColumn)
                     .flatMap(Optional::stream)
                     .findFirst()
-                    .orElseThrow(() -> new Untriable("parameter %d is compared with no column of %s, so give `with`"
-                            .formatted(parameter, table))));
+                    .orElseThrow(
+                            () -> new CannotRunException("parameter %d is compared with no column of %s, so give `with`"
+                                    .formatted(parameter, table))));
         }
         return columns;
     }
@@ -70,7 +71,7 @@ record Arguments(Evidence evidence) {
                                         .collect(joining(" AND ")),
                                 condition)))));
         if (values.isEmpty()) {
-            throw new Untriable("no row of %s was found to take arguments from".formatted(table));
+            throw new CannotRunException("no row of %s was found to take arguments from".formatted(table));
         }
         Collections.shuffle(values, new Random(1));
         return values.subList(0, Math.min(values.size(), RunStatistics.MOST_RUNS));

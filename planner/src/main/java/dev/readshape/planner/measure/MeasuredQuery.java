@@ -135,16 +135,16 @@ record MeasuredQuery(Template read, Template processed) {
 
     /** Counts with each set of arguments, which also warms the cache, and then times. */
     Measurement.Run run(Probe probe, List<List<Value>> arguments) {
-        RunStatistics tally = new RunStatistics();
+        RunStatistics statistics = new RunStatistics();
         int tried = RunStatistics.repeat(arguments.size(), i -> {
             long returned = probe.execute(read.with(arguments.get(i))).rows();
-            tally.count(countProcessed(probe, arguments.get(i)), returned);
+            statistics.count(countProcessed(probe, arguments.get(i)), returned);
         });
         RunStatistics.repeat(
                 RunStatistics.MOST_RUNS,
-                i -> tally.time(
+                i -> statistics.time(
                         probe.execute(read.with(arguments.get(i % tried))).nanos()));
         Sql first = read.with(arguments.get(0));
-        return tally.toRun(probe.tables(first), probe.steps(first));
+        return statistics.toRun(probe.tables(first), probe.steps(first));
     }
 }

@@ -68,7 +68,7 @@ public final class Measurer {
         for (String layout : List.of("single", "split")) {
             try {
                 runs.put(layout, run(pattern, layout.equals("split")));
-            } catch (Untriable e) {
+            } catch (CannotRunException e) {
                 notes.add((runs.isEmpty() ? "Not run: " : "Run on the database only: ") + e.getMessage() + ".");
             } catch (ModelException e) {
                 throw e;
@@ -97,7 +97,8 @@ public final class Measurer {
         Table table = evidence.table(model, pattern.tableIn(model));
         if (pattern.verb().writes()) {
             if (table.unsupported() != null) {
-                throw new Untriable("a write is tried only on an ordinary table, and %s is none".formatted(table));
+                throw new CannotRunException(
+                        "a write is tried only on an ordinary table, and %s is none".formatted(table));
             }
             Column counted = pattern.column().isEmpty()
                     ? null
@@ -138,7 +139,7 @@ public final class Measurer {
 
     private static MeasuredQuery byPrimaryKey(AccessPattern pattern, Table table) {
         if (pattern.verb() != AccessPattern.Verb.READ || table.primaryKey().isEmpty()) {
-            throw new Untriable("give its query as `today`");
+            throw new CannotRunException("give its query as `today`");
         }
         return MeasuredQuery.byKey(
                 "*", table.sql(), table.primaryKey().stream().map(Column::sql).toList());

@@ -59,17 +59,18 @@ final class MemoryRun {
     }
 
     /** Fetches and counts for as many calls as there is time and room for. Returns those that memory answers, at least one. */
-    List<Key> count(List<Key> calls, RunStatistics tally) {
+    List<Key> count(List<Key> calls, RunStatistics statistics) {
         List<Key> answered = new ArrayList<>();
         tried = RunStatistics.repeat(calls.size(), () -> groups.bytes() < MOST_FETCHED_BYTES, i -> {
             QueryLayout.Result result = fill(calls.get(i));
             if (result.ending() == QueryLayout.Ending.ANSWERED) {
                 answered.add(calls.get(i));
-                tally.count((double) result.visits(), answer.length());
+                statistics.count((double) result.visits(), answer.length());
             }
         });
         if (answered.isEmpty()) {
-            throw new Untriable("its calls are too large for memory, or only the database can be exact about them");
+            throw new CannotRunException(
+                    "its calls are too large for memory, or only the database can be exact about them");
         }
         return answered;
     }

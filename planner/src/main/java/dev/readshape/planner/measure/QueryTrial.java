@@ -46,15 +46,15 @@ public record QueryTrial(Evidence evidence, QuerySpec spec, QueryLayout layout) 
                     probe -> new MemoryRun(probe, layout).count(keys(calls.subList(0, tried)), inMemory));
             return new QueryRecords(
                     today, mean(inMemory, "visited by look-ups that stop at the limit", answered.size()));
-        } catch (Untriable e) {
+        } catch (CannotRunException e) {
             return new QueryRecords(today, today);
         }
     }
 
-    private static Figure mean(RunStatistics tally, String how, int calls) {
+    private static Figure mean(RunStatistics statistics, String how, int calls) {
         return Figure.measured(
                 "records",
-                Math.max(1, tally.meanProcessed()),
+                Math.max(1, statistics.meanProcessed()),
                 Unit.COUNT,
                 "%s; the mean of %d calls".formatted(how, calls));
     }
@@ -77,17 +77,17 @@ public record QueryTrial(Evidence evidence, QuerySpec spec, QueryLayout layout) 
     Measurement.Run inMemory(List<List<Text>> given) {
         NamedQuery query = layout.shape();
         if (query.strategy() != Strategy.MAINTAINED) {
-            throw new Untriable("it is %s, since it uses %s, so memory works nothing out for it"
+            throw new CannotRunException("it is %s, since it uses %s, so memory works nothing out for it"
                     .formatted(query.strategy().id(), query.reason()));
         }
         List<Key> calls = keys(calls(given));
         return evidence.probe(Probe.Access.READ_ONLY, probe -> {
             MemoryRun run = new MemoryRun(probe, layout);
-            RunStatistics tally = new RunStatistics();
-            List<Key> answered = run.count(calls, tally);
+            RunStatistics statistics = new RunStatistics();
+            List<Key> answered = run.count(calls, statistics);
             RunStatistics.repeat(
-                    RunStatistics.MOST_RUNS, i -> tally.time(run.nanos(answered.get(i % answered.size()))));
-            Measurement.Run measured = tally.toRun(
+                    RunStatistics.MOST_RUNS, i -> statistics.time(run.nanos(answered.get(i % answered.size()))));
+            Measurement.Run measured = statistics.toRun(
                     Set.of(),
                     PlanText.of(query.compiled(), query.statement().parameters()),
                     "visited in memory",

@@ -69,26 +69,26 @@ final class RunStatistics {
     /** The last two say how the records were counted, and what was timed. */
     Measurement.Run toRun(Set<String> tables, List<String> steps, String counting, String timing) {
         String mean = "the mean over %d sets of arguments".formatted(counted);
-        FigureSet sheet = new FigureSet();
+        FigureSet figures = new FigureSet();
         put(
-                sheet,
+                figures,
                 "tables",
                 "tables",
                 tables.size(),
                 Unit.COUNT,
                 "opened by the database's plan: " + String.join(", ", new TreeSet<>(tables)));
-        put(sheet, "processed", "processed", meanProcessed(), Unit.COUNT, counting + "; " + mean);
-        put(sheet, "returned", "returned", returned / counted, Unit.COUNT, mean);
+        put(figures, "processed", "processed", meanProcessed(), Unit.COUNT, counting + "; " + mean);
+        put(figures, "returned", "returned", returned / counted, Unit.COUNT, mean);
         Collections.sort(nanos);
         for (int percent : List.of(50, 95, 99)) {
             long latency = nanos.get((int) Math.ceil(nanos.size() * percent / 100.0) - 1);
-            put(sheet, "p" + percent + "_ms", "p" + percent, latency / 1e9, Unit.SECONDS, timing);
+            put(figures, "p" + percent + "_ms", "p" + percent, latency / 1e9, Unit.SECONDS, timing);
         }
-        put(sheet, "runs", "runs", nanos.size(), Unit.COUNT, "as many as fit in a second, up to " + MOST_RUNS);
-        return new Measurement.Run(sheet, steps);
+        put(figures, "runs", "runs", nanos.size(), Unit.COUNT, "as many as fit in a second, up to " + MOST_RUNS);
+        return new Measurement.Run(figures, steps);
     }
 
-    private static void put(FigureSet sheet, String name, String title, double value, Unit unit, String how) {
-        sheet.put(name, title, unit, Figure.measured(title, value, unit, how));
+    private static void put(FigureSet figures, String name, String title, double value, Unit unit, String how) {
+        figures.put(name, title, unit, Figure.measured(title, value, unit, how));
     }
 }

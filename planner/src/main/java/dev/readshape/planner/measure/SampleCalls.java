@@ -140,7 +140,7 @@ final class SampleCalls {
                 .boxed()
                 .flatMap(at -> Stream.concat(columnBefore(at).stream(), columnAfter(at).stream()))
                 .findFirst()
-                .orElseThrow(() -> new Untriable(
+                .orElseThrow(() -> new CannotRunException(
                         "the parameter %s is compared with no column, and has neither a default nor a pattern's `with`"
                                 .formatted(name(parameter))));
     }

@@ -48,19 +48,20 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                                         probe,
                                         keys.get(i).stream().limit(DOCUMENTS).toList())));
             }
-            RunStatistics tally = new RunStatistics();
+            RunStatistics statistics = new RunStatistics();
             RunStatistics.repeat(writes.get(0).arguments().size(), turn -> {
                 List<Probe.Outcome> outcomes = writes.stream()
                         .map(write -> probe.execute(write.call(turn)))
                         .toList();
-                tally.count(
+                statistics.count(
                         outcomes.stream()
                                 .mapToDouble(outcome -> (double) outcome.rows())
                                 .sum(),
                         0);
-                tally.time(outcomes.stream().mapToLong(Probe.Outcome::nanos).sum());
+                statistics.time(
+                        outcomes.stream().mapToLong(Probe.Outcome::nanos).sum());
             });
-            return tally.toRun(
+            return statistics.toRun(
                     writes.stream()
                             .flatMap(write -> probe.tables(write.call(0)).stream())
                             .collect(Collectors.toSet()),
@@ -77,7 +78,7 @@ record WriteTrial(Evidence evidence, Table table, @Nullable Column counted) {
                                 .formatted(COPY, columns, table.sql(), COPIED_ROWS)))
                         .rows()
                 == 0) {
-            throw new Untriable(table + " has no row to try a write with");
+            throw new CannotRunException(table + " has no row to try a write with");
         }
         String some = "SELECT %s FROM %s LIMIT %s".formatted(probe.rowAddress(), COPY, RunStatistics.MOST_RUNS);
         if (counted != null) {

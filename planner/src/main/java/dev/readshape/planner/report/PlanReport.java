@@ -106,7 +106,7 @@ record PlanReport(CostPlan plan, List<Variant> variants) {
         plan.patterns()
                 .forEach(load -> load.layouts()
                         .byLayout()
-                        .forEach((layout, sheet) -> rows.put(load.name() + " " + layout, sheet)));
+                        .forEach((layout, figures) -> rows.put(load.name() + " " + layout, figures)));
         return List.of(
                 Grid.stacked(rows),
                 new Chart(
@@ -232,7 +232,7 @@ record PlanReport(CostPlan plan, List<Variant> variants) {
 
     private static FigureSet everything(CostPlan plan) {
         FigureSet all = new FigureSet();
-        BiConsumer<String, FigureSet> add = (owner, sheet) -> sheet.lines()
+        BiConsumer<String, FigureSet> add = (owner, figures) -> figures.lines()
                 .values()
                 .forEach(line -> all.put(
                         owner + ": " + line.title(),
@@ -248,13 +248,13 @@ record PlanReport(CostPlan plan, List<Variant> variants) {
         return all;
     }
 
-    private static List<Block> inGroups(Map<String, FigureSet> sheets) {
+    private static List<Block> inGroups(Map<String, FigureSet> sets) {
         List<Map<String, FigureSet>> groups = new ArrayList<>();
-        sheets.forEach((name, sheet) -> {
+        sets.forEach((name, figures) -> {
             if (groups.isEmpty() || groups.get(groups.size() - 1).size() == MOST_SIDE_BY_SIDE) {
                 groups.add(new LinkedHashMap<>());
             }
-            groups.get(groups.size() - 1).put(name, sheet);
+            groups.get(groups.size() - 1).put(name, figures);
         });
         return groups.stream()
                 .<Block>map(group -> Grid.sideBySide(group).withoutZeroRows())

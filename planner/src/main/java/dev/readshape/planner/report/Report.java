@@ -51,31 +51,31 @@ public record Report(String title, String subtitle, List<String> summary, List<S
     record Grid(List<String> columns, List<Row> rows) implements Block {
         record Row(String title, List<@Nullable Figure> figures) {}
 
-        /** A column for each sheet. */
-        static Grid sideBySide(Map<String, FigureSet> sheets) {
+        /** A column for each set. */
+        static Grid sideBySide(Map<String, FigureSet> sets) {
             return new Grid(
-                    List.copyOf(sheets.keySet()),
-                    titles(sheets).stream()
-                            .map(title -> row(title, sheets.values(), sheet -> find(sheet, title)))
+                    List.copyOf(sets.keySet()),
+                    titles(sets).stream()
+                            .map(title -> row(title, sets.values(), figures -> find(figures, title)))
                             .toList());
         }
 
         /** One column, which needs no heading. */
-        static Grid of(FigureSet sheet) {
-            return sideBySide(Map.of("", sheet));
+        static Grid of(FigureSet figures) {
+            return sideBySide(Map.of("", figures));
         }
 
         boolean hasHeadings() {
             return !columns.equals(List.of(""));
         }
 
-        /** A row for each sheet. */
-        static Grid stacked(Map<String, FigureSet> sheets) {
-            List<String> titles = titles(sheets);
+        /** A row for each set. */
+        static Grid stacked(Map<String, FigureSet> sets) {
+            List<String> titles = titles(sets);
             return new Grid(
                     titles,
-                    sheets.entrySet().stream()
-                            .map(sheet -> row(sheet.getKey(), titles, title -> find(sheet.getValue(), title)))
+                    sets.entrySet().stream()
+                            .map(set -> row(set.getKey(), titles, title -> find(set.getValue(), title)))
                             .toList());
         }
 
@@ -110,16 +110,16 @@ public record Report(String title, String subtitle, List<String> summary, List<S
             return new Row(title, figures);
         }
 
-        private static List<String> titles(Map<String, FigureSet> sheets) {
-            return sheets.values().stream()
-                    .flatMap(sheet -> sheet.lines().values().stream())
+        private static List<String> titles(Map<String, FigureSet> sets) {
+            return sets.values().stream()
+                    .flatMap(figures -> figures.lines().values().stream())
                     .map(FigureSet.Line::title)
                     .distinct()
                     .toList();
         }
 
-        private static @Nullable Figure find(FigureSet sheet, String title) {
-            return sheet.lines().values().stream()
+        private static @Nullable Figure find(FigureSet figures, String title) {
+            return figures.lines().values().stream()
                     .filter(line -> line.title().equals(title))
                     .map(FigureSet.Line::figure)
                     .findFirst()

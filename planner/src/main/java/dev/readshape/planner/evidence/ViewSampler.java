@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * Estimates a whole view from the real groups of some keys. Keys are found by sampling rows, which favours those with
  * many; so a key that has {@code m} of its {@code c} rows in the sample weighs {@code m / c}.
  */
-record ViewCensus(Probe probe, Evidence evidence) {
+record ViewSampler(Probe probe, Evidence evidence) {
 
     /** How many groups a view has, the bytes of their records, and their rows where those were counted. */
     record Size(double groups, double recordBytes, double rows) {
@@ -51,7 +51,7 @@ record ViewCensus(Probe probe, Evidence evidence) {
                         view.scannedKeyTypes(),
                         view.selection().forms());
         double[] totals = new double[3];
-        Savings savings = new Savings();
+        DictionarySavings savings = new DictionarySavings();
         fetch(probe, view, weights.keySet(), (key, group) -> {
             if (!Group.isEmpty(group)) {
                 double weight = requireNonNull(weights.get(key));

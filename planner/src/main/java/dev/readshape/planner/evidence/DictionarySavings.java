@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What a view's {@link TextDictionary} will save, judged by the texts that some of its groups repeat. */
-final class Savings {
+final class DictionarySavings {
     /** A text seen less often than this in a sample is too rare to get a code. */
     private static final int LEAST_SIGHTINGS = 4;
 

@@ -1,8 +1,8 @@
 package dev.readshape.planner.measure;
 
 /** A pattern lacks what it takes to run it. The message says what to add. */
-public final class Untriable extends RuntimeException {
-    Untriable(String message) {
+public final class CannotRunException extends RuntimeException {
+    CannotRunException(String message) {
         super(message, null, false, false);
     }
 }

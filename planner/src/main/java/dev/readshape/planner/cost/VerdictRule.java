@@ -7,8 +7,8 @@ import dev.readshape.planner.figure.Unit;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The figures that a report shows beside a verdict. The verdict and its reason follow from them alone. */
-sealed interface Grounds {
+/** Derives a verdict and its reasons from nothing but the figures that a report shows beside it. */
+sealed interface VerdictRule {
     /** Load is worth moving off an engine for as long as it takes more than this share. */
     double BUSY_SHARE = 0.5;
 
@@ -35,7 +35,7 @@ sealed interface Grounds {
             Figure movable,
             Figure load,
             boolean hasNeedlessJoins)
-            implements Grounds {
+            implements VerdictRule {
         /** A read that joins more records than this is slow however idle the engine. */
         static final double HEAVY_RECORDS = 1000;
 
@@ -114,7 +114,7 @@ sealed interface Grounds {
      * @param rowWrites those that a counter would make of them
      * @param load the share of one engine that all writes take, less those that are moved before this one
      */
-    record Increment(Figure rate, Figure rowWrites, Figure load) implements Grounds {
+    record Increment(Figure rate, Figure rowWrites, Figure load) implements VerdictRule {
         private static final double FREQUENT_PER_SECOND = 10;
 
         /** Whether a counter pays however idle the engine. */
@@ -157,7 +157,7 @@ sealed interface Grounds {
     }
 
     /** A pattern whose kind alone decides. */
-    record Kind(Verdict verdict) implements Grounds {
+    record Kind(Verdict verdict) implements VerdictRule {
         @Override
         public List<String> reasons() {
             return List.of();

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a plan starts from: the model, its workload, and whatever the source adds. */
-final class Facts {
+final class PlanContext {
     final ModelSpec model;
     final Workload workload;
     final Figure scale;
@@ -43,7 +43,7 @@ final class Facts {
     private final Map<String, TableCost> tables = new LinkedHashMap<>();
 
     /** Throws a {@link ModelException} that names each table whose figures are missing. */
-    Facts(ModelSpec model, @Nullable Evidence evidence, String whyNoEvidence, double scale) {
+    PlanContext(ModelSpec model, @Nullable Evidence evidence, String whyNoEvidence, double scale) {
         this.model = model;
         this.evidence = evidence;
         this.whyNoEvidence = whyNoEvidence;
