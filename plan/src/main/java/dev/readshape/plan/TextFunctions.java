@@ -34,14 +34,14 @@ public final class TextFunctions {
     }
 
     /** Changes ASCII letters alone. */
-    public static Value withCase(Value value, boolean upper) {
-        char[] chars = text(value).toCharArray();
+    public static String withCase(String text, boolean upper) {
+        char[] chars = text.toCharArray();
         for (int i = 0; i < chars.length; i++) {
             if (chars[i] <= Byte.MAX_VALUE) {
                 chars[i] = upper ? Character.toUpperCase(chars[i]) : Character.toLowerCase(chars[i]);
             }
         }
-        return Value.of(new String(chars));
+        return new String(chars);
     }
 
     /** The characters from one place up to another, counted from 0. Either may lie outside the text. */

@@ -7,7 +7,6 @@ import dev.readshape.plan.TextFunctions;
 import dev.readshape.plan.Unsupported;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
-import dev.readshape.plan.value.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -180,7 +179,7 @@ final class Masker {
 
     /** Lower case for ASCII alone, as both sources fold names. */
     static String folded(String name) {
-        return TextFunctions.withCase(Value.of(name), false).asText();
+        return TextFunctions.withCase(name, false);
     }
 
     private void addOperators(StringBuilder run) {

@@ -1,8 +1,8 @@
 package dev.readshape.sqlite;
 
+import dev.readshape.plan.TextFunctions;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
-import java.util.Locale;
 
 /** Which values SQLite converts as it stores them in a column, or compares them with one. */
 enum Affinity {
@@ -17,7 +17,7 @@ enum Affinity {
 
     /** The affinity of a declared type. */
     static Affinity of(String declaration) {
-        String name = declaration.toUpperCase(Locale.ROOT);
+        String name = TextFunctions.withCase(declaration, true);
         if (name.contains("INT")) {
             return NUMERIC;
         }

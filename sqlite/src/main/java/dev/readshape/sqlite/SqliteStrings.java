@@ -58,7 +58,8 @@ final class SqliteStrings {
     private static SqlFunction.@Nullable Body givingText(String name) {
         return switch (name) {
             case "||" -> values -> TextFunctions.join(Stream.of(values).map(SqliteValues::text));
-            case "lower", "upper" -> values -> TextFunctions.withCase(asText(values[0]), name.equals("upper"));
+            case "lower", "upper" ->
+                values -> Value.of(TextFunctions.withCase(TextFunctions.text(asText(values[0])), name.equals("upper")));
             case "substr", "substring" -> SqliteStrings::substring;
             case "trim", "ltrim", "rtrim" ->
                 values -> TextFunctions.trim(texts(values), !name.equals("rtrim"), !name.equals("ltrim"));
