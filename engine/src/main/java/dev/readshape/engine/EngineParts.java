@@ -111,7 +111,7 @@ final class EngineParts implements AutoCloseable {
         confirmer = new Worker("confirm", UPKEEP_PERIOD, supervisor::confirm);
         checkpointer = new Worker("checkpoint", UPKEEP_PERIOD, () -> {
             tables.dropRetired();
-            saveSchema();
+            saveSchema(SavedSchema.TIME_PERIOD);
             return archive.checkpointIfDue();
         });
     }
@@ -121,13 +121,14 @@ final class EngineParts implements AutoCloseable {
         savedSchema.noteServed(model, shapes);
     }
 
-    private void saveSchema() {
+    private void saveSchema(Duration leastStep) {
         supervisor
                 .health()
                 .currentAt()
                 .ifPresent(currentAt -> savedSchema.save(
                         supervisor.placement(),
                         currentAt,
+                        leastStep,
                         () -> archive.syncPosition() != null
                                 && archive.problem().isEmpty()));
     }
@@ -162,7 +163,7 @@ final class EngineParts implements AutoCloseable {
         rebuilder.close();
         confirmer.close();
         checkpointer.stop();
-        saveSchema();
+        saveSchema(Duration.ZERO);
         supervisor.close();
         commitFence.close();
         archive.close();

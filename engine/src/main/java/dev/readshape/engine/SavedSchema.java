@@ -13,6 +13,7 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class SavedSchema {
     private static final System.Logger LOG = System.getLogger(SavedSchema.class.getName());
+
+    /** Saving the time takes a sync of the disk. An older one only overstates the age after a crash. */
+    static final Duration TIME_PERIOD = Duration.ofSeconds(10);
 
     /** What was saved, and why it is needed. */
     record Found(Source.Recalled source, Instant currentAt, ReadshapeException outage) {}
@@ -69,8 +73,12 @@ final class SavedSchema {
         served = new Served(model, shapes);
     }
 
-    /** {@code syncShapes} puts all that memory holds on disk, and says whether it could. */
-    synchronized void save(Supervisor.Placement placement, Instant currentAt, BooleanSupplier syncShapes) {
+    /**
+     * Saves the time once it has moved on by the least step. {@code syncShapes} puts all that memory holds on disk, and says whether
+     * it could.
+     */
+    synchronized void save(
+            Supervisor.Placement placement, Instant currentAt, Duration leastStep, BooleanSupplier syncShapes) {
         Served now = served;
         Binding binding = placement.binding();
         if (now == null || !binding.shapes().equals(now.shapes()) || !binding.isRecorded()) {
@@ -83,7 +91,9 @@ final class SavedSchema {
                         heading(now.model()) + binding.save(placement.inspection(), source.dialect(), options.clock()));
                 savedPlacement = placement;
             }
-            if (!currentAt.equals(savedTime) && syncShapes.getAsBoolean()) {
+            boolean hasMoved = savedTime == null
+                    || Duration.between(savedTime, currentAt).abs().compareTo(leastStep) > 0;
+            if (hasMoved && syncShapes.getAsBoolean()) {
                 AtomicFile.write(timeFile, currentAt.toString());
                 savedTime = currentAt;
             }

@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Whether held answers are keeping up with the source, and if not, how old they may be. */
 public final class Health {
     private static final System.Logger LOG = System.getLogger(Health.class.getName());
-    /** A stream that has silently stalled looks like an idle one, until a mark fails to come through it. */
-    private static final Duration MARK_PERIOD = Duration.ofSeconds(10);
-
     private static final Duration BACKLOG_MARK_PERIOD = Duration.ofSeconds(2);
-    /** A stream is behind once a mark takes this long, or is this long overdue. */
+    /** A stream is behind once a wait for it takes this long. */
     private static final Duration MOST_LAG = Duration.ofSeconds(5);
+
+    /** Two such waits in a row vouch for no later time than the start of the first. */
+    private static final Duration MOST_UNSTATED_AGE = MOST_LAG.multipliedBy(2);
     /** A stream that has failed so often within the window counts as failing, until one has lasted a while. */
     private static final int MOST_FAILURES = 3;
 
@@ -57,6 +57,7 @@ public final class Health {
 
     private boolean marking;
     private long markSentNanos = System.nanoTime();
+    private long nextBacklogMark = System.nanoTime();
     private volatile boolean markFailed;
     /** Whether a mark has come through the present stream. */
     private volatile boolean streamMarked;
@@ -171,8 +172,8 @@ public final class Health {
     }
 
     /**
-     * Called after each good inspection, with the number of transactions applied so far. It sends a mark through the
-     * stream where one is due, and throws if the stream has stalled.
+     * Called after each good inspection, with the number of transactions applied so far. It starts a wait for the stream,
+     * since one that has stalled looks like an idle one until then, and throws if it has.
      */
     synchronized void checkProgress(boolean backlogNeedsMark, long applied) {
         if (applied != appliedAtProgress) {
@@ -186,13 +187,14 @@ public final class Health {
                     "the change stream has stalled",
                     "check the network between here and the source");
         }
-        boolean due = isOlder(currentAtNanos, backlogNeedsMark ? BACKLOG_MARK_PERIOD : MARK_PERIOD);
-        if (!marking && (due || !following || !streamMarked || isBehind())) {
+        if (!marking) {
             marking = true;
             markSentNanos = System.nanoTime();
             long markedStream = stream;
             // A restart needs a position to resume from, which only a commit gives.
-            var unused = (backlogNeedsMark || !streamMarked ? commitFence.passMark() : commitFence.pass())
+            boolean needsMark = !streamMarked || (backlogNeedsMark && Waits.hasPassed(nextBacklogMark));
+            nextBacklogMark = needsMark ? Waits.deadline(BACKLOG_MARK_PERIOD) : nextBacklogMark;
+            var unused = (needsMark ? commitFence.passMark() : commitFence.pass())
                     .whenComplete((passed, failure) -> marked(markedStream, failure == null));
         }
     }
@@ -203,7 +205,7 @@ public final class Health {
                 && (markFailed
                         || isSilentFor(MOST_SILENCE)
                         || commitFence.lag().compareTo(MOST_LAG) > 0
-                        || isOlder(currentAtNanos + MARK_PERIOD.toNanos(), MOST_LAG));
+                        || isOlder(currentAtNanos, MOST_UNSTATED_AGE));
     }
 
     private boolean isSilentFor(Duration time) {
