@@ -59,6 +59,7 @@ final class DocumentQuery {
         }
         List<Row> rows = new ArrayList<>(1);
         return snapshotReads.readOnce(new Sql(sql.text(), parameters), types, 0, patience, rows::add)
+                        && rows.size() <= 1
                 ? Optional.of(rows.isEmpty() ? Map.of() : Map.of(key, write(rows.get(0))))
                 : Optional.empty();
     }

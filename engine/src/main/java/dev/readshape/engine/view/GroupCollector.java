@@ -14,6 +14,7 @@ final class GroupCollector {
     private final int keyCells;
     private final int width;
     private final int capacity;
+    private final View view;
     private final Function<Row, Key> keyOf;
     private final BiConsumer<Key, byte[]> groups;
     private final Buffer leading = new Buffer();
@@ -22,9 +23,10 @@ final class GroupCollector {
     private @Nullable Key current;
     private int rows;
 
-    GroupCollector(int keyCells, int width, int capacity, Function<Row, Key> keyOf, BiConsumer<Key, byte[]> groups) {
+    GroupCollector(View view, int keyCells, int capacity, Function<Row, Key> keyOf, BiConsumer<Key, byte[]> groups) {
         this.keyCells = keyCells;
-        this.width = width;
+        this.view = view;
+        width = view.cellTypes().size();
         this.capacity = capacity;
         this.keyOf = keyOf;
         this.groups = groups;
@@ -39,6 +41,9 @@ final class GroupCollector {
         }
         if (group.array()[0] != Group.WHOLE) {
             return;
+        }
+        if (rows == 1) {
+            view.requireMayRepeatKeys();
         }
         if (rows++ == capacity) {
             group.array()[0] = Group.CUT;

@@ -2,6 +2,8 @@ package dev.readshape.engine.view;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.readshape.model.error.ErrorCode;
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.Plan;
 import dev.readshape.plan.catalog.Column;
@@ -373,6 +375,16 @@ public final class RowsView extends TableView {
         return order.stream().flatMap(term -> term.value().columns().stream()).toList();
     }
 
+    @Override
+    void requireMayRepeatKeys() {
+        if (selection.isSaidUnique()) {
+            throw new ReadshapeException(
+                    ErrorCode.QUERY_FAILED,
+                    "%s has several rows for one key".formatted(selection.table()),
+                    "set `key` to columns that are unique in it");
+        }
+    }
+
     /** One row more than is held shows whether that is all of them. */
     @Override
     Sql keyedQuery(List<Key> keys) {
@@ -391,7 +403,9 @@ public final class RowsView extends TableView {
         if (!order.isEmpty()) {
             terms.add(orderBy());
         }
-        String orderBy = selection.isUnique() || terms.isEmpty() ? "" : " ORDER BY " + String.join(", ", terms);
+        String orderBy = (selection.isUnique() && !selection.isSaidUnique()) || terms.isEmpty()
+                ? ""
+                : " ORDER BY " + String.join(", ", terms);
         return windowed(selection.fromRange(range)).within("SELECT " + selectableRangeKey() + selectList(), orderBy);
     }
 

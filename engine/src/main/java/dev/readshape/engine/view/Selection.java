@@ -109,6 +109,11 @@ public final class Selection {
         return !forms.contains(KeyForm.VERBATIM) && !farForms.contains(KeyForm.VERBATIM);
     }
 
+    /** Whether only the model says that a key has one row, as it does of a view in the database. */
+    boolean isSaidUnique() {
+        return table().lineage() != null && table().isUnique(lookup.key());
+    }
+
     boolean isUnique() {
         return through == null && hasPlainJoin() && table().isUnique(lookup.key());
     }

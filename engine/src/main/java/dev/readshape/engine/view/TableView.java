@@ -293,8 +293,8 @@ public abstract class TableView extends View {
         int[] cells = IntStream.range(0, selection.forms.size()).toArray();
         Buffer scratch = new Buffer();
         GroupCollector collector = new GroupCollector(
+                this,
                 cells.length,
-                cellTypes().size(),
                 capacity(),
                 key -> requireNonNull(DeltaMaker.key(key, cells, selection.forms, scratch)),
                 groups);

@@ -116,11 +116,7 @@ public abstract class View {
     void fetch(SnapshotRead snapshot, Sql query, int capacity, List<Key> keys, BiConsumer<Key, byte[]> groups) {
         Set<Key> unanswered = new HashSet<>(keys);
         GroupCollector collector = new GroupCollector(
-                1,
-                cellTypes().size(),
-                capacity,
-                ordinal -> keys.get((int) ordinal.get(0).asLong()),
-                (key, group) -> {
+                this, 1, capacity, ordinal -> keys.get((int) ordinal.get(0).asLong()), (key, group) -> {
                     unanswered.remove(key);
                     groups.accept(key, group);
                 });
@@ -128,6 +124,9 @@ public abstract class View {
         collector.finish();
         unanswered.forEach(key -> groups.accept(key, Group.of(Group.WHOLE)));
     }
+
+    /** Throws if the model says that no key has a second row. */
+    void requireMayRepeatKeys() {}
 
     List<ColumnType> withCells(List<ColumnType> leading) {
         return Stream.concat(leading.stream(), cellTypes().stream()).toList();

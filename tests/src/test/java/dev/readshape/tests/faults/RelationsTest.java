@@ -93,6 +93,25 @@ class RelationsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"POSTGRES, shop_id", "POSTGRES, name", "SQLITE, shop_id", "SQLITE, name"})
+    void aKeyWithSeveralRowsFailsItsDocumentAlone(Database.Kind kind, String key) {
+        try (Database database = kind.create();
+                EngineFixture fixture = new EngineFixture(
+                        database, "documents: {last: {from: receipt, key: %s, fields: [amount]}}".formatted(key))) {
+            List<String> shops = key.equals("name") ? List.of("north", "south") : List.of("1", "2");
+            database.execute(TABLES + "INSERT INTO sale VALUES (4, 1, 3)");
+            fixture.serve();
+            assertThatThrownBy(() -> fixture.read("last", shops.get(0))).hasMessageContaining("several rows");
+            assertThat(fixture.read("last", shops.get(1)).json()).isEqualTo("{\"amount\":7}");
+
+            database.execute("UPDATE sale SET shop_id = 2 WHERE id IN (1, 2)");
+            fixture.settle();
+            assertThat(fixture.read("last", shops.get(0)).json()).isEqualTo("{\"amount\":3}");
+            assertThatThrownBy(() -> fixture.read("last", shops.get(1))).hasMessageContaining("several rows");
+        }
+    }
+
     @Test
     void aViewOnSqliteComparesAsItsTableDoes() {
         try (Database database = Database.Kind.SQLITE.create();
