@@ -107,6 +107,9 @@ record PostgresVolatility(
         if (unstable == null) {
             unstable = unstableCall(connection, tokens, calls, columns);
         }
+        if (unstable == null) {
+            unstable = MislabelledFunctions.among(calls, connection).orElse(null);
+        }
         return new PostgresVolatility(
                 unstable == null ? relativeTime(words, check) : unstable,
                 time.isPresent() ? ClockUse.TIME : date.isPresent() ? ClockUse.DATE : ClockUse.NONE,

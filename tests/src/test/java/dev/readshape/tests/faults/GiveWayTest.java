@@ -42,7 +42,7 @@ class GiveWayTest {
                 CREATE TABLE item(id integer PRIMARY KEY, v integer); INSERT INTO item VALUES (1, 7);
                 CREATE TABLE pause AS SELECT 60 AS seconds;
                 CREATE FUNCTION slow(v integer) RETURNS integer IMMUTABLE LANGUAGE plpgsql
-                AS $$BEGIN PERFORM pg_sleep(seconds) FROM pause WHERE v IS NOT NULL; RETURN v; END$$""");
+                AS $$BEGIN PERFORM query_to_xml('SELECT pg_sleep(seconds) FROM pause', false, false, '') WHERE v IS NOT NULL; RETURN v; END$$""");
     }
 
     @AfterEach

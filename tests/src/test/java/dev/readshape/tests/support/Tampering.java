@@ -4,12 +4,12 @@ import dev.readshape.testkit.Database;
 
 /** A change to {@link Parcels} that capture cannot see, so that there is something for {@code verify} to find. */
 public final class Tampering {
-    /** It claims to be immutable, but reads a table. */
+    /** They claim to be immutable, but read a sequence. */
     private static final String FUNCTION = """
-            CREATE TABLE hidden AS SELECT 2 AS id;
-            CREATE FUNCTION shown(integer) RETURNS boolean IMMUTABLE LANGUAGE sql AS 'SELECT $1 <> id FROM hidden';
+            CREATE SEQUENCE hidden; SELECT setval('hidden', 2);
+            CREATE FUNCTION shown(integer) RETURNS boolean IMMUTABLE LANGUAGE sql AS $$SELECT $1 <> pg_sequence_last_value('hidden')$$;
             CREATE FUNCTION mark(text) RETURNS text IMMUTABLE LANGUAGE sql
-              AS 'SELECT CASE id WHEN 2 THEN $1 ELSE ''x'' END FROM hidden'""";
+              AS $$SELECT CASE pg_sequence_last_value('hidden') WHEN 2 THEN $1 ELSE 'x' END$$""";
 
     private Tampering() {}
 
@@ -35,7 +35,7 @@ public final class Tampering {
 
     /** Makes them the parcels 2 and 3, whose text is then {@code x}. */
     public static void changeUnseen(Database database) {
-        database.execute(database.kind() == Database.Kind.POSTGRES ? "UPDATE hidden SET id = 1" : """
+        database.execute(database.kind() == Database.Kind.POSTGRES ? "SELECT setval('hidden', 1)" : """
                 BEGIN;
                 UPDATE parcel SET secret = CASE id WHEN 1 THEN 'y' ELSE 'x' END;
                 DELETE FROM readshape_default_changes WHERE source IS NOT NULL;
