@@ -100,7 +100,7 @@ public record ExpressionBinder(
 
     private List<Token.Plain> lex(Text fragment) {
         List<Token.Plain> tokens =
-                fragment.as("an expression", sql -> SqlLexer.tokens(sql.strip(), catalog.bracketsQuoteNames()));
+                fragment.as("an expression", sql -> catalog.lexer().tokens(sql.strip()));
         int depth = 0;
         for (Token.Plain token : tokens) {
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
@@ -108,7 +108,7 @@ public record ExpressionBinder(
                 throw fragment.problem(
                         "`%s` is not one expression".formatted(fragment), "remove the stray " + token.text());
             }
-            if (SqlLexer.marksParameter(token, catalog.bracketsQuoteNames())) {
+            if (catalog.lexer().marksParameter(token)) {
                 throw fragment.problem(
                         "`%s` has a parameter, which only a query can take".formatted(fragment),
                         "put a constant or a column in its place");

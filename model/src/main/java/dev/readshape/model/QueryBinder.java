@@ -22,7 +22,7 @@ final class QueryBinder {
         Statement statement;
         CompiledQuery compiled;
         try {
-            statement = Statement.parse(spec.sql().value(), catalog.bracketsQuoteNames());
+            statement = Statement.parse(spec.sql().value(), catalog.lexer());
         } catch (IllegalArgumentException e) {
             throw refusal(spec, e, "write one SELECT, with parameters as :name");
         }

@@ -6,6 +6,7 @@ import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
@@ -228,7 +229,7 @@ final class Describer {
 
     private void readView(Table view, String definition) {
         try {
-            views.put(view.name(), Statement.parseDefinition(definition, false));
+            views.put(view.name(), Statement.parseDefinition(definition, SqlLexer.POSTGRES));
         } catch (Statement.Refusal e) {
             unstable.add("the view %s, which cannot be examined: %s".formatted(view, e.getMessage()));
         }

@@ -13,6 +13,7 @@ import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
@@ -156,8 +157,8 @@ final class PostgresCatalog implements Catalog {
     }
 
     @Override
-    public boolean bracketsQuoteNames() {
-        return false;
+    public SqlLexer lexer() {
+        return SqlLexer.POSTGRES;
     }
 
     @Override

@@ -98,7 +98,7 @@ final class PostgresDialect implements Dialect {
         if (fragment.indexOf('?') < 0) {
             return fragment;
         }
-        return SqlLexer.tokens(fragment, false).stream()
+        return SqlLexer.POSTGRES.tokens(fragment).stream()
                 .map(token -> escapeToken(token.text()))
                 .collect(joining());
     }

@@ -10,6 +10,7 @@ import dev.readshape.plan.source.Description;
 import dev.readshape.plan.source.Inspection;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
@@ -103,8 +104,8 @@ final class RecordedCatalog implements Catalog.Recording {
     }
 
     @Override
-    public boolean bracketsQuoteNames() {
-        return ask(Boolean.class, Catalog::bracketsQuoteNames, "brackets");
+    public SqlLexer lexer() {
+        return SqlLexer.POSTGRES;
     }
 
     @Override

@@ -81,7 +81,7 @@ final class Fragments {
             query.catalog.typeOf("count(%s)".formatted(probe), null, null);
             boolean readsClock = query.description.clock() != Description.ClockUse.NONE
                     && query.catalog
-                                    .describe(Statement.parse("SELECT " + probe, query.catalog.bracketsQuoteNames()))
+                                    .describe(Statement.parse("SELECT " + probe, query.catalog.lexer()))
                                     .clock()
                             != Description.ClockUse.NONE;
             return readsClock ? Optional.empty() : Optional.of(query.catalog.typeOf(probe.toString(), null, null));

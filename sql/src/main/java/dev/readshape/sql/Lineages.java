@@ -73,7 +73,7 @@ public final class Lineages {
         String sql = IntStream.range(0, key.size())
                 .mapToObj(i -> (i == 0 ? " WHERE " : " AND ") + key.get(i).sql() + " = :k" + i)
                 .collect(joining("", "SELECT * FROM " + relation.sql(), ""));
-        Statement statement = Statement.parse(sql, catalog.bracketsQuoteNames());
+        Statement statement = Statement.parse(sql, catalog.lexer());
         return QueryCompiler.compile(
                 statement,
                 catalog.describe(statement)

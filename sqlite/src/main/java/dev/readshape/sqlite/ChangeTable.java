@@ -189,7 +189,7 @@ final class ChangeTable {
     }
 
     private static boolean canSkipOthers(String trigger) {
-        List<Token.Plain> words = Token.withoutSpaces(SqlLexer.tokens(trigger, true));
+        List<Token.Plain> words = Token.withoutSpaces(SqlLexer.SQLITE.tokens(trigger));
         return words.stream().anyMatch(word -> word.is("after"))
                 && IntStream.range(1, words.size())
                         .anyMatch(i -> words.get(i).is("fail")

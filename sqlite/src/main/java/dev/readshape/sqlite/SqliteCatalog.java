@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantics) implements Catalog {
 
     @Override
-    public boolean bracketsQuoteNames() {
-        return true;
+    public SqlLexer lexer() {
+        return SqlLexer.SQLITE;
     }
 
     @Override
@@ -50,7 +50,7 @@ record SqliteCatalog(SqliteSource source, List<Table> tables, Semantics semantic
         return source.withConnection(connection -> {
             try {
                 connection.prepareStatement(sql).close();
-                return FragmentTypes.of(Token.withoutSpaces(SqlLexer.tokens(expression, true)));
+                return FragmentTypes.of(Token.withoutSpaces(SqlLexer.SQLITE.tokens(expression)));
             } catch (SQLException e) {
                 throw new IllegalArgumentException(complaint(e), e);
             }

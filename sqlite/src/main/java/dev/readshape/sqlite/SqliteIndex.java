@@ -28,7 +28,10 @@ record SqliteIndex(boolean unique, List<Term> terms, List<Token.Plain> condition
                 SELECT l.name, l."unique", coalesce(s.sql, '') FROM pragma_index_list(?) l
                 LEFT JOIN sqlite_schema s ON s.type = 'index' AND s.name = l.name ORDER BY l.name""",
                 index -> read(
-                        connection, index.getString(1), index.getBoolean(2), SqlLexer.tokens(index.getString(3), true)),
+                        connection,
+                        index.getString(1),
+                        index.getBoolean(2),
+                        SqlLexer.SQLITE.tokens(index.getString(3))),
                 table);
     }
 

@@ -92,7 +92,7 @@ final class SqliteTables {
         }
         boolean hasRowId = !row.getBoolean(3);
         boolean strict = row.getBoolean(4);
-        List<List<Token.Plain>> definitions = SqliteIndex.definitions(SqlLexer.tokens(row.getString(5), true));
+        List<List<Token.Plain>> definitions = SqliteIndex.definitions(SqlLexer.SQLITE.tokens(row.getString(5)));
         // A primary key with no index of its own is the row id under another name.
         boolean keyIsRowId = hasRowId
                 && Jdbc.strings(connection, "SELECT name FROM pragma_index_list(?) WHERE origin = 'pk'", name)

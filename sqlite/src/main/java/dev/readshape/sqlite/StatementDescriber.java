@@ -132,7 +132,7 @@ final class StatementDescriber {
                 .findFirst()
                 .orElse("");
         try {
-            Statement definition = definition(view, SqlLexer.tokens(create, true));
+            Statement definition = definition(view, SqlLexer.SQLITE.tokens(create));
             views.put(view.name(), definition);
             follow(definition);
         } catch (IllegalArgumentException e) {
@@ -144,13 +144,12 @@ final class StatementDescriber {
     private static Statement definition(Table view, List<Token.Plain> create) {
         int as = SqliteIndex.indexOf(create, "as");
         int open = SqliteIndex.indexOf(create, "(");
-        Statement body = Statement.parse(text(create.subList(as + 1, create.size())), true);
+        Statement body = Statement.parse(text(create.subList(as + 1, create.size())), SqlLexer.SQLITE);
         return open < 0 || open > as
                 ? body
                 : Statement.parse(
                         "WITH %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
-                                .formatted(view.sql(), text(create.subList(open, as)), body),
-                        true);
+                                .formatted(view.sql(), text(create.subList(open, as)), body), SqlLexer.SQLITE);
     }
 
     private static String text(List<Token.Plain> tokens) {

@@ -5,6 +5,7 @@ import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
@@ -57,8 +58,7 @@ public interface Catalog {
         return Optional.ofNullable(table.unsupported()).map(why -> "");
     }
 
-    /** Whether {@code [name]} and {@code `name`} are quoted names. */
-    boolean bracketsQuoteNames();
+    SqlLexer lexer();
 
     /**
      * Has the database check an expression, without reading any row.

@@ -40,20 +40,20 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters, Map<S
     private static final List<String> FIRST_WORDS = List.of("select", "with", "values", "table", "(");
 
     /** Throws a {@link Refusal} unless the text can be one query. A last semicolon is dropped. */
-    public static Statement parse(String sql, boolean bracketsQuoteNames) {
-        return parse(sql, bracketsQuoteNames, true);
+    public static Statement parse(String sql, SqlLexer lexer) {
+        return parse(sql, lexer, true);
     }
 
     /** The same for a view's definition, where no colon starts a parameter. */
-    public static Statement parseDefinition(String sql, boolean bracketsQuoteNames) {
-        return parse(sql, bracketsQuoteNames, false);
+    public static Statement parseDefinition(String sql, SqlLexer lexer) {
+        return parse(sql, lexer, false);
     }
 
-    private static Statement parse(String sql, boolean bracketsQuoteNames, boolean hasParameters) {
+    private static Statement parse(String sql, SqlLexer lexer, boolean hasParameters) {
         if (sql.length() > MOST_CHARS) {
             throw new Refusal("it has more than %d characters".formatted(MOST_CHARS), 0);
         }
-        List<Token.Plain> lexed = new ArrayList<>(SqlLexer.tokensByLine(sql, bracketsQuoteNames));
+        List<Token.Plain> lexed = new ArrayList<>(lexer.tokensByLine(sql));
         while (!lexed.isEmpty()
                 && (lexed.get(lexed.size() - 1).is(Token.Kind.SPACE)
                         || lexed.get(lexed.size() - 1).is(";"))) {
@@ -81,7 +81,7 @@ public record Statement(List<Token.Plain> tokens, List<String> parameters, Map<S
                     && !(brackets > 0 && endsOperand(lexed.get(i - 1)))) {
                 parameters.add(lexed.get(++i).text());
                 token = new Token.Plain(Token.Kind.WORD, ":" + lexed.get(i).text());
-            } else if (SqlLexer.marksParameter(token, bracketsQuoteNames)) {
+            } else if (lexer.marksParameter(token)) {
                 throw new Refusal("it has a parameter that is not written as :name", lineOf(tokens));
             }
             tokens.add(token);

@@ -11,13 +11,20 @@ import org.junit.jupiter.api.Test;
 class SqlLexerTest {
     @Test
     void bracketsQuoteNamesOnlyWhereTheDatabaseSaysSo() {
-        assertThat(texts("[a b]+`c``d`", true)).containsExactly("[a b]", "+", "`c``d`");
-        assertThat(texts("tags[1]", false)).containsExactly("tags", "[", "1", "]");
+        assertThat(texts("[a b]+`c``d`", SqlLexer.SQLITE)).containsExactly("[a b]", "+", "`c``d`");
+        assertThat(texts("tags[1]", SqlLexer.POSTGRES)).containsExactly("tags", "[", "1", "]");
+    }
+
+    @Test
+    void commentsAndQuotesEndWhereTheDatabaseEndsThem() {
+        assertThat(texts("a /* /* */ b */ -- c\rd", SqlLexer.POSTGRES)).containsExactly("a", " ", "d");
+        assertThat(texts("a /* /* */ b -- c\rd", SqlLexer.SQLITE)).containsExactly("a", " ", "b", " ");
+        assertThat(texts("e'\\'||'b'", SqlLexer.SQLITE)).containsExactly("e", "'\\'", "||", "'b'");
     }
 
     @Test
     void aDollarOpensAQuoteOnlyWithItsTag() {
-        assertThat(texts("$1||$a$it's $$ $a$||a$b$", false))
+        assertThat(texts("$1||$a$it's $$ $a$||a$b$", SqlLexer.POSTGRES))
                 .containsExactly("$", "1", "||", "$a$it's $$ $a$", "||", "a$b$");
     }
 
@@ -25,40 +32,41 @@ class SqlLexerTest {
     void aQueryTakesNoParameterInTheDatabasesOwnSpelling() {
         for (String parameter : List.of("?", "?1", "@a", "#a", "$a", ":1")) {
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> Statement.parse("SELECT " + parameter, true))
+                    .isThrownBy(() -> Statement.parse("SELECT " + parameter, SqlLexer.SQLITE))
                     .withMessageContaining("not written as :name");
         }
-        assertThat(Statement.parse("SELECT a # b, c ? 'd', @ e FROM t WHERE f = :g", false)
+        assertThat(Statement.parse("SELECT a # b, c ? 'd', @ e FROM t WHERE f = :g", SqlLexer.POSTGRES)
                         .parameters())
                 .containsExactly("g");
     }
 
     @Test
     void whateverIsLeftOpenIsRefused() {
-        for (String open : List.of("'a", "\"a", "/* a", "[a", "`a", "$$a", "$tag$a")) {
-            assertRefused("1 + " + open, true);
+        for (String open : List.of("'a", "\"a", "/* a", "/*/", "[a", "`a")) {
+            assertRefused("1 + " + open, SqlLexer.SQLITE);
+        }
+        for (String open : List.of("'a", "\"a", "/* a", "/* /* a */", "$$a", "$tag$a")) {
+            assertRefused("1 + " + open, SqlLexer.POSTGRES);
         }
     }
 
     @Test
     void aHugeRunOfOpenQuotesIsRefused() {
-        assertRefused("[".repeat(1 << 20), true);
-        assertRefused(IntStream.range(0, 50_000).mapToObj(SqlLexerTest::tag).collect(joining(" ")), false);
+        assertRefused("[".repeat(1 << 20), SqlLexer.SQLITE);
+        assertRefused(IntStream.range(0, 50_000).mapToObj(SqlLexerTest::tag).collect(joining(" ")), SqlLexer.POSTGRES);
     }
 
     private static String tag(int number) {
         return "$" + Integer.toBinaryString(number).replace('0', 'a').replace('1', 'b') + "$";
     }
 
-    private static void assertRefused(String sql, boolean bracketsQuoteNames) {
+    private static void assertRefused(String sql, SqlLexer lexer) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> SqlLexer.tokens(sql, bracketsQuoteNames))
+                .isThrownBy(() -> lexer.tokens(sql))
                 .withMessageContaining("close the quote");
     }
 
-    private static List<String> texts(String sql, boolean bracketsQuoteNames) {
-        return SqlLexer.tokens(sql, bracketsQuoteNames).stream()
-                .map(Token::text)
-                .toList();
+    private static List<String> texts(String sql, SqlLexer lexer) {
+        return lexer.tokens(sql).stream().map(Token::text).toList();
     }
 }

@@ -22,7 +22,7 @@ public record QueryText(Text written, List<Token.Plain> tokens) {
     /** Throws a {@link ModelException} for anything else. */
     public static QueryText parse(Text written, String what) {
         List<Token.Plain> lexed =
-                written.as(what, sql -> SqlLexer.tokens(sql.strip().replaceFirst(";$", ""), false));
+                written.as(what, sql -> SqlLexer.POSTGRES.tokens(sql.strip().replaceFirst(";$", "")));
         boolean numbered = IntStream.range(0, lexed.size()).anyMatch(i -> isNumberedAt(lexed, i));
         List<Token.Plain> tokens = new ArrayList<>();
         int parameters = 0;

@@ -9,6 +9,7 @@ import dev.readshape.engine.follow.AdoptedSet;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ProxySpec;
 import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.plan.work.Worker;
@@ -79,8 +80,8 @@ public final class Adopter implements AutoCloseable {
         remembered.forEach(form -> registry.find(form.template()).isRepeated = true);
         try {
             Optional.ofNullable(refresh())
-                    .ifPresent(first ->
-                            QueryCompiler.compile(Statement.parse(REHEARSAL, false), first.state.catalog.usual()));
+                    .ifPresent(first -> QueryCompiler.compile(
+                            Statement.parse(REHEARSAL, SqlLexer.POSTGRES), first.state.catalog.usual()));
         } catch (ReadshapeException e) {
             LOG.log(Level.WARNING, "the proxy will pass everything for now: " + e.getMessage());
         }

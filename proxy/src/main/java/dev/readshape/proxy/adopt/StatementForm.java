@@ -2,6 +2,7 @@ package dev.readshape.proxy.adopt;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.postgres.ProxiedCatalog;
 import dev.readshape.proxy.text.Slot;
@@ -32,7 +33,7 @@ record StatementForm(Template template, List<String> schemas, List<String> types
 
     /** Its parameters come in the order of the slots. Throws a {@link Statement.Refusal} for what cannot be a query. */
     Statement statement() {
-        Statement parsed = Statement.parse(template.sql(index -> " :p" + index + " "), false);
+        Statement parsed = Statement.parse(template.sql(index -> " :p" + index + " "), SqlLexer.POSTGRES);
         if (!parsed.parameters()
                 .equals(IntStream.range(0, types.size())
                         .mapToObj(index -> "p" + index)

@@ -15,6 +15,7 @@ import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
@@ -220,7 +221,7 @@ class PostgresDescriptionTest {
     }
 
     private Description describe(String sql) {
-        return catalog.describe(Statement.parse(sql, false));
+        return catalog.describe(Statement.parse(sql, SqlLexer.POSTGRES));
     }
 
     private static List<String> run(Description query, Value... arguments) {

@@ -10,6 +10,7 @@ import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.WriteTransaction;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
@@ -133,7 +134,8 @@ class PostgresPoolerTest {
     @Test
     void describingAQueryLeavesNothing() throws SQLException {
         try (Source source = Source.open(pooled.url(), Path.of(""))) {
-            Statement query = Statement.parse("SELECT name FROM shelf WHERE :id IS NULL OR id = :id", false);
+            Statement query =
+                    Statement.parse("SELECT name FROM shelf WHERE :id IS NULL OR id = :id", SqlLexer.POSTGRES);
 
             assertThat(source.catalog().describe(query).parameters()).containsExactly(ColumnType.INTEGER);
             assertSessionsAreAsBefore();

@@ -14,6 +14,7 @@ import dev.readshape.plan.source.SnapshotRead;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Sql;
 import dev.readshape.plan.source.Watch;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
@@ -214,6 +215,6 @@ class SqliteDescriptionTest {
     }
 
     private static Description describe(String sql) {
-        return FIXTURE.source().catalog().describe(Statement.parse(sql, true));
+        return FIXTURE.source().catalog().describe(Statement.parse(sql, SqlLexer.SQLITE));
     }
 }

@@ -9,6 +9,7 @@ import dev.readshape.plan.catalog.TableName;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.source.Description;
 import dev.readshape.plan.sql.Expression;
+import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.postgres.semantics.CaseMapping;
@@ -90,8 +91,8 @@ final class Schema implements Catalog {
     }
 
     @Override
-    public boolean bracketsQuoteNames() {
-        return false;
+    public SqlLexer lexer() {
+        return SqlLexer.POSTGRES;
     }
 
     /** The drawn expressions are comparisons and integer arithmetic. */

@@ -221,7 +221,7 @@ class PostgresSemanticsTest {
     }
 
     private Expression expression(String sql) {
-        List<Token> tokens = SqlLexer.tokens(sql, false).stream()
+        List<Token> tokens = SqlLexer.POSTGRES.tokens(sql).stream()
                 .map(token -> table.columns().stream()
                         .filter(column -> token.text().equals(column.name()))
                         .<Token>map(Token.Own::new)

@@ -75,9 +75,9 @@ final class CounterShape {
     private static Field lastFlush(Table flushes, String instance, Model.Counter counter) {
         Function<String, Column> column = name -> flushes.findColumn(name).orElseThrow();
         List<Token> where = new ArrayList<>(List.of(new Token.Own(column.apply("instance"))));
-        where.addAll(SqlLexer.tokens(" = " + Names.literal(instance) + " AND ", false));
+        where.addAll(SqlLexer.POSTGRES.tokens(" = " + Names.literal(instance) + " AND "));
         where.add(new Token.Own(column.apply("counter")));
-        where.addAll(SqlLexer.tokens(" = " + Names.literal(counter.name()), false));
+        where.addAll(SqlLexer.POSTGRES.tokens(" = " + Names.literal(counter.name())));
         Column sequence = column.apply("sequence");
         ColumnType truth = sequence.type().rules().truthType();
         ColumnType text = column.apply("counter").type();
