@@ -8,7 +8,6 @@ import dev.readshape.plan.Plan;
 import dev.readshape.plan.PlanVariables;
 import dev.readshape.plan.QueryPlan;
 import dev.readshape.plan.value.Undecided;
-import dev.readshape.plan.value.Value;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,6 +19,7 @@ import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.TimezoneExpression;
 import net.sf.jsqlparser.expression.operators.relational.ExistsExpression;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.statement.select.AllColumns;
@@ -51,24 +51,26 @@ final class BlockBinder {
     }
 
     BoundSelect bind() {
-        BoundSelect shown = outputs(new TermBinder(outer.with(from.fields()), block));
+        List<String> aliases = new ArrayList<>();
+        BoundSelect shown = outputs(new TermBinder(outer.with(from.fields()), block), aliases);
+        BoundSelect named = query.isLenient() ? shown.renamed(aliases) : shown;
         TermBinder terms =
-                new TermBinder((query.isLenient() ? outer.with(aliases(shown)) : outer).with(from.fields()), block);
+                new TermBinder((query.isLenient() ? outer.with(asFields(named)) : outer).with(from.fields()), block);
         QueryPlan plan = select.getWhere() == null
                 ? from.plan()
                 : new QueryPlan.Filter(from.plan(), terms.where(select.getWhere()));
-        List<Expr> by = groupBy(terms, shown);
+        List<Expr> by = groupBy(terms, named);
         List<Expr> having =
                 Stream.ofNullable(select.getHaving()).map(terms::where).toList();
         List<Plan.Order> order = new ArrayList<>();
         for (OrderByElement term : requireNonNullElse(select.getOrderByElements(), List.<OrderByElement>of())) {
-            order.add(terms.order(term, outputOrValue(term.getExpression(), terms, shown)));
+            order.add(terms.order(term, outputOrValue(term.getExpression(), terms, named)));
         }
         List<SelectItem<?>> on =
                 select.getDistinct() == null ? null : select.getDistinct().getOnSelectItems();
         List<Expr> distinctOn = new ArrayList<>();
         for (SelectItem<?> item : requireNonNullElse(on, List.<SelectItem<?>>of())) {
-            distinctOn.add(outputOrValue(item.getExpression(), terms, shown));
+            distinctOn.add(outputOrValue(item.getExpression(), terms, named));
         }
         if (select.getGroupBy() != null || !having.isEmpty() || !block.calls.isEmpty()) {
             List<Expr> above = Stream.of(
@@ -99,7 +101,8 @@ final class BlockBinder {
         return shown.over(SelectBinder.limited(plan, order, select, outer));
     }
 
-    private BoundSelect outputs(TermBinder terms) {
+    /** Also lists the names by which SQLite's other clauses know the columns: only those from an alias or a star. */
+    private BoundSelect outputs(TermBinder terms, List<String> aliases) {
         List<String> names = new ArrayList<>();
         List<Expr> columns = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
@@ -110,10 +113,12 @@ final class BlockBinder {
                                 .filter(field -> field.visibility() == Scope.Visibility.SHOWN)
                                 .toList()) {
                     names.add(field.name());
+                    aliases.add(field.name());
                     columns.add(field.value().get());
                 }
             } else {
                 names.add(name(item));
+                aliases.add(item.getAlias() == null ? "" : name(item));
                 columns.add(terms.value(item.getExpression()));
             }
         }
@@ -121,9 +126,16 @@ final class BlockBinder {
     }
 
     private String name(SelectItem<?> item) {
-        return item.getAlias() == null
-                ? name(item.getExpression())
-                : sql.name(item.getAlias().getName());
+        if (item.getAlias() != null) {
+            return sql.name(item.getAlias().getName());
+        }
+        String name = name(item.getExpression());
+        // For want of any other, PostgreSQL takes the name of the type.
+        return name.isEmpty()
+                        && !query.isLenient()
+                        && TermBinder.bare(item.getExpression()) instanceof CastExpression cast
+                ? sql.atom(cast.getColDataType().toString()).value().replaceFirst("[(\\[].*", "")
+                : name;
     }
 
     /** The name that a column has without an alias, as far as another part of the statement could well use it. */
@@ -151,10 +163,13 @@ final class BlockBinder {
         if (syntax instanceof ParenthesedSelect subquery && subquery.getSelect() instanceof PlainSelect inner) {
             return name(inner.getSelectItems().get(0));
         }
+        if (syntax instanceof TimezoneExpression) {
+            return "timezone";
+        }
         return syntax instanceof ExistsExpression ? "exists" : syntax instanceof ArrayConstructor ? "array" : "";
     }
 
-    private static List<Scope.Field> aliases(BoundSelect shown) {
+    private static List<Scope.Field> asFields(BoundSelect shown) {
         return IntStream.range(0, shown.columns().size())
                 .mapToObj(i -> new Scope.Field(
                         "", shown.names().get(i), () -> shown.columns().get(i), Scope.Visibility.HIDDEN))
@@ -204,9 +219,6 @@ final class BlockBinder {
                             false,
                             null,
                             List.of())));
-            if (by.isEmpty()) {
-                query.makeOptional(input);
-            }
         }
         return new QueryPlan.Group(input, by, calls);
     }
@@ -221,8 +233,9 @@ final class BlockBinder {
 
     private static Aggregator sameInAll(Expr value) {
         return new Aggregator("any_value", List.of(value), value.type(), null, rows -> {
-            Undecided.unless(rows.stream().allMatch(row -> row[0].equals(rows.get(0)[0])));
-            return rows.isEmpty() ? Value.NULL : rows.get(0)[0];
+            // Without a row each column is NULL, which its expressions were not bound to expect.
+            Undecided.unless(!rows.isEmpty() && rows.stream().allMatch(row -> row[0].equals(rows.get(0)[0])));
+            return rows.get(0)[0];
         });
     }
 

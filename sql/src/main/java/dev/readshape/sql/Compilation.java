@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** What the binders of one query share: its variables, and what has been learnt of it so far. */
 final class Compilation {
     private static final int MOST_VARIABLES = 10_000;
+    private static final int MOST_NODES = 100_000;
 
     final Catalog catalog;
     final Semantics semantics;
@@ -158,6 +159,43 @@ final class Compilation {
 
     boolean isParameter(int variable) {
         return variable < description.parameters().size();
+    }
+
+    /**
+     * Returns the expression, unless it is too large to plan. A part that stands in several places, as the subquery of an {@code IN}
+     * does, is visited at each, so a short statement can multiply the work with every level.
+     */
+    static Expr requireSmall(Expr expr) {
+        countNodes(expr, 0);
+        return expr;
+    }
+
+    static QueryPlan requireSmall(QueryPlan plan) {
+        countNodes(plan, 0);
+        return plan;
+    }
+
+    private static int countNodes(Expr expr, int before) {
+        Unbound.unless(before < MOST_NODES, "more nesting than can be planned");
+        if (expr instanceof Expr.Subplan subplan) {
+            return countNodes(subplan.result(), countNodes(subplan.plan(), before + 1));
+        }
+        int count = before + 1;
+        for (Expr child : expr.children()) {
+            count = countNodes(child, count);
+        }
+        return count;
+    }
+
+    private static int countNodes(QueryPlan plan, int before) {
+        int count = before + 1;
+        for (QueryPlan input : plan.inputs()) {
+            count = countNodes(input, count);
+        }
+        for (Expr expr : plan.expressions()) {
+            count = countNodes(expr, count);
+        }
+        return count;
     }
 
     void noteSpelling(Expr expr, Supplier<Optional<Expr.Fragment>> spelling) {

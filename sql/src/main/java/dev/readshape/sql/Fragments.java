@@ -25,6 +25,12 @@ final class Fragments {
     /** Subqueries, aggregates and times by their text, which their placeholders make unique. The outermost come last. */
     private final List<Map.Entry<String, Expr>> wholeOperands = new ArrayList<>();
 
+    /** Whether the last {@link #split} has met a name that is no column here. */
+    private boolean metUnknownName;
+
+    /** Whether the source has refused such a name by itself, so that it may be a column in a spelling that memory lacks. */
+    private boolean mayHideColumn;
+
     Fragments(Scope scope) {
         this.scope = scope;
         query = scope.query();
@@ -57,10 +63,19 @@ final class Fragments {
         Unbound.unless(!QUERY.matcher(withWholeOperands(printed)).find(), construct);
         Optional<Expr.Fragment> typed =
                 typeOf(sql).map(type -> new Expr.Fragment(sql.text(), sql.uses(), sql.children(), type, null));
+        mayHideColumn |= typed.isEmpty() && metUnknownName;
         return typed.flatMap(query::asCell)
                 .or(() -> typed.filter(fragment -> fragment.children().stream()
                         .allMatch(operand -> operand.type().kind().survivesJson())))
                 .orElse(new Expr.Opaque(construct, sql.children()));
+    }
+
+    /** Makes a cached answer depend on every column that an expression could be reading unseen. */
+    void readHiddenColumns() {
+        if (mayHideColumn) {
+            // Naming a column adds it to its scan.
+            var unused = scope.columns().map(field -> field.value().get()).toList();
+        }
     }
 
     /** Empty unless it is a function of one row of operands, and of nothing else. */
@@ -105,6 +120,7 @@ final class Fragments {
         List<Integer> uses = new ArrayList<>();
         List<Expr> operands = new ArrayList<>();
         int end = 0;
+        metUnknownName = false;
         for (Matcher found = OPERAND.matcher(masked); found.find(); ) {
             Expr operand = operand(found).orElse(null);
             if (operand != null) {
@@ -141,7 +157,23 @@ final class Fragments {
             return Optional.empty();
         }
         String qualifier = path.size() > 1 ? path.get(path.size() - 2).value() : "";
-        return scope.column(qualifier, last.value()).or(() -> wholeRow(qualifier.isEmpty() ? last.value() : qualifier));
+        Optional<Expr> column = scope.column(qualifier, last.value());
+        if (column.isEmpty()) {
+            metUnknownName = true;
+            Unbound.unless(!mayBeGivenName(last), "the name " + last.sql());
+        }
+        return column.or(() -> wholeRow(qualifier.isEmpty() ? last.value() : qualifier));
+    }
+
+    /**
+     * SQLite names a subquery's column by its SQL, or a repeated one as in {@code "id:1"}. Away from that subquery, it would take
+     * the same name for a string.
+     */
+    private boolean mayBeGivenName(Atom name) {
+        return query.isLenient()
+                && name.sql().startsWith("\"")
+                && (name.value().matches(".*:\\d+")
+                        || scope.columns().anyMatch(field -> field.name().isEmpty()));
     }
 
     private Optional<Expr> wholeRow(String relation) {

@@ -106,7 +106,7 @@ final class FromBinder {
                     ? outerJoin(left.plan(), right.plan(), tests)
                     : Conditions.filter(new QueryPlan.Join(left.plan(), right.plan(), false), tests);
         }
-        return new From(plan, merged(left, right, using, join));
+        return new From(Compilation.requireSmall(plan), merged(left, right, using, join));
     }
 
     private QueryPlan outerJoin(QueryPlan kept, QueryPlan optional, List<Expr> tests) {

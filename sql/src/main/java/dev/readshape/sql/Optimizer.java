@@ -152,7 +152,7 @@ final class Optimizer {
     }
 
     private Estimate assign(QueryPlan.Assign assign, Demand request) {
-        UnaryOperator<Expr> inline = expr -> Rewriter.substitute(expr, assign.values());
+        UnaryOperator<Expr> inline = expr -> Compilation.requireSmall(Rewriter.substitute(expr, assign.values()));
         BitSet costly = new BitSet();
         assign.values()
                 .forEach((variable, value) -> costly.set(

@@ -4,6 +4,7 @@ import dev.readshape.plan.Expr;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +43,6 @@ record Scope(Compilation query, MaskedSql sql, @Nullable Scope outer, List<Field
         return new Scope(query, sql, this, inner, List.of());
     }
 
-    Scope with(Named table) {
-        return new Scope(query, sql, this, List.of(), List.of(table));
-    }
-
     /** The qualifier is empty where there is none. */
     Optional<Expr> column(String qualifier, String name) {
         return ownColumn(qualifier, name).or(() -> outer == null ? Optional.empty() : outer.column(qualifier, name));
@@ -59,6 +56,13 @@ record Scope(Compilation query, MaskedSql sql, @Nullable Scope outer, List<Field
                                 : query.isSameName(field.relation(), qualifier)))
                 .findFirst()
                 .map(field -> field.value().get());
+    }
+
+    /** The columns that a name could find here or further out, without SQLite's row ids and aliases. */
+    Stream<Field> columns() {
+        return Stream.concat(
+                fields.stream().filter(field -> field.visibility() != Visibility.HIDDEN),
+                outer == null ? Stream.empty() : outer.columns());
     }
 
     /** The columns of {@code relation.*}. */

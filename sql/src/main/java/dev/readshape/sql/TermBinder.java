@@ -141,7 +141,7 @@ final class TermBinder {
     private Expr orInstead(Object syntax, Supplier<Expr> binding) {
         Expr value;
         try {
-            value = binding.get();
+            value = Compilation.requireSmall(binding.get());
         } catch (Unsupported e) {
             value = fragments.instead(syntax.toString(), e.construct());
             constructs.putIfAbsent(value, e.construct());
@@ -156,6 +156,7 @@ final class TermBinder {
         for (Expr.Opaque opaque : value.find(Expr.Opaque.class)) {
             query.require(false, opaque.construct());
             block.hasOpaque = true;
+            fragments.readHiddenColumns();
         }
         return value;
     }

@@ -5,15 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.readshape.engine.Explanation;
 import dev.readshape.engine.QueryShape;
+import dev.readshape.engine.layout.Layout;
+import dev.readshape.plan.value.Buffer;
+import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
 import dev.readshape.testkit.Database;
 import dev.readshape.tests.support.EngineFixture;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Forms of SQL that are easily misread, each with its strategy and the value that it must give. */
 class QueryAnswersTest {
@@ -114,6 +120,77 @@ class QueryAnswersTest {
         });
     }
 
+    @Test
+    void commentsNestInPostgres() {
+        withParcels(Database.Kind.POSTGRES, fixture -> {
+            assertMaintained(fixture, "id /* a /* b */ + 10 -- */ + 1\n    ", "2,3,4,5");
+            assertMaintained(fixture, "id /* it's /* b */ isn't */", "1,2,3,4");
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SQLITE   | SELECT "count(*)" AS v FROM (SELECT count(*) FROM parcel)                                | 4
+            SQLITE   | SELECT quote("id + 1") + 0 AS v FROM (SELECT id + 1 FROM parcel) ORDER BY 1              | 2,3,4,5
+            SQLITE   | SELECT "id:1" AS v FROM (SELECT id, depot AS id FROM parcel) ORDER BY 1                  | 7,7,8,8
+            SQLITE   | SELECT w AS v FROM (SELECT id AS w, weight, -id AS weight FROM parcel ORDER BY weight LIMIT 1) | 4
+            SQLITE   | SELECT id AS v FROM (SELECT b.id FROM parcel LEFT JOIN (SELECT 1 id) b USING (id) ORDER BY id LIMIT 1) | 1
+            POSTGRES | SELECT w AS v FROM (SELECT id AS w, (9 - id)::numeric FROM parcel p(id, d, "numeric") ORDER BY "numeric" LIMIT 1) q | 4
+            POSTGRES | SELECT w AS v FROM (SELECT id AS w, make_date(2020 - id, 1, 1)::timestamp AT TIME ZONE 'UTC' FROM parcel p(id, d, timezone) ORDER BY timezone LIMIT 1) q | 4
+            """)
+    void aColumnMayGoByTheNameThatTheDatabaseGivesIt(Database.Kind kind, String sql, String expected) {
+        withParcels(kind, fixture -> {
+            serve(fixture, sql);
+            assertThat(values(fixture)).isEqualTo(expected);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            count(*) + (id NOT IN (SELECT depot FROM closed)) | null
+            count(*) + length(quote(id))                      | 4
+            """)
+    void anUngroupedColumnOfNoRowsIsNull(String expression, String expected) {
+        withParcels(Database.Kind.SQLITE, fixture -> {
+            serve(fixture, "SELECT %s AS v FROM parcel WHERE depot = 9".formatted(expression));
+            assertThat(values(fixture)).isEqualTo(expected);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%s_and_more", "\"%s_and_more\"", "U&\"\\0061\""})
+    void aColumnIsFollowedUnderAnySpellingOfItsName(String spelling) {
+        String longest = "n".repeat(63);
+        try (Database database = Database.Kind.POSTGRES.create();
+                EngineFixture fixture = new EngineFixture(database, "")) {
+            database.execute("CREATE TABLE wide AS SELECT 1 id, 1 a, 1 %s; ALTER TABLE wide ADD PRIMARY KEY (id)"
+                    .formatted(longest));
+            serve(fixture, "SELECT %s AS v FROM wide WHERE id = 1".formatted(spelling.formatted(longest)));
+            assertThat(values(fixture)).isEqualTo("1");
+            database.execute("UPDATE wide SET a = 2, %s = 2".formatted(longest));
+            assertThat(values(fixture)).isEqualTo("2");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT (%s) FROM parcel GROUP BY 1 ORDER BY 1",
+                "SELECT weight FROM parcel WHERE weight IN (%s)",
+                "SELECT nullif((%s), 0)"
+            })
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void deepSubqueriesDoNotHoldUpTheCompiler(String level) {
+        withParcels(Database.Kind.POSTGRES, fixture -> {
+            String sql = "SELECT weight FROM parcel WHERE id = 1";
+            for (int depth = 0; depth < 20; depth++) {
+                sql = level.formatted(sql);
+            }
+            serve(fixture, "SELECT (%s) AS v".formatted(sql));
+            assertThat(values(fixture)).isEqualTo("7");
+        });
+    }
+
     private static void withParcels(Database.Kind kind, Consumer<EngineFixture> test) {
         try (Database database = kind.create();
                 EngineFixture fixture = new EngineFixture(database, "")) {
@@ -139,8 +216,12 @@ class QueryAnswersTest {
     private static String values(EngineFixture fixture) {
         fixture.settle();
         QueryShape shape = fixture.engine().query("asked");
-        byte[] json =
-                Waits.result(shape.fetch(shape.query().call(List.of()))).json().orElseThrow();
+        Key call = shape.query().call(List.of());
+        // A fetch that finds rows missing gives the source's answer, which is right whatever memory makes of the query.
+        for (int attempt = 0; attempt < 30 && shape.read(call, new Buffer()) == Layout.Outcome.NOT_HELD; attempt++) {
+            Waits.sleep(Duration.ofMillis(10));
+        }
+        byte[] json = Waits.result(shape.fetch(call)).json().orElseThrow();
         return new String(json, UTF_8).replaceAll("\"v\":|[\\[\\]{} ]", "");
     }
 }
