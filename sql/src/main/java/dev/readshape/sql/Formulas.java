@@ -17,13 +17,22 @@ public final class Formulas {
 
     /** A fragment that the database has accepted, with its formula if memory can work it out. */
     public static Expression expression(List<Token> tokens, ColumnType type, Catalog catalog) {
-        if (tokens.size() == 1 && tokens.get(0) instanceof Token.Reference only) {
-            return new Expression(tokens, type, new Expr.Input(0, only.type()));
-        }
+        Expr formula = tokens.size() == 1 && tokens.get(0) instanceof Token.Reference only
+                ? new Expr.Input(0, only.type())
+                : formula(new Expression(tokens, type, null), catalog).orElse(null);
         return new Expression(
                 tokens,
-                type,
-                formula(new Expression(tokens, type, null), catalog).orElse(null));
+                formula != null && catalog.semantics().grammar().lenient() ? inherited(type, formula) : type,
+                formula);
+    }
+
+    /** SQLite names no type for an expression. A bare column has its own, and a cast or a plus sign keeps its collation. */
+    private static ColumnType inherited(ColumnType type, Expr formula) {
+        ColumnType own = formula.type();
+        if (formula instanceof Expr.Input) {
+            return own;
+        }
+        return own.collationSql().isEmpty() ? type : type.with(own.collation(), own.collationSql());
     }
 
     private static Optional<Expr> formula(Expression expression, Catalog catalog) {

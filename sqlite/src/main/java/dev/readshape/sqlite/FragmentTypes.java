@@ -3,6 +3,7 @@ package dev.readshape.sqlite;
 import static java.util.stream.Collectors.joining;
 
 import dev.readshape.plan.sql.Token;
+import dev.readshape.plan.value.Collation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
@@ -18,8 +19,21 @@ final class FragmentTypes {
 
     private FragmentTypes() {}
 
-    /** Takes tokens without spaces. */
+    /** Takes tokens without spaces. A {@code COLLATE} anywhere in an expression holds for all of it. */
     static ColumnType of(List<Token.Plain> words) {
+        ColumnType type = uncollated(words);
+        List<String> collations = IntStream.range(1, words.size())
+                .filter(i -> words.get(i - 1).is("collate"))
+                .mapToObj(i -> words.get(i).content().toUpperCase(Locale.ROOT))
+                .distinct()
+                .toList();
+        if (collations.size() > 1) {
+            return type.with(Collation.OPAQUE, "");
+        }
+        return collations.isEmpty() ? type : SqliteTables.collated(type, type.collation(), collations.get(0));
+    }
+
+    private static ColumnType uncollated(List<Token.Plain> words) {
         List<Token.Plain> outer = new ArrayList<>();
         int depth = 0;
         for (Token.Plain word : words) {
@@ -30,7 +44,7 @@ final class FragmentTypes {
             depth += word.is("(") || word.is("case") ? 1 : 0;
         }
         if (outer.size() == 2 && outer.get(0).is("(")) {
-            return of(words.subList(1, words.size() - 1));
+            return uncollated(words.subList(1, words.size() - 1));
         }
         if (givesNumbers(outer)) {
             return SqliteTypes.ANY_NUMBER;
@@ -40,12 +54,10 @@ final class FragmentTypes {
                         || words.get(i).is("null")
                         || (words.get(i).is("-")
                                 && TableReference.at(words, i + 1).is(">")));
+        Set<Affinity> affinities = affinities(words, outer);
         return SqliteTypes.of(
-                ValueKind.ANY,
-                new Derivation(
-                        affinities(words, outer),
-                        false,
-                        mayBeJson ? Derivation.Subtype.EITHER : Derivation.Subtype.NONE));
+                affinities.equals(Set.of(Affinity.TEXT)) ? ValueKind.ANY_TEXT : ValueKind.ANY,
+                new Derivation(affinities, false, mayBeJson ? Derivation.Subtype.EITHER : Derivation.Subtype.NONE));
     }
 
     /** A cast has that of its type. A bare column has its own, and so may the field that a NULL stands for. */

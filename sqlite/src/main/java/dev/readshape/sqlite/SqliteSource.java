@@ -33,7 +33,7 @@ final class SqliteSource extends JdbcSource {
 
     private final SqliteFile file;
     private final Dialect dialect = new SqliteDialect();
-    /** Stands in for transaction ids: a reading sees all that was polled before it began. */
+    /** Stands in for transaction ids: a snapshot read sees all that was polled before it began. */
     private final AtomicLong polls = new AtomicLong();
 
     SqliteSource(SqliteFile file) {
@@ -94,7 +94,7 @@ final class SqliteSource extends JdbcSource {
             return new SqliteCatalog(
                     this,
                     SqliteTables.read(connection).stream()
-                            .filter(table -> !SqliteTables.isOwn(table.name().name()))
+                            .filter(table -> !table.name().isOwn())
                             .toList(),
                     new SqliteSemantics(SqliteTables.binaryCollation(connection)));
         });

@@ -70,11 +70,6 @@ final class SqliteTables {
         return linked;
     }
 
-    /** Whether Readshape made the table. Nothing replaces its rows by their ids. */
-    static boolean isOwn(String name) {
-        return name.startsWith("readshape_");
-    }
-
     private Table table(ResultSet row) throws SQLException {
         String name = row.getString(1);
         if (!row.getString(2).equals("table")) {
@@ -104,6 +99,7 @@ final class SqliteTables {
                 info -> {
                     ColumnType type = collated(
                             SqliteTypes.declared(info.getString(3), strict),
+                            binary,
                             collationOf(definitions.get(info.getInt(1))));
                     Column column = new Column(
                             info.getString(2),
@@ -124,16 +120,10 @@ final class SqliteTables {
                 addIndex(index, columns, uniqueKeys, indexes);
             }
         }
-        return new Table(
-                new TableName("", name),
-                true,
-                columns,
-                key,
-                uniqueKeys,
-                indexes,
-                List.of(),
-                hasRowId && !isOwn(name) ? rowId(columns) : null,
-                null);
+        TableName own = new TableName("", name);
+        // Nothing replaces the rows of Readshape's own tables by their ids.
+        Column rowId = hasRowId && !own.isOwn() ? rowId(columns) : null;
+        return new Table(own, true, columns, key, uniqueKeys, indexes, List.of(), rowId, null);
     }
 
     /** A view that names what no longer exists has none. */
@@ -144,7 +134,7 @@ final class SqliteTables {
                     "SELECT name, type FROM pragma_table_info(?)",
                     info -> new Column(
                             info.getString(1),
-                            collated(SqliteTypes.declared(info.getString(2), false), "BINARY"),
+                            collated(SqliteTypes.declared(info.getString(2), false), binary, "BINARY"),
                             true,
                             false),
                     view);
@@ -189,7 +179,8 @@ final class SqliteTables {
                 .orElse(null);
     }
 
-    private ColumnType collated(ColumnType type, String collationName) {
+    /** Takes how the database's default collation orders text, and a collation's name in upper case. */
+    static ColumnType collated(ColumnType type, Collation binary, String collationName) {
         Collation collation = switch (collationName) {
             case "BINARY" -> binary;
             case "NOCASE" -> Collation.ASCII_CASELESS;

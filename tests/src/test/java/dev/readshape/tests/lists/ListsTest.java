@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +126,60 @@ class ListsTest {
                             .json())
                     .isEqualTo("[{\"n\":0}]");
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "folded",
+                "(+folded)",
+                "CAST(folded AS text)",
+                "plain COLLATE NOCASE",
+                "upper('') || trim(plain COLLATE NOCASE)",
+                "lower(folded) || ''",
+                "folded COLLATE BINARY",
+                "CASE WHEN id THEN folded END"
+            })
+    void aFormulaHasTheCollationThatSqliteGivesIt(String sql) {
+        try (Database database = Database.sqlite()) {
+            database.execute("""
+                    CREATE TABLE word(id integer PRIMARY KEY, folded text COLLATE NOCASE, plain text, kind integer);
+                    INSERT INTO word VALUES (1, 'B', 'B', 0), (2, 'a', 'a', 0), (3, 'C', 'C', 0)""");
+            String model = """
+                    lists:
+                      words: {from: word, order: shown, fields: [id, {shown: {sql: "%1$s"}}]}
+                    documents:
+                      least: {from: word, fields: [{shown: {min: word, join: {kind: kind}, of: "%1$s"}}]}
+                    """.formatted(sql);
+            try (EngineFixture fixture = new EngineFixture(database, model).serve()) {
+                String expected = fixture
+                        .oracle()
+                        .entries(fixture.check().model().shapes().get(1))
+                        .stream()
+                        .map(entry -> entry.json())
+                        .collect(Collectors.joining(",", "[", "]"));
+                assertThat(Listed.of(fixture.engine(), "words", List.of(), "").json())
+                        .isEqualTo(expected);
+                database.execute("INSERT INTO word VALUES (4, 'AB', 'AB', 0)");
+                fixture.assertHeldEqualsSql();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"code", "CAST(id AS text)"})
+    void aFormulaOfTextIsComparedAsText(String sql) {
+        try (Database database = Database.sqlite()) {
+            database.execute("""
+                    CREATE TABLE word(id integer PRIMARY KEY, code text);
+                    INSERT INTO word VALUES (3, '3'), (7, '7'), (10, '10')""");
+            String model = "lists: {words: {from: word, fields: [{shown: {sql: '%s'}}]}}".formatted(sql);
+            try (EngineFixture fixture = new EngineFixture(database, model).serve()) {
+                assertThat(Listed.of(fixture.engine(), "words", List.of(), "shown=gte.5")
+                                .json())
+                        .isEqualTo("[{\"shown\":\"7\"}]");
+            }
+        }
     }
 
     @Test
