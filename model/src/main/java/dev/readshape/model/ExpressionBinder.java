@@ -9,7 +9,6 @@ import dev.readshape.plan.catalog.Names;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.sql.Expression;
-import dev.readshape.plan.sql.SqlLexer;
 import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.sql.Token.Kind;
 import dev.readshape.plan.value.ColumnType;
@@ -36,7 +35,10 @@ public record ExpressionBinder(
     private static final int MOST_TOKENS = 4000;
     private static final int MOST_DEPTH = 50;
     private static final Set<String> QUERY_WORDS = Set.of("select", "table", "values", "over");
-    /** Words that are never a column unless quoted, even where the table has one of that name. */
+    /** Keywords that follow an operand. In an operand's own place, one database or both take them for a column. */
+    private static final List<String> INFIX_WORDS = List.of("end", "escape", "like", "between");
+
+    /** Words that are otherwise no column unless quoted, even where the table has one of that name. */
     private static final Set<String> RESERVED = Set.of(
             "and",
             "or",
@@ -132,11 +134,25 @@ public record ExpressionBinder(
                 i += 2;
                 tokens.add(qualified(token, fragment.with(lexed.get(i).content())));
             } else {
-                Optional<Token> reference = mayBeReference(lexed, i) ? reference(token.content()) : Optional.empty();
+                Optional<Token> reference = mayBeReference(lexed, i) || isKeywordAsName(token, tokens)
+                        ? reference(token.content())
+                        : Optional.empty();
                 tokens.add(reference.isPresent() ? reference.get() : unresolved(lexed, i, fragment));
             }
         }
         return List.copyOf(tokens);
+    }
+
+    private static boolean isKeywordAsName(Token word, List<Token> before) {
+        if (INFIX_WORDS.stream().noneMatch(word::is)) {
+            return false;
+        }
+        // After an operand, NOT starts an operator. Anywhere else it comes before one.
+        Token last = before.stream()
+                .filter(token -> !token.is(Kind.SPACE) && !token.is("not"))
+                .reduce(new Token.Plain(Kind.SYMBOL, "("), (earlier, later) -> later);
+        return Stream.of(")", "]", ".", "null", "true", "false", "end").noneMatch(last::is)
+                && (last.is(Kind.SYMBOL) || RESERVED.stream().anyMatch(last::is));
     }
 
     private boolean isQualifier(Token.Plain name) {
@@ -166,6 +182,14 @@ public record ExpressionBinder(
         Token.Plain name = lexed.get(index);
         if (name.is(Kind.WORD) && QUERY_WORDS.contains(name.text().toLowerCase(Locale.ROOT))) {
             throw unstable(fragment, "a subquery or a window");
+        }
+        // The database would accept these aliases while it checks the expression, and in no later query.
+        if (Stream.of(Catalog.ROW, Catalog.PARENT).anyMatch(name.content()::equalsIgnoreCase)
+                && neighbour(lexed, index, 1).is(".")
+                && !neighbour(lexed, Math.min(index + 2, lexed.size() - 1), 1).is("(")) {
+            throw fragment.problem(
+                    "`%s` names a table %s, which is not there".formatted(fragment, name.text()),
+                    "write a column's name alone, or as parent.column for the enclosing row");
         }
         boolean readsProbe = Stream.of(
                         Catalog.ROW, Catalog.PARENT, "rowid", "oid", "_rowid_", "ctid", "xmin", "xmax", "tableoid")

@@ -62,8 +62,8 @@ class BindingTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             POSTGRES | now() > '2020-01-01' ## current_date IS NULL ## random() < 1 ## date 'yesterday' IS NULL ## 'now'::text::timestamptz IS NULL ## age(date '2020-01-01') IS NULL ## current_setting('a.b', true) = note ## pg_catalog.now() IS NULL ## "now"() IS NULL ## current_user = note ## id = $1
             SQLITE   | date('now') > note ## date() > note ## current_date > note ## random() < 1 ## id IN seller ## changes() > 0 ## datetime(note, 'localtime') > '' ## strftime('%s') > 0 ## id = ? ## id = #a ## id = @a ## id = :a ## id = $a ## rowid > 1 ## "nope" = note
-            POSTGRES | id IN (SELECT 1) ## EXISTS (TABLE seller) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## generate_series(1, 2) = 1 ## parent.id = 1 ## note
-            SQLITE   | id IN (SELECT 1) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## 1 /* open ## parent.id = 1
+            POSTGRES | id IN (SELECT 1) ## EXISTS (TABLE seller) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## generate_series(1, 2) = 1 ## parent.id = 1 ## t.id = 1 ## note
+            SQLITE   | id IN (SELECT 1) ## count(*) > 0 ## rank() OVER () = 1 ## true) OR (true ## true; DROP TABLE event ## note = 'open ## 1 /* open ## parent.id = 1 ## t.id = 1
             """)
     void aConditionThatIsNotOneOfTheRowAloneIsRefused(Database.Kind kind, String conditions) {
         try (Database database = Parcels.fill(kind.create());
@@ -88,6 +88,29 @@ class BindingTest {
                 EngineFixture fixture = new EngineFixture(database, model).serve()) {
             fixture.assertEqualsSql();
             database.execute("UPDATE parcel SET note = CASE WHEN id = 1 THEN 'now' ELSE 'heavy' END");
+            fixture.assertHeldEqualsSql();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SQLITE   | end - start
+            SQLITE   | CASE WHEN end > 5 THEN end END
+            POSTGRES | abs(escape) + start
+            POSTGRES | CASE WHEN NOT escape > 8 AND start::text NOT LIKE '2' ESCAPE '!' THEN 1 END
+            """)
+    void aColumnIsFollowedHoweverAnExpressionNamesIt(Database.Kind kind, String sql) {
+        String model = """
+                documents:
+                  spans: {from: span, fields: [{n: {sql: "%1$s"}}, {all: {many: span, join: {id: id}, value: {sql: "%1$s"}}}]}
+                """;
+        try (Database database = kind.create();
+                EngineFixture fixture = new EngineFixture(database, model.formatted(sql))) {
+            database.execute("""
+                    CREATE TABLE span(id int PRIMARY KEY, start int, "end" int, "escape" int);
+                    INSERT INTO span VALUES (1, 1, 7, 7)""");
+            fixture.serve().assertHeldEqualsSql();
+            database.execute("UPDATE span SET \"end\" = 9, \"escape\" = 9");
             fixture.assertHeldEqualsSql();
         }
     }
