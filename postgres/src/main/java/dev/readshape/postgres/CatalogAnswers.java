@@ -98,6 +98,8 @@ final class CatalogAnswers {
     private static final class Mapper extends ReaderWriterProvider {
         static final JSON JSON_MAPPER = JSON.builder()
                 .enable(JSON.Feature.FAIL_ON_UNKNOWN_BEAN_PROPERTY)
+                // A record's own isSomething() would be written too, and then refused.
+                .disable(JSON.Feature.USE_IS_GETTERS)
                 .register(new JacksonJrExtension() {
                     @Override
                     protected void register(ExtensionContext context) {
