@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One connection outside the pool, for the short statements that show whether the source is there. A busy pool cannot
  * hold them up, a server that refuses connections fails them at once, and one that is silent within seconds. It
- * also speaks for the readings, which cannot tell a slow query from a lost server.
+ * also speaks for the snapshot reads, which cannot tell a slow query from a lost server.
  */
 final class ControlConnection implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -58,7 +58,7 @@ final class ControlConnection implements AutoCloseable {
             boolean unanswered = String.valueOf(e.getSQLState()).startsWith(CONNECTION_FAILURE_CLASS);
             failuresInARow = unanswered ? failuresInARow + 1 : 0;
             if (failuresInARow >= FAILURES_OF_A_LOST_SERVER) {
-                source.abortReadings();
+                source.abortSnapshotReads();
                 source.singleReads.evict(true);
             }
             disconnect();

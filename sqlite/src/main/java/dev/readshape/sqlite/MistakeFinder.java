@@ -23,7 +23,7 @@ record MistakeFinder(Connection connection, Statement statement) {
         List<Token.Plain> words = statement.words();
         Matcher culprit = CULPRIT.matcher(message);
         if (message.equals("incomplete input")) {
-            return lineOfWord(statement, words.size() - 1);
+            return statement.lineOfWord(words.size() - 1);
         }
         if (!culprit.find()) {
             return 0;
@@ -31,22 +31,8 @@ record MistakeFinder(Connection connection, Statement statement) {
         IntPredicate isCulprit = culprit.group(1) != null
                 ? i -> words.get(i).text().equals(culprit.group(1)) && failsAlike(words.subList(0, i + 1), message)
                 : i -> startsName(words, i, requireNonNullElse(culprit.group(2), culprit.group(3)));
-        return lineOfWord(
-                statement,
+        return statement.lineOfWord(
                 IntStream.range(0, words.size()).filter(isCulprit).findFirst().orElse(0));
-    }
-
-    static int lineOfWord(Statement statement, int index) {
-        int line = 0;
-        int words = 0;
-        for (Token.Plain token : statement.tokens()) {
-            if (!token.is(Token.Kind.SPACE) && words++ == index) {
-                break;
-            }
-            line += (int)
-                    token.text().chars().filter(character -> character == '\n').count();
-        }
-        return line;
     }
 
     /** Whether the whole of a name, with its qualifiers, starts at this word. */

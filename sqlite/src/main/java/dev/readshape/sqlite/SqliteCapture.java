@@ -311,7 +311,7 @@ final class SqliteCapture implements Capture {
             T result = work.run(connection);
             Jdbc.execute(connection, "COMMIT");
             return result;
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | Error e) {
             Jdbc.rollBack(connection, e);
             throw e;
         }

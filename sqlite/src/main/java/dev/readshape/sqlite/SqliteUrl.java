@@ -40,7 +40,7 @@ final class SqliteUrl {
                     "the SQLite URL asks for reading only, and change capture writes to the file",
                     "remove `mode` and `immutable` from `source`");
         }
-        List<Path> named = readings(parts)
+        List<Path> named = possiblePaths(parts)
                 .map(path -> folder.resolve(path).normalize())
                 .distinct()
                 .toList();
@@ -58,7 +58,7 @@ final class SqliteUrl {
     }
 
     /** After three slashes SQLAlchemy has a relative path, where all others have an absolute one. */
-    private static Stream<String> readings(Matcher parts) {
+    private static Stream<String> possiblePaths(Matcher parts) {
         String path = parts.group("path");
         if (parts.group("uri") != null) {
             return Stream.of(PercentEncoding.decode(path.replaceAll("%(?!\\p{XDigit}{2})", "%25")));

@@ -94,7 +94,7 @@ final class StatementDescriber {
         List<Token.Plain> words = statement.words();
         for (int i = 0; i < words.size(); i++) {
             if (Stream.of("insert", "update", "delete", "into").anyMatch(words.get(i)::is)) {
-                throw new Statement.Refusal("it writes", MistakeFinder.lineOfWord(statement, i));
+                throw new Statement.Refusal("it writes", statement.lineOfWord(i));
             }
         }
     }
@@ -149,7 +149,8 @@ final class StatementDescriber {
                 ? body
                 : Statement.parse(
                         "WITH %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
-                                .formatted(view.sql(), text(create.subList(open, as)), body), SqlLexer.SQLITE);
+                                .formatted(view.sql(), text(create.subList(open, as)), body),
+                        SqlLexer.SQLITE);
     }
 
     private static String text(List<Token.Plain> tokens) {

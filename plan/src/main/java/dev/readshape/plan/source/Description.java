@@ -34,12 +34,12 @@ public record Description(
         String query,
         List<Integer> uses,
         String definitions) {
-    /** The same for parameters whose values are known to be of these types. */
     public Description withViews(Map<TableName, Statement> given) {
         return new Description(
                 parameters, names, types, tables, given, unstable, ownFunctions, clock, query, uses, definitions);
     }
 
+    /** The same for parameters whose values are known to be of these types. */
     public Description withParameters(List<ColumnType> given) {
         return new Description(
                 given, names, types, tables, views, unstable, ownFunctions, clock, query, uses, definitions);

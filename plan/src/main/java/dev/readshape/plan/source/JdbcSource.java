@@ -64,8 +64,8 @@ public abstract class JdbcSource implements Source {
         query.cancel();
     }
 
-    /** Fails every open reading. For when the database is out of reach, and they would wait for it without end. */
-    public void abortReadings() {
+    /** Fails every open snapshot read. For when the database is out of reach, and they would wait for it without end. */
+    public void abortSnapshotReads() {
         for (Connection connection : readers) {
             try {
                 connection.abort(Runnable::run); // Closing would wait for the thread that is reading.
@@ -102,7 +102,7 @@ public abstract class JdbcSource implements Source {
             readers.add(connection);
             try {
                 connection.setAutoCommit(false);
-                return new JdbcReading(lease, takeSnapshot(connection, tables), guard(connection));
+                return new JdbcSnapshotRead(lease, takeSnapshot(connection, tables), guard(connection));
             } catch (SQLException | RuntimeException e) {
                 readers.remove(connection);
                 lease.close();
@@ -155,14 +155,14 @@ public abstract class JdbcSource implements Source {
         pool.close();
     }
 
-    private final class JdbcReading implements SnapshotRead {
+    private final class JdbcSnapshotRead implements SnapshotRead {
         private final ConnectionPool.Lease lease;
         private final Connection connection;
         private final Snapshot snapshot;
         private final ReadGuard guard;
         private @Nullable Statement running;
 
-        JdbcReading(ConnectionPool.Lease lease, Snapshot snapshot, ReadGuard guard) {
+        JdbcSnapshotRead(ConnectionPool.Lease lease, Snapshot snapshot, ReadGuard guard) {
             this.guard = guard;
             this.lease = lease;
             connection = lease.connection();
