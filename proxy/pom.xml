@@ -28,5 +28,10 @@
       <artifactId>scram-client</artifactId>
       <version>3.4</version>
     </dependency>
+    <dependency>
+      <groupId>com.ongres.stringprep</groupId>
+      <artifactId>stringprep</artifactId>
+      <version>2.4</version>
+    </dependency>
   </dependencies>
 </project>

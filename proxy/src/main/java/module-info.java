@@ -1,6 +1,7 @@
 /** The PostgreSQL proxy. */
 module dev.readshape.proxy {
     requires com.ongres.scram.client;
+    requires com.ongres.stringprep;
     requires dev.readshape.engine;
     requires dev.readshape.planner;
     requires dev.readshape.postgres;

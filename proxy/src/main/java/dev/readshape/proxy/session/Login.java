@@ -30,7 +30,7 @@ final class Login implements ConnectionPair.Stage {
     private boolean isAccepted;
     private @Nullable ScramLogin scram;
 
-    /** How many replies the source is waiting for. Anything else that the client sends stays until it is in. */
+    /** Whether the source is waiting for a response. Anything else that the client sends stays until it is in. */
     private boolean awaitsClient;
 
     Login(ConnectionPair pair, LoginParts parts, byte[] startup) {

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ongres.scram.client.ScramClient;
-import com.ongres.scram.common.StringPreparation;
+import com.ongres.scram.common.ScramFunctions;
+import com.ongres.scram.common.ServerFirstMessage;
 import com.ongres.scram.common.exception.ScramException;
 import com.ongres.scram.common.util.TlsServerEndpoint;
 import dev.readshape.plan.work.Tasks;
@@ -13,7 +14,9 @@ import dev.readshape.proxy.wire.Messages;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
+import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +27,16 @@ final class ScramLogin {
     static final int SASL_FINAL = 12;
 
     private static final int SASL_CONTINUE = 11;
+    private static final int NONCE_CHARS = 24;
+    private static final SecureRandom RANDOM = new SecureRandom();
 
     private final ConnectionPair pair;
     private final Tasks tasks;
     private final List<String> mechanisms;
     private final X509Certificate certificate;
+    private final String nonce = ScramFunctions.nonce(NONCE_CHARS, RANDOM);
+    private byte[] password = {};
+    private byte[] binding = {};
     private @Nullable ScramClient client;
     private boolean isVerified;
 
@@ -44,47 +52,31 @@ final class ScramLogin {
         return isVerified;
     }
 
-    void begin(Message password) {
+    void begin(Message response) {
         try {
-            ScramClient made = ScramClient.builder()
-                    .advertisedMechanisms(mechanisms)
-                    .username("*") // The source goes by the start-up message.
-                    .password(new String(Message.string(password.body()).getBytes(ISO_8859_1), UTF_8).toCharArray())
-                    .stringPreparation(StringPreparation.POSTGRESQL_PREPARATION)
-                    .channelBinding(
-                            TlsServerEndpoint.TLS_SERVER_END_POINT,
-                            TlsServerEndpoint.getChannelBindingHash(certificate))
-                    .build();
-            client = made;
-            byte[] first = made.clientFirstMessage().toString().getBytes(UTF_8);
-            pair.source.send(Messages.of(
-                    'p',
-                    out -> Messages.putInt(
-                                    first.length,
-                                    out.put(made.getScramMechanism().getName()).put(0))
-                            .put(first)));
-        } catch (GeneralSecurityException | IllegalArgumentException | BufferUnderflowException e) {
+            password = Message.string(response.body()).getBytes(ISO_8859_1);
+            binding = TlsServerEndpoint.getChannelBindingHash(certificate);
+        } catch (GeneralSecurityException | BufferUnderflowException e) {
             fail();
+            return;
         }
+        // The first message does not depend on the key, whose salt comes in answer to it.
+        ScramClient keyless = newClient(new byte[1]);
+        byte[] first = keyless.clientFirstMessage().toString().getBytes(UTF_8);
+        String mechanism = keyless.getScramMechanism().getName();
+        pair.source.send(Messages.of(
+                'p',
+                out -> Messages.putInt(first.length, out.put(mechanism).put(0)).put(first)));
     }
 
     /** Takes one of the source's later requests. */
     void take(int code, ByteBuffer body) {
-        ScramClient begun = client;
         String text = UTF_8.decode(body).toString();
         try {
-            if (begun != null && code == SASL_CONTINUE) {
-                begun.serverFirstMessage(text);
-                // Deriving the key takes milliseconds.
-                var unused = tasks.submit(() -> begun.clientFinalMessage().toString())
-                        .whenCompleteAsync(
-                                (last, failure) -> pair.run(
-                                        failure == null
-                                                ? () -> pair.source.send(Messages.of('p', out -> out.put(last)))
-                                                : this::fail),
-                                pair.loop());
-            } else if (begun != null && code == SASL_FINAL) {
-                begun.serverFinalMessage(text);
+            if (code == SASL_CONTINUE && password.length > 0) {
+                answer(text);
+            } else if (code == SASL_FINAL && client != null) {
+                client.serverFinalMessage(text);
                 isVerified = true;
             } else {
                 fail();
@@ -92,6 +84,40 @@ final class ScramLogin {
         } catch (ScramException e) {
             fail();
         }
+    }
+
+    /** Deriving the key takes milliseconds, so it is done off the event loop. */
+    private void answer(String challenge) throws ScramException {
+        ServerFirstMessage parsed = ServerFirstMessage.parseFrom(challenge, nonce);
+        byte[] given = password;
+        password = new byte[0];
+        var unused = tasks.submit(() -> ScramPassword.salted(
+                        given, Base64.getDecoder().decode(parsed.getSalt()), parsed.getIterationCount()))
+                .whenCompleteAsync(
+                        (key, failure) -> pair.run(failure == null ? () -> prove(key, challenge) : this::fail),
+                        pair.loop());
+    }
+
+    private void prove(byte[] saltedPassword, String challenge) {
+        try {
+            client = newClient(saltedPassword);
+            client.clientFirstMessage();
+            client.serverFirstMessage(challenge);
+            String proof = client.clientFinalMessage().toString();
+            pair.source.send(Messages.of('p', out -> out.put(proof)));
+        } catch (ScramException e) {
+            fail();
+        }
+    }
+
+    private ScramClient newClient(byte[] saltedPassword) {
+        return ScramClient.builder()
+                .advertisedMechanisms(mechanisms)
+                .username("*") // The source goes by the start-up message.
+                .saltedPassword(saltedPassword)
+                .channelBinding(TlsServerEndpoint.TLS_SERVER_END_POINT, binding)
+                .nonceSupplier(() -> nonce)
+                .build();
     }
 
     private void fail() {

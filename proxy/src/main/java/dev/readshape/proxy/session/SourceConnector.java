@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a client's own connection to the source, on the client's event loop, and encrypts it as the source's URL says. */
@@ -52,14 +53,22 @@ public final class SourceConnector {
                 .thenComposeAsync(address -> connect(client, address), client.eventLoop());
     }
 
+    /** As in libpq, a failed handshake is followed by an attempt without TLS, unless the mode demands it. */
     private CompletableFuture<Channel> connect(Channel client, InetSocketAddress address) {
+        return attempt(client, address, source.asksForTls())
+                .exceptionallyCompose(failure -> failure instanceof SSLException && !source.needsTls()
+                        ? attempt(client, address, false)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<Channel> attempt(Channel client, InetSocketAddress address, boolean asksForTls) {
         CompletableFuture<Channel> connected = new CompletableFuture<>();
         ChannelFuture attempt = new Bootstrap()
                 .group(client.eventLoop())
                 .channel(client.getClass())
                 .disableResolver()
                 .option(ChannelOption.SO_KEEPALIVE, true)
-                .handler(new Negotiation(address, connected))
+                .handler(new Negotiation(address, asksForTls, connected))
                 .connect(address);
         Channel channel = attempt.channel();
         attempt.addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
@@ -72,16 +81,18 @@ public final class SourceConnector {
 
     private final class Negotiation extends SimpleChannelInboundHandler<ByteBuf> {
         private final InetSocketAddress address;
+        private final boolean asksForTls;
         private final CompletableFuture<Channel> connected;
 
-        Negotiation(InetSocketAddress address, CompletableFuture<Channel> connected) {
+        Negotiation(InetSocketAddress address, boolean asksForTls, CompletableFuture<Channel> connected) {
             this.address = address;
+            this.asksForTls = asksForTls;
             this.connected = connected;
         }
 
         @Override
         public void channelActive(ChannelHandlerContext context) {
-            if (source.asksForTls()) {
+            if (asksForTls) {
                 context.writeAndFlush(Unpooled.copyInt(2 * Integer.BYTES, TLS_REQUEST));
             } else {
                 connected.complete(context.channel());
@@ -98,6 +109,8 @@ public final class SourceConnector {
                 tls.handshakeFuture().addListener(shaken -> {
                     if (shaken.isSuccess()) {
                         connected.complete(context.channel());
+                    } else {
+                        connected.completeExceptionally(shaken.cause());
                     }
                 });
             } else if (answer == 'N' && !source.needsTls()) {

@@ -1,5 +1,7 @@
 package dev.readshape.tests.proxy;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -23,12 +25,16 @@ import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -110,6 +116,61 @@ class ProxyLoginTest {
         }
     }
 
+    /** The proxy logs in itself here, so it must derive its key from the same bytes as the source did. */
+    @Test
+    void aPasswordIsPreparedAsTheSourceDoes() throws SQLException {
+        try (Proxied proxied = proxied("?sslmode=require")) {
+            proxied.tls = new Tls(ofProxy.file(), ofProxy.keyFile());
+            proxied.start().database.execute("CREATE ROLE unusual LOGIN");
+            Function<byte[], String> logIn =
+                    password -> psql(proxied, Loopback.HOST, "user=unusual sslmode=require", password, "SELECT 1")
+                            .stdout();
+            List<String> refused = new ArrayList<>();
+            // Mapped, normalized, mapped to nothing, prohibited, unassigned in Unicode 3.2, and written from right to
+            // left.
+            for (String password : List.of(
+                    "a\u00a0b\u00ad",
+                    "a\u200bb",
+                    "a\u1680b",
+                    "\u2168a\u0308",
+                    "\u00ad",
+                    "\u0007\u2168",
+                    "a\u0340",
+                    "\u2168\ud83d\ude00",
+                    "\ud83c\udd30",
+                    "\u0627\u00a01",
+                    "\ufb1d",
+                    "\u05d0\u2122\u05d0",
+                    "\ufe8d\u00a0\u0627")) {
+                proxied.database.execute("ALTER ROLE unusual PASSWORD '%s'".formatted(password));
+                if (!logIn.apply(password.getBytes(UTF_8)).equals("1\n")) {
+                    refused.add(HexFormat.of().formatHex(password.getBytes(UTF_8)));
+                }
+            }
+            proxied.database.execute("ALTER ROLE unusual PASSWORD 'p\ufffdss'");
+            String withOtherBytes = logIn.apply("päss".getBytes(ISO_8859_1));
+
+            proxied.database.execute("CREATE DATABASE latin TEMPLATE template0 ENCODING LATIN1 LOCALE 'C'");
+            try (Connection latin =
+                    DriverManager.getConnection(proxied.database.jdbcUrl().replace(proxied.database.name(), "latin"))) {
+                Jdbc.execute(latin, "ALTER ROLE unusual PASSWORD 'päss'");
+            }
+            assertThat(List.of(refused, withOtherBytes, logIn.apply("päss".getBytes(ISO_8859_1))))
+                    .containsExactly(List.of(), "", "1\n");
+        }
+    }
+
+    @Test
+    void underPreferASourceThatFailsTheCheckIsReachedWithoutTls() {
+        try (Proxied proxied =
+                proxied("?sslmode=prefer&sslrootcert=" + ofProxy.file()).start()) {
+            String isEncrypted = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
+            assertThat(psql(proxied, Loopback.HOST, "user=app", PASSWORD, isEncrypted)
+                            .orThrow())
+                    .isEqualTo("f\n");
+        }
+    }
+
     @Test
     void aQueryInPlaceOfAPasswordIsRefusedByTheSource() {
         try (Proxied proxied = proxied("").start()) {
@@ -168,6 +229,10 @@ class ProxyLoginTest {
     }
 
     private static Outcome psql(Proxied proxied, String host, String options, String password, String sql) {
+        return psql(proxied, host, options, password.getBytes(UTF_8), sql);
+    }
+
+    private static Outcome psql(Proxied proxied, String host, String options, byte[] password, String sql) {
         try (TempFolder folder = new TempFolder("psql")) {
             ProcessBuilder psql = new ProcessBuilder(
                     PostgresServer.program("psql").toString(),
@@ -175,7 +240,8 @@ class ProxyLoginTest {
                     "-c",
                     sql,
                     "host=%s port=%s dbname=%s %s".formatted(host, proxied.port(), proxied.database.name(), options));
-            Path file = folder.write("pgpass", "*:*:*:*:" + password);
+            Path file = folder.write("pgpass", "*:*:*:*:");
+            Unchecked.run(() -> Files.write(file, password, StandardOpenOption.APPEND));
             Unchecked.run(() -> Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------")));
             psql.environment().put("PGPASSFILE", file.toString());
             return Child.run(psql);
