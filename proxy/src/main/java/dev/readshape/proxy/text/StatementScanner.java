@@ -2,6 +2,7 @@ package dev.readshape.proxy.text;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells what kind of statement some text is. */
@@ -11,6 +12,9 @@ public final class StatementScanner {
             "(begin( work| transaction)?+|start transaction)(?! ,)(( ,)? (isolation level read committed|read only|read write))*");
     private static final Pattern END = Pattern.compile("(commit|end|rollback|abort)( work| transaction)?");
     private static final Pattern HARMLESS = Pattern.compile("|(show|savepoint|release|rollback to) .*");
+
+    /** The server may convert or shorten any other name, so that it would not be the one that a Parse message gave. */
+    private static final Pattern DEALLOCATE = Pattern.compile("deallocate (?!all$)\"?+(\\p{ASCII}{1,63})");
 
     private StatementScanner() {}
 
@@ -63,18 +67,11 @@ public final class StatementScanner {
         if (!isLast(cursor)) {
             return ScannedStatement.OTHER;
         }
-        if (words.size() == 2
-                && words.get(0).equals("deallocate")
-                && !words.get(1).equals("all")) {
-            return new ScannedStatement(
-                    StatementKind.HARMLESS,
-                    null,
-                    new byte[0],
-                    List.of(),
-                    0,
-                    words.get(1).replaceFirst("^\"", ""));
-        }
         String command = String.join(" ", words);
+        Matcher deallocate = DEALLOCATE.matcher(command);
+        if (words.size() == 2 && deallocate.matches()) {
+            return new ScannedStatement(StatementKind.HARMLESS, null, new byte[0], List.of(), 0, deallocate.group(1));
+        }
         return ScannedStatement.of(isSetting ? StatementKind.SETTING : kindOf(command));
     }
 

@@ -533,6 +533,21 @@ class ProxyProtocolTest {
     }
 
     @Test
+    void aStatementIsDeallocatedHoweverItsNameIsSpelt() {
+        for (String name : List.of("plain", "é", "n".repeat(70))) {
+            try (WireClient client = proxied.client()) {
+                client.exchange(parse(name, "SELECT name FROM author WHERE id = $1"), SYNC);
+                Supplier<List<String>> call = () -> client.exchange(bind("", name, false, 1), execute("", 0), SYNC);
+                proxied.held(call::get);
+                client.run("DEALLOCATE " + name);
+                for (int i = 0; i < 3; i++) {
+                    assertThat(call.get().get(0)).as(name).contains("26000");
+                }
+            }
+        }
+    }
+
+    @Test
     void aNoticeForAParseIsNotLost() {
         String sql = "SELECT title AS %s FROM post WHERE id = $1".formatted("a".repeat(70));
         try (WireClient client = proxied.client()) {
