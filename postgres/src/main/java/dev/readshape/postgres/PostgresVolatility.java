@@ -48,7 +48,7 @@ record PostgresVolatility(
             json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset
             json_populate_record jsonb_populate_record json_populate_recordset jsonb_populate_recordset""");
 
-    private static final Pattern RELATIVE_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
+    static final Pattern RELATIVE_TIME = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
 
     /**
      * A built-in name with an immutable form has its other forms depend only on the time zone, or on the like. An

@@ -3,12 +3,14 @@ package dev.readshape.proxy.adopt;
 import static java.util.stream.Collectors.toSet;
 
 import dev.readshape.engine.Adoption;
+import dev.readshape.engine.follow.AdoptedSet;
 import dev.readshape.engine.query.AdoptedQuery;
 import dev.readshape.model.NamedQuery;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ProxySpec;
 import dev.readshape.plan.value.ValueKind;
+import dev.readshape.postgres.ProxiedCatalog;
 import dev.readshape.sql.Strategy;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,14 +31,18 @@ final class AdoptedStatements {
     private record Held(TrackedStatement statement, AdoptedQuery query, Set<ValueKind> converted) {}
 
     final CatalogState state;
+    final ProxiedCatalog catalog;
 
+    private final AdoptedSet set;
     private final Adoption adoption;
     private final ProxySpec spec;
     private final Map<StatementForm, Held> held = new LinkedHashMap<>();
     private final Map<StatementForm, String> passed = new HashMap<>();
 
-    AdoptedStatements(CatalogState state, Adoption adoption, ProxySpec spec) {
+    AdoptedStatements(CatalogState state, ProxiedCatalog catalog, AdoptedSet set, Adoption adoption, ProxySpec spec) {
         this.state = state;
+        this.catalog = catalog;
+        this.set = set;
         this.adoption = adoption;
         this.spec = spec;
     }
@@ -69,7 +75,7 @@ final class AdoptedStatements {
     void adopt(TrackedStatement statement, StatementForm form) {
         if (!held.containsKey(form) && !passed.containsKey(form)) {
             try {
-                NamedQuery query = new StatementCompiler(state.catalog, spec).compile(form);
+                NamedQuery query = new StatementCompiler(catalog, spec).compile(form);
                 held.put(form, new Held(statement, hold(query), ConvertedKinds.of(query)));
                 statement.isAdopted = true;
                 statement.place(state, query.strategy(), StatementCompiler.reasonOf(query));
@@ -92,9 +98,9 @@ final class AdoptedStatements {
             return Optional.empty();
         }
         // The call that earned the permit may have left out a subquery, whose tables the source then never checked.
-        boolean mayEvaluate = state.catalog.mayReadWhole(
+        boolean mayEvaluate = catalog.mayReadWhole(
                 permit.context.role, found.query().query().compiled().description());
-        return Optional.of(new MemoryRoute(form, found.query(), permit, mayEvaluate));
+        return Optional.of(new MemoryRoute(form, found.query(), permit, found.converted(), mayEvaluate));
     }
 
     /** Lets go of every form of some statements. */
@@ -109,7 +115,7 @@ final class AdoptedStatements {
 
     private AdoptedQuery hold(NamedQuery query) {
         try {
-            return adoption.add(state.set, query);
+            return adoption.add(set, query);
         } catch (ReadshapeException e) {
             if (e.code() != ErrorCode.SOURCE_NOT_READY) {
                 throw e;

@@ -81,7 +81,7 @@ public final class Adopter implements AutoCloseable {
         try {
             Optional.ofNullable(refresh())
                     .ifPresent(first -> QueryCompiler.compile(
-                            Statement.parse(REHEARSAL, SqlLexer.POSTGRES), first.state.catalog.usual()));
+                            Statement.parse(REHEARSAL, SqlLexer.POSTGRES), first.catalog.usual()));
         } catch (ReadshapeException e) {
             LOG.log(Level.WARNING, "the proxy will pass everything for now: " + e.getMessage());
         }
@@ -136,6 +136,7 @@ public final class Adopter implements AutoCloseable {
         }
         adopted = null;
         if (last != null) {
+            last.state.end();
             last.drop(last.statements());
         }
         AdoptedSet set = adoption.present();
@@ -151,8 +152,8 @@ public final class Adopter implements AutoCloseable {
                     }
                     return values;
                 }));
-        adopted =
-                new AdoptedStatements(new CatalogState(adoption, set, catalog, ownProbe, this::offer), adoption, spec);
+        adopted = new AdoptedStatements(
+                new CatalogState(adoption, set, catalog, ownProbe, this::offer), catalog, set, adoption, spec);
         return adopted;
     }
 
@@ -175,7 +176,7 @@ public final class Adopter implements AutoCloseable {
             attempt(
                     present,
                     permit.statement,
-                    () -> StatementForm.of(permit, present.state.catalog),
+                    () -> StatementForm.of(permit, present.catalog),
                     form -> present.route(permit, form).ifPresent(route -> routes.put(permit, route)));
             permit.statement.waitingIn = null;
         }

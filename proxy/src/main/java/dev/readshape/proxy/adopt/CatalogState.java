@@ -15,11 +15,11 @@ public final class CatalogState {
     private static final int MOST_CONTEXTS = 2000;
     private static final int MOST_PERMITS = 20_000;
 
+    /** The large parts, which an ended state lets go of, since sessions and statements may refer to it for long. */
+    private record Basis(AdoptedSet set, ProxiedCatalog catalog) {}
+
     /** The types are those that the client gave each slot. */
     private record Use(TrackedStatement statement, SessionContext context, List<Integer> types) {}
-
-    final AdoptedSet set;
-    final ProxiedCatalog catalog;
 
     private final Adoption adoption;
     private final List<String> ownProbe;
@@ -27,6 +27,7 @@ public final class CatalogState {
     private final Map<List<String>, SessionContext> contexts = new ConcurrentHashMap<>();
     private final AtomicInteger contextIds = new AtomicInteger();
     private final Map<Use, Permit> permits = new ConcurrentHashMap<>();
+    private volatile @Nullable Basis basis;
 
     /** The adopter takes a permit to find its route, or returns false. */
     CatalogState(
@@ -36,14 +37,14 @@ public final class CatalogState {
             List<String> ownProbe,
             Predicate<Permit> adopter) {
         this.adoption = adoption;
-        this.set = set;
-        this.catalog = catalog;
+        basis = new Basis(set, catalog);
         this.ownProbe = ownProbe;
         this.adopter = adopter;
     }
 
     public boolean isCurrent() {
-        return set.equals(adoption.present());
+        Basis present = basis;
+        return present != null && present.set().equals(adoption.present());
     }
 
     /** The context of a session that gave this row for the probe. */
@@ -66,14 +67,28 @@ public final class CatalogState {
         }
         Use use = new Use(permit.statement, permit.context, givenTypes);
         if (permits.putIfAbsent(use, permit) == null && !adopter.test(permit)) {
-            permit.isRevoked = true;
+            permit.revoke();
             permits.remove(use, permit);
         }
     }
 
+    /** As {@link ProxiedCatalog#mayAct}. Once the state has ended, any name may. */
+    boolean mayAct(String name, boolean isCalled) {
+        Basis present = basis;
+        return present == null || present.catalog().mayAct(name, isCalled);
+    }
+
+    void end() {
+        basis = null;
+        revoke(any -> true);
+        contexts.clear();
+    }
+
     void revoke(Predicate<Permit> which) {
         permits.values().removeIf(permit -> {
-            permit.isRevoked |= which.test(permit);
+            if (which.test(permit)) {
+                permit.revoke();
+            }
             return permit.isRevoked;
         });
     }

@@ -41,6 +41,12 @@ public final class Permit {
         return context.equals(present) && !isRevoked;
     }
 
+    /** A prepared statement may keep it for long, so it lets go of its route. */
+    void revoke() {
+        isRevoked = true;
+        route = null;
+    }
+
     public List<Integer> types() {
         return types;
     }

@@ -58,7 +58,7 @@ public final class TrackedStatement {
     public boolean isHarmless(CatalogState state) {
         Harm known = harm;
         if (known == null || !known.state().equals(state)) {
-            known = new Harm(state, template.isHarmless(state.catalog::mayAct));
+            known = new Harm(state, template.isHarmless(state::mayAct));
             harm = known;
             StatementCompiler.whyUnexamined(template, known.isHarmless())
                     .ifPresent(reason -> place(state, Strategy.PASSED, reason));

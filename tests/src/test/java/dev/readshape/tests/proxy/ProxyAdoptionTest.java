@@ -4,7 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.readshape.engine.Status;
+import dev.readshape.plan.source.Jdbc;
+import dev.readshape.plan.work.Waits;
+import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 
 /** Which statements are held, over which views, and for how long. */
@@ -147,6 +158,56 @@ class ProxyAdoptionTest {
                     .fixture
                     .await("it is held again", () -> proxied.status().adopted() == 1);
             assertThat(proxied.statement("AS é").strategy()).isEqualTo("maintained");
+        }
+    }
+
+    @Test
+    void aStatementThatNeverComesAgainDoesNotKeepItsCatalog() throws JMException {
+        try (Proxied proxied = Proxied.serving("");
+                WireClient client = proxied.client()) {
+            long before = liveCatalogs();
+            for (int i = 0; i < 10; i++) {
+                client.run("CREATE VIEW report_%s AS SELECT title FROM post".formatted(i));
+                String sql = "SELECT * FROM report_" + i;
+                proxied.held(() -> client.run(sql));
+            }
+            assertThat(liveCatalogs()).isBetween(1L, before + 4);
+        }
+    }
+
+    /** The histogram comes after a full collection. */
+    private static long liveCatalogs() throws JMException {
+        Object histogram = ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "gcClassHistogram",
+                        new Object[] {null},
+                        new String[] {String[].class.getName()});
+        return Pattern.compile("(\\d+) +\\d+ +dev\\.readshape\\.postgres\\.PostgresTypes\\s")
+                .matcher(histogram.toString())
+                .results()
+                .mapToLong(line -> Long.parseLong(line.group(1)))
+                .sum();
+    }
+
+    @Test
+    void aTextThatMeansThePresentTimeIsReadAnewAtEachCall() throws SQLException {
+        try (Proxied proxied = Proxied.serving("");
+                Connection connection = proxied.connect("")) {
+            // The driver sends a string as varchar, so the cast is made while the statement runs.
+            for (String sql : List.of(
+                    "SELECT (?::timestamptz)::text FROM author WHERE id = 1",
+                    "SELECT (?::time)::text FROM author WHERE id = 1",
+                    "SELECT tstzrange(joined, ?::timestamptz)::text FROM author WHERE id = 1",
+                    "SELECT concat(stddev(score), ?::timestamp) FROM post WHERE author_id = 1")) {
+                proxied.held(() -> Jdbc.strings(connection, sql, "2030-01-01 10:00"));
+                Set<List<String>> answers = new HashSet<>();
+                for (int i = 0; i < 15; i++) {
+                    Waits.sleep(Duration.ofMillis(20));
+                    answers.add(Jdbc.strings(connection, sql, "Now"));
+                }
+                assertThat(answers).as(sql).hasSize(15);
+            }
         }
     }
 
