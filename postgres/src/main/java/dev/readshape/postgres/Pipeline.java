@@ -1,5 +1,9 @@
 package dev.readshape.postgres;
 
+import static dev.readshape.postgres.MessageOutput.begin;
+import static dev.readshape.postgres.MessageOutput.end;
+import static dev.readshape.postgres.MessageOutput.putInt;
+import static dev.readshape.postgres.MessageOutput.putShort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -24,7 +28,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Parser;
-import org.postgresql.util.ByteConverter;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -67,33 +70,29 @@ final class Pipeline implements AutoCloseable {
         return connection;
     }
 
-    boolean hasPrepared(String sql) {
-        return statements.containsKey(sql);
-    }
-
     /** Adds a statement to the next {@link #send}. With 0 for the most rows, it gives all. */
     void add(Sql sql, int mostRows) throws SQLException {
         String name = statements.get(sql.text());
         name = name == null ? prepare(sql.text()) : name;
-        int start = begin('B');
+        int start = begin('B', request);
         putShort(0, request.put(0).put(name).put(0));
         putShort(sql.parameters().size(), request);
         for (Value parameter : sql.parameters()) {
             byte[] text = parameter.isNull() ? new byte[0] : parameter.plain().getBytes(UTF_8);
-            putInt(parameter.isNull() ? -1 : text.length).put(text);
+            putInt(parameter.isNull() ? -1 : text.length, request).put(text);
         }
         putShort(0, request);
-        end(start);
-        start = begin('E');
+        end(start, request);
+        start = begin('E', request);
         request.put(0);
-        putInt(mostRows);
-        end(start);
+        putInt(mostRows, request);
+        end(start, request);
     }
 
     /** The statements make one transaction. Reading their answer fails after so long a silence, or with zero, never. */
     void send(Duration mostSilence) throws IOException {
         silenceMillis = (int) mostSilence.toMillis();
-        end(begin('S'));
+        end(begin('S', request), request);
         isIdle = false;
         out.write(request.array(), 0, request.length());
         request.clear();
@@ -166,22 +165,22 @@ final class Pipeline implements AutoCloseable {
                     statements.remove(statements.keySet().iterator().next())));
         }
         String name = "readshape_" + names++;
-        int start = begin('P');
+        int start = begin('P', request);
         request.put(name)
                 .put(0)
                 .put(Parser.parseJdbcSql(sql, true, true, false, false, false).get(0).nativeSql)
                 .put(0);
         putShort(0, request);
-        end(start);
+        end(start, request);
         statements.put(sql, name);
         unconfirmed.add(sql);
         return name;
     }
 
     private void release(String name) {
-        int start = begin('C');
+        int start = begin('C', request);
         request.put('S').put(name).put(0);
-        end(start);
+        end(start, request);
     }
 
     private SQLException failure(ByteBuffer fields) throws IOException {
@@ -237,23 +236,5 @@ final class Pipeline implements AutoCloseable {
             throw new EOFException("the server closed the connection");
         }
         received.limit(received.limit() + count);
-    }
-
-    private int begin(char type) {
-        return request.put(type).extend(Integer.BYTES);
-    }
-
-    private void end(int start) {
-        ByteConverter.int4(request.array(), start, request.length() - start);
-    }
-
-    private Buffer putInt(int number) {
-        int at = request.extend(Integer.BYTES);
-        ByteConverter.int4(request.array(), at, number);
-        return request;
-    }
-
-    private static void putShort(int number, Buffer to) {
-        to.put(number >> Byte.SIZE).put(number);
     }
 }

@@ -2,6 +2,7 @@ package dev.readshape.proxy.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.readshape.postgres.MessageOutput;
 import dev.readshape.proxy.wire.Message;
 import dev.readshape.proxy.wire.Messages;
 import io.netty.handler.ssl.SslHandler;
@@ -128,7 +129,7 @@ final class Login implements ConnectionPair.Stage {
         mechanisms.remove(ScramLogin.WITH_BINDING);
         return Messages.of(
                 'R',
-                out -> Messages.putInt(SASL, out)
+                out -> MessageOutput.putInt(SASL, out)
                         .put(String.join("\0", mechanisms))
                         .put(0)
                         .put(0));

@@ -9,6 +9,7 @@ import com.ongres.scram.common.ServerFirstMessage;
 import com.ongres.scram.common.exception.ScramException;
 import com.ongres.scram.common.util.TlsServerEndpoint;
 import dev.readshape.plan.work.Tasks;
+import dev.readshape.postgres.MessageOutput;
 import dev.readshape.proxy.wire.Message;
 import dev.readshape.proxy.wire.Messages;
 import java.nio.BufferUnderflowException;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Logs in to the source with the password that a client has given inside TLS. It keeps nothing of it afterwards. */
 final class ScramLogin {
     static final String WITH_BINDING = "SCRAM-SHA-256-PLUS";
-    static final byte[] PASSWORD_REQUEST = Messages.of('R', out -> Messages.putInt(3, out));
+    static final byte[] PASSWORD_REQUEST = Messages.of('R', out -> MessageOutput.putInt(3, out));
     static final int SASL_FINAL = 12;
 
     private static final int SASL_CONTINUE = 11;
@@ -66,7 +67,8 @@ final class ScramLogin {
         String mechanism = keyless.getScramMechanism().getName();
         pair.source.send(Messages.of(
                 'p',
-                out -> Messages.putInt(first.length, out.put(mechanism).put(0)).put(first)));
+                out -> MessageOutput.putInt(first.length, out.put(mechanism).put(0))
+                        .put(first)));
     }
 
     /** Takes one of the source's later requests. */

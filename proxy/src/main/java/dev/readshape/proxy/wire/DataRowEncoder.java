@@ -5,6 +5,7 @@ import dev.readshape.plan.value.Cells;
 import dev.readshape.plan.value.RowEncoder;
 import dev.readshape.plan.value.Undecided;
 import dev.readshape.plan.value.Value;
+import dev.readshape.postgres.MessageOutput;
 import dev.readshape.postgres.ValueWriters;
 
 /** Writes rows as DataRow messages. One thread. */
@@ -18,8 +19,8 @@ public final class DataRowEncoder implements RowEncoder {
 
     @Override
     public void beginRow(boolean first, Buffer out) {
-        rowStart = Messages.begin('D', out);
-        Messages.putShort(columns.length, out);
+        rowStart = MessageOutput.begin('D', out);
+        MessageOutput.putShort(columns.length, out);
     }
 
     @Override
@@ -29,7 +30,7 @@ public final class DataRowEncoder implements RowEncoder {
         if (!isNull) {
             columns[column].write(new Value(cells, at), out);
         }
-        Messages.setInt(isNull ? -1 : out.length() - start - Integer.BYTES, start, out);
+        MessageOutput.setInt(isNull ? -1 : out.length() - start - Integer.BYTES, start, out);
     }
 
     @Override
@@ -39,7 +40,7 @@ public final class DataRowEncoder implements RowEncoder {
 
     @Override
     public void endRow(Buffer out) {
-        Messages.end(rowStart, out);
+        MessageOutput.end(rowStart, out);
     }
 
     @Override

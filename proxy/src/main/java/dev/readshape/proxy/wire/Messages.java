@@ -1,5 +1,9 @@
 package dev.readshape.proxy.wire;
 
+import static dev.readshape.postgres.MessageOutput.begin;
+import static dev.readshape.postgres.MessageOutput.end;
+import static dev.readshape.postgres.MessageOutput.putInt;
+import static dev.readshape.postgres.MessageOutput.putShort;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -118,28 +122,6 @@ public final class Messages {
             values.add(new String(value, UTF_8));
         }
         return values;
-    }
-
-    public static Buffer putInt(int number, Buffer out) {
-        setInt(number, out.extend(Integer.BYTES), out);
-        return out;
-    }
-
-    static void putShort(int number, Buffer out) {
-        out.put(number >> Byte.SIZE).put(number);
-    }
-
-    /** Returns what {@link #end} needs. */
-    static int begin(char type, Buffer out) {
-        return out.put(type).extend(Integer.BYTES);
-    }
-
-    static void end(int start, Buffer out) {
-        setInt(out.length() - start, start, out);
-    }
-
-    static void setInt(int number, int at, Buffer out) {
-        ByteBuffer.wrap(out.array()).putInt(at, number);
     }
 
     private static byte[] execute(String portal) {
