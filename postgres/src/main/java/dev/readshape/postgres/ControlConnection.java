@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.plan.source.SqlWork;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * also speaks for the snapshot reads, which cannot tell a slow query from a lost server.
  */
 final class ControlConnection implements AutoCloseable {
+    /** Acts on a statement's failure, and gives what to throw. The server {@code isLost} after several without an answer. */
+    @FunctionalInterface
+    interface FailureHandler {
+        ReadshapeException handle(SQLException failure, boolean isLost);
+    }
+
     static final Duration PATIENCE = Duration.ofSeconds(5);
 
     /** A single failure may be only a cut connection or a busy moment, which is no reason to lose a long load. */
@@ -21,21 +28,21 @@ final class ControlConnection implements AutoCloseable {
 
     private static final String CONNECTION_FAILURE_CLASS = "08";
 
-    private final PostgresSource source;
+    private final FailureHandler onFailure;
     private final PostgresUrl url;
     private @Nullable Connection connection;
     private int failuresInARow;
     private boolean closed;
 
-    ControlConnection(PostgresSource source, PostgresUrl url) {
-        this.source = source;
+    ControlConnection(PostgresUrl url, FailureHandler onFailure) {
         this.url = url;
+        this.onFailure = onFailure;
     }
 
     /** Runs work in auto-commit mode. After a failure, the next call connects again. */
     synchronized <T> T run(SqlWork<T> work) {
         if (closed) {
-            throw source.translate(new SQLException("the source has been closed", "08003"));
+            throw PostgresSource.unavailable(url, new SQLException("the source has been closed", "08003"));
         }
         try {
             if (connection == null) {
@@ -51,19 +58,11 @@ final class ControlConnection implements AutoCloseable {
             failuresInARow = 0;
             return result;
         } catch (SQLException e) {
-            if (!url.equals(source.url())) {
-                disconnect();
-                throw PostgresSource.unavailable(url, e);
-            }
             boolean unanswered = String.valueOf(e.getSQLState()).startsWith(CONNECTION_FAILURE_CLASS);
             failuresInARow = unanswered ? failuresInARow + 1 : 0;
-            if (failuresInARow >= FAILURES_OF_A_LOST_SERVER) {
-                source.abortSnapshotReads();
-                source.singleReads.evict(true);
-            }
+
             disconnect();
-            source.evictSessions(); // Whatever cut this connection has probably cut the others too.
-            throw source.translate(e);
+            throw onFailure.handle(e, failuresInARow >= FAILURES_OF_A_LOST_SERVER);
         }
     }
 
@@ -82,7 +81,7 @@ final class ControlConnection implements AutoCloseable {
                 open.close();
             }
         } catch (SQLException e) {
-            throw source.translate(e);
+            throw PostgresSource.unavailable(url, e);
         }
     }
 }

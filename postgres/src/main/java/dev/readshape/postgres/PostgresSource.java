@@ -91,10 +91,10 @@ final class PostgresSource extends JdbcSource {
         super(pool);
         this.pool = pool;
         this.url = url;
-        inspections = new ControlConnection(this, url);
-        marks = new ControlConnection(this, url);
+        inspections = new ControlConnection(url, this::controlFailed);
+        marks = new ControlConnection(url, this::controlFailed);
         slotHost = new SlotHost(this, url);
-        blockingReads = new BlockingReads(new ControlConnection(this, url));
+        blockingReads = new BlockingReads(new ControlConnection(url, this::controlFailed));
     }
 
     static PostgresSource at(PostgresUrl url) {
@@ -149,7 +149,7 @@ final class PostgresSource extends JdbcSource {
 
     @Override
     public void connect() {
-        try (ControlConnection first = new ControlConnection(this, url)) {
+        try (ControlConnection first = new ControlConnection(url, this::controlFailed)) {
             first.run(connection -> {
                 if (version(connection) < OLDEST_VERSION) {
                     throw new ReadshapeException(
@@ -248,8 +248,18 @@ final class PostgresSource extends JdbcSource {
                 : outlastingLocks(() -> singleReads.read(read, patience));
     }
 
+    /** Whatever has cut a control connection has probably cut the others too. */
+    private ReadshapeException controlFailed(SQLException failure, boolean isLost) {
+        if (isLost) {
+            abortSnapshotReads();
+            singleReads.evict(true);
+        }
+        evictSessions();
+        return translate(failure);
+    }
+
     /** Replaces the sessions that read and write rows, those in use once they come back. */
-    void evictSessions() {
+    private void evictSessions() {
         pool.evict();
         singleReads.evict(false);
     }

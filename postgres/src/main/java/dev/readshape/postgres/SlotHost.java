@@ -47,7 +47,9 @@ final class SlotHost implements AutoCloseable {
     SlotHost(PostgresSource source, PostgresUrl primary) {
         this.source = source;
         url = primary.streamStandby().orElse(primary);
-        standby = url.equals(primary) ? null : new ControlConnection(source, url);
+        standby = primary.streamStandby().isEmpty()
+                ? null
+                : new ControlConnection(url, (failure, isLost) -> PostgresSource.unavailable(url, failure));
     }
 
     PostgresUrl url() {
