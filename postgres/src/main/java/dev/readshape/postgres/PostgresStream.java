@@ -39,7 +39,7 @@ final class PostgresStream implements ChangeStream {
     private final String publication;
     private final PgOutput decoder;
     private final AtomicReference<@Nullable Runnable> rewatch = new AtomicReference<>();
-    private final Burst burst = new Burst();
+    private final BacklogPacer pacer = new BacklogPacer();
     private volatile ReplicationConnection connection;
     private volatile boolean closed;
     private LongConsumer progress = offset -> {};
@@ -156,7 +156,7 @@ final class PostgresStream implements ChangeStream {
         try {
             while (true) {
                 ByteBuffer message = connection.read(this::noteProgress);
-                burst.noteMessage();
+                pacer.noteMessage();
                 if (decoder.commitOffset() == 0 && rewatch.get() != null) {
                     requireNonNull(rewatch.getAndSet(null)).run();
                 }

@@ -79,7 +79,7 @@ public final class ProxiedCatalog {
     private final List<String> stableOperators;
     private final Map<Integer, String> typeNames = new ConcurrentHashMap<>();
 
-    ProxiedCatalog(PostgresSource source, PostgresCatalog usual, Connection connection) throws SQLException {
+    private ProxiedCatalog(PostgresSource source, PostgresCatalog usual, Connection connection) throws SQLException {
         this.source = source;
         this.usual = usual;
         usualSchemas = Jdbc.strings(connection, "SELECT unnest(current_schemas(true))");
@@ -88,9 +88,19 @@ public final class ProxiedCatalog {
         stableOperators = Jdbc.strings(connection, STABLE_OPERATORS);
     }
 
+    static ProxiedCatalog read(PostgresSource source) {
+        PostgresCatalog usual = (PostgresCatalog) source.catalog();
+        return source.withConnection(connection -> new ProxiedCatalog(source, usual, connection));
+    }
+
     /** Whether a {@code SELECT} with this name in it might write, or change its session. It does not block. */
     public boolean mayAct(String name, boolean isCalled) {
         return activeNames.contains(name) || activeNames.contains("") || (isCalled && !callableNames.contains(name));
+    }
+
+    /** Where Readshape's own sessions look for tables. */
+    public List<String> usualSchemas() {
+        return usualSchemas;
     }
 
     public Catalog usual() {

@@ -88,8 +88,7 @@ public final class ProxiedSource implements AutoCloseable {
 
     /** Reads the catalog afresh. */
     public ProxiedCatalog catalog() {
-        PostgresCatalog catalog = (PostgresCatalog) source.catalog();
-        return source.withConnection(connection -> new ProxiedCatalog(source, catalog, connection));
+        return ProxiedCatalog.read(source);
     }
 
     /** It blocks. */

@@ -2,7 +2,6 @@ package dev.readshape.postgres;
 
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.catalog.TableName;
-import dev.readshape.plan.source.Jdbc;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.Watch;
 import java.util.HashMap;
@@ -21,13 +20,7 @@ public final class UnproxiedSource {
     }
 
     public ProxiedCatalog catalog() {
-        PostgresCatalog catalog = (PostgresCatalog) source.catalog();
-        return source.withConnection(connection -> new ProxiedCatalog(source, catalog, connection));
-    }
-
-    /** Where its own sessions look for tables. */
-    public List<String> schemas() {
-        return source.withConnection(connection -> Jdbc.strings(connection, "SELECT unnest(current_schemas(true))"));
+        return ProxiedCatalog.read(source);
     }
 
     /** Whether a superuser's {@code setup} would have the table's changes carry too little for a watch, since its rows are wide. */

@@ -57,7 +57,7 @@ public final class Adopter implements AutoCloseable {
     private final ProxiedSource source;
     private final StatementRegistry registry;
     private final SavedStatements saved;
-    private final Gains gains = new Gains();
+    private final DropPolicy dropPolicy = new DropPolicy();
     private final BlockingQueue<Permit> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
     private final Deque<StatementForm> remembered = new ArrayDeque<>();
     private final Worker worker;
@@ -209,13 +209,13 @@ public final class Adopter implements AutoCloseable {
         try {
             StatementForm form = formOf.get();
             if (statement.isForgotten || (present.isFull() && !present.holds(form))) {
-                rest(present, statement, WHILE_FULL, "there is no room for another statement");
+                suspend(present, statement, WHILE_FULL, "there is no room for another statement");
                 return;
             }
             present.adopt(statement, form);
             then.accept(form);
         } catch (ReadshapeException e) {
-            rest(present, statement, AFTER_FAILURE, "the source could not be asked about it");
+            suspend(present, statement, AFTER_FAILURE, "the source could not be asked about it");
         } catch (RuntimeException | StackOverflowError e) {
             // Its message may quote the statement.
             LOG.log(
@@ -229,15 +229,16 @@ public final class Adopter implements AutoCloseable {
     }
 
     /** Its other forms, if any are held, carry on. */
-    private static void rest(AdoptedStatements present, TrackedStatement statement, Duration duration, String reason) {
+    private static void suspend(
+            AdoptedStatements present, TrackedStatement statement, Duration duration, String reason) {
         if (!statement.isAdopted) {
-            statement.rest(duration, reason);
+            statement.suspend(duration, reason);
             present.state.revoke(permit -> permit.statement.equals(statement));
         }
     }
 
     private void dropWorthless(AdoptedStatements present) {
-        Set<TrackedStatement> worthless = gains.findWorthless(present);
+        Set<TrackedStatement> worthless = dropPolicy.findWorthless(present);
         if (!worthless.isEmpty()) {
             present.drop(worthless);
             saved.write(present.forms());

@@ -32,35 +32,35 @@ public final class AdoptionForecast implements StatementClassifier {
         dialect = postgres.dialect();
         source = new UnproxiedSource(postgres);
         compiler = new StatementCompiler(source.catalog(), spec);
-        schemas = source.schemas();
+        schemas = compiler.proxied().usualSchemas();
     }
 
     @Override
     public Optional<Read> read(String recorded) {
-        List<Template> readings = new NormalizedStatement(recorded)
-                .readings().stream()
-                        .flatMap(reading -> Stream.ofNullable(reading.template()))
+        List<Template> variants = new NormalizedStatement(recorded)
+                .variants().stream()
+                        .flatMap(variant -> Stream.ofNullable(variant.template()))
                         .toList();
-        return readings.stream()
+        return variants.stream()
                 .findFirst()
-                .map(first -> new Read(first.saved(), first.shown(), () -> classify(readings)));
+                .map(first -> new Read(first.saved(), first.shown(), () -> classify(variants)));
     }
 
-    /** The first reading that the source accepts decides. */
-    private Placement classify(List<Template> readings) {
-        Template first = readings.get(0);
+    /** The first variant that the source accepts decides. */
+    private Placement classify(List<Template> variants) {
+        Template first = variants.get(0);
         Optional<String> unexamined =
                 StatementCompiler.whyUnexamined(first, first.isHarmless(compiler.proxied()::mayAct));
         if (unexamined.isPresent()) {
             return Placement.passed(unexamined.get());
         }
         String state = null;
-        for (Template reading : readings) {
-            List<String> types = reading.slots().stream()
+        for (Template variant : variants) {
+            List<String> types = variant.slots().stream()
                     .map(slot -> requireNonNullElse(slot.sql(), ""))
                     .toList();
             try {
-                return place(compiler.compile(new StatementForm(reading, schemas, types)));
+                return place(compiler.compile(new StatementForm(variant, schemas, types)));
             } catch (StatementCompiler.Refused e) {
                 state = e.state;
                 if (state == null) {

@@ -23,7 +23,7 @@ public final class TrackedStatement {
 
     private record Harm(CatalogState state, boolean isHarmless) {}
 
-    private record Rest(long untilNanos, String reason) {}
+    private record Suspension(long untilNanos, String reason) {}
 
     final Template template;
     final LongAdder calls = new LongAdder();
@@ -41,7 +41,7 @@ public final class TrackedStatement {
 
     private volatile @Nullable Verdict verdict;
     private volatile @Nullable Harm harm;
-    private volatile @Nullable Rest rest;
+    private volatile @Nullable Suspension suspension;
     private volatile long sourceNanos;
     private final LongAdder totalSourceNanos = new LongAdder();
 
@@ -72,7 +72,7 @@ public final class TrackedStatement {
             return false;
         }
         Verdict last = verdict;
-        return restReason() == null
+        return whySuspended() == null
                 && (isAdopted || last == null || !last.state().equals(state) || last.strategy() != Strategy.PASSED);
     }
 
@@ -103,8 +103,8 @@ public final class TrackedStatement {
     }
 
     /** Has it passed for a while. */
-    void rest(Duration duration, String reason) {
-        rest = new Rest(Waits.deadline(duration), reason);
+    void suspend(Duration duration, String reason) {
+        suspension = new Suspension(Waits.deadline(duration), reason);
     }
 
     long savedMillis() {
@@ -115,8 +115,8 @@ public final class TrackedStatement {
         // Before the verdict, which is given before the wait ends.
         boolean isWaiting = present != null && present.equals(waitingIn);
         Verdict last = verdict;
-        String resting = restReason();
-        boolean isPlaced = resting == null
+        String suspended = whySuspended();
+        boolean isPlaced = suspended == null
                 && last != null
                 && last.state().equals(present)
                 && (isAdopted || last.strategy() == Strategy.PASSED);
@@ -127,7 +127,7 @@ public final class TrackedStatement {
                 (isPlaced ? requireNonNull(last).strategy() : Strategy.PASSED).id(),
                 isPlaced
                         ? requireNonNull(last).reason()
-                        : requireNonNullElse(resting, isWaiting ? WAITING : UNREPEATED),
+                        : requireNonNullElse(suspended, isWaiting ? WAITING : UNREPEATED),
                 all,
                 fromMemory,
                 all == 0 ? 0 : (double) fromMemory / all,
@@ -135,10 +135,10 @@ public final class TrackedStatement {
                 totalSourceNanos.sum() / 1e6);
     }
 
-    private @Nullable String restReason() {
-        Rest last = rest;
+    private @Nullable String whySuspended() {
+        Suspension last = suspension;
         if (last != null && Waits.hasPassed(last.untilNanos())) {
-            rest = null;
+            suspension = null;
             return null;
         }
         return last == null ? null : last.reason();

@@ -92,7 +92,7 @@ public final class NormalizedStatement {
     }
 
     /** What the application may have sent, the likeliest first. Only the source can tell which of them it accepts. */
-    public List<ScannedStatement> readings() {
+    public List<ScannedStatement> variants() {
         return Stream.of(
                         with("'1'", Place::isInOutput),
                         with("1", Place::isInOutput),

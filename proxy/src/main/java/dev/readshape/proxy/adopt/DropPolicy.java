@@ -10,14 +10,14 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /** Finds the held statements that are not worth holding. The adopter's thread only. */
-final class Gains {
+final class DropPolicy {
     private static final Duration PERIOD = Duration.ofSeconds(5);
     private static final Duration MOST_IDLE = Duration.ofMinutes(10);
 
     /** The same while others are waiting for room. */
     private static final Duration MOST_IDLE_WHEN_FULL = Duration.ofSeconds(30);
 
-    private static final Duration FIRST_REST = Duration.ofSeconds(30);
+    private static final Duration FIRST_SUSPENSION = Duration.ofSeconds(30);
     private static final int MOST_DOUBLINGS = 6;
     private static final int LEAST_MISSES = 100;
     private static final int MOST_MISSES_PER_HIT = 20;
@@ -30,7 +30,7 @@ final class Gains {
     }
 
     private final Map<TrackedStatement, Seen> seen = new HashMap<>();
-    private final Map<TrackedStatement, Integer> rests = new WeakHashMap<>();
+    private final Map<TrackedStatement, Integer> suspensions = new WeakHashMap<>();
     private long nextLook = Waits.deadline(PERIOD);
 
     /** Those that nobody reads, and those that memory nearly always misses, which are then passed for a while. */
@@ -56,9 +56,9 @@ final class Gains {
         last.misses += misses;
         last.usedNanos = hits + misses > 0 ? System.nanoTime() : last.usedNanos;
         if (!isNew && misses >= Math.max(LEAST_MISSES, hits * MOST_MISSES_PER_HIT)) {
-            int doublings = Math.min(MOST_DOUBLINGS, rests.merge(statement, 1, Integer::sum) - 1);
-            statement.rest(
-                    FIRST_REST.multipliedBy(1L << doublings),
+            int doublings = Math.min(MOST_DOUBLINGS, suspensions.merge(statement, 1, Integer::sum) - 1);
+            statement.suspend(
+                    FIRST_SUSPENSION.multipliedBy(1L << doublings),
                     "its rows changed, or left memory, faster than they were read");
             return true;
         }

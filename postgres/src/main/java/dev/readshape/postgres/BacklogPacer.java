@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
  * Lets a backlog gather in the socket. The server sends each message by itself, and spends half of its time waking a
  * reader who is always waiting. Ordinary traffic is too slow to cause a pause. One thread.
  */
-final class Burst {
+final class BacklogPacer {
     private static final int MESSAGES = 1000;
     /** As many messages within this time are a backlog. */
     private static final long BACKLOG_NANOS = MESSAGES * 10_000L;
