@@ -213,6 +213,54 @@ class AppendsTest {
     }
 
     @Test
+    void requestsThatWaitThroughAReloadKeepTheirOwnTables() {
+        try (Database database = Database.Kind.POSTGRES.create()) {
+            database.execute("""
+                    CREATE TABLE earlier(name text);
+                    CREATE TABLE later(name text);
+                    CREATE TABLE gate(open boolean);
+                    CREATE FUNCTION await_gate() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                        WHILE NOT EXISTS (SELECT FROM gate) LOOP PERFORM pg_sleep(0.01); END LOOP;
+                        RETURN NEW;
+                    END $$;
+                    CREATE TRIGGER gated BEFORE INSERT ON earlier FOR EACH ROW EXECUTE FUNCTION await_gate()""");
+            String model = "appends: {events: {table: %s, fields: [name]}}";
+            try (EngineFixture fixture = new EngineFixture(database, model.formatted("earlier")).serve()) {
+                CompletableFuture<Append.Result> first = submit(fixture, "{\"name\": \"a\"}");
+                Await.until(
+                        "the writer is held up",
+                        () -> database.number("SELECT count(*) FROM pg_stat_activity"
+                                        + " WHERE datname = current_database() AND wait_event = 'PgSleep'")
+                                == 1);
+                CompletableFuture<Append.Result> second = submit(fixture, "{\"name\": \"b\"}");
+                fixture.model(model.formatted("later")).reload();
+                CompletableFuture<Append.Result> third = submit(fixture, "{\"name\": \"c\"}");
+                database.execute("INSERT INTO gate VALUES (true)");
+                CompletableFuture.allOf(first, second, third).join();
+            }
+            assertThat(database.column("SELECT name FROM earlier")).containsExactlyInAnyOrder("a", "b");
+            assertThat(database.column("SELECT name FROM later")).containsExactly("c");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void repeatsAreJudgedByTheUniqueKeysThatTheTableHasNow(Database.Kind kind) {
+        try (Database database = kind.create()) {
+            database.execute("CREATE TABLE event(id text, kind text); CREATE UNIQUE INDEX by_kind ON event(kind)");
+            try (EngineFixture fixture =
+                    new EngineFixture(database, "appends: {events: {table: event, fields: [id, kind]}}").serve()) {
+                database.execute("DROP INDEX by_kind; CREATE UNIQUE INDEX by_id ON event(id)");
+                String keyed = "[{\"id\": \"a\"}, {\"id\": \"b\"}]";
+                assertThat(insert(fixture, keyed)).isEqualTo(new Append.Result(2, 0));
+                assertThat(insert(fixture, keyed)).isEqualTo(new Append.Result(0, 2));
+                String alike = "[{\"id\": \"a\"}, {\"kind\": \"click\"}, {\"kind\": \"click\"}]";
+                assertThat(insert(fixture, alike)).isEqualTo(new Append.Result(2, 1));
+            }
+        }
+    }
+
+    @Test
     void theAnswerWaitsForTheStream() {
         try (Database database = Database.Kind.POSTGRES.create();
                 EngineFixture fixture = serve(database, "")) {

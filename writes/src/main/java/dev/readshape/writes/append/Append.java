@@ -75,7 +75,7 @@ public final class Append {
                 Submission::weightBytes,
                 submission -> submission.answer,
                 (submission, reason) -> submission.answer.completeExceptionally(reason));
-        writer = new GroupWriter(engine.source(), this::answerOnceServed, this::fail);
+        writer = new GroupWriter(engine.source(), new UniqueKeys(engine.source()), this::answerOnceServed, this::fail);
         worker = new Worker("append-" + spec.name(), REBIND_PERIOD, this::step);
     }
 

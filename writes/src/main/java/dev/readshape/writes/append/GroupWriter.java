@@ -2,6 +2,7 @@ package dev.readshape.writes.append;
 
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
+import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.source.Source;
 import dev.readshape.plan.source.WriteDialect;
 import dev.readshape.plan.source.WriteRefusal;
@@ -27,6 +28,7 @@ import java.util.function.BiConsumer;
  */
 record GroupWriter(
         Source source,
+        UniqueKeys uniqueKeys,
         BiConsumer<List<Submission>, OptionalLong> onCommit,
         BiConsumer<List<Submission>, ReadshapeException> onFailure) {
     static final String TRY_AGAIN = "nothing was written; try again shortly";
@@ -91,8 +93,11 @@ record GroupWriter(
                 if (refusal.reason() != WriteRefusal.Reason.DUPLICATE) {
                     throw refusal;
                 }
+                List<List<String>> keys = keysOfRepeats(submission.runs);
                 submission.insertedOnly(WriteTransaction.run(
-                                source, LONE_LOCK_WAIT, connection -> insertUnlessRepeated(connection, submission.runs))
+                                source,
+                                LONE_LOCK_WAIT,
+                                connection -> insertUnlessRepeated(connection, submission.runs, keys))
                         .result());
                 return OptionalLong.empty();
             }
@@ -111,19 +116,27 @@ record GroupWriter(
                 .id();
     }
 
-    /** Returns how many rows were new. */
-    private int insertUnlessRepeated(Connection connection, List<WriteDialect.Rows> runs) throws SQLException {
+    /**
+     * A row can be a repeat only if it gives one of these keys, since others may be alike on purpose. Of a lone row the
+     * source has said that it clashes, so the empty key will do.
+     */
+    private List<List<String>> keysOfRepeats(List<WriteDialect.Rows> runs) {
         boolean lone = runs.size() == 1 && runs.get(0).values().size() == 1;
+        return lone ? List.of(List.of()) : uniqueKeys.of(runs.get(0).table());
+    }
+
+    /** Returns how many rows were new. */
+    private int insertUnlessRepeated(Connection connection, List<WriteDialect.Rows> runs, List<List<String>> keys)
+            throws SQLException {
         int inserted = 0;
         for (WriteDialect.Rows run : runs) {
             Set<Integer> stored = source.writes().findStored(connection, run);
+            List<String> names = run.columns().stream().map(Column::name).toList();
             Set<List<Value>> seen = new HashSet<>();
             List<List<Value>> fresh = new ArrayList<>();
             for (int i = 0; i < run.values().size(); i++) {
                 List<Value> row = run.values().get(i);
-                // Rows without a unique key may be alike on purpose. Of a lone row, the source has said that it
-                // clashes.
-                boolean repeat = (lone || givesUniqueKey(run, row)) && (stored.contains(i) || !seen.add(row));
+                boolean repeat = givesAny(keys, names, row) && (stored.contains(i) || !seen.add(row));
                 if (!repeat) {
                     fresh.add(row);
                 }
@@ -136,10 +149,10 @@ record GroupWriter(
         return inserted;
     }
 
-    private static boolean givesUniqueKey(WriteDialect.Rows run, List<Value> row) {
-        return run.table().uniqueKeys().stream()
+    private static boolean givesAny(List<List<String>> keys, List<String> names, List<Value> row) {
+        return keys.stream()
                 .anyMatch(key -> key.stream()
-                        .mapToInt(run.columns()::indexOf)
+                        .mapToInt(names::indexOf)
                         .allMatch(at -> at >= 0 && !row.get(at).isNull()));
     }
 

@@ -32,12 +32,14 @@ final class Submission {
         weightBytes = OVERHEAD_BYTES + jsonBytes + values * VALUE_OVERHEAD_BYTES;
     }
 
-    /** Joins neighbours that give the same columns, so that they share a statement. */
+    /** Joins neighbours that give the same columns, so that they share a statement. Across a reload, tables may differ. */
     static List<WriteDialect.Rows> merge(List<WriteDialect.Rows> runs) {
         List<WriteDialect.Rows> merged = new ArrayList<>();
         WriteDialect.Rows last = null;
         for (WriteDialect.Rows run : runs) {
-            if (last == null || !last.columns().equals(run.columns())) {
+            if (last == null
+                    || !last.table().name().equals(run.table().name())
+                    || !last.columns().equals(run.columns())) {
                 last = new WriteDialect.Rows(run.table(), run.columns(), new ArrayList<>());
                 merged.add(last);
             }
