@@ -18,12 +18,12 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of {@code appends}, for callers on any thread. Requests that wait together share a transaction. */
@@ -41,8 +41,40 @@ public final class Append {
      */
     public record Result(int inserted, int repeated) {}
 
-    private final Engine engine;
+    /** How the spec fits the source: it has a parser or a problem, or neither until the source has been reached. */
+    private record Binding(
+            @Nullable RowParser parser, @Nullable ReadshapeException problem) {
+        static final Binding AWAITED = new Binding(null, null);
 
+        static Binding of(ModelSpec.AppendSpec spec, Catalog catalog) {
+            try {
+                return new Binding(new RowParser(new ModelBinder(catalog).append(spec)), null);
+            } catch (ModelException e) {
+                Problem first = e.problems().get(0);
+                return new Binding(
+                        null,
+                        new ReadshapeException(
+                                ErrorCode.SHAPE_BROKEN,
+                                "%s no longer fits the source: %s".formatted(spec.name(), first.message()),
+                                "undo the migration, or change line %d of the model and reload it"
+                                        .formatted(first.at().line())));
+            }
+        }
+
+        RowParser require() {
+            if (parser != null) {
+                return parser;
+            }
+            throw problem != null
+                    ? problem
+                    : new ReadshapeException(
+                            ErrorCode.SOURCE_UNAVAILABLE,
+                            "the source has been down since the start",
+                            GroupWriter.TRY_AGAIN);
+        }
+    }
+
+    private final Engine engine;
     private final Inbox<Submission> inbox;
     private final GroupWriter writer;
     private final Worker worker;
@@ -52,19 +84,10 @@ public final class Append {
     private final LongAdder failedRequests = new LongAdder();
 
     private volatile ModelSpec.AppendSpec spec;
-
-    /** Throws while a migration has broken the append. */
-    private volatile Supplier<RowParser> parser = () -> {
-        throw new ReadshapeException(
-                ErrorCode.SOURCE_UNAVAILABLE, "the source has been down since the start", GroupWriter.TRY_AGAIN);
-    };
-
-    private volatile boolean awaitsSource;
+    private volatile Binding binding = Binding.AWAITED;
 
     /** Whether the source has refused the statement itself, as after a migration. */
     private volatile boolean wasRefused;
-
-    private volatile @Nullable ReadshapeException breakage;
 
     Append(Engine engine, ModelSpec.AppendSpec spec) {
         this.engine = engine;
@@ -85,7 +108,7 @@ public final class Append {
 
     /** The table and its columns. Throws if a migration has broken the append. */
     public Model.Append model() {
-        return parser.get().append();
+        return binding.require().append();
     }
 
     /**
@@ -95,7 +118,7 @@ public final class Append {
      */
     public CompletableFuture<Result> insert(byte[] json) {
         try {
-            Submission submission = new Submission(parser.get().parse(json), json.length);
+            Submission submission = new Submission(binding.require().parse(json), json.length);
             if (inbox.add(submission)) {
                 worker.wake();
             }
@@ -106,29 +129,25 @@ public final class Append {
         }
     }
 
-    Append start() {
+    Append start(Optional<Catalog> catalog) {
+        change(spec, catalog);
         worker.start();
         return this;
     }
 
-    synchronized void change(ModelSpec.AppendSpec changed, Catalog catalog) {
+    /** There is no catalog while the source has been down since the start. */
+    synchronized void change(ModelSpec.AppendSpec changed, Optional<Catalog> catalog) {
         spec = changed;
-        parser = bind(catalog);
-        awaitsSource = false;
+        binding = catalog.map(found -> Binding.of(changed, found)).orElse(Binding.AWAITED);
         wasRefused = false;
     }
 
-    /** For a start while the source is down. */
-    void bindLater() {
-        awaitsSource = true;
-    }
-
     boolean awaitsSource() {
-        return awaitsSource;
+        return binding.equals(Binding.AWAITED);
     }
 
     Status.ShapeStatus status() {
-        ReadshapeException broken = breakage;
+        ReadshapeException broken = binding.problem();
         Map<String, Long> figures = new LinkedHashMap<>();
         figures.put("insertedRows", insertedRows.sum());
         figures.put("repeatedRows", repeatedRows.sum());
@@ -164,33 +183,15 @@ public final class Append {
 
     private boolean step() {
         List<Submission> group = inbox.take(GROUP_BYTES);
-        writer.write(group);
-        if (breakage != null || wasRefused || (awaitsSource && engine.hasReachedSource())) {
+        // Before the write, since a step that throws fails its requests, even those that are committed.
+        if (wasRefused || (binding.parser() == null && engine.hasReachedSource())) {
             Catalog catalog = engine.source().catalog();
             synchronized (this) {
-                change(spec, catalog);
+                change(spec, Optional.of(catalog));
             }
         }
+        writer.write(group);
         return !group.isEmpty();
-    }
-
-    private Supplier<RowParser> bind(Catalog catalog) {
-        try {
-            RowParser bound = new RowParser(new ModelBinder(catalog).append(spec));
-            breakage = null;
-            return () -> bound;
-        } catch (ModelException e) {
-            Problem first = e.problems().get(0);
-            ReadshapeException broken = new ReadshapeException(
-                    ErrorCode.SHAPE_BROKEN,
-                    "%s no longer fits the source: %s".formatted(name(), first.message()),
-                    "undo the migration, or change line %d of the model and reload it"
-                            .formatted(first.at().line()));
-            breakage = broken;
-            return () -> {
-                throw broken;
-            };
-        }
     }
 
     /**

@@ -59,8 +59,8 @@ public final class Appends implements Feature {
         Optional<Catalog> catalog =
                 engine.hasReachedSource() ? Optional.of(engine.source().catalog()) : Optional.empty();
         for (ModelSpec.AppendSpec spec : next.spec().appends()) {
-            Append append = appends.stage(spec.name().value(), () -> new Append(engine, spec).start());
-            onCommit.add(() -> catalog.ifPresentOrElse(found -> append.change(spec, found), append::bindLater));
+            Append append = appends.stage(spec.name().value(), () -> new Append(engine, spec).start(catalog));
+            onCommit.add(() -> append.change(spec, catalog));
         }
     }
 
