@@ -3,7 +3,7 @@ package dev.readshape.search;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.readshape.plan.value.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -13,14 +13,9 @@ import java.util.Map;
 
 /** Picks the searched fields out of a document. A path passes through arrays, and covers all that lies below it. */
 final class SearchedText {
-    /** The documents are the engine's own, and it has already limited their size. */
+    /** Only a parser that keeps a table of names reads bytes directly, which is faster and gives their offsets. */
     static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .maxNestingDepth(Integer.MAX_VALUE)
-                    .build())
+            .streamReadConstraints(JsonValues.UNLIMITED.streamReadConstraints())
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
             .build();

@@ -5,13 +5,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
 /** Takes apart and puts together the JSON in which arrays and objects are held. */
 public final class JsonValues {
+    /** For documents, whose size is limited already. A column may hold a longer number, or nest deeper, than Jackson allows. */
+    public static final JsonFactory UNLIMITED = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .build();
@@ -88,6 +101,24 @@ public final class JsonValues {
             throw new Undecided();
         }
         return members;
+    }
+
+    /** One field of a document, as {@link #members} gives it; NULL where there is none. It parses no further than that. */
+    public static Value field(byte[] document, String name) {
+        String text = new String(document, UTF_8);
+        try (JsonParser parser = UNLIMITED.createParser(text)) {
+            parser.nextToken();
+            for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+                JsonToken token = parser.nextToken();
+                if (field.equals(name)) {
+                    return value(parser, token, text);
+                }
+                parser.skipChildren();
+            }
+            return Value.NULL;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Value value(JsonParser parser, JsonToken token, String json) throws IOException {

@@ -16,6 +16,7 @@ import dev.readshape.server.JsonBodies;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import dev.readshape.server.tenant.OwnDocuments;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -31,11 +32,13 @@ final class DocumentRoute implements Api.Route {
             "send an array of keys, such as [\"a\", \"b\"]; a composite key is an array itself";
 
     private final Engine engine;
+    private final Grants grants;
     private final Reads reads;
     private final Watchers<DocumentShape> watchers = new Watchers<>(DocumentShape::subscribe);
 
-    DocumentRoute(Engine engine) {
+    DocumentRoute(Engine engine, Grants grants) {
         this.engine = engine;
+        this.grants = grants;
         this.reads = new Reads(engine);
     }
 
@@ -44,7 +47,7 @@ final class DocumentRoute implements Api.Route {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/documents/{name}/{key}");
         }
-        Grant grant = exchange.grant(engine, ShapeKind.DOCUMENT, path.get(0));
+        Grant grant = exchange.grant(grants, ShapeKind.DOCUMENT, path.get(0));
         DocumentShape documents = engine.documents(path.get(0));
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
@@ -74,7 +77,7 @@ final class DocumentRoute implements Api.Route {
                     engine,
                     exchange,
                     watcher -> watchers.watch(documents, key, watcher),
-                    () -> exchange.grant(engine, ShapeKind.DOCUMENT, documents.name()),
+                    () -> exchange.grant(grants, ShapeKind.DOCUMENT, documents.name()),
                     present -> readAgain(exchange, documents, present, parts, key));
             return;
         }

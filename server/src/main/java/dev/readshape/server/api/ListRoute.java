@@ -9,6 +9,7 @@ import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
@@ -17,13 +18,13 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/lists}: a partition's rows, or all of them. An answer that takes more than one piece is streamed. */
-record ListRoute(Engine engine) implements Api.Route {
+record ListRoute(Engine engine, Grants grants) implements Api.Route {
     @Override
     public void handle(Exchange exchange, List<String> path) {
         if (path.isEmpty()) {
             throw Api.noSuchPath("use /v1/lists/{name}/{partition}");
         }
-        Grant grant = exchange.grant(engine, ShapeKind.LIST, path.get(0));
+        Grant grant = exchange.grant(grants, ShapeKind.LIST, path.get(0));
         ListShape list = engine.list(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET);
         Request request = exchange.request();

@@ -12,6 +12,7 @@ import dev.readshape.plan.value.Key;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +25,14 @@ import java.util.concurrent.CompletableFuture;
  */
 final class QueryRoute implements Api.Route {
     private final Engine engine;
+    private final Grants grants;
     private final Reads reads;
     private final Watchers<QueryShape> watchers = new Watchers<>(QueryShape::subscribe);
     private final ThrottledFetches fetches = new ThrottledFetches();
 
-    QueryRoute(Engine engine) {
+    QueryRoute(Engine engine, Grants grants) {
         this.engine = engine;
+        this.grants = grants;
         this.reads = new Reads(engine);
     }
 
@@ -38,7 +41,7 @@ final class QueryRoute implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("use /v1/queries/{name}?{parameter}={value}");
         }
-        Grant grant = exchange.grant(engine, ShapeKind.QUERY, path.get(0));
+        Grant grant = exchange.grant(grants, ShapeKind.QUERY, path.get(0));
         QueryShape shape = engine.query(path.get(0));
         Api.requireMethod(exchange, HttpMethod.GET, HttpMethod.POST);
         Request request = exchange.request();
@@ -59,7 +62,7 @@ final class QueryRoute implements Api.Route {
                     engine,
                     exchange,
                     watcher -> watchers.watch(shape, call, watcher),
-                    () -> exchange.grant(engine, ShapeKind.QUERY, shape.name()),
+                    () -> exchange.grant(grants, ShapeKind.QUERY, shape.name()),
                     present -> readAgain(exchange, shape, present.arguments(arguments)));
             return;
         }

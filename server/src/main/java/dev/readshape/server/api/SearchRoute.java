@@ -12,6 +12,7 @@ import dev.readshape.search.Searches;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -27,10 +28,12 @@ final class SearchRoute implements Api.Route {
     private static final String LIMIT = "limit";
 
     private final Engine engine;
+    private final Grants grants;
     private final Reads reads;
 
-    SearchRoute(Engine engine) {
+    SearchRoute(Engine engine, Grants grants) {
         this.engine = engine;
+        this.grants = grants;
         this.reads = new Reads(engine);
     }
 
@@ -39,7 +42,7 @@ final class SearchRoute implements Api.Route {
         if (path.size() != 1) {
             throw Api.noSuchPath("use /v1/search/{name}?q=words");
         }
-        Grant grant = exchange.grant(engine, ShapeKind.DOCUMENT, path.get(0));
+        Grant grant = exchange.grant(grants, ShapeKind.DOCUMENT, path.get(0));
         if (exchange.tenant() != null
                 && engine.documents(path.get(0)).shape().search().isEmpty()) {
             throw Tenant.forbidden();

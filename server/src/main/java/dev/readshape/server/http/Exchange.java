@@ -12,6 +12,7 @@ import dev.readshape.server.Connection;
 import dev.readshape.server.JsonBodies;
 import dev.readshape.server.Traffic;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.lang.System.Logger.Level;
@@ -74,8 +75,8 @@ public final class Exchange {
     }
 
     /** What the client may read of the shape that it asks for. The response is sent only if that still holds. */
-    public Grant grant(Engine engine, ShapeKind kind, String name) {
-        grant = Grant.of(tenant, engine, kind, name);
+    public Grant grant(Grants grants, ShapeKind kind, String name) {
+        grant = grants.of(tenant, kind, name);
         return grant;
     }
 

@@ -9,6 +9,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.tenant.Grant;
+import dev.readshape.server.tenant.Grants;
 import dev.readshape.writes.counter.Counters;
 import dev.readshape.writes.counter.DurableCounter;
 import java.util.List;
@@ -23,11 +24,13 @@ final class Keyspace {
     private record Queries(List<QueryShape> shapes, List<QueryCommand> named) {}
 
     private final Engine engine;
+    private final Grants grants;
     private volatile Shapes shapes = new Shapes(List.of(), List.of());
     private volatile Queries queries = new Queries(List.of(), List.of());
 
     Keyspace(Engine engine) {
         this.engine = engine;
+        grants = new Grants(engine);
     }
 
     static Refusal readOnly() {
@@ -44,9 +47,9 @@ final class Keyspace {
         return parts.flatMap(documents::key);
     }
 
-    /** As {@link Grant#of}. */
+    /** As {@link Grants#of}. */
     Grant grant(RespSession session, ShapeKind kind, String name) {
-        return Grant.of(session.tenant, engine, kind, name);
+        return grants.of(session.tenant, kind, name);
     }
 
     /** The document shape that the name belongs to. */

@@ -2,14 +2,11 @@ package dev.readshape.server.tenant;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.readshape.engine.Engine;
 import dev.readshape.model.Argument;
 import dev.readshape.model.ReadAccess;
 import dev.readshape.model.Shape;
 import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
-import dev.readshape.model.spec.ModelSpec;
-import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.ClientValues;
 import dev.readshape.plan.value.JsonValues;
 import dev.readshape.plan.value.Value;
@@ -19,8 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one reader may read of one shape. A request that its own words rule out is refused before any row is looked at. A document that
@@ -61,23 +56,10 @@ public final class Grant {
         this.confirmation = confirmation;
     }
 
-    /** Throws unless the reader may read some of the shape. The tenant is null for one that may read everything. */
-    public static Grant of(@Nullable Tenant tenant, Engine engine, ShapeKind kind, String name) {
-        if (tenant == null) {
-            return ALL;
-        }
-        Supplier<ReadAccess> present = () -> {
-            tenant.requireUnexpired();
-            return access(engine, kind, name);
-        };
-        ReadAccess access = present.get();
+    /** Throws where the tenant lacks a claim. The confirmation throws once the grant no longer holds. */
+    static Grant of(Tenant tenant, ReadAccess access, Runnable confirmation) {
         return new Grant(
-                access.matches().stream().map(match -> claimed(tenant, match)).toList(), () -> {
-                    if (!present.get().equals(access)) {
-                        throw new ReadshapeException(
-                                ErrorCode.OVERLOADED, "the model has changed during this read", "try again");
-                    }
-                });
+                access.matches().stream().map(match -> claimed(tenant, match)).toList(), confirmation);
     }
 
     /** Call it between the read and its answer, since a reload or the token's end may have come meanwhile. */
@@ -149,15 +131,16 @@ public final class Grant {
 
     /** Judges the very bytes that are to be sent, which no later change can make wrong. */
     public boolean allows(byte[] document) {
-        if (claimed.isEmpty()) {
-            return true;
+        for (Claimed each : claimed) {
+            String field = each.match().field();
+            if (field != null) {
+                Value value = JsonValues.field(document, field);
+                if (value.isNull() || !each.allows(value.plain())) {
+                    return false;
+                }
+            }
         }
-        Map<String, Value> fields = new HashMap<>();
-        JsonValues.members(document).forEach(member -> fields.put(member.name(), member.value()));
-        return claimed.stream().filter(each -> each.match().field() != null).allMatch(each -> {
-            Value value = fields.getOrDefault(each.match().field(), Value.NULL);
-            return !value.isNull() && each.allows(value.plain());
-        });
+        return true;
     }
 
     private static Claimed claimed(Tenant tenant, ReadAccess.Match match) {
@@ -168,30 +151,6 @@ public final class Grant {
                         ErrorCode.FORBIDDEN,
                         "the token has no claim %s that is a value of %s".formatted(match.claim(), match.name()),
                         "have its issuer add one"));
-    }
-
-    /** The model is asked first, so that no error tells of a shape that is closed. */
-    private static ReadAccess access(Engine engine, ShapeKind kind, String name) {
-        ModelSpec model = engine.model();
-        boolean isOpen = kind == ShapeKind.QUERY
-                ? model.queries().stream()
-                        .anyMatch(spec ->
-                                spec.access() != null && spec.name().value().equals(name))
-                : model.shapes().stream()
-                        .anyMatch(spec -> spec.access() != null
-                                && spec.kind() == kind
-                                && spec.name().value().equals(name));
-        ReadAccess access = !isOpen
-                ? null
-                : switch (kind) {
-                    case DOCUMENT -> engine.documents(name).shape().access();
-                    case LIST -> engine.list(name).shape().access();
-                    case QUERY -> engine.query(name).query().access();
-                };
-        if (access == null) {
-            throw Tenant.forbidden();
-        }
-        return access;
     }
 
     private static String quoted(String text) {

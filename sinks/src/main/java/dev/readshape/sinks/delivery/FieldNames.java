@@ -1,11 +1,10 @@
 package dev.readshape.sinks.delivery;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.readshape.model.Field;
 import dev.readshape.model.Shape;
+import dev.readshape.plan.value.JsonValues;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -17,22 +16,13 @@ public record FieldNames(List<String> sorted) {
     /** Of whatever is not a JSON object. */
     public static final FieldNames NONE = new FieldNames(List.of());
 
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .maxNestingDepth(Integer.MAX_VALUE)
-                    .build())
-            .build();
-
     public static FieldNames of(Shape shape) {
         return of(shape.fields().stream().map(Field::name).toList());
     }
 
     public static FieldNames of(String json) {
         Set<String> names = new HashSet<>();
-        try (JsonParser parser = JSON.createParser(json)) {
+        try (JsonParser parser = JsonValues.UNLIMITED.createParser(json)) {
             if (parser.nextToken() == JsonToken.START_OBJECT) {
                 for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                     names.add(name);

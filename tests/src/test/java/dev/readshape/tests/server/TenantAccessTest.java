@@ -1,6 +1,7 @@
 package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.readshape.server.Access;
 import dev.readshape.server.Network;
@@ -147,6 +148,20 @@ class TenantAccessTest {
                         .status())
                 .isEqualTo(413);
         assertThat(anna.post("/v1/documents/notes", keys).body()).isEqualTo("[" + "null,".repeat(9000) + NOTE + "]");
+    }
+
+    @Test
+    void aValuePastAJsonParsersUsualLimitsNeitherFailsNorTellsOfItsRow() {
+        assumeTrue(kind == Database.Kind.POSTGRES, "SQLite has no such values");
+        String huge = "1" + "0".repeat(2000);
+        String deep = "[".repeat(1100) + "]".repeat(1100);
+        shop.commit("ALTER TABLE note ADD size numeric DEFAULT %s, ADD tree jsonb DEFAULT '%s'".formatted(huge, deep));
+        shop.fixture.model(MODEL.replace("[{by: owner_id}, body,", "[size, tree, {by: owner_id}, body,"));
+        as(Shop.TOKEN).post("/v1/reload", "").orThrow();
+
+        assertThat(anna.get("/v1/documents/notes/2").status()).isEqualTo(404);
+        assertThat(anna.get("/v1/documents/notes/1").body()).contains(huge, deep);
+        assertThat(anna.get("/v1/search/notes?q=word").body()).contains(huge).doesNotContain("secret");
     }
 
     @Test
