@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.readshape.engine.Engine;
 import dev.readshape.plan.value.Buffer;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.writes.append.Append;
 import dev.readshape.writes.append.Appends;
@@ -25,10 +26,9 @@ record AppendRoute(Engine engine) implements Api.Route {
         Api.requireMethod(exchange, HttpMethod.POST);
         exchange.request().allowParameters();
         exchange.after(append.insert(exchange.request().body()), result -> {
-            Buffer body = Reads.body().put(INSERTED).putDecimal(result.inserted());
+            Buffer body = Scratch.buffer().put(INSERTED).putDecimal(result.inserted());
             body.put(REPEATED).putDecimal(result.repeated()).put('}');
-            exchange.headers().put(Exchange.JSON);
-            exchange.respond(
+            exchange.respondJson(
                     result.inserted() > 0 ? HttpResponseStatus.CREATED : HttpResponseStatus.OK,
                     body.array(),
                     body.length());

@@ -12,6 +12,7 @@ import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.PercentEncoding;
 import dev.readshape.server.JsonBodies;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.writes.counter.Counters;
@@ -54,15 +55,11 @@ record CounterRoute(Engine engine) implements Api.Route {
     private void read(Exchange exchange, DurableCounter counter, List<String> parts) {
         exchange.request().allowParameters(ReadOptions.FRESH, ReadOptions.AFTER);
         Reads reads = new Reads(engine);
-        reads.run(exchange, ReadOptions.of(exchange.request(), name -> false), () -> {
+        reads.run(exchange, ReadOptions.of(exchange.request()), () -> {
             Key key = counter.requireKey(parts);
             exchange.after(counter.read(key), found -> {
                 DurableCounter.Count count = found.orElseThrow(() -> counter.noSuchRow(key.toString()));
-                if (count.fromMemory()) {
-                    reads.fromMemory(exchange);
-                } else {
-                    reads.fromSource(exchange);
-                }
+                reads.servedFrom(exchange, count.fromMemory());
                 respond(exchange, count.value());
             });
         });
@@ -74,7 +71,7 @@ record CounterRoute(Engine engine) implements Api.Route {
         request.allowParameters(BY, ReadOptions.FRESH, ReadOptions.AFTER);
         long by = request.parameter(BY).map(CounterRoute::amount).orElse(1L);
         String idempotencyKey = idempotencyKey(request);
-        new Reads(engine).run(exchange, ReadOptions.of(request, name -> false), () -> {
+        new Reads(engine).run(exchange, ReadOptions.of(request), () -> {
             Key key = counter.requireKey(parts);
             CompletableFuture<Long> value = idempotencyKey == null
                     ? counter.increment(key, by)
@@ -128,7 +125,7 @@ record CounterRoute(Engine engine) implements Api.Route {
     private static List<String> segments(String key) {
         try {
             return Arrays.stream(key.split("/", -1))
-                    .map(segment -> PercentEncoding.decode(segment))
+                    .map(PercentEncoding::decode)
                     .toList();
         } catch (IllegalArgumentException e) {
             throw invalid("the key %s has a %% that starts no escape".formatted(key));
@@ -145,9 +142,8 @@ record CounterRoute(Engine engine) implements Api.Route {
     }
 
     private static void respond(Exchange exchange, long value) {
-        Buffer body = Reads.body().put(VALUE).putDecimal(value).put('}');
-        exchange.headers().put(Exchange.JSON);
-        exchange.respond(HttpResponseStatus.OK, body.array(), body.length());
+        Buffer body = Scratch.buffer().put(VALUE).putDecimal(value).put('}');
+        exchange.respondJson(HttpResponseStatus.OK, body.array(), body.length());
     }
 
     private static ReadshapeException invalid(String message) {

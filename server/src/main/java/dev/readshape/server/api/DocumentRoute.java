@@ -13,6 +13,7 @@ import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.server.JsonBodies;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** {@code /v1/documents}: one by key, a page of one of its fields, or many at once. */
 final class DocumentRoute implements Api.Route {
@@ -52,7 +54,7 @@ final class DocumentRoute implements Api.Route {
         Api.requireMethod(exchange, path.size() == 1 ? HttpMethod.POST : HttpMethod.GET);
         reads.runOnShape(
                 exchange,
-                ReadOptions.of(exchange.request(), name -> false),
+                ReadOptions.of(exchange.request()),
                 path.size() == 1
                         ? () -> readMany(exchange, documents, grant)
                         : () -> readOne(exchange, documents, grant, path.subList(1, path.size())));
@@ -89,7 +91,7 @@ final class DocumentRoute implements Api.Route {
             });
             return;
         }
-        Buffer json = Reads.body();
+        Buffer json = Scratch.buffer();
         Outcome outcome = key == null ? Outcome.ABSENT : documents.read(key, page, json);
         if (key != null && outcome == Outcome.NOT_HELD) {
             Layout.Page cut = page;
@@ -125,27 +127,27 @@ final class DocumentRoute implements Api.Route {
         List<Optional<Key>> keys =
                 JsonBodies.readBody(exchange.request().body(), KEYS_HINT, parser -> keys(parser, documents, grant));
         if (grant.dependsOnRow()) {
-            CompletableFuture<byte[]> own =
-                    new OwnDocuments(documents, grant).read(keys).thenApply(DocumentBatch::array);
-            exchange.after(exchange.paced(own, bytes -> bytes.length), bytes -> {
-                reads.withAge(exchange);
-                exchange.headers().put(Exchange.JSON);
-                exchange.respond(HttpResponseStatus.OK, bytes);
-            });
+            respondLater(
+                    exchange,
+                    new OwnDocuments(documents, grant).read(keys).thenApply(DocumentBatch::array),
+                    reads::withAge);
             return;
         }
         DocumentBatch batch = documents.batch(keys);
-        Buffer json = Reads.body();
+        Buffer json = Scratch.buffer();
         if (batch.readArray(json) == Outcome.FOUND) {
             reads.fromMemory(exchange);
-            exchange.headers().put(Exchange.JSON);
-            exchange.respond(HttpResponseStatus.OK, json.array(), json.length());
-            return;
+            exchange.respondJson(HttpResponseStatus.OK, json.array(), json.length());
+        } else {
+            respondLater(exchange, batch.fetchArray(), reads::fromSource);
         }
-        exchange.after(exchange.paced(batch.fetchArray(), bytes -> bytes.length), bytes -> {
-            reads.fromSource(exchange);
-            exchange.headers().put(Exchange.JSON);
-            exchange.respond(HttpResponseStatus.OK, bytes);
+    }
+
+    private static void respondLater(
+            Exchange exchange, CompletableFuture<byte[]> array, Consumer<Exchange> addHeaders) {
+        exchange.after(exchange.paced(array, json -> json.length), json -> {
+            addHeaders.accept(exchange);
+            exchange.respondJson(HttpResponseStatus.OK, json, json.length);
         });
     }
 

@@ -5,6 +5,7 @@ import dev.readshape.engine.list.Answer;
 import dev.readshape.engine.list.ListShape;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.BodyChunks;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
@@ -47,7 +48,7 @@ record ListRoute(Engine engine, Grants grants) implements Api.Route {
     }
 
     private static void send(Exchange exchange, Answer answer) {
-        Buffer first = Reads.body();
+        Buffer first = Scratch.buffer();
         if (answer.next(first)) {
             answer.linger();
             exchange.headers().put(Exchange.JSON);
@@ -73,7 +74,7 @@ record ListRoute(Engine engine, Grants grants) implements Api.Route {
             byte[] piece = first;
             first = null;
             if (piece == null && more) {
-                Buffer body = Reads.body();
+                Buffer body = Scratch.buffer();
                 more = answer.next(body);
                 piece = body.toArray();
             }

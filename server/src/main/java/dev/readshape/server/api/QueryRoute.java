@@ -9,6 +9,7 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.spec.ShapeKind;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
+import dev.readshape.server.Scratch;
 import dev.readshape.server.http.Exchange;
 import dev.readshape.server.http.Request;
 import dev.readshape.server.tenant.Grant;
@@ -66,7 +67,7 @@ final class QueryRoute implements Api.Route {
                     present -> readAgain(exchange, shape, present.arguments(arguments)));
             return;
         }
-        Buffer json = Reads.body();
+        Buffer json = Scratch.buffer();
         Outcome outcome = shape.read(call, json);
         if (outcome == Outcome.NOT_HELD) {
             exchange.after(

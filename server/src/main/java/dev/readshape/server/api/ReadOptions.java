@@ -25,14 +25,15 @@ record ReadOptions(boolean fresh, OptionalLong after) {
         if (!given.containsKey(FRESH) && !given.containsKey(AFTER)) {
             return NONE;
         }
+        boolean hasAfter = given.containsKey(AFTER) && !isTaken.test(AFTER);
         return new ReadOptions(
                 !isTaken.test(FRESH) && request.flag(FRESH),
-                given.containsKey(AFTER) && !isTaken.test(AFTER)
-                        ? given.get(AFTER).size() == 1
-                                ? OptionalLong.of(
-                                        TransactionIds.parse(given.get(AFTER).get(0)))
-                                : several()
-                        : OptionalLong.empty());
+                hasAfter ? OptionalLong.of(transactionId(given.get(AFTER))) : OptionalLong.empty());
+    }
+
+    /** For a read that takes neither name for itself. */
+    static ReadOptions of(Request request) {
+        return of(request, name -> false);
     }
 
     /** For a read with filters. A field may be called {@code after}, and its filter starts with an operator. */
@@ -54,10 +55,13 @@ record ReadOptions(boolean fresh, OptionalLong after) {
         return request.parameter(AFTER).orElse("").contains(".");
     }
 
-    private static OptionalLong several() {
-        throw new ReadshapeException(
-                ErrorCode.INVALID_ARGUMENT,
-                "the parameter after is given more than once",
-                "give the last write's id, or use fresh");
+    private static long transactionId(List<String> given) {
+        if (given.size() > 1) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "the parameter after is given more than once",
+                    "give the last write's id, or use fresh");
+        }
+        return TransactionIds.parse(given.get(0));
     }
 }

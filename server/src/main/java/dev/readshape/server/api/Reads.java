@@ -28,15 +28,10 @@ record Reads(Engine engine) {
     private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
     private static final byte[] ETAG = "ETag: ".getBytes(US_ASCII);
 
-    /** An empty buffer that is the event loop's own, for a body that is sent before the loop moves on. */
-    static Buffer body() {
-        return Scratch.buffer();
-    }
-
     /** What memory has, in an array of its own, or else what is fetched. */
     static CompletableFuture<Optional<byte[]>> copy(
             Exchange exchange, Function<Buffer, Outcome> read, Supplier<CompletableFuture<Optional<byte[]>>> fetch) {
-        Buffer json = body();
+        Buffer json = Scratch.buffer();
         return switch (read.apply(json)) {
             case FOUND -> CompletableFuture.completedFuture(Optional.of(json.toArray()));
             case ABSENT -> CompletableFuture.completedFuture(Optional.empty());
@@ -162,7 +157,6 @@ record Reads(Engine engine) {
         String known = exchange.request().headers().get("If-None-Match");
         boolean unchanged = known != null
                 && (known.equals("*") || known.contains(new String(headers.array(), start, tagLength, US_ASCII)));
-        headers.put(Exchange.JSON);
-        exchange.respond(unchanged ? HttpResponseStatus.NOT_MODIFIED : HttpResponseStatus.OK, json, length);
+        exchange.respondJson(unchanged ? HttpResponseStatus.NOT_MODIFIED : HttpResponseStatus.OK, json, length);
     }
 }

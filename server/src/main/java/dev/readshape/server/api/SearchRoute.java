@@ -78,7 +78,7 @@ final class SearchRoute implements Api.Route {
                 exchange,
                 new Answer.Heading(
                         hits.fromMemory(), query.offset(), hits.hits().size(), hits.total()));
-        exchange.headers().put(Exchange.JSON);
-        exchange.respond(HttpResponseStatus.OK, hits.toJson());
+        byte[] json = hits.toJson();
+        exchange.respondJson(HttpResponseStatus.OK, json, json.length);
     }
 }

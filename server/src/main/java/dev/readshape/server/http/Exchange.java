@@ -105,8 +105,14 @@ public final class Exchange {
     }
 
     public void respondJson(HttpResponseStatus status, Object value) {
+        byte[] json = JsonBodies.write(value).getBytes(UTF_8);
+        respondJson(status, json, json.length);
+    }
+
+    /** For JSON that is already written. */
+    public void respondJson(HttpResponseStatus status, byte[] json, int length) {
         headers.put(JSON);
-        respond(status, JsonBodies.write(value).getBytes(UTF_8));
+        respond(status, json, length);
     }
 
     public void respond(HttpResponseStatus status, byte[] body) {
