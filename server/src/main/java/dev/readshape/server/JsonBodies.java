@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.jr.ob.JSON;
@@ -62,16 +61,7 @@ public final class JsonBodies {
     public static String text(JsonParser parser) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator copy = BODIES.createGenerator(text)) {
-            int depth = 0;
-            do {
-                JsonToken token = depth == 0 ? parser.currentToken() : parser.nextToken();
-                if (token.isNumeric()) {
-                    copy.writeNumber(parser.getText());
-                } else {
-                    copy.copyCurrentEvent(parser);
-                }
-                depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-            } while (depth > 0);
+            ClientJson.copyValue(parser, copy);
         }
         return text.toString();
     }

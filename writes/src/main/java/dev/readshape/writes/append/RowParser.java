@@ -129,18 +129,7 @@ final class RowParser {
         }
         ByteArrayOutputStream json = new ByteArrayOutputStream();
         try (JsonGenerator copy = JSON.createGenerator(json)) {
-            for (int depth = 0; ; parser.nextToken()) {
-                JsonToken token = parser.currentToken();
-                if (token.isNumeric()) {
-                    copy.writeNumber(parser.getText());
-                } else {
-                    copy.copyCurrentEvent(parser);
-                }
-                depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-                if (depth == 0) {
-                    break;
-                }
-            }
+            ClientJson.copyValue(parser, copy);
         }
         return verbatim(json.toByteArray());
     }
