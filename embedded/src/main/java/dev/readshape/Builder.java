@@ -83,7 +83,7 @@ public final class Builder {
     /** Adds what change capture needs to the source, now, with the settings so far. Repeating it changes nothing. */
     public Builder setup() {
         ModelSpec model = read();
-        try (Source source = sourceOf(model).connected()) {
+        try (Source source = model.sourceOr(sourceUrl).connected()) {
             Installation.setup(model, source, instance, new Capture.SetupOptions(false, unboundedLog));
         }
         return this;
@@ -92,7 +92,7 @@ public final class Builder {
     /** Undoes {@link #setup}. It refuses while a counter has increments that the source lacks. */
     public void teardown() {
         ModelSpec model = read();
-        try (Source source = sourceOf(model).connected()) {
+        try (Source source = model.sourceOr(sourceUrl).connected()) {
             Path folder = EngineOptions.dataFolder(dataFolder, model, instance);
             Installation.teardown(model, source, instance, folder, new Installation.TeardownOptions(false, false));
         }
@@ -104,7 +104,7 @@ public final class Builder {
         long budget = memoryBytes == null ? DirectMemory.usualBudget() : DirectMemory.check(memoryBytes);
         Path folder = EngineOptions.dataFolder(dataFolder, model, instance);
         EngineOptions options = new EngineOptions(instance, folder, budget, Clock.systemUTC(), mends);
-        Source source = sourceOf(model);
+        Source source = model.sourceOr(sourceUrl);
         try {
             return new Readshape(Engine.start(model, source, options), json);
         } catch (RuntimeException e) {
@@ -115,11 +115,5 @@ public final class Builder {
 
     private ModelSpec read() {
         return ModelSpec.read(file, variables);
-    }
-
-    private Source sourceOf(ModelSpec model) {
-        return sourceUrl == null
-                ? Source.at(model.sourceUrl(), model.folder())
-                : Source.at(sourceUrl, Path.of("").toAbsolutePath());
     }
 }

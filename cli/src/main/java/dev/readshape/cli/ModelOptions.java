@@ -66,7 +66,7 @@ final class ModelOptions {
             return find();
         }
         ModelSpec spec = parse(YamlFile.parse(file.toString(), PROXY_ALONE));
-        return new Opened(spec, sourceOf(spec));
+        return new Opened(spec, spec.sourceOr(sourceUrl));
     }
 
     /** As {@link #open}, with a source that may be down. Where the file has mistakes, it binds the rest, to report all at once. */
@@ -74,7 +74,7 @@ final class ModelOptions {
         Problems problems = new Problems();
         ModelSpec spec = parse(read(), problems);
         if (problems.isEmpty()) {
-            return new Opened(spec, sourceOf(spec));
+            return new Opened(spec, spec.sourceOr(sourceUrl));
         }
         try (Source source = connect(spec)) {
             CheckedModel.of(spec, problems, source, source.catalog());
@@ -122,18 +122,12 @@ final class ModelOptions {
     }
 
     Source connect(ModelSpec spec) {
-        return sourceOf(spec).connected();
+        return spec.sourceOr(sourceUrl).connected();
     }
 
     /** A path on the command line starts from the working folder. */
     static Source connect(String url) {
         return Source.open(url, Path.of("").toAbsolutePath());
-    }
-
-    private Source sourceOf(ModelSpec spec) {
-        return sourceUrl == null
-                ? Source.at(spec.sourceUrl(), spec.folder())
-                : Source.at(sourceUrl, Path.of("").toAbsolutePath());
     }
 
     private static Opened connected(Opened opened) {

@@ -9,6 +9,7 @@ import dev.readshape.model.yaml.Mapping;
 import dev.readshape.model.yaml.Text;
 import dev.readshape.model.yaml.Variables;
 import dev.readshape.model.yaml.YamlFile;
+import dev.readshape.plan.source.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -94,6 +95,13 @@ public record ModelSpec(
                     "add `source: postgresql://user@host:5432/db` or `source: sqlite:app.db`");
         }
         return variables.expand(source).value().strip();
+    }
+
+    /** Its source, not yet connected, or the one at a URL that is given in its place. A path in that starts from the working folder. */
+    public Source sourceOr(@Nullable String url) {
+        return url == null
+                ? Source.at(sourceUrl(), folder())
+                : Source.at(url, Path.of("").toAbsolutePath());
     }
 
     @Override
