@@ -39,7 +39,7 @@ record ScriptFence(Primaries primaries, Claim claim) implements Fence {
             Connection node = primaries.owner(key);
             CommandArguments script = filling.computeIfAbsent(node, this::script)
                     .add(key)
-                    .add(entry.json().orElse(ABSENT));
+                    .add(new UncopiedBytes(entry.json().orElse(ABSENT)));
             if (script.size() > 2 * KEYS_PER_WRITE) {
                 send.accept(node, script);
                 filling.remove(node);

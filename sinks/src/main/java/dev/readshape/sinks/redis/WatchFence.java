@@ -59,7 +59,9 @@ record WatchFence(Connection node, Claim claim) implements Fence {
         CommandArguments set = new CommandArguments(Command.MSET);
         CommandArguments delete = new CommandArguments(Command.DEL);
         for (Sink.Entry<String> entry : entries) {
-            entry.json().ifPresentOrElse(json -> set.add(entry.id()).add(json), () -> delete.add(entry.id()));
+            entry.json()
+                    .ifPresentOrElse(
+                            json -> set.add(entry.id()).add(new UncopiedBytes(json)), () -> delete.add(entry.id()));
         }
         return Stream.of(set, delete).filter(command -> command.size() > 1).toList();
     }
