@@ -28,9 +28,12 @@ final class PublicKeys implements AutoCloseable {
             Pattern.compile("(?i)https://|http://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?(/|$)");
 
     private final String location;
-    private final Worker reader = new Worker("jwks", PERIOD, this::readAgain);
+    private final Worker reader = new Worker("jwks", PERIOD, this::readIfDue);
     private volatile JWKSet keys = new JWKSet();
     private volatile long readNanos;
+
+    /** Whether a token has named a key that is not known, or the last read has failed. */
+    private volatile boolean wanted;
 
     /** A file must be good from the start. An issuer that is down is tried again. */
     PublicKeys(String location) {
@@ -43,7 +46,7 @@ final class PublicKeys implements AutoCloseable {
                     "give --jwks an https URL, or a file");
         }
         if (isUrl) {
-            readAgain();
+            readOrWarn();
         } else {
             read();
         }
@@ -57,6 +60,7 @@ final class PublicKeys implements AutoCloseable {
 
     /** The issuer may have a new key. */
     void refreshSoon() {
+        wanted = true;
         reader.wake();
     }
 
@@ -65,15 +69,22 @@ final class PublicKeys implements AutoCloseable {
         reader.stop();
     }
 
-    private boolean readAgain() {
-        Waits.sleep(Duration.ofNanos(
-                readNanos == 0 ? 0 : Math.max(0, readNanos + LEAST_PAUSE.toNanos() - System.nanoTime())));
+    private boolean readIfDue() {
+        if (wanted || Waits.hasPassed(readNanos + PERIOD.toNanos())) {
+            Waits.sleep(Duration.ofNanos(Math.max(0, readNanos + LEAST_PAUSE.toNanos() - System.nanoTime())));
+            readOrWarn();
+        }
+        return false;
+    }
+
+    private void readOrWarn() {
+        wanted = false;
         try {
             read();
         } catch (ReadshapeException e) {
+            wanted = true;
             LOG.log(Level.WARNING, e.getMessage() + "; " + e.hint());
         }
-        return false;
     }
 
     private void read() {
