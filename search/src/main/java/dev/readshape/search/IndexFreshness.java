@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Decides when an index is current enough to search. A sync does not wait for the index. It leaves a debt, which later
- * searches wait for, so that a fresh read of a document never pays for indexing.
+ * Decides when an index is current enough to search. A sync does not wait for the index. It only asks it to catch up, and later
+ * searches wait for that, so a fresh read of a document never pays for indexing.
  */
 final class IndexFreshness {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -19,7 +19,7 @@ final class IndexFreshness {
     private final Engine engine;
     private final Mirroring mirroring;
     private final Index index;
-    private volatile CompletableFuture<Boolean> debt = NOW;
+    private volatile CompletableFuture<Boolean> lastCatchUp = NOW;
 
     IndexFreshness(Engine engine, Mirroring mirroring, Index index) {
         this.engine = engine;
@@ -28,27 +28,28 @@ final class IndexFreshness {
     }
 
     /** Searches that start after this see every change applied before it. */
-    synchronized CompletableFuture<Boolean> owe() {
-        debt = mirroring.caughtUp().thenApply(written -> {
+    synchronized CompletableFuture<Boolean> catchUp() {
+        lastCatchUp = mirroring.caughtUp().thenApply(written -> {
             index.showWrites();
             return written;
         });
-        return debt;
+        return lastCatchUp;
     }
 
     /** Completes when a search may go ahead. It fails where the answer would be stale and not marked with its age. */
     CompletableFuture<Boolean> await() {
-        CompletableFuture<Boolean> owed = debt;
-        boolean failing = owed.isCompletedExceptionally() || mirroring.problem().isPresent();
+        CompletableFuture<Boolean> ready = lastCatchUp;
+        boolean failing =
+                ready.isCompletedExceptionally() || mirroring.problem().isPresent();
         if (!mirroring.isInStep()) {
             // After a restart the index may be behind what it once answered, until the stream has caught up.
-            owed = engine.awaitStream().exceptionally(sourceDown -> false).thenCompose(passed -> owe());
+            ready = engine.awaitStream().exceptionally(sourceDown -> false).thenCompose(passed -> catchUp());
         } else if (failing) {
-            owed = engine.ageMillis().isPresent() ? NOW : owe();
+            ready = engine.ageMillis().isPresent() ? NOW : catchUp();
         }
-        return owed.isDone()
-                ? owed
-                : owed.copy()
+        return ready.isDone()
+                ? ready
+                : ready.copy()
                         .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                         .thenApply(IndexFreshness::require);
     }

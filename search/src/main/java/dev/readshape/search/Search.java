@@ -81,16 +81,16 @@ public final class Search {
     /** As {@link #find}, on the caller's thread. */
     public SearchHits findBlocking(SearchQuery query) {
         try {
-            SearchRun finder = newRun(query);
+            SearchRun run = newRun(query);
             Waits.result(freshness.await());
-            return count(finder.run());
+            return count(run.run());
         } catch (ReadshapeException e) {
             return successor(e).findBlocking(query);
         }
     }
 
     void sync() {
-        var unused = freshness.owe();
+        var unused = freshness.catchUp();
     }
 
     /** An index that cannot be filled does not keep the documents from being served. */

@@ -51,13 +51,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private static final int MOST_READ_BYTES = 64 << 10;
 
     /** A shorter pipeline never reads the clock. */
-    private static final int STEPS_BETWEEN_LOOKS = 32;
+    private static final int STEPS_PER_CLOCK_READ = 32;
 
     private static final Duration LINGER = Duration.ofSeconds(2);
 
     private final Channel channel;
     private final Traffic traffic;
-    private final IdleTimer patience;
+    private final IdleTimer idleTimer;
     private final LoopState loop = LoopState.current();
     private final Buffer output = loop.output;
     private @Nullable ReadBuffer held;
@@ -75,7 +75,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     protected Connection(Channel channel, Traffic traffic) {
         this.channel = channel;
         this.traffic = traffic;
-        this.patience = new IdleTimer(traffic.limits().stall());
+        this.idleTimer = new IdleTimer(traffic.limits().stall());
     }
 
     /**
@@ -137,7 +137,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     /** Gives the client its full time again. */
     public final void noteProgress() {
-        patience.renew();
+        idleTimer.renew();
     }
 
     /** Refuses a large answer that could not be kept until its client has read it. */
@@ -187,7 +187,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         return future.isDone()
                 ? future
                 : future.thenApply(result -> {
-                    traffic.pacer.awaitRoom(channel.eventLoop(), bytes.applyAsLong(result));
+                    traffic.backpressure.awaitRoom(channel.eventLoop(), bytes.applyAsLong(result));
                     return result;
                 });
     }
@@ -195,7 +195,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void channelActive(ChannelHandlerContext context) {
         admitted = traffic.connections().take(1);
-        patience.watch(channel, this::checkPatience);
+        idleTimer.watch(channel, this::checkIdleness);
         if (!admitted) {
             resume(() -> refuse(overloaded(
                     "the server has its most connections, " + traffic.limits().connections())));
@@ -211,7 +211,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         }
         arrived.release();
         if (isReadingAhead()) {
-            patience.renew();
+            idleTimer.renew();
         }
         resume(() -> {});
     }
@@ -317,9 +317,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private void takeTurn(ReadBuffer input) {
         long turnEnd = 0;
         for (int steps = 1; makeWayForStep() && step(input); steps++) {
-            if (steps == STEPS_BETWEEN_LOOKS + 1) {
+            if (steps == STEPS_PER_CLOCK_READ + 1) {
                 turnEnd = Waits.deadline(Loops.TURN);
-            } else if (steps > STEPS_BETWEEN_LOOKS && steps % STEPS_BETWEEN_LOOKS == 0 && Waits.hasPassed(turnEnd)) {
+            } else if (steps > STEPS_PER_CLOCK_READ && steps % STEPS_PER_CLOCK_READ == 0 && Waits.hasPassed(turnEnd)) {
                 yielding = true;
                 // Only a task that is scheduled from another is sure to run after the sockets have been read.
                 EventLoop eventLoop = channel.eventLoop();
@@ -425,17 +425,17 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         channel.eventLoop().schedule(() -> channel.close(), LINGER.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private void checkPatience() {
+    private void checkIdleness() {
         boolean exhausted;
         if (!channel.isWritable()) {
             chargeOutput();
-            exhausted = patience.awaitReading(chargedOutputBytes);
+            exhausted = idleTimer.awaitReading(chargedOutputBytes);
         } else if (isAnswering() && !hangingUp) {
-            patience.renew();
+            idleTimer.renew();
             exhausted = false;
         } else {
             boolean begun = hangingUp || held != null || retainedBytes() > 0;
-            exhausted = begun ? patience.awaitRest() : patience.awaitRequest(idleLimit());
+            exhausted = begun ? idleTimer.awaitRest() : idleTimer.awaitRequest(idleLimit());
         }
         if (exhausted && isReadingAhead() && !reading) {
             // The rest is thrown away, so that the client gets to the end of its writing and hears why.

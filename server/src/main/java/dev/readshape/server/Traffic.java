@@ -15,7 +15,7 @@ public final class Traffic {
     private final LongAdder[] httpResponses =
             Stream.generate(LongAdder::new).limit(STATUS_CLASSES).toArray(LongAdder[]::new);
     private final LongAdder redisCommands = new LongAdder();
-    final Backpressure pacer = new Backpressure();
+    final Backpressure backpressure = new Backpressure();
 
     Traffic(Limits limits) {
         this.limits = limits;

@@ -27,10 +27,10 @@ public final class ConsoleData {
     private static final int SAMPLE_KEYS = 6;
 
     /** A pattern of the workload, and the shape or table that it works on. */
-    record Access(String name, String verb, String subject) {}
+    record AccessPattern(String name, String verb, String subject) {}
 
     /** The plan is as {@code plan --json} prints it. */
-    record Prediction(Map<String, Object> plan, List<Access> patterns) {}
+    record Prediction(Map<String, Object> plan, List<AccessPattern> patterns) {}
 
     /**
      * Tells the page when to read the model again.
@@ -116,7 +116,7 @@ public final class ConsoleData {
         return new Prediction(
                 Planner.plan(model, engine.source()),
                 Workload.of(model).patterns().stream()
-                        .map(each -> new Access(
+                        .map(each -> new AccessPattern(
                                 each.name().value(),
                                 each.verb().id(),
                                 each.subject().value()))

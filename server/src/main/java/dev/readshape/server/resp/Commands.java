@@ -111,8 +111,7 @@ public final class Commands {
         }
         String name = words.get(0);
         if (session.inTransaction || name.equalsIgnoreCase("MULTI")) {
-            // Clients send the whole transaction before they read that MULTI failed, and then take it that none of it
-            // ran.
+            // Clients send all of a transaction before they read that MULTI failed, so none of it may run.
             session.inTransaction = !name.equalsIgnoreCase("EXEC") && !name.equalsIgnoreCase("DISCARD");
             throw new Refusal(
                     session.inTransaction ? "ERR" : "EXECABORT",

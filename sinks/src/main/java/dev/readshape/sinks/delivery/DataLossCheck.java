@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers a store's {@link Sink.State}, across restarts too, to notice when it has gone back.  */
+/** Remembers a store's {@link Sink.State}, across restarts too, to notice when it has gone back. */
 final class DataLossCheck {
     /** Differs from every real state, and is what a torn file reads as. */
     private static final Sink.State UNKNOWN = new Sink.State("", 0);

@@ -53,11 +53,11 @@ final class SinkVerifier<I> implements Mirror {
     static <I> Verification run(Engine engine, Target<I> target, Runnable awaitDelivered, VerifyProgress progress) {
         awaitDelivered.run();
         try (Sink.Reader<I> reader = target.sink().read()) {
-            SinkVerifier<I> audit = new SinkVerifier<>(target, reader, progress);
-            Mirroring mirroring = engine.mirror("verify " + target.name(), target.shape(), audit);
+            SinkVerifier<I> verifier = new SinkVerifier<>(target, reader, progress);
+            Mirroring mirroring = engine.mirror("verify " + target.name(), target.shape(), verifier);
             try {
                 progress.await(mirroring.caughtUp());
-                return audit.settle(awaitDelivered, mirroring);
+                return verifier.settle(awaitDelivered, mirroring);
             } finally {
                 mirroring.discard();
             }

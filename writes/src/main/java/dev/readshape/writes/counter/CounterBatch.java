@@ -31,7 +31,7 @@ final class CounterBatch {
     private final long round;
     private final List<KeyCount> keyCounts = new ArrayList<>();
     private final Map<UUID, IdempotencyKeys.Receipt> receipts = new LinkedHashMap<>();
-    private final List<Key> ripe = new ArrayList<>();
+    private final List<Key> fullKeys = new ArrayList<>();
     private long largest;
     private long nowMillis;
     private @Nullable CounterState counterState;
@@ -73,7 +73,7 @@ final class CounterBatch {
             boolean refused = synced.isCompletedExceptionally();
             if (!refused) {
                 counter.noteIncrements(entry.increments());
-                counter.flusher().hurry(ripe);
+                counter.flusher().flushSoon(fullKeys);
             }
             return counter.spec().durable() || refused
                     ? synced.handle((done, cause) -> {
@@ -196,7 +196,7 @@ final class CounterBatch {
             if (keyCount.increments() > 0) {
                 sums.add(new CounterState.Sum(keyCount.key, keyCount.added(), keyCount.increments()));
                 if (batch < Integer.MAX_VALUE && current.increments(keyCount.key) + keyCount.increments() >= batch) {
-                    ripe.add(keyCount.key);
+                    fullKeys.add(keyCount.key);
                 }
             }
         }

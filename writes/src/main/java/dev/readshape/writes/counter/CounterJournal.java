@@ -78,7 +78,7 @@ final class CounterJournal implements AutoCloseable {
         return prevalence.queryUnsynced(query);
     }
 
-    /** Posts the entry at once. The future completes when it would survive a crash. */
+    /** Applies the entry at once. The future completes when it would survive a crash. */
     CompletableFuture<Boolean> record(JournalRecord entry) {
         CompletableFuture<Boolean> recorded = prevalence.executeAsync(entry);
         var unused = recorded.whenComplete((done, cause) -> failure = cause);
@@ -90,12 +90,12 @@ final class CounterJournal implements AutoCloseable {
         return Optional.ofNullable(failure).map(CounterJournal::translate);
     }
 
-    /** Completes when all that has been posted would survive a crash. */
+    /** Completes when all that has been applied would survive a crash. */
     CompletableFuture<Boolean> synced() {
         return prevalence.queryAsync(journal -> true);
     }
 
-    /** Returns once the entry would survive a crash. After a failure it may or may not have been posted. */
+    /** Returns once the entry would survive a crash. After a failure it may or may not have been applied. */
     void recordAndSync(JournalRecord entry) {
         try {
             record(entry)

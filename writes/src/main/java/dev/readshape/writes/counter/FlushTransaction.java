@@ -61,7 +61,7 @@ final class FlushTransaction {
         folderId = journal.look(UnflushedIncrements::folderId);
     }
 
-    /** {@code recovering} says that the journal come from the disk, and could be a copy of any age. */
+    /** {@code recovering} says that the journal comes from the disk, and could be a copy of any age. */
     Outcome run(List<Key> keys, boolean recovering) {
         Outcome outcome = WriteTransaction.run(source, LOCK_WAIT, connection -> {
                     FlushMark recorded = table.lock(connection, counter, folderId);

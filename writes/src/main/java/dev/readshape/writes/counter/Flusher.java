@@ -39,7 +39,7 @@ final class Flusher {
     /** Leaves the application room between transactions, however quickly keys fill their batches. */
     private static final Duration REST = Duration.ofMillis(10);
 
-    private static final Duration LONGEST_NAP = Duration.ofMillis(100);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
     private static final Duration IDLE_PERIOD = Duration.ofSeconds(2);
     /** Outlasts the transaction of a server that has vanished. */
     private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(15);
@@ -57,7 +57,8 @@ final class Flusher {
     private final FlushTransaction transaction;
     private final Worker worker;
 
-    private final Set<Key> ripe = ConcurrentHashMap.newKeySet();
+    /** The keys that have filled their batch. */
+    private final Set<Key> fullKeys = ConcurrentHashMap.newKeySet();
     /** The database's message for each, the one that was tried longest ago first. */
     private final Map<Key, String> rejected = Collections.synchronizedMap(new LinkedHashMap<>());
 
@@ -115,8 +116,8 @@ final class Flusher {
     }
 
     /** Call after each round of increments. Keys that have filled their batch are flushed soon. */
-    void hurry(List<Key> keys) {
-        if (ripe.addAll(keys) || idle) {
+    void flushSoon(List<Key> keys) {
+        if (fullKeys.addAll(keys) || idle) {
             worker.wake();
         }
     }
@@ -170,7 +171,7 @@ final class Flusher {
             flushAll();
             for (long deadline = Waits.deadline(STOP_PATIENCE);
                     transaction.look(CounterState::owedKeyCount) > rejected.size() && !Waits.hasPassed(deadline); ) {
-                Waits.sleep(LONGEST_NAP);
+                Waits.sleep(LONGEST_PAUSE);
                 flushAll();
             }
             if (transaction.look(CounterState::isFlushed)) {
@@ -232,21 +233,21 @@ final class Flusher {
         if (wasIdle || nextFlushNanos - Waits.deadline(spec.flush()) > 0) {
             nextFlushNanos = Waits.deadline(spec.flush());
         }
-        if (Waits.hasPassed(nextFlushNanos) || !ripe.isEmpty()) {
+        if (Waits.hasPassed(nextFlushNanos) || !fullKeys.isEmpty()) {
             WriteTransaction.awaitQuiet(engine.source(), LONGEST_WAIT_FOR_QUIET, () -> closing || isCrowded());
         } else if (!isCrowded()) {
             LockSupport.parkNanos(
-                    Math.min(spec.flush().dividedBy(4).plusMillis(1).toNanos(), LONGEST_NAP.toNanos()));
+                    Math.min(spec.flush().dividedBy(4).plusMillis(1).toNanos(), LONGEST_PAUSE.toNanos()));
             return true;
         }
         if (Waits.hasPassed(nextFlushNanos) || isCrowded()) {
             long next = Waits.deadline(spec.flush());
-            ripe.clear();
+            fullKeys.clear();
             flushAll();
             nextFlushNanos = next;
         } else {
-            List<Key> keys = new ArrayList<>(ripe);
-            keys.forEach(ripe::remove);
+            List<Key> keys = new ArrayList<>(fullKeys);
+            keys.forEach(fullKeys::remove);
             // A busy key is marked again while its last batch is still being written.
             flush(transaction.look(counterState -> keys.stream()
                     .filter(key -> counterState.increments(key) >= spec.batch())

@@ -33,18 +33,18 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
                         Codec.of(Reclaim::write, in -> new Reclaim(in.readString(), FlushMark.read(in))));
     }
 
-    void post(UnflushedIncrements journal, long nowMillis);
+    void applyTo(UnflushedIncrements journal, long nowMillis);
 
     @Override
     default Boolean apply(UnflushedIncrements journal, Instant now) {
-        post(journal, now.toEpochMilli());
+        applyTo(journal, now.toEpochMilli());
         return true;
     }
 
     /** Gives a new folder its name. */
     record Identify(String folderId) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.identify(folderId);
         }
 
@@ -56,7 +56,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
     /** Says where a counter's increments go from now on. */
     record Direct(String counter, Destination destination) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.open(counter).destination = destination;
         }
 
@@ -70,7 +70,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
     record Add(String counter, List<CounterState.Sum> sums, List<IdempotencyKeys.Receipt> receipts)
             implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             CounterState counterState = journal.open(counter);
             sums.forEach(sum -> counterState.add(sum.key(), sum.amount(), sum.increments()));
             receipts.forEach(receipt -> counterState.receipts.add(receipt, nowMillis));
@@ -111,7 +111,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
     /** What a transaction is about to commit. */
     record Seal(String counter, Flush flush) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.open(counter).seal(flush);
         }
 
@@ -128,7 +128,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
      */
     record Settle(String counter, FlushMark recorded, boolean discard) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.open(counter).settle(recorded, discard);
         }
 
@@ -142,7 +142,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
     /** The source's record has gone back to an earlier flush, so the later ones are owed again. */
     record Reclaim(String counter, FlushMark recorded) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.open(counter).reclaim(recorded);
         }
 
@@ -155,7 +155,7 @@ sealed interface JournalRecord extends Command<UnflushedIncrements, Boolean> {
     /** The flushes up to this one are no longer needed. */
     record Retire(String counter, long sequence) implements JournalRecord {
         @Override
-        public void post(UnflushedIncrements journal, long nowMillis) {
+        public void applyTo(UnflushedIncrements journal, long nowMillis) {
             journal.open(counter).retire(sequence);
         }
 

@@ -13,7 +13,7 @@ final class KeyCounts {
     static final int MOST_KEPT_BYTES = 4 << 20;
 
     /** What the heap takes for a count, beside its key. */
-    private static final int LINE_BYTES = 190;
+    private static final int ENTRY_BYTES = 190;
 
     private Map<Key, KeyCount> byKey = new HashMap<>();
     private long version = DocumentShape.NO_VERSION;
@@ -41,7 +41,7 @@ final class KeyCounts {
         if (keyCount == null) {
             keyCount = new KeyCount(key);
             byKey.put(key, keyCount);
-            bytes += LINE_BYTES + key.bytes().length;
+            bytes += ENTRY_BYTES + key.bytes().length;
         }
         return keyCount;
     }

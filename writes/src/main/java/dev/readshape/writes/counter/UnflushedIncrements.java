@@ -14,7 +14,7 @@ final class UnflushedIncrements {
 
     private static final int VERSION = 2;
 
-    private final Map<String, CounterState> tallies = new TreeMap<>();
+    private final Map<String, CounterState> byCounter = new TreeMap<>();
     private String folderId = "";
 
     /** Names this data folder in the source. It is empty until the folder has been given one. */
@@ -28,17 +28,17 @@ final class UnflushedIncrements {
 
     /** A counter's state, to look at. */
     CounterState counterState(String counter) {
-        CounterState found = tallies.get(counter);
+        CounterState found = byCounter.get(counter);
         return found == null ? new CounterState(new IdempotencyKeys()) : found;
     }
 
     /** A counter's state, to change. */
     CounterState open(String counter) {
-        return tallies.computeIfAbsent(counter, this::counterState);
+        return byCounter.computeIfAbsent(counter, this::counterState);
     }
 
     List<String> unflushedCounters() {
-        return tallies.keySet().stream()
+        return byCounter.keySet().stream()
                 .filter(name -> !counterState(name).isFlushed())
                 .toList();
     }
@@ -51,7 +51,7 @@ final class UnflushedIncrements {
         UnflushedIncrements journal = new UnflushedIncrements();
         journal.folderId = in.readString();
         for (int left = in.readInt(); left > 0; left--) {
-            journal.tallies.put(in.readString(), CounterState.read(in, version));
+            journal.byCounter.put(in.readString(), CounterState.read(in, version));
         }
         return journal;
     }
@@ -59,8 +59,8 @@ final class UnflushedIncrements {
     private void write(Output out) throws IOException {
         out.writeInt(VERSION);
         out.writeString(folderId);
-        out.writeInt(tallies.size());
-        for (Map.Entry<String, CounterState> counterState : tallies.entrySet()) {
+        out.writeInt(byCounter.size());
+        for (Map.Entry<String, CounterState> counterState : byCounter.entrySet()) {
             out.writeString(counterState.getKey());
             counterState.getValue().write(out);
         }
