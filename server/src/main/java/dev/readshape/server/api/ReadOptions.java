@@ -25,10 +25,10 @@ record ReadOptions(boolean fresh, OptionalLong after) {
         if (!given.containsKey(FRESH) && !given.containsKey(AFTER)) {
             return NONE;
         }
-        boolean hasAfter = given.containsKey(AFTER) && !isTaken.test(AFTER);
+        List<String> after = given.get(AFTER);
         return new ReadOptions(
                 !isTaken.test(FRESH) && request.flag(FRESH),
-                hasAfter ? OptionalLong.of(transactionId(given.get(AFTER))) : OptionalLong.empty());
+                after == null || isTaken.test(AFTER) ? OptionalLong.empty() : OptionalLong.of(transactionId(after)));
     }
 
     /** For a read that takes neither name for itself. */
