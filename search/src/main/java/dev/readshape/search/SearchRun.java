@@ -4,6 +4,7 @@ import dev.readshape.engine.DocumentShape;
 import dev.readshape.engine.fetch.Fetcher;
 import dev.readshape.engine.layout.Layout.Outcome;
 import dev.readshape.engine.layout.TooLargeException;
+import dev.readshape.model.ReadAccess;
 import dev.readshape.model.query.Columns;
 import dev.readshape.model.query.HitQuery;
 import dev.readshape.plan.Expr;
@@ -100,7 +101,9 @@ final class SearchRun {
     }
 
     /** Returns false if it gave up. */
-    private boolean searchIn(Searcher searcher) throws IOException {
+    private boolean searchIn(Searcher whole) throws IOException {
+        ReadAccess access = columns.shape().access();
+        Searcher searcher = access == null || access.matches().isEmpty() ? whole : whole.withoutStatistics();
         if (!mayBlock && searcher.getIndexReader().maxDoc() > MOST_QUICK_ENTRIES) {
             return false;
         }

@@ -1,5 +1,7 @@
 package dev.readshape.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -9,10 +11,12 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.index.TermStates;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.TopScoreDocCollector;
 import org.apache.lucene.search.TopScoreDocCollectorManager;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +26,47 @@ import org.jspecify.annotations.Nullable;
  * segment's dictionary, and most of that is to set up a cursor there. So the cursors are kept.
  */
 final class Searcher extends IndexSearcher {
+    /** Stands in for the index's own: every word is equally rare, and a usual text has this many. */
+    private static final int USUAL_WORDS = 32;
+
     /** A word, looked up, and how many entries hold it. */
     record Word(Query query, int entries) {}
 
     /** Each has a cursor for every segment. */
-    private final Queue<TermsEnum[]> idleCursors = new ConcurrentLinkedQueue<>();
+    private final Queue<TermsEnum[]> idleCursors;
+
+    /** Null in that one itself. */
+    private final @Nullable Searcher withoutStatistics;
 
     Searcher(IndexReader reader) {
+        this(reader, new ConcurrentLinkedQueue<>(), true);
+    }
+
+    private Searcher(IndexReader reader, Queue<TermsEnum[]> idleCursors, boolean usesStatistics) {
         super(reader);
+        this.idleCursors = idleCursors;
+        withoutStatistics = usesStatistics ? new Searcher(reader, idleCursors, false) : null;
         // Lucene's shared query cache would take heap that no budget counts.
         setQueryCache(null);
+    }
+
+    /** One whose scores depend on a hit's own text alone, and so tell a tenant nothing of other tenants' words. */
+    Searcher withoutStatistics() {
+        return requireNonNullElse(withoutStatistics, this);
+    }
+
+    @Override
+    public TermStatistics termStatistics(Term term, int entries, long occurrences) throws IOException {
+        return withoutStatistics == null
+                ? new TermStatistics(term.bytes(), 1, 1)
+                : super.termStatistics(term, entries, occurrences);
+    }
+
+    @Override
+    public @Nullable CollectionStatistics collectionStatistics(String field) throws IOException {
+        return withoutStatistics == null
+                ? new CollectionStatistics(field, 1, 1, USUAL_WORDS, 1)
+                : super.collectionStatistics(field);
     }
 
     Word lookUp(String word) throws IOException {

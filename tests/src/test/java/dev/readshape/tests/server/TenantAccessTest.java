@@ -175,6 +175,17 @@ class TenantAccessTest {
     }
 
     @Test
+    void itsScoresTellNothingOfOtherTenantsWords() {
+        List<String> searches =
+                List.of("/v1/search/notes?fresh=true&q=plain", "/v1/search/notes?fresh=true&q=word+plain*");
+        List<String> before =
+                searches.stream().map(path -> anna.get(path).body()).toList();
+        assertThat(before).allMatch(body -> body.contains("\"score\""));
+        shop.commit("INSERT INTO note VALUES (4, 2, 'plain and rather long secret word'), (5, 2, 'plain secret')");
+        assertThat(searches.stream().map(path -> anna.get(path).body())).isEqualTo(before);
+    }
+
+    @Test
     void aStreamLosesARowThatChangesHands() {
         try (Wire stream = watch("documents/notes/1", token)) {
             assertThat(stream.event()).endsWith(NOTE);
