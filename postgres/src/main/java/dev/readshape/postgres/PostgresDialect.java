@@ -34,6 +34,12 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public boolean mayMeanPresent(Value argument) {
+        return !argument.isNull()
+                && PostgresVolatility.RELATIVE_TIME.matcher(argument.plain()).find();
+    }
+
+    @Override
     public boolean hasLateralJoins() {
         return true;
     }

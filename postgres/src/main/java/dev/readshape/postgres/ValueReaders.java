@@ -67,20 +67,6 @@ public final class ValueReaders {
         };
     }
 
-    /** For a statement that may cast text to a time, where a word such as {@code now} would read the clock. */
-    public static Reader withoutRelativeTimes(ColumnType type, Reader reader) {
-        ValueKind kind = requireNonNullElse(type.element(), type).kind();
-        if (kind != ValueKind.TEXT && kind != ValueKind.PADDED_TEXT && kind != ValueKind.JSON) {
-            return reader;
-        }
-        return (bytes, from, to) -> {
-            Value value = reader.read(bytes, from, to);
-            Undecided.unless(
-                    !PostgresVolatility.RELATIVE_TIME.matcher(value.plain()).find());
-            return value;
-        };
-    }
-
     private static Function<String, Value> parser(ColumnType type, boolean isUtc) {
         ColumnType element = type.element();
         if (element != null) {

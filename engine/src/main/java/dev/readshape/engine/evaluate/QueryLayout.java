@@ -71,6 +71,11 @@ public final class QueryLayout extends ViewSet {
         return new QueryLayout(query, dialect, null, (path, empty) -> empty);
     }
 
+    /** Whether the source's answer to a call may hold for that instant alone. */
+    public boolean mayDependOnInstant(Key call) {
+        return clockUse() == Description.ClockUse.TIME || call.values().stream().anyMatch(dialect::mayMeanPresent);
+    }
+
     @Override
     protected QueryLayout over(Choice choice) {
         return new QueryLayout(query, dialect, this, choice);

@@ -120,7 +120,7 @@ final class MemoryAnswers {
      * views, unless it is only the form that evaluation cannot give.
      */
     Optional<PendingAnswer> beforeAskingSource(Key call, Consumer<Key> lacksGroups) {
-        if (layout.clockUse() == Description.ClockUse.TIME) {
+        if (layout.mayDependOnInstant(call)) {
             return Optional.empty();
         }
         List<PendingAnswer> pending = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.LikePattern;
+import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
 import java.time.Instant;
 import java.util.List;
@@ -66,6 +67,11 @@ public interface Dialect {
         return "CREATE INDEX %s%s ON %s (%s);"
                 .formatted(
                         concurrently ? "CONCURRENTLY " : "", Names.quote(name), table.sql(), String.join(", ", terms));
+    }
+
+    /** Whether a query that is not known to read the clock would do so, if it cast this argument to a time. */
+    default boolean mayMeanPresent(Value argument) {
+        return false;
     }
 
     /** Whether tables lie in schemas. */

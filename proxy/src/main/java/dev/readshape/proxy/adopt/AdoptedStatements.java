@@ -100,7 +100,7 @@ final class AdoptedStatements {
         // The call that earned the permit may have left out a subquery, whose tables the source then never checked.
         boolean mayEvaluate = catalog.mayReadWhole(
                 permit.context.role, found.query().query().compiled().description());
-        return Optional.of(new MemoryRoute(form, found.query(), permit, found.converted(), mayEvaluate));
+        return Optional.of(new MemoryRoute(form, found.query(), permit, mayEvaluate));
     }
 
     /** Lets go of every form of some statements. */

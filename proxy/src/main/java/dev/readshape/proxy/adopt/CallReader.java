@@ -16,7 +16,6 @@ import dev.readshape.proxy.text.Slot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,12 +33,8 @@ final class CallReader {
 
     private final List<Readers> slots = new ArrayList<>();
 
-    /**
-     * Throws {@link Unsupported} where an array of the column's type would not compare as the list did.
-     *
-     * @param mayParseTime whether the query may cast a text to a date or a time
-     */
-    CallReader(StatementForm form, List<ColumnType> parameters, boolean mayParseTime, boolean isUtc) {
+    /** Throws {@link Unsupported} where an array of the column's type would not compare as the list did. */
+    CallReader(StatementForm form, List<ColumnType> parameters, boolean isUtc) {
         List<Slot.Type> written = form.template().slots();
         for (int i = 0; i < written.size(); i++) {
             ColumnType type = written.get(i).isList() ? parameters.get(i).element() : parameters.get(i);
@@ -49,10 +44,7 @@ final class CallReader {
             ColumnType sent = written.get(i).isList()
                     ? sentInList(written.get(i), form.types().get(i), type)
                     : type;
-            UnaryOperator<ValueReaders.Reader> checked =
-                    reader -> mayParseTime ? ValueReaders.withoutRelativeTimes(sent, reader) : reader;
-            slots.add(new Readers(
-                    type, checked.apply(ValueReaders.text(sent, isUtc)), checked.apply(ValueReaders.binary(sent))));
+            slots.add(new Readers(type, ValueReaders.text(sent, isUtc), ValueReaders.binary(sent)));
         }
     }
 

@@ -12,7 +12,6 @@ import dev.readshape.postgres.ValueWriters;
 import dev.readshape.proxy.wire.Bind;
 import dev.readshape.proxy.wire.DataRowEncoder;
 import dev.readshape.proxy.wire.Formats;
-import dev.readshape.sql.Strategy;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.Set;
@@ -31,15 +30,12 @@ public final class MemoryRoute {
     private final ValueWriters.@Nullable Writer[] binaryWriters;
 
     /** Unless it {@code mayEvaluate}, memory only keeps what the source has answered such sessions. */
-    MemoryRoute(StatementForm form, AdoptedQuery query, Permit permit, Set<ValueKind> converted, boolean mayEvaluate) {
+    MemoryRoute(StatementForm form, AdoptedQuery query, Permit permit, boolean mayEvaluate) {
         this.query = query;
         contextId = permit.context.id;
         Description description = query.query().compiled().description();
         Set<ValueKind> unusual = permit.context.unusualKinds;
-        // A cached query's plan has only what its answer depends on, so it may convert more than that shows.
-        boolean mayParseTime = query.query().strategy() == Strategy.CACHED
-                || converted.stream().anyMatch(kind -> kind.isTime() || kind == ValueKind.PRINTED);
-        calls = new CallReader(form, description.parameters(), mayParseTime, !unusual.contains(ValueKind.TIMESTAMP_TZ));
+        calls = new CallReader(form, description.parameters(), !unusual.contains(ValueKind.TIMESTAMP_TZ));
         textWriters = new ValueWriters.Writer[permit.columns().width()];
         binaryWriters = new ValueWriters.Writer[textWriters.length];
         boolean isExact = mayEvaluate

@@ -66,7 +66,7 @@ record StatementCompiler(ProxiedCatalog proxied, ProxySpec spec) {
                     .ifPresent(reason -> {
                         throw new Refused(reason);
                     });
-            var unused = new CallReader(form, description.parameters(), false, true);
+            var unused = new CallReader(form, description.parameters(), true);
             List<NamedQuery.Parameter> parameters = IntStream.range(
                             0, form.types().size())
                     .mapToObj(i -> new NamedQuery.Parameter(

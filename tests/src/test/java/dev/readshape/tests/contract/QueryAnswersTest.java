@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.readshape.engine.Explanation;
 import dev.readshape.engine.QueryShape;
 import dev.readshape.engine.layout.Layout;
+import dev.readshape.model.Argument;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.work.Waits;
@@ -14,6 +15,7 @@ import dev.readshape.tests.support.EngineFixture;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -188,6 +190,20 @@ class QueryAnswersTest {
             }
             serve(fixture, "SELECT (%s) AS v".formatted(sql));
             assertThat(values(fixture)).isEqualTo("7");
+        });
+    }
+
+    @Test
+    void aTextThatIsCastToThePresentIsNeverKept() {
+        withParcels(Database.Kind.POSTGRES, fixture -> {
+            serve(fixture, "SELECT CAST(:at || '' AS timestamptz) AS v FROM parcel WHERE id = 1");
+            fixture.settle();
+            QueryShape shape = fixture.engine().query("asked");
+            Key call = shape.query().call(List.of(new Argument.Spelled("now")));
+            assertThat(Stream.generate(() -> new String(
+                                    Waits.result(shape.fetch(call)).json().orElseThrow(), UTF_8))
+                            .limit(8))
+                    .doesNotHaveDuplicates();
         });
     }
 
