@@ -53,6 +53,7 @@ abstract class SinkContract<S extends Store> {
 
     @AfterAll
     void closeStore() {
+        ROOT_LOG.setLevel(java.util.logging.Level.INFO);
         store.close();
         certificate.close();
     }
