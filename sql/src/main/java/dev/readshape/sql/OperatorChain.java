@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.operators.arithmetic.Addition;
 import net.sf.jsqlparser.expression.operators.arithmetic.Concat;
 import net.sf.jsqlparser.expression.operators.arithmetic.Division;
@@ -108,6 +109,9 @@ record OperatorChain(List<Expression> operands, List<String> operators, List<Str
             printed.add(operation.getStringExpression());
             add(operation.getRightExpression(), depth + 1);
         } else {
+            // The sources have a NOT take in all the comparisons after it, and the parser only its operand.
+            Unbound.unless(
+                    depth == 0 || !(syntax instanceof NotExpression), "NOT after an operator, without parentheses");
             operands.add(syntax);
         }
     }

@@ -194,6 +194,16 @@ class QueryAnswersTest {
     }
 
     @Test
+    void aNotAfterAnOperatorTakesInTheComparison() {
+        withParcels(Database.Kind.SQLITE, fixture -> {
+            for (String operator : List.of("+", "0 +", "1 *")) {
+                serve(fixture, "SELECT %s NOT depot BETWEEN 0 AND 7 AS v FROM parcel ORDER BY id".formatted(operator));
+                assertThat(values(fixture)).isEqualTo("0,0,1,1");
+            }
+        });
+    }
+
+    @Test
     void aTextThatIsCastToThePresentIsNeverKept() {
         withParcels(Database.Kind.POSTGRES, fixture -> {
             serve(fixture, "SELECT CAST(:at || '' AS timestamptz) AS v FROM parcel WHERE id = 1");

@@ -1,7 +1,6 @@
 package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.readshape.server.Access;
 import dev.readshape.server.Network;
@@ -152,10 +151,12 @@ class TenantAccessTest {
 
     @Test
     void aValuePastAJsonParsersUsualLimitsNeitherFailsNorTellsOfItsRow() {
-        assumeTrue(kind == Database.Kind.POSTGRES, "SQLite has no such values");
+
         String huge = "1" + "0".repeat(2000);
         String deep = "[".repeat(1100) + "]".repeat(1100);
-        shop.commit("ALTER TABLE note ADD size numeric DEFAULT %s, ADD tree jsonb DEFAULT '%s'".formatted(huge, deep));
+        boolean isPostgres = kind == Database.Kind.POSTGRES;
+        shop.commit("ALTER TABLE note ADD size %s DEFAULT '%s'".formatted(isPostgres ? "numeric" : "text", huge));
+        shop.commit("ALTER TABLE note ADD tree %s DEFAULT '%s'".formatted(isPostgres ? "jsonb" : "text", deep));
         shop.fixture.model(MODEL.replace("[{by: owner_id}, body,", "[size, tree, {by: owner_id}, body,"));
         as(Shop.TOKEN).post("/v1/reload", "").orThrow();
 
