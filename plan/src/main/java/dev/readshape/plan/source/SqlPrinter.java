@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -304,12 +305,33 @@ public final class SqlPrinter {
     }
 
     private Sql nest(Expr.Nest nest, Scope outer) {
-        Select select = select(nest.rows().input(), outer);
+        Plan input = nest.rows().input();
+        Select select = select(input, outer);
+        Sql items = input instanceof Plan.TopN top && top.offset() > 0
+                ? itemsOfPage(nest, select)
+                : item(nest, select.scope).then("", select.rows());
+        return items.map(nest.many() ? dialect::jsonArray : dialect::jsonFirst);
+    }
+
+    /** The page is cut first, or the source would work out an item for each row that it skips. */
+    private Sql itemsOfPage(Expr.Nest nest, Select page) {
+        String alias = "t" + aliases++;
+        Map<String, String> names = new LinkedHashMap<>();
+        Sql item = item(
+                nest,
+                reference -> alias + "."
+                        + names.computeIfAbsent(page.scope.resolve(reference), absent -> "\"c" + names.size() + '"'));
+        StringJoiner columns = new StringJoiner(", ").setEmptyValue("1");
+        names.forEach((column, name) -> columns.add(column + " AS " + name));
+        return item.then("", page.rows().within(" FROM (SELECT " + columns, ") " + alias));
+    }
+
+    private Sql item(Expr.Nest nest, Scope scope) {
         Map<String, String> members = new LinkedHashMap<>();
         List<Value> parameters = new ArrayList<>();
         for (Plan.Output output : nest.rows().outputs()) {
             Expr value = output.value();
-            Sql member = print(value, select.scope);
+            Sql member = print(value, scope);
             members.put(
                     output.name(),
                     value instanceof Expr.Nest
@@ -320,9 +342,7 @@ public final class SqlPrinter {
             parameters.addAll(member.parameters());
         }
         String item = nest.bare() ? members.values().iterator().next() : dialect.jsonObject(members);
-        return new Sql("SELECT " + item + " AS item", parameters)
-                .then("", select.rows())
-                .map(nest.many() ? dialect::jsonArray : dialect::jsonFirst);
+        return new Sql("SELECT " + item + " AS item", parameters);
     }
 
     private static String columns(List<Column> columns, Select select) {
