@@ -166,7 +166,10 @@ public final class TotalsView extends TableView {
 
     @Override
     Sql keyedQuery(List<Key> keys) {
-        return selection.fromKeys(keys).within("SELECT k.n, " + selectList(), " GROUP BY k.n");
+        // Grouping has the source sort or hash every row, which costs several times the totals themselves.
+        return keys.size() == 1
+                ? selection.fromKeys(keys).within("SELECT 0, " + selectList(), " HAVING count(*) > 0")
+                : selection.fromKeys(keys).within("SELECT k.n, " + selectList(), " GROUP BY k.n");
     }
 
     @Override
