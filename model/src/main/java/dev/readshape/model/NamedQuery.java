@@ -9,6 +9,7 @@ import dev.readshape.plan.sql.Statement;
 import dev.readshape.plan.value.ArrayLiterals;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.CellJson;
+import dev.readshape.plan.value.ClientValues;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Key;
 import dev.readshape.plan.value.Value;
@@ -86,7 +87,9 @@ public record NamedQuery(
             if (argument instanceof Argument.Spelled spelled) {
                 return spelled.text();
             }
-            return argument instanceof Argument.Quoted quoted ? CellJson.quote(quoted.text()) : "null";
+            return argument instanceof Argument.Quoted quoted
+                    ? CellJson.quote(ClientValues.wellFormed(quoted.text()))
+                    : "null";
         }
     }
 

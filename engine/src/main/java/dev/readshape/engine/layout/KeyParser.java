@@ -45,7 +45,7 @@ public final class KeyParser {
         if (!isPlainText) {
             return convert(parts);
         }
-        byte[] utf8 = parts.get(0).getBytes(UTF_8);
+        byte[] utf8 = ClientValues.wellFormed(parts.get(0)).getBytes(UTF_8);
         return parse(utf8, 0, utf8.length);
     }
 

@@ -16,7 +16,7 @@ public final class ClientValues {
 
     private ClientValues() {}
 
-    /** Returns the text, or throws {@link ErrorCode#TOO_LARGE}. */
+    /** Returns the text, or throws if it is too long or not {@linkplain #wellFormed well formed}. */
     public static String checked(ColumnType type, String text) {
         if (text.length() > MOST_CHARS) {
             throw tooLarge("a key or a filter's value may have %d characters".formatted(MOST_CHARS));
@@ -25,7 +25,28 @@ public final class ClientValues {
                 && (text.length() > MOST_DIGITS || hasLargeExponent(text))) {
             throw tooLarge("a number may have %1$d characters, and an exponent of up to %1$d".formatted(MOST_DIGITS));
         }
+        return wellFormed(text);
+    }
+
+    /** Returns the text, or throws if it has half of a surrogate pair. */
+    public static String wellFormed(String text) {
+        if (hasHalfSurrogatePair(text)) {
+            throw new ReadshapeException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a value holds half of a surrogate pair",
+                    "cut text between characters, and not between UTF-16 code units");
+        }
         return text;
+    }
+
+    /** Encoding would silently turn one into a question mark. */
+    public static boolean hasHalfSurrogatePair(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The error for a text that a field's or a column's type has no value for. */

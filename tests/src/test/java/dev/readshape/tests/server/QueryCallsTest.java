@@ -156,6 +156,16 @@ class QueryCallsTest {
     }
 
     @Test
+    void halfACharacterIsRefusedRatherThanReadAsAQuestionMark() {
+        assertThat(post("echo", "{\"text\": \"\\ud83d\\ude00\"}").orThrow()).isEqualTo("{\"text\":\"😀\"}");
+
+        assertRefused(post("echo", "{\"text\": \"a\\ud83d\"}"), 400, "surrogate");
+        assertRefused(post("among", "{\"ids\": [\"\\ude00\"]}"), 400, "surrogate");
+        assertRefused(post("member", "{\"object\": {\"a\": \"\\ud83dx\"}}"), 400, "surrogate");
+        assertRefused(shop.http.post("/v1/documents/items", "[\"\\ud83d\"]"), 400, "surrogate");
+    }
+
+    @Test
     void aParameterThatLooksLikeSqlIsOnlyText() {
         for (String text : List.of("a' OR '1'='1", "'; DELETE FROM review; --", ":code", "$1 ? \\", "NULL")) {
             assertThat(get("best?code=" + encode(text)).orThrow()).isEqualTo("[]");

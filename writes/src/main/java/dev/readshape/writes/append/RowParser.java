@@ -15,6 +15,7 @@ import dev.readshape.plan.source.WriteDialect;
 import dev.readshape.plan.value.Buffer;
 import dev.readshape.plan.value.CellWriter;
 import dev.readshape.plan.value.ClientJson;
+import dev.readshape.plan.value.ClientValues;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
@@ -141,14 +142,9 @@ final class RowParser {
         return new Value(cell.toArray(), 0);
     }
 
-    /** Encoding would silently turn half a surrogate pair into a question mark. */
     private static String requireWellFormed(String text) {
-        for (int at = 0; at < text.length(); ) {
-            int point = text.codePointAt(at);
-            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
-                throw new IllegalArgumentException("holds half of a surrogate pair");
-            }
-            at += Character.charCount(point);
+        if (ClientValues.hasHalfSurrogatePair(text)) {
+            throw new IllegalArgumentException("holds half of a surrogate pair");
         }
         return text;
     }
