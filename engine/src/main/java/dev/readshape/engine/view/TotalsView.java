@@ -166,7 +166,7 @@ public final class TotalsView extends TableView {
 
     @Override
     Sql keyedQuery(List<Key> keys) {
-        // Grouping has the source sort or hash every row, which costs several times the totals themselves.
+        // To group the rows, SQLite sorts them all, which costs more than the totals themselves.
         return keys.size() == 1
                 ? selection.fromKeys(keys).within("SELECT 0, " + selectList(), " HAVING count(*) > 0")
                 : selection.fromKeys(keys).within("SELECT k.n, " + selectList(), " GROUP BY k.n");
