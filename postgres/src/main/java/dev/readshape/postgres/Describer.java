@@ -73,8 +73,7 @@ final class Describer {
 
     Description describe() throws SQLException {
         connection.setAutoCommit(false);
-        Preparation prepared = Preparation.of(connection, statement, searchPath);
-        requireReadOnly(prepared);
+        Preparation prepared = prepareRead();
         List<ColumnType> parameters = new ArrayList<>();
         for (long type : prepared.parameterTypes()) {
             parameters.add(Types.ofParameter(types.withDefaultCollation(connection, type)));
@@ -111,20 +110,24 @@ final class Describer {
                 definitions);
     }
 
-    private void requireReadOnly(Preparation prepared) {
+    private Preparation prepareRead() throws SQLException {
         List<Token.Plain> words = statement.words();
+        // SELECT INTO shows in no lock, and PostgreSQL 14 does not prepare it at all.
         OptionalInt into = find(
                 words,
                 i -> words.get(i).is("into")
                         && !words.get(i - 1).is("as")
                         && !words.get(i - 1).is("."));
-        if (prepared.writes() || into.isPresent()) {
+        if (into.isPresent()) {
+            throw writesAt(into.getAsInt());
+        }
+        Preparation prepared = Preparation.of(connection, statement, searchPath);
+        if (prepared.writes()) {
             OptionalInt verb = find(
                     words,
                     i -> (words.get(i - 1).is("(") || words.get(i - 1).is(")"))
-                            && Stream.of("insert", "update", "delete", "merge").anyMatch(words.get(i)::is));
-            throw new Statement.Refusal(
-                    "it writes, and a query may only read", statement.lineOfWord(verb.orElse(into.orElse(0))));
+                            && Stream.of("update", "delete").anyMatch(words.get(i)::is));
+            throw writesAt(verb.orElse(0));
         }
         if (prepared.locksRows()) {
             OptionalInt clause = find(
@@ -134,6 +137,11 @@ final class Describer {
             throw new Statement.Refusal(
                     "it locks rows, and a query may only read", statement.lineOfWord(clause.orElse(0)));
         }
+        return prepared;
+    }
+
+    private Statement.Refusal writesAt(int word) {
+        return new Statement.Refusal("it writes, and a query may only read", statement.lineOfWord(word));
     }
 
     private static OptionalInt find(List<Token.Plain> words, IntPredicate wanted) {
