@@ -15,7 +15,7 @@ final class MislabelledFunctions {
     /** It follows calls by name, without the comments and the strings. A body in standard SQL is a tree, with ids for names. */
     private static final String QUERY = """
             WITH RECURSIVE own AS (
-              SELECT f.oid, proname, coalesce(prosqlbody::text, '') AS tree,
+              SELECT f.oid, proname, coalesce(proargnames, '{}') AS arguments, coalesce(prosqlbody::text, '') AS tree,
                 lower(regexp_replace(prosrc, $$--[^\\n]*|/\\*([^*]|\\*+[^*/])*\\*+/|'[^']*'$$, ' ', 'g')) AS body
               FROM pg_proc f JOIN pg_language l ON l.oid = prolang
               WHERE f.oid >= 16384 AND lanname IN ('sql', 'plpgsql')),
@@ -33,8 +33,9 @@ final class MislabelledFunctions {
               OR body ~ '\\m(execute|current_date|current_timestamp|localtimestamp)\\M'
               OR EXISTS (SELECT FROM regexp_matches(
                              regexp_replace(body, '\\m(distinct|(extract|substring|trim|overlay)\\s*\\([^()]*?)\\s+from\\M', '', 'g'),
-                             '\\m(?:from|join|table)\\s+(?:only\\s+)?(?:"?\\w+"?\\.)?"?(\\w+)\\M(?!\\s*\\()', 'g') word
-                         JOIN pg_class ON lower(relname) = word[1] AND relkind IN ('r', 'p', 'v', 'm', 'f'))""";
+                             '(\\m(?:from|join|table)\\M|(?<=\\mfrom\\M.*),)\\s*(?:only\\s+)?(?:"?\\w+"?\\.)?"?(\\w+)\\M(?!\\s*[(.])', 'g') word
+                         JOIN pg_class ON lower(relname) = word[2] AND relkind IN ('r', 'p', 'v', 'm', 'f')
+                         WHERE word[1] <> ',' OR word[2] <> ALL (arguments))""";
 
     private MislabelledFunctions() {}
 

@@ -64,6 +64,7 @@ class PostgresDescriptionTest {
                 CREATE FUNCTION weight(mood) RETURNS int STABLE RETURN 1;
                 CREATE FUNCTION titled(int) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT title FROM public."post" WHERE id = $1';
                 CREATE FUNCTION shout(int) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN upper(titled ($1)); END';
+                CREATE FUNCTION paired() RETURNS bigint IMMUTABLE LANGUAGE sql AS 'SELECT count(*) FROM (SELECT) one, post';
                 CREATE FUNCTION newest() RETURNS int IMMUTABLE RETURN (SELECT max(id) FROM post);
                 CREATE FUNCTION next_id() RETURNS int IMMUTABLE RETURN newest() + 1;
                 CREATE FUNCTION days(date) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT current_date - $1';
@@ -71,7 +72,7 @@ class PostgresDescriptionTest {
                 CREATE FUNCTION honest(post date, titled text) RETURNS text IMMUTABLE LANGUAGE sql AS $$
                   -- Nothing comes from post.
                   SELECT extract(year FROM post) || 'from post, now()' || titled || (post IS DISTINCT FROM post) || max(n)
-                  FROM generate_series(1, 2) n $$;
+                  FROM generate_series(1, 2) n GROUP BY titled, post $$;
                 CREATE CAST (mood AS int) WITH FUNCTION weight;
                 CREATE OPERATOR <+> (FUNCTION = posts, LEFTARG = bigint, RIGHTARG = int);
                 CREATE AGGREGATE tally(int) (SFUNC = posts, STYPE = bigint)""");
@@ -141,6 +142,7 @@ class PostgresDescriptionTest {
             SELECT honest('2020-01-01', 'a')          | NONE |
             SELECT titled(1)                          | NONE | titled() (declared IMMUTABLE, but it reads a table or the clock)
             SELECT shout(1)                           | NONE | shout() (declared IMMUTABLE, but it reads a table or the clock)
+            SELECT paired()                           | NONE | paired() (declared IMMUTABLE, but it reads a table or the clock)
             SELECT next_id()                          | NONE | next_id() (declared IMMUTABLE, but it reads a table or the clock)
             SELECT days('2020-01-01')                 | NONE | days() (declared IMMUTABLE, but it reads a table or the clock)
             SELECT is_past(at) FROM post              | NONE | is_past() (declared IMMUTABLE, but it reads a table or the clock)
