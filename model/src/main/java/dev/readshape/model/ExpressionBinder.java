@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -64,11 +65,15 @@ public record ExpressionBinder(
 
     /** Binds a fragment that must be true or false. */
     public Expression condition(Text fragment) {
-        return bind(fragment, "count(CASE WHEN %s THEN 1 END)");
+        return bind(resolve(lex(fragment), fragment), fragment, "count(CASE WHEN %s THEN 1 END)");
     }
 
     public Expression value(Text fragment) {
-        return bind(fragment, "count(%s)");
+        return value(fragment, UnaryOperator.identity());
+    }
+
+    Expression value(Text fragment, UnaryOperator<List<Token>> expansion) {
+        return bind(expansion.apply(resolve(lex(fragment), fragment)), fragment, "count(%s)");
     }
 
     /** The type of some SQL over this row, or the database's complaint as a model error. */
@@ -89,8 +94,7 @@ public record ExpressionBinder(
     }
 
     /** The context is an aggregate, since only inside one does the database refuse another. */
-    private Expression bind(Text fragment, String context) {
-        List<Token> tokens = resolve(lex(fragment), fragment);
+    private Expression bind(List<Token> tokens, Text fragment, String context) {
         String probe = catalog.probe(tokens);
         typeOf(context.formatted(probe), fragment);
         Expression expression = Formulas.expression(tokens, typeOf(probe, fragment), catalog);

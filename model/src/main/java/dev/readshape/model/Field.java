@@ -88,7 +88,9 @@ public sealed interface Field {
 
         @Override
         public Optional<ColumnType> plainType() {
-            return bare && !many ? fields.get(0).plainType() : Optional.empty();
+            return bare && !many
+                    ? fields.get(0).plainType().map(type -> type.rules().ofSubquery(type))
+                    : Optional.empty();
         }
     }
 

@@ -10,12 +10,9 @@ import dev.readshape.plan.catalog.Column;
 import dev.readshape.plan.catalog.Table;
 import dev.readshape.plan.source.Catalog;
 import dev.readshape.plan.sql.Expression;
-import dev.readshape.plan.sql.Token;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.ValueKind;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,18 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds the fields of one level of a shape, and through them the levels below. */
 final class FieldBinder {
-    /** An {@code sql} field's SQL holds that of each field that it names, which could double at every step. */
-    private static final int MOST_EXPANDED_TOKENS = 20_000;
-
     private final Catalog catalog;
     private final Table table;
-    private final Map<String, ColumnType> plainFields = new LinkedHashMap<>();
-    private final Map<String, Integer> expandedTokens = new HashMap<>();
+    private final EarlierFields earlier;
     private boolean anyFailed;
 
     FieldBinder(Catalog catalog, Table table) {
         this.catalog = catalog;
         this.table = table;
+        earlier = new EarlierFields(catalog);
     }
 
     List<Field> fields(List<FieldSpec> specs) {
@@ -72,31 +66,14 @@ final class FieldBinder {
         boolean isTheColumn =
                 field instanceof Field.Stored stored && stored.column().name().equalsIgnoreCase(name);
         if (!isTheColumn) {
-            field.plainType().ifPresent(type -> plainFields.put(name, type));
+            field.plainType().ifPresent(type -> earlier.add(field, type));
         }
         return field;
     }
 
     private Field computed(String name, FieldSpec.Computed spec) {
-        Expression expression = new ExpressionBinder(catalog, table, null, Map.copyOf(plainFields)).value(spec.sql());
-        for (Token.Reference input : expression.references()) {
-            if (input instanceof Token.Sibling sibling && !sibling.type().kind().survivesJson()) {
-                throw spec.sql()
-                        .problem(
-                                "the field %s is of type %s, and is held only as JSON, which loses part of it"
-                                        .formatted(
-                                                sibling.field(), sibling.type().sql()),
-                                "write the expression over the column itself, in a `value: {sql: ...}` for a related row");
-            }
-        }
-        int size = expression.tokens().stream()
-                .mapToInt(token ->
-                        token instanceof Token.Sibling sibling ? expandedTokens.getOrDefault(sibling.field(), 1) : 1)
-                .sum();
-        if (size > MOST_EXPANDED_TOKENS) {
-            throw spec.sql().problem(name + " repeats earlier fields too often", "name each of them fewer times");
-        }
-        expandedTokens.put(name, size);
+        Expression expression = new ExpressionBinder(catalog, table, null, earlier.types())
+                .value(spec.sql(), tokens -> earlier.expand(tokens, name, spec.sql()));
         return new Field.Computed(name, expression, fallback(spec.fallback()));
     }
 

@@ -10,6 +10,7 @@ import dev.readshape.plan.value.ColumnType;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what the expressions in a model mean, so that deltas and reads can do without the source. */
 public final class Formulas {
@@ -21,13 +22,25 @@ public final class Formulas {
                 ? new Expr.Input(0, only.type())
                 : formula(new Expression(tokens, type, null), catalog).orElse(null);
         return new Expression(
-                tokens,
-                formula != null && catalog.semantics().grammar().lenient() ? inherited(type, formula) : type,
-                formula);
+                tokens, catalog.semantics().grammar().lenient() ? inherited(type, tokens, formula) : type, formula);
     }
 
-    /** SQLite names no type for an expression. A bare column has its own, and a cast or a plus sign keeps its collation. */
-    private static ColumnType inherited(ColumnType type, Expr formula) {
+    /**
+     * SQLite names no type for an expression. A bare column has its own, a {@code COLLATE} changes only the collation of that,
+     * and a cast or a plus sign keeps only the collation.
+     */
+    private static ColumnType inherited(ColumnType type, List<Token> tokens, @Nullable Expr formula) {
+        List<Token> words = Token.withoutSpaces(tokens).stream()
+                .filter(word -> !word.is("(") && !word.is(")"))
+                .toList();
+        if (words.size() == 3
+                && words.get(0) instanceof Token.Reference column
+                && words.get(1).is("collate")) {
+            return column.type().with(type.collation(), type.collationSql());
+        }
+        if (formula == null) {
+            return type;
+        }
         ColumnType own = formula.type();
         if (formula instanceof Expr.Input) {
             return own;

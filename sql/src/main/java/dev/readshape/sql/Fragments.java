@@ -66,7 +66,9 @@ final class Fragments {
         mayHideColumn |= typed.isEmpty() && metUnknownName;
         return typed.flatMap(query::asCell)
                 .or(() -> typed.filter(fragment -> fragment.children().stream()
-                        .allMatch(operand -> operand.type().kind().survivesJson())))
+                        .map(Expr::type)
+                        .allMatch(type ->
+                                type.kind().survivesJson() && type.rules().isSelfContained(type))))
                 .orElse(new Expr.Opaque(construct, sql.children()));
     }
 

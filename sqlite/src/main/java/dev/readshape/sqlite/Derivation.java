@@ -35,14 +35,11 @@ record Derivation(Set<Affinity> affinities, boolean collates, Subtype subtype) {
         throw new Unsupported("a value of the type " + type.sql());
     }
 
-    /**
-     * A scalar subquery passes on its column's affinity alone. A variable may be an aggregate, which has its subtype, or a
-     * subquery's column, which has lost it.
-     */
+    /** A variable may be an aggregate, which has its subtype, or a subquery's column, which has lost it. */
     static Derivation of(Expr expr) {
         Derivation own = of(expr.type());
         if (expr instanceof Expr.Subplan) {
-            return new Derivation(own.affinities, false, own.subtype == Subtype.JSON ? Subtype.NONE : own.subtype);
+            return own.ofSubquery();
         }
         return expr instanceof Expr.Input && own.subtype == Subtype.JSON ? own.with(Subtype.EITHER) : own;
     }
@@ -55,6 +52,11 @@ record Derivation(Set<Affinity> affinities, boolean collates, Subtype subtype) {
                 .map(choice -> of(choice).subtype)
                 .reduce((a, b) -> a == b ? a : Subtype.EITHER)
                 .orElse(Subtype.NONE);
+    }
+
+    /** A scalar subquery passes on its column's affinity alone. */
+    Derivation ofSubquery() {
+        return new Derivation(affinities, false, subtype == Subtype.JSON ? Subtype.NONE : subtype);
     }
 
     /** Whether comparing with it can convert the other side. */

@@ -46,6 +46,9 @@ final class FragmentTypes {
         if (outer.size() == 2 && outer.get(0).is("(")) {
             return uncollated(words.subList(1, words.size() - 1));
         }
+        if (outer.size() > 2 && outer.get(outer.size() - 2).is("collate")) {
+            return uncollated(words.subList(0, words.size() - 2));
+        }
         if (givesNumbers(outer)) {
             return SqliteTypes.ANY_NUMBER;
         }

@@ -13,8 +13,10 @@ import dev.readshape.plan.value.Value;
 import dev.readshape.plan.value.ValueKind;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -48,8 +50,39 @@ final class SqliteDialect implements Dialect {
 
     @Override
     public Sql keyTable(List<ColumnType> types, List<Key> keys) {
+        return table(types, keys, (column, type) -> column);
+    }
+
+    @Override
+    public Sql operandTable(List<ColumnType> types, List<Key> keys) {
+        return table(types, keys, SqliteDialect::withAffinity);
+    }
+
+    /** Every column has a collation, and a scalar subquery has none. */
+    @Override
+    public String operand(String column, ColumnType type) {
+        return type.rules() instanceof SqliteTypes rules && !rules.derivation().collates()
+                ? "(SELECT %s)".formatted(column)
+                : column;
+    }
+
+    /** A cast would convert the value too. A compound subquery has the value of its first arm and the affinity of its last. */
+    private static String withAffinity(String column, ColumnType type) {
+        Affinity affinity = type.rules() instanceof SqliteTypes rules
+                ? Collections.min(rules.derivation().affinities())
+                : Affinity.NONE;
+        return affinity == Affinity.NONE
+                ? column
+                : "(SELECT %s UNION ALL SELECT CAST(NULL AS %s))".formatted(column, affinity);
+    }
+
+    private static Sql table(List<ColumnType> types, List<Key> keys, BiFunction<String, ColumnType, String> value) {
         String columns = IntStream.range(0, types.size())
-                .mapToObj(i -> ", column" + (i + 2) + types.get(i).collate() + " AS k" + i)
+                .mapToObj(i -> ", %s%s AS k%s"
+                        .formatted(
+                                value.apply("column" + (i + 2), types.get(i)),
+                                types.get(i).collate(),
+                                i))
                 .collect(joining());
         String placeholders = ",?".repeat(types.size());
         String rows = IntStream.range(0, keys.size())

@@ -2,6 +2,7 @@ package dev.readshape.sqlite;
 
 import dev.readshape.plan.Expr;
 import dev.readshape.plan.value.ClientValues;
+import dev.readshape.plan.value.Collation;
 import dev.readshape.plan.value.ColumnType;
 import dev.readshape.plan.value.KeyForm;
 import dev.readshape.plan.value.TypeRules;
@@ -139,6 +140,20 @@ final class SqliteTypes extends TypeRules {
     @Override
     public Value fromJsonNumber(String digits) {
         return kind == ValueKind.ANY_TEXT ? Value.of(digits) : number(digits);
+    }
+
+    /** Which operand's collation holds depends on how each is written, and so may the affinity and whether text is JSON. */
+    @Override
+    public boolean isSelfContained(ColumnType type) {
+        return type.collationSql().isEmpty()
+                && type.collation() != Collation.OPAQUE
+                && derivation.affinities().size() == 1
+                && derivation.subtype() == Derivation.Subtype.NONE;
+    }
+
+    @Override
+    public ColumnType ofSubquery(ColumnType type) {
+        return type.with(new SqliteTypes(kind, derivation.ofSubquery(), meantForNumbers));
     }
 
     @Override

@@ -54,8 +54,10 @@ public final class MemoView extends View {
 
     @Override
     Sql keyedQuery(List<Key> keys) {
-        String value = new SqlPrinter(dialect).text(expression, input -> "k.k" + ((Expr.Input) input).index());
-        return dialect.keyTable(expression.children().stream().map(Expr::type).toList(), keys)
+        String value = new SqlPrinter(dialect)
+                .text(expression, input -> dialect.operand("k.k" + ((Expr.Input) input).index(), input.type()));
+        return dialect.operandTable(
+                        expression.children().stream().map(Expr::type).toList(), keys)
                 .within("SELECT k.n, %s FROM ".formatted(dialect.selectable(value, expression.type())), " k");
     }
 

@@ -29,6 +29,16 @@ public interface Dialect {
     /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
     Sql keyTable(List<ColumnType> types, List<Key> keys);
 
+    /** A {@link #keyTable} of values that go back into an expression, by way of {@link #operand}. */
+    default Sql operandTable(List<ColumnType> types, List<Key> keys) {
+        return keyTable(types, keys);
+    }
+
+    /** A column of an {@link #operandTable}, written to compare as the operand that gave its value would. */
+    default String operand(String column, ColumnType type) {
+        return column;
+    }
+
     /** A query for the source's present time in microseconds since 1970; empty where it runs on this process's clock. */
     default Optional<String> clock() {
         return Optional.empty();

@@ -55,6 +55,16 @@ public class TypeRules {
         return Value.ofJson(new Buffer().put(digits));
     }
 
+    /** Whether a value acts the same in any expression, however the operand that gave it was written. */
+    public boolean isSelfContained(ColumnType type) {
+        return true;
+    }
+
+    /** The type of a scalar subquery that selects this one. */
+    public ColumnType ofSubquery(ColumnType type) {
+        return type;
+    }
+
     /** The type of a quoted literal; empty where it takes that of whatever it meets. */
     public Optional<ColumnType> stringType() {
         return Optional.empty();

@@ -217,6 +217,25 @@ class QueryAnswersTest {
         });
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT quote(depot = code) + 0 AS v FROM parcel JOIN label USING (id) WHERE id = 1    | 1
+            SELECT quote(max(depot) = min(code)) + 0 AS v FROM parcel JOIN label USING (id)       | 0
+            SELECT quote(code = (SELECT depot + 0 FROM closed)) + 0 AS v FROM label               | 1
+            SELECT quote(max(upper(a.name)) = b.name) + 0 AS v FROM label a, label b GROUP BY b.id | 1
+            SELECT length(json_insert('[]', '$[0]', json_group_array(id))) AS v FROM label        | 5
+            """)
+    void anOperandThatGoesBackToSqliteActsAsItDidThere(String sql, String expected) {
+        try (Database database = Database.sqlite();
+                EngineFixture fixture = new EngineFixture(database, "")) {
+            database.execute(SCHEMA + """
+                    CREATE TABLE label(id integer PRIMARY KEY, code text, name text COLLATE NOCASE);
+                    INSERT INTO label VALUES (1, '7', '7a')""");
+            serve(fixture, sql);
+            assertThat(values(fixture)).isEqualTo(expected);
+        }
+    }
+
     private static void withParcels(Database.Kind kind, Consumer<EngineFixture> test) {
         try (Database database = kind.create();
                 EngineFixture fixture = new EngineFixture(database, "")) {
