@@ -154,7 +154,10 @@ public final class ShapeSql {
                 condition = "(%s) IN (SELECT %s FROM %s %s WHERE %s)"
                         .formatted(
                                 Sql.columns(related, relation.theirs()),
-                                Sql.columns(link, through.far()),
+                                String.join(
+                                        ", ",
+                                        dialect.soughtAll(
+                                                column -> link + "." + column.sql(), through.far(), relation.theirs())),
                                 through.table().sql(),
                                 link,
                                 dialect.joinAll(link, through.near(), row, relation.ours()));

@@ -114,11 +114,6 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
-        return theirs + " = " + ours;
-    }
-
-    @Override
     public Sql like(LikePattern pattern) {
         return Sql.of((pattern.ignoresCase() ? "ILIKE" : "LIKE") + " CAST(? AS text)", pattern.forLike());
     }

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -50,12 +49,27 @@ final class SqliteDialect implements Dialect {
 
     @Override
     public Sql keyTable(List<ColumnType> types, List<Key> keys) {
-        return table(types, keys, (column, type) -> column);
+        return keyTable(types, keys, types.size());
     }
 
     @Override
-    public Sql operandTable(List<ColumnType> types, List<Key> keys) {
-        return table(types, keys, SqliteDialect::withAffinity);
+    public Sql keyTable(List<ColumnType> types, List<Key> keys, int firstOperand) {
+        StringBuilder columns = new StringBuilder();
+        for (int i = 0; i < types.size(); i++) {
+            String value = "column" + (i + 2);
+            columns.append(", %s%s AS k%s"
+                    .formatted(
+                            i < firstOperand ? value : withAffinity(value, types.get(i)),
+                            types.get(i).collate(),
+                            i));
+        }
+        String placeholders = ",?".repeat(types.size());
+        String rows = IntStream.range(0, keys.size())
+                .mapToObj(n -> "(" + n + placeholders + ")")
+                .collect(joining(","));
+        return new Sql(
+                "(SELECT column1 AS n" + columns + " FROM (VALUES " + rows + "))",
+                keys.stream().flatMap(key -> key.values().stream()).toList());
     }
 
     /** Every column has a collation, and a scalar subquery has none. */
@@ -76,23 +90,6 @@ final class SqliteDialect implements Dialect {
                 : "(SELECT %s UNION ALL SELECT CAST(NULL AS %s))".formatted(column, affinity);
     }
 
-    private static Sql table(List<ColumnType> types, List<Key> keys, BiFunction<String, ColumnType, String> value) {
-        String columns = IntStream.range(0, types.size())
-                .mapToObj(i -> ", %s%s AS k%s"
-                        .formatted(
-                                value.apply("column" + (i + 2), types.get(i)),
-                                types.get(i).collate(),
-                                i))
-                .collect(joining());
-        String placeholders = ",?".repeat(types.size());
-        String rows = IntStream.range(0, keys.size())
-                .mapToObj(n -> "(" + n + placeholders + ")")
-                .collect(joining(","));
-        return new Sql(
-                "(SELECT column1 AS n" + columns + " FROM (VALUES " + rows + "))",
-                keys.stream().flatMap(key -> key.values().stream()).toList());
-    }
-
     @Override
     public String parameter(ColumnType type) {
         return "?";
@@ -110,8 +107,11 @@ final class SqliteDialect implements Dialect {
 
     /** As with a foreign key, the side that is searched decides how values convert and compare. */
     @Override
-    public String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
-        return theirs + (theirType.kind() == ourType.kind() ? " = " : " = +") + ours;
+    public String sought(String ours, ColumnType ourType, ColumnType theirType) {
+        String value = theirType.kind() == ourType.kind() ? ours : "+" + ours;
+        return theirType.collate().equals(ourType.collate())
+                ? value
+                : value + (theirType.collate().isEmpty() ? " COLLATE BINARY" : theirType.collate());
     }
 
     @Override

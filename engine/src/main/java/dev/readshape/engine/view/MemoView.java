@@ -56,8 +56,7 @@ public final class MemoView extends View {
     Sql keyedQuery(List<Key> keys) {
         String value = new SqlPrinter(dialect)
                 .text(expression, input -> dialect.operand("k.k" + ((Expr.Input) input).index(), input.type()));
-        return dialect.operandTable(
-                        expression.children().stream().map(Expr::type).toList(), keys)
+        return dialect.keyTable(expression.children().stream().map(Expr::type).toList(), keys, 0)
                 .within("SELECT k.n, %s FROM ".formatted(dialect.selectable(value, expression.type())), " k");
     }
 

@@ -136,33 +136,39 @@ public final class Selection {
     }
 
     Sql keys(List<Key> keys) {
-        return dialect.keyTable(keyParts().map(Expr::type).toList(), keys).within("", " k");
+        return dialect.keyTable(keyParts().map(Expr::type).toList(), keys, forms.size())
+                .within("", " k");
     }
 
     /** {@code FROM} and {@code WHERE} for the rows of some keys, whose index is {@code k.n}. */
     Sql fromKeys(List<Key> keys) {
         Plan.SemiJoin join = through;
-        if (join == null && isLookedUpKeyByKey()) {
-            return keys(keys)
-                    .within(
-                            " FROM ",
-                            " JOIN LATERAL (SELECT * FROM %s t WHERE %s OFFSET 0) t ON true"
-                                    .formatted(table().sql(), condition()));
+        if (join != null && tellsLinksApart(join)) {
+            return farRows(
+                    join,
+                    keys(keys)
+                            .within(
+                                    "k.*, %s FROM ".formatted(aliased(sought(join, "l"), "f")),
+                                    " JOIN %s l ON %s".formatted(lookup.table().sql(), keyCondition("l"))));
         }
-        if (join == null) {
-            return keys(keys).within(" FROM ", " JOIN %s t ON %s".formatted(table().sql(), condition()));
-        }
-        return farRows(
-                join,
-                keys(keys)
-                        .within(
-                                "k.*, %s FROM ".formatted(aliased("l", join.linked(), "f")),
-                                " JOIN %s l ON %s".formatted(lookup.table().sql(), keyCondition("l"))));
+        String rows = dialect.hasLateralJoins() && (join != null || isLookedUpKeyByKey())
+                ? " JOIN LATERAL (SELECT * FROM %s t WHERE %s OFFSET 0) t ON true"
+                : " JOIN %s t ON %s";
+        return keys(keys).within(" FROM ", rows.formatted(table().sql(), condition()));
     }
 
-    /** The condition that {@code t} belongs to {@code k}, where there are no links. */
+    /** The condition that {@code t} belongs to {@code k}. */
     String condition() {
-        return keyCondition("t") + filter();
+        Plan.SemiJoin join = through;
+        return join == null
+                ? keyCondition("t") + filter()
+                : "(%s) IN (SELECT %s FROM %s l WHERE %s)%s"
+                        .formatted(
+                                Sql.columns("t", join.key()),
+                                String.join(", ", sought(join, "l")),
+                                lookup.table().sql(),
+                                keyCondition("l"),
+                                filter());
     }
 
     /** {@code FROM} and {@code WHERE} for the rows of all keys in a range, given over the alias {@code t}. */
@@ -181,8 +187,12 @@ public final class Selection {
                 keyed.within(
                         "%s, %s FROM %s t WHERE "
                                 .formatted(
-                                        aliased("t", lookup.key(), "k"),
-                                        aliased("t", join.linked(), "f"),
+                                        aliased(
+                                                lookup.key().stream()
+                                                        .map(column -> "t." + column.sql())
+                                                        .toList(),
+                                                "k"),
+                                        aliased(sought(join, "t"), "f"),
                                         lookup.table().sql()),
                         ""));
     }
@@ -224,8 +234,7 @@ public final class Selection {
         List<Lineage.Base> keyed = lineage == null
                 ? List.of()
                 : lineage.bases().stream().filter(base -> base.key() != null).toList();
-        return dialect.hasLateralJoins()
-                && !keyed.isEmpty()
+        return !keyed.isEmpty()
                 && keyed.stream()
                         .allMatch(base -> requireNonNull(base.key()).stream().anyMatch(base.table()::isIndexed));
     }
@@ -240,14 +249,21 @@ public final class Selection {
         return Stream.of(lookup.values(), computedKey, parameters).flatMap(List::stream);
     }
 
+    /** Whether two links are distinct just where they lead to different rows. A conversion between types can change that. */
+    private boolean tellsLinksApart(Plan.SemiJoin join) {
+        return IntStream.range(0, join.key().size())
+                .allMatch(i -> farForms.get(i) != KeyForm.VERBATIM
+                        || join.key().get(i).type().equals(join.linked().get(i).type()));
+    }
+
+    private List<String> sought(Plan.SemiJoin join, String link) {
+        return dialect.soughtAll(column -> link + "." + column.sql(), join.linked(), join.key());
+    }
+
     /** DISTINCT makes each far row appear once, however many links lead to it. */
     private Sql farRows(Plan.SemiJoin join, Sql links) {
         String on = IntStream.range(0, join.key().size())
-                .mapToObj(i -> dialect.join(
-                        "t." + join.key().get(i).sql(),
-                        join.key().get(i).type(),
-                        "k.f" + i,
-                        join.linked().get(i).type()))
+                .mapToObj(i -> "t.%s = k.f%s".formatted(join.key().get(i).sql(), i))
                 .collect(joining(" AND "));
         return links.within(" FROM (SELECT DISTINCT ", ") k JOIN %s t ON %s%s".formatted(table().sql(), on, filter()));
     }
@@ -300,9 +316,9 @@ public final class Selection {
         return references.map(reference -> ((Expr.OuterRef) reference).column()).toList();
     }
 
-    private static String aliased(String alias, List<Column> columns, String prefix) {
-        return IntStream.range(0, columns.size())
-                .mapToObj(i -> "%s.%s AS %s%s".formatted(alias, columns.get(i).sql(), prefix, i))
+    private static String aliased(List<String> values, String prefix) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> "%s AS %s%s".formatted(values.get(i), prefix, i))
                 .collect(joining(", "));
     }
 }

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The places where the databases' SQL differs. */
@@ -29,12 +30,12 @@ public interface Dialect {
     /** A subquery in parentheses with a row for each key: its index as {@code n}, then {@code k0}, {@code k1}... */
     Sql keyTable(List<ColumnType> types, List<Key> keys);
 
-    /** A {@link #keyTable} of values that go back into an expression, by way of {@link #operand}. */
-    default Sql operandTable(List<ColumnType> types, List<Key> keys) {
+    /** The same, where the parts from some index on go back into a user's expression, and must compare as their types do. */
+    default Sql keyTable(List<ColumnType> types, List<Key> keys, int firstOperand) {
         return keyTable(types, keys);
     }
 
-    /** A column of an {@link #operandTable}, written to compare as the operand that gave its value would. */
+    /** Such a part, written to compare as the operand that gave its value would. */
     default String operand(String column, ColumnType type) {
         return column;
     }
@@ -53,8 +54,25 @@ public interface Dialect {
     /** A user's fragment with nothing left in it that the driver would take for a placeholder. */
     String escape(String fragment);
 
+    /** A value as it is looked for in a column of another table. */
+    default String sought(String ours, ColumnType ourType, ColumnType theirType) {
+        return ours;
+    }
+
+    /** The same for each of a row's columns. */
+    default List<String> soughtAll(Function<Column, String> our, List<Column> ours, List<Column> theirs) {
+        return IntStream.range(0, ours.size())
+                .mapToObj(i -> sought(
+                        our.apply(ours.get(i)),
+                        ours.get(i).type(),
+                        theirs.get(i).type()))
+                .toList();
+    }
+
     /** The condition that joins a column to the enclosing row's. */
-    String join(String theirs, ColumnType theirType, String ours, ColumnType ourType);
+    default String join(String theirs, ColumnType theirType, String ours, ColumnType ourType) {
+        return theirs + " = " + sought(ours, ourType, theirType);
+    }
 
     /** The condition that a column has a key in {@link KeyForm#UNTYPED} form. */
     default String joinUntyped(String column, String key) {

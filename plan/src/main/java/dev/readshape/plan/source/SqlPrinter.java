@@ -139,9 +139,11 @@ public final class SqlPrinter {
         if (plan instanceof Plan.SemiJoin join) {
             Select select = scan(join.table(), outer);
             Select links = select(join.links(), outer);
+            List<String> sought = dialect.soughtAll(
+                    column -> links.scope.resolve(new Expr.ColumnRef(column)), join.linked(), join.key());
             select.conditions.add(links.rows()
                     .within(
-                            "(%s) IN (SELECT %s".formatted(columns(join.key(), select), columns(join.linked(), links)),
+                            "(%s) IN (SELECT %s".formatted(columns(join.key(), select), String.join(", ", sought)),
                             ")"));
             return select;
         }
