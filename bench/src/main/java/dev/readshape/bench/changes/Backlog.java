@@ -24,11 +24,11 @@ public final class Backlog implements Comparison {
             bench.contest(metric(shipments / 100, 100))
                     .warmUps(2)
                     .readshape(trial(readshape, shipments / 100, 100))
-                    .peer(DebeziumFollower.NAME, trial(debezium, shipments / 100, 100), 3)
+                    .peer(DebeziumFollower.NAME, trial(debezium, shipments / 100, 100), 6)
                     .run();
             bench.contest(metric(shipments / 3, 1))
                     .readshape(trial(readshape, shipments / 3, 1))
-                    .peer(DebeziumFollower.NAME, trial(debezium, shipments / 3, 1), 2)
+                    .peer(DebeziumFollower.NAME, trial(debezium, shipments / 3, 1), 3)
                     .run();
         });
     }

@@ -54,7 +54,7 @@ public final class RespLookups implements Comparison {
                             Metric.rate(work + "one at a time", "look-ups/s"),
                             Metric.rate(work + "pipelines of " + DEPTH, PER_CPU_SECOND))
                     .readshape(trial(load, parcels, port, readshape.pid()))
-                    .peer("Redis", trial(load, parcels, redis.port(), redis.pid()), 1, 2)
+                    .peer("Redis", trial(load, parcels, redis.port(), redis.pid()), 1, 3)
                     .run();
 
             long budgetBytes = bytesWithNoneToSpare(readshape);
@@ -69,7 +69,8 @@ public final class RespLookups implements Comparison {
                     .peer(
                             "Redis",
                             Trial.of(() -> load.run(redis.port(), redis.pid(), DEPTH, TURN)
-                                    .perCpuSecond()))
+                                    .perCpuSecond()),
+                            1.5)
                     .run();
         } finally {
             Machine.confine(ownPid, allCores);

@@ -28,9 +28,11 @@ public final class Restart implements Comparison {
             readshape.stop();
 
             String work = "Restart with %,d documents, JVM start included".formatted(parcels.shipments());
+            // The JVM's start weighs less as the data grows.
+            double goal = parcels.shipments() < 5_000_000 ? 2 : 5;
             bench.contest(Metric.cost(work, "s"))
                     .readshape(Trial.of(() -> readshapeSeconds(parcels, readshape)))
-                    .peer("Redis", Trial.of(() -> redisSeconds(parcels, copy, redis)), 2)
+                    .peer("Redis", Trial.of(() -> redisSeconds(parcels, copy, redis)), goal)
                     .run();
         }
     }
