@@ -124,7 +124,7 @@ public final class DocumentShape {
 
     /** Checks a request for some of a {@code many} field's rows. */
     public Layout.Page page(String field, int offset, int limit) {
-        List<String> pageable = shapeState().layoutOrThrow().pageableFields();
+        Set<String> pageable = shapeState().layoutOrThrow().pageableFields();
         if (!pageable.contains(field)) {
             throw new ReadshapeException(
                     ErrorCode.NOT_FOUND,

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ final class BlockingReads implements AutoCloseable {
             SELECT DISTINCT unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted AND locktype <> 'virtualxid'""";
 
     private final ControlConnection control;
-    private final Set<Read> reads = ConcurrentHashMap.newKeySet();
+    private final Map<Connection, Read> reads = new ConcurrentHashMap<>();
     private final Map<PGConnection, Boolean> hasOwnSession = Collections.synchronizedMap(new WeakHashMap<>());
     private volatile @Nullable Worker worker;
     private volatile boolean isMonitored;
@@ -63,7 +62,7 @@ final class BlockingReads implements AutoCloseable {
             startWorker();
         }
         Read read = new Read(connection, driver, process);
-        reads.add(read);
+        reads.put(connection, read);
         return read;
     }
 
@@ -89,8 +88,9 @@ final class BlockingReads implements AutoCloseable {
     }
 
     private boolean step() {
-        List<Read> slow =
-                reads.stream().filter(read -> Waits.hasPassed(read.slowFrom)).toList();
+        List<Read> slow = reads.values().stream()
+                .filter(read -> Waits.hasPassed(read.slowFrom))
+                .toList();
         if (slow.isEmpty()) {
             return false;
         }
@@ -146,7 +146,7 @@ final class BlockingReads implements AutoCloseable {
         @Override
         public synchronized void close() {
             closed = true;
-            reads.remove(this);
+            reads.remove(connection, this);
         }
     }
 }

@@ -33,15 +33,15 @@ final class PostgresSnapshot implements Snapshot {
 
     /** The snapshot is {@code xmin:xmax:running,running,...}. */
     static PostgresSnapshot of(String snapshot, @Nullable String logEnd) {
-        String[] parts = snapshot.split(":", -1);
-        long[] running = parts[2].isEmpty()
+        int lastColon = snapshot.lastIndexOf(':');
+        long[] running = lastColon == snapshot.length() - 1
                 ? new long[0]
-                : Arrays.stream(parts[2].split(",", -1))
+                : Arrays.stream(snapshot.substring(lastColon + 1).split(",", -1))
                         .mapToLong(Long::parseLong)
                         .sorted()
                         .toArray();
         return new PostgresSnapshot(
-                Long.parseLong(parts[1]),
+                Long.parseLong(snapshot, snapshot.indexOf(':') + 1, lastColon, 10),
                 running,
                 logEnd == null
                         ? Long.MAX_VALUE

@@ -38,17 +38,20 @@ final class PostgresValues {
 
     private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
         Buffer json = new Buffer();
+        int length = json.extend(to - from);
+        byte[] kept = json.array();
         boolean inString = false;
         for (int at = from; at < to; at++) {
             if (jsonb[at] == '\\' && at + 1 < to) {
-                json.put(jsonb[at++]);
+                kept[length++] = jsonb[at++];
             } else if (jsonb[at] == '"') {
                 inString = !inString;
             }
             if (inString || jsonb[at] != ' ') {
-                json.put(jsonb[at]);
+                kept[length++] = jsonb[at];
             }
         }
+        json.truncate(length);
         return json;
     }
 

@@ -1,5 +1,6 @@
 package dev.readshape.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.readshape.plan.source.ReadGuard;
@@ -130,11 +131,11 @@ final class SingleReads implements AutoCloseable {
             if (pipeline == null) {
                 return Optional.empty();
             }
-            guard = source.blockingReads.guardOwnSession(pipeline.connection());
             for (Sql statement : statements) {
                 pipeline.add(statement, statement.equals(SNAPSHOT) ? 0 : mostRows);
             }
             pipeline.send(statements.size() == 1 ? ControlConnection.PATIENCE : Duration.ZERO);
+            guard = source.blockingReads.guardOwnSession(pipeline.connection());
             if (isBrief && !pipeline.awaitAnswer()) {
                 quick.remove(text);
                 drain(pipeline, guard);
@@ -247,10 +248,19 @@ final class SingleReads implements AutoCloseable {
     }
 
     private static Snapshot snapshot(Pipeline pipeline) throws IOException, SQLException {
-        Row row = row(requireNonNull(pipeline.nextRow()), List.of(ColumnType.TEXT, ColumnType.TEXT));
+        ByteBuffer row = requireNonNull(pipeline.nextRow());
+        row.getShort();
+        Snapshot snapshot = PostgresSnapshot.of(requireNonNull(text(row)), text(row));
         pipeline.nextRow();
-        return PostgresSnapshot.of(
-                row.get(0).asText(), row.get(1).isNull() ? null : row.get(1).asText());
+        return snapshot;
+    }
+
+    /** Takes a row's next value. */
+    private static @Nullable String text(ByteBuffer row) {
+        int length = row.getInt();
+        int from = row.arrayOffset() + row.position();
+        row.position(row.position() + Math.max(0, length));
+        return length < 0 ? null : new String(row.array(), from, length, UTF_8);
     }
 
     private static Row row(ByteBuffer message, List<ColumnType> columns) throws SQLException {

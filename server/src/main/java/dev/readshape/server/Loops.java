@@ -9,7 +9,10 @@ import io.netty.util.concurrent.RejectedExecutionHandlers;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 
-/** The event loops: one for each core, as far as the heap can afford them. */
+/**
+ * The event loops: one for each core but one, as far as the heap can afford them. The spare core is for what their reads wait
+ * for: the change stream, the workers, and a source on the same machine.
+ */
 final class Loops extends MultiThreadIoEventLoopGroup {
     /** How long a loop stays with one client, or with its queue of tasks, before it looks at the other sockets. */
     static final Duration TURN = Duration.ofMillis(10);
@@ -29,6 +32,7 @@ final class Loops extends MultiThreadIoEventLoopGroup {
 
     private static int count() {
         Runtime runtime = Runtime.getRuntime();
-        return (int) Math.max(1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_BYTES_PER_LOOP));
+        return (int)
+                Math.max(1, Math.min(runtime.availableProcessors() - 1, runtime.maxMemory() / HEAP_BYTES_PER_LOOP));
     }
 }

@@ -27,9 +27,12 @@ import dev.readshape.plan.value.Retention;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,7 @@ public final class Layout extends ViewSet {
     private final JsonEncoder json;
     private final RootRows rows;
     private final KeyParser keyParser;
+    private final Map<String, RowsPart> pageable = new LinkedHashMap<>();
 
     private final List<Node> nodes;
     private final boolean needsWarming;
@@ -79,6 +83,11 @@ public final class Layout extends ViewSet {
         json = new JsonEncoder(plan.names(), false, false);
         rows = new RootRows(root, List.of(columns));
         keyParser = new KeyParser(shape.key(), root.selection().forms());
+        for (int i = 0; i < shape.fields().size(); i++) {
+            if (shape.fields().get(i) instanceof Field.Nested nested && nested.many()) {
+                pageable.put(nested.name(), (RowsPart) columns[i]);
+            }
+        }
         nodes = List.copyOf(compiler.nodes);
         needsWarming = compiler.needsWarming;
 
@@ -196,11 +205,8 @@ public final class Layout extends ViewSet {
     }
 
     /** The names of the fields that can be paged. */
-    public List<String> pageableFields() {
-        return shape.fields().stream()
-                .filter(field -> field instanceof Field.Nested nested && nested.many())
-                .map(Field::name)
-                .toList();
+    public Set<String> pageableFields() {
+        return Collections.unmodifiableSet(pageable.keySet());
     }
 
     /** The view that the database cuts a page from. */
@@ -251,8 +257,7 @@ public final class Layout extends ViewSet {
     }
 
     private RowsPart paged(Page page) {
-        return (RowsPart)
-                fields.parts()[shape.fields().stream().map(Field::name).toList().indexOf(page.field())];
+        return requireNonNull(pageable.get(page.field()));
     }
 
     /** Under {@code keep}, the rows that belong to one document come and go with it. */

@@ -10,22 +10,21 @@ import dev.readshape.plan.value.PercentEncoding;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A whole request. Its accessors throw a {@link ReadshapeException} where it is malformed. */
 public final class Request {
-    private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
-
     /** The most that a URL takes once it has become parameters, and those a query. */
     private static final int PARSED_BYTES_PER_CHAR = 16;
 
     private static final int MOST_PARAMETERS = 500;
+    private static final int MOST_DIGITS = 18;
 
     private final HttpMethod method;
     private final String target;
@@ -99,7 +98,7 @@ public final class Request {
     /** Refuses any other parameter, since a misspelt one would be silently ignored. */
     public void allowParameters(String... known) {
         for (String name : parameters().keySet()) {
-            if (!List.of(known).contains(name)) {
+            if (!Arrays.asList(known).contains(name)) {
                 throw new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,
                         "unknown parameter " + name,
@@ -119,14 +118,24 @@ public final class Request {
 
     /** A whole number that is not negative. */
     public int count(String name, int whenAbsent) {
-        return parameter(name)
-                .map(text -> {
-                    if (!COUNT.matcher(text).matches()) {
-                        throw badParameter(name, "write a whole number, 0 or more");
-                    }
-                    return (int) Math.min(Integer.MAX_VALUE, Long.parseLong(text));
-                })
-                .orElse(whenAbsent);
+        String text = parameter(name).orElse(null);
+        if (text == null) {
+            return whenAbsent;
+        }
+        if (!isWholeNumber(text)) {
+            throw badParameter(name, "write a whole number, 0 or more");
+        }
+        return (int) Math.min(Integer.MAX_VALUE, Long.parseLong(text));
+    }
+
+    /** Whether the text is digits alone, and few enough for a {@code long}. */
+    static boolean isWholeNumber(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !text.isEmpty() && text.length() <= MOST_DIGITS;
     }
 
     Request withBody(byte[] whole) {

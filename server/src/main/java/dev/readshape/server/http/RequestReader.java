@@ -24,7 +24,6 @@ final class RequestReader {
     private static final int MOST_HEAD_LINES = 200;
     private static final byte[] NO_BODY = new byte[0];
     private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
-    private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
 
     private static final Pattern ABSOLUTE_TARGET =
             Pattern.compile("(?i)([^ \r]+ )https?://([^/?#@\\s]+)(?:/|(?=[? ]))");
@@ -176,7 +175,7 @@ final class RequestReader {
         if (length == null) {
             return false;
         }
-        if (!LENGTH.matcher(length).matches()) {
+        if (!Request.isWholeNumber(length)) {
             throw malformed("Content-Length is not one number");
         }
         if (Long.parseLong(length) > MOST_BODY_BYTES) {
