@@ -37,7 +37,7 @@ final class PostgresValues {
     }
 
     private static Buffer withoutSpaces(byte[] jsonb, int from, int to) {
-        Buffer json = new Buffer();
+        Buffer json = new Buffer(to - from);
         int length = json.extend(to - from);
         byte[] kept = json.array();
         boolean inString = false;

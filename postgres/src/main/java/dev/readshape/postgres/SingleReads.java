@@ -267,7 +267,7 @@ final class SingleReads implements AutoCloseable {
         if (Short.toUnsignedInt(message.getShort()) < columns.size()) {
             throw new SQLException("the query no longer has all of its columns", "42804");
         }
-        Buffer cells = new Buffer();
+        Buffer cells = new Buffer(message.remaining());
         for (ColumnType type : columns) {
             int length = message.getInt();
             int from = message.arrayOffset() + message.position();

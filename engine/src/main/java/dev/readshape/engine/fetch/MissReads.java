@@ -26,7 +26,7 @@ final class MissReads implements AutoCloseable {
     private final Fetcher fetcher;
     private final Memory memory;
     private final MissFills fills = new MissFills(this::fetchAndKeep);
-    private final Map<Form, DocumentQuery> queries = new ConcurrentHashMap<>();
+    private final Map<Form, KeyQuery> queries = new ConcurrentHashMap<>();
 
     MissReads(Fetcher fetcher, Memory memory) {
         this.fetcher = fetcher;
@@ -64,11 +64,8 @@ final class MissReads implements AutoCloseable {
             queries.clear();
         }
         try {
-            Optional<Map<Key, byte[]>> json = queries.computeIfAbsent(
-                            new Form(layout, page),
-                            form -> new DocumentQuery(
-                                    layout.shape(), form.page(), layout.root().dialect()))
-                    .read(fetcher.snapshotReads(), key, patience);
+            Optional<Map<Key, byte[]>> json =
+                    queries.computeIfAbsent(new Form(layout, page), this::query).read(state, key, patience);
             if (json.isPresent()
                     && page == null
                     && state instanceof ShapeState.Held held
@@ -87,6 +84,13 @@ final class MissReads implements AutoCloseable {
     @Override
     public void close() {
         fills.close();
+    }
+
+    private KeyQuery query(Form form) {
+        Layout.Page page = form.page();
+        return page == null
+                ? new DocumentQuery(fetcher.snapshotReads(), form.layout().shape())
+                : new PageQuery(fetcher.snapshotReads(), form.layout(), page);
     }
 
     private Map<Key, byte[]> fetchAndKeep(HeldShape shape, List<Key> keys) {

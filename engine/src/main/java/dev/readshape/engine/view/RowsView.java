@@ -133,7 +133,7 @@ public final class RowsView extends TableView {
     }
 
     /** Negative where it has none. */
-    int cellOf(Expr expression) {
+    public int cellOf(Expr expression) {
         return cells.stream().map(selection::sql).toList().indexOf(selection.sql(expression));
     }
 
@@ -241,6 +241,11 @@ public final class RowsView extends TableView {
     @Override
     public String toString() {
         return (isSubset() ? "the first " + limit + " of " : "") + selection;
+    }
+
+    /** Whether the source itself sees to it that no key has two rows. */
+    public boolean isKeptUnique() {
+        return selection.isUnique() && !selection.isSaidUnique();
     }
 
     /** Whether a group can hold fewer rows than there are. */
@@ -403,9 +408,7 @@ public final class RowsView extends TableView {
         if (!order.isEmpty()) {
             terms.add(orderBy());
         }
-        String orderBy = (selection.isUnique() && !selection.isSaidUnique()) || terms.isEmpty()
-                ? ""
-                : " ORDER BY " + String.join(", ", terms);
+        String orderBy = isKeptUnique() || terms.isEmpty() ? "" : " ORDER BY " + String.join(", ", terms);
         return windowed(selection.fromRange(range)).within("SELECT " + selectableRangeKey() + selectList(), orderBy);
     }
 

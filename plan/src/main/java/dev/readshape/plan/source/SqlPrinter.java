@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,8 @@ public final class SqlPrinter {
 
     /** The clauses of one {@code SELECT}, while plans are being folded into it. */
     private static final class Select {
-        final Sql from;
         final List<Sql> conditions = new ArrayList<>();
+        Sql from;
         Scope scope;
         Sql tail = Sql.of("");
 
@@ -68,15 +69,32 @@ public final class SqlPrinter {
     /** The query, with each output {@linkplain Dialect#selectable selectable}. */
     public Sql query(Plan.Project plan) {
         Select select = select(plan.input(), NOTHING);
-        return Sql.join(
-                        ", ",
-                        plan.outputs().stream()
-                                .map(output -> print(output.value(), select.scope)
-                                        .map(sql -> dialect.selectable(
-                                                sql, output.value().type())))
-                                .toList())
-                .within("SELECT ", "")
-                .then("", select.rows());
+        return selectList(plan, select.scope).then("", select.rows());
+    }
+
+    /** The same for a page of the rows under each row of a parent. A parent with none gives one row of NULLs. */
+    public Sql pageUnder(Plan parent, Plan.Project page) {
+        Select parents = select(parent, NOTHING);
+        parents.from = parents.from.then(
+                " LEFT JOIN LATERAL ", page(page, parents.scope).within("(", ") page ON true"));
+        return parents.rows().within("SELECT page.*", "");
+    }
+
+    /** The same under a row with these values. An empty page gives no row. */
+    public Sql pageUnder(Function<Column, Value> parent, Plan.Project page) {
+        String alias = "t" + aliases++;
+        Map<Column, Sql> given = new LinkedHashMap<>();
+        Sql rows = page(page, reference -> {
+            given.computeIfAbsent(
+                    ((Expr.ColumnRef) reference).column(),
+                    column -> Sql.of(
+                            dialect.parameter(column.type()) + column.type().collate() + " AS " + column.sql(),
+                            parent.apply(column)));
+            return row(alias).resolve(reference);
+        });
+        return Sql.join(", ", List.copyOf(given.values()))
+                .within("SELECT page.* FROM (SELECT ", ") " + alias)
+                .then(", LATERAL ", rows.within("(", ") page"));
     }
 
     /** The query for the number of a plan's rows. */
@@ -307,25 +325,35 @@ public final class SqlPrinter {
     }
 
     private Sql nest(Expr.Nest nest, Scope outer) {
-        Plan input = nest.rows().input();
-        Select select = select(input, outer);
-        Sql items = input instanceof Plan.TopN top && top.offset() > 0
-                ? itemsOfPage(nest, select)
-                : item(nest, select.scope).then("", select.rows());
-        return items.map(nest.many() ? dialect::jsonArray : dialect::jsonFirst);
+        Select select = select(nest.rows().input(), outer);
+        return item(nest, select.scope)
+                .then("", select.rows())
+                .map(nest.many() ? dialect::jsonArray : dialect::jsonFirst);
     }
 
-    /** The page is cut first, or the source would work out an item for each row that it skips. */
-    private Sql itemsOfPage(Expr.Nest nest, Select page) {
+    /** The page is cut first, or the source would work out the outputs of each row that it skips. */
+    private Sql page(Plan.Project page, Scope outer) {
+        Select rows = select(page.input(), outer);
         String alias = "t" + aliases++;
         Map<String, String> names = new LinkedHashMap<>();
-        Sql item = item(
-                nest,
+        Sql outputs = selectList(
+                page,
                 reference -> alias + "."
-                        + names.computeIfAbsent(page.scope.resolve(reference), absent -> "\"c" + names.size() + '"'));
+                        + names.computeIfAbsent(rows.scope.resolve(reference), absent -> "\"c" + names.size() + '"'));
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("1");
         names.forEach((column, name) -> columns.add(column + " AS " + name));
-        return item.then("", page.rows().within(" FROM (SELECT " + columns, ") " + alias));
+        return outputs.then("", rows.rows().within(" FROM (SELECT " + columns, ") " + alias));
+    }
+
+    private Sql selectList(Plan.Project plan, Scope scope) {
+        return Sql.join(
+                        ", ",
+                        plan.outputs().stream()
+                                .map(output -> print(output.value(), scope)
+                                        .map(sql -> dialect.selectable(
+                                                sql, output.value().type())))
+                                .toList())
+                .within("SELECT ", "");
     }
 
     private Sql item(Expr.Nest nest, Scope scope) {

@@ -9,8 +9,17 @@ public final class Buffer {
     private static final int FIRST_BYTES = 256;
     private static final int MOST_RETAINED_BYTES = 1 << 20;
 
-    private byte[] bytes = new byte[FIRST_BYTES];
+    private byte[] bytes;
     private int length;
+
+    public Buffer() {
+        this(FIRST_BYTES);
+    }
+
+    /** For one that is not reused, and whose size is about known. */
+    public Buffer(int expectedBytes) {
+        bytes = new byte[expectedBytes];
+    }
 
     /** The backing array, until the next write. */
     public byte[] array() {

@@ -25,6 +25,14 @@ public final class JsonEncoder implements RowEncoder {
                 prefixes, i -> (bare ? "" : (i == 0 ? "{" : ",") + CellJson.quote(names.get(i)) + ":").getBytes(UTF_8));
     }
 
+    /** Appends a row that has been begun, up to a column. */
+    public void write(Row row, int columns, Buffer out) {
+        for (int column = 0; column < columns; column++) {
+            row.get(column).encode(column, this, out);
+        }
+        endRow(out);
+    }
+
     @Override
     public void beginRow(boolean first, Buffer out) {
         if (many) {
