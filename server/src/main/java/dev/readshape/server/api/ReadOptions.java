@@ -4,7 +4,6 @@ import dev.readshape.model.error.ErrorCode;
 import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.server.TransactionIds;
 import dev.readshape.server.http.Request;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -17,18 +16,12 @@ record ReadOptions(boolean fresh, OptionalLong after) {
     static final String AFTER = "after";
     static final Set<String> NAMES = Set.of(FRESH, AFTER);
 
-    private static final ReadOptions NONE = new ReadOptions(false, OptionalLong.empty());
-
     /** A name that the read takes for something of its own is no option. */
     static ReadOptions of(Request request, Predicate<String> isTaken) {
-        Map<String, List<String>> given = request.parameters();
-        if (!given.containsKey(FRESH) && !given.containsKey(AFTER)) {
-            return NONE;
-        }
-        List<String> after = given.get(AFTER);
+        Predicate<String> isGiven = name -> request.parameter(name).isPresent() && !isTaken.test(name);
         return new ReadOptions(
-                !isTaken.test(FRESH) && request.flag(FRESH),
-                after == null || isTaken.test(AFTER) ? OptionalLong.empty() : OptionalLong.of(transactionId(after)));
+                isGiven.test(FRESH) && request.flag(FRESH),
+                isGiven.test(AFTER) ? OptionalLong.of(transactionId(request)) : OptionalLong.empty());
     }
 
     /** For a read that takes neither name for itself. */
@@ -43,19 +36,19 @@ record ReadOptions(boolean fresh, OptionalLong after) {
 
     /** The parameters of such a read, without a transaction's id. */
     static Map<String, List<String>> filters(Request request) {
-        if (!request.parameters().containsKey(AFTER) || isFilter(request)) {
-            return request.parameters();
+        Map<String, List<String>> filters = request.parameters();
+        if (!isFilter(request)) {
+            filters.remove(AFTER);
         }
-        Map<String, List<String>> others = new LinkedHashMap<>(request.parameters());
-        others.remove(AFTER);
-        return others;
+        return filters;
     }
 
     private static boolean isFilter(Request request) {
         return request.parameter(AFTER).orElse("").contains(".");
     }
 
-    private static long transactionId(List<String> given) {
+    private static long transactionId(Request request) {
+        List<String> given = request.parameters().getOrDefault(AFTER, List.of());
         if (given.size() > 1) {
             throw new ReadshapeException(
                     ErrorCode.INVALID_ARGUMENT,

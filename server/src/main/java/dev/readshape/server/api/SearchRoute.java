@@ -16,7 +16,6 @@ import dev.readshape.server.tenant.Grants;
 import dev.readshape.server.tenant.Tenant;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,7 +61,7 @@ final class SearchRoute implements Api.Route {
         String text = request.parameter(TEXT)
                 .orElseThrow(() -> new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT, "the parameter q is missing", "add ?q= and the words to find"));
-        Map<String, List<String>> others = new LinkedHashMap<>(ReadOptions.filters(request));
+        Map<String, List<String>> others = ReadOptions.filters(request);
         others.keySet().removeAll(Set.of(TEXT, OFFSET, LIMIT, ReadOptions.FRESH));
         return new SearchQuery(
                 text,

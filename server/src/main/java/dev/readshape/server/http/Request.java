@@ -8,10 +8,9 @@ import dev.readshape.model.error.ReadshapeException;
 import dev.readshape.model.error.Suggestions;
 import dev.readshape.plan.value.PercentEncoding;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +25,10 @@ public final class Request {
     private static final int MOST_PARAMETERS = 500;
     private static final int MOST_DIGITS = 18;
 
+    private static final Parameter[] NO_QUERY = {};
+
+    private record Parameter(String name, String value) {}
+
     private final HttpMethod method;
     private final String target;
     private final boolean http10;
@@ -33,7 +36,7 @@ public final class Request {
     private final byte[] body;
     private final int headBytes;
     private final int queryStart;
-    private @Nullable Map<String, List<String>> parameters;
+    private Parameter @Nullable [] query;
 
     Request(HttpMethod method, String target, boolean http10, Headers headers, byte[] body, int headBytes) {
         this.method = method;
@@ -63,46 +66,41 @@ public final class Request {
         int end = queryStart < 0 ? target.length() : queryStart;
         List<String> segments = new ArrayList<>(4);
         for (int from = 1; from <= end; ) {
-            int slash = target.indexOf('/', from);
-            int to = slash < 0 || slash > end ? end : slash;
+            int to = find('/', from, end);
             segments.add(decode(target.substring(from, to)));
             from = to + 1;
         }
         return segments;
     }
 
-    /** The query's values by name, in the order given. */
+    /** The query's values by name, in the order given, in a map of the caller's own. */
     public Map<String, List<String>> parameters() {
-        if (queryStart < 0) {
-            return Map.of();
+        Map<String, List<String>> values = new LinkedHashMap<>();
+        for (Parameter parameter : query()) {
+            values.computeIfAbsent(parameter.name(), name -> new ArrayList<>(1)).add(parameter.value());
         }
-        try {
-            if (parameters == null) {
-                checkParameterCount();
-                parameters = Collections.unmodifiableMap(QueryStringDecoder.builder()
-                        .semicolonIsNormalChar(true)
-                        .maxParams(Integer.MAX_VALUE)
-                        .build(utf8(target))
-                        .parameters());
-            }
-            return parameters;
-        } catch (IllegalArgumentException e) {
-            throw badEncoding();
-        }
+        return values;
     }
 
+    /** The last of its values. */
     public Optional<String> parameter(String name) {
-        return Optional.ofNullable(parameters().get(name)).map(values -> values.get(values.size() - 1));
+        Parameter[] given = query();
+        for (int i = given.length - 1; i >= 0; i--) {
+            if (given[i].name().equals(name)) {
+                return Optional.of(given[i].value());
+            }
+        }
+        return Optional.empty();
     }
 
     /** Refuses any other parameter, since a misspelt one would be silently ignored. */
     public void allowParameters(String... known) {
-        for (String name : parameters().keySet()) {
-            if (!Arrays.asList(known).contains(name)) {
+        for (Parameter parameter : query()) {
+            if (!Arrays.asList(known).contains(parameter.name())) {
                 throw new ReadshapeException(
                         ErrorCode.INVALID_ARGUMENT,
-                        "unknown parameter " + name,
-                        Suggestions.hint(name, List.of(known)));
+                        "unknown parameter " + parameter.name(),
+                        Suggestions.hint(parameter.name(), List.of(known)));
             }
         }
     }
@@ -159,16 +157,43 @@ public final class Request {
         return (long) headBytes + (long) target.length() * PARSED_BYTES_PER_CHAR + body.length;
     }
 
-    /** Netty's own limit would drop the rest without a word. */
-    private void checkParameterCount() {
-        for (int at = queryStart, count = 1; at >= 0; at = target.indexOf('&', at + 1), count++) {
+    private Parameter[] query() {
+        if (query == null) {
+            query = queryStart < 0 ? NO_QUERY : parseQuery();
+        }
+        return query;
+    }
+
+    private Parameter[] parseQuery() {
+        List<Parameter> parsed = new ArrayList<>(2);
+        int fragment = target.indexOf('#', queryStart);
+        int end = fragment < 0 ? target.length() : fragment;
+        for (int from = queryStart + 1, count = 1; from < end; count++) {
             if (count > MOST_PARAMETERS) {
                 throw new ReadshapeException(
                         ErrorCode.TOO_LARGE,
                         "the URL has more than %d parameters".formatted(MOST_PARAMETERS),
                         "use in.(...) for many values");
             }
+            int to = find('&', from, end);
+            int equals = find('=', from, to);
+            if (from < to) {
+                parsed.add(new Parameter(
+                        decodeForm(target.substring(from, equals)),
+                        decodeForm(target.substring(Math.min(equals + 1, to), to))));
+            }
+            from = to + 1;
         }
+        return parsed.toArray(NO_QUERY);
+    }
+
+    /** Where the target next has a character, or else the end of the range. */
+    private int find(char sought, int from, int to) {
+        int at = from;
+        while (at < to && target.charAt(at) != sought) {
+            at++;
+        }
+        return at;
     }
 
     private ReadshapeException badParameter(String name, String hint) {
@@ -176,6 +201,10 @@ public final class Request {
                 ErrorCode.INVALID_ARGUMENT,
                 "%s cannot be %s".formatted(name, parameter(name).orElse("")),
                 hint);
+    }
+
+    private static String decodeForm(String text) {
+        return decode(text.replace('+', ' '));
     }
 
     private static String decode(String segment) {
