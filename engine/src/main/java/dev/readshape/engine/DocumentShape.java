@@ -140,11 +140,9 @@ public final class DocumentShape {
         if (!(shapeState() instanceof ShapeState.Held held)) {
             return count(Outcome.NOT_HELD);
         }
-        Layout layout = held.shape().layout();
         Outcome outcome = page == null
                 ? MemoryReader.readDocument(held.shape(), key, out)
-                : MemoryReader.read(
-                        held.shape(), out, (cursor, groups) -> layout.write(cursor, groups, key, page, out));
+                : MemoryReader.readPage(held.shape(), key, page, out);
         return hasMoved(held, outcome) ? read(key, page, out) : count(outcome);
     }
 

@@ -268,13 +268,13 @@ final class SingleReads implements AutoCloseable {
             throw new SQLException("the query no longer has all of its columns", "42804");
         }
         Buffer cells = new Buffer(message.remaining());
-        for (ColumnType type : columns) {
+        for (int column = 0; column < columns.size(); column++) {
             int length = message.getInt();
             int from = message.arrayOffset() + message.position();
             if (length < 0) {
                 CellWriter.nothing(cells);
             } else {
-                PostgresValues.writeSelected(type, message.array(), from, from + length, cells);
+                PostgresValues.writeSelected(columns.get(column), message.array(), from, from + length, cells);
                 message.position(message.position() + length);
             }
         }

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives a page of a document's field. Where memory has the document's own row, the source is asked for the page's rows alone. */
 final class PageQuery implements KeyQuery {
     private static final Expr ONE = new Expr.Fragment(List.of("1"), List.of(), List.of(), ColumnType.INTEGER, null);
+    private static final ThreadLocal<Buffer> OUT = ThreadLocal.withInitial(Buffer::new);
 
     private final SnapshotReads snapshotReads;
     private final JsonEncoder json;
@@ -71,7 +72,7 @@ final class PageQuery implements KeyQuery {
         if (byRoot == null || root == null) {
             return readByKey(key, patience);
         }
-        Buffer out = new Buffer();
+        Buffer out = OUT.get().clear();
         if (!snapshotReads.readOnce(byRoot.bind(root.row()::get), types, 0, patience, row -> write(row, out))) {
             return Optional.empty();
         }
@@ -80,7 +81,7 @@ final class PageQuery implements KeyQuery {
     }
 
     private Optional<Map<Key, byte[]>> readByKey(Key key, Patience patience) {
-        Buffer out = new Buffer();
+        Buffer out = OUT.get().clear();
         long[] documents = {0};
         boolean isRead = snapshotReads.readOnce(byKey.bind(key.values()::get), countedTypes, 0, patience, row -> {
             Value count = row.get(types.size());

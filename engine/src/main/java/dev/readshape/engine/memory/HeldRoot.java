@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A document's own row, as memory had it at one moment. One thread. */
 public final class HeldRoot {
+    private static final ThreadLocal<Buffer> SCRATCH = ThreadLocal.withInitial(Buffer::new);
+
     private final HeldShape shape;
     private final Key key;
     private final RowsView view;
-    private final Buffer buffer = new Buffer();
+    private final int slot;
     private final long stamp;
     private List<Row> rows = List.of();
 
@@ -23,13 +25,16 @@ public final class HeldRoot {
         this.shape = shape;
         this.key = key;
         view = shape.layout().root();
+        slot = shape.stamps().slot(view, key.bytes(), 0, key.bytes().length);
         stamp = shape.stamps().now();
     }
 
     /** Null unless memory has exactly one row for the key. */
     public static @Nullable HeldRoot of(HeldShape shape, Key key) {
         HeldRoot root = new HeldRoot(shape, key);
-        return root.read() && root.rows.size() == 1 ? root : null;
+        byte[] group = root.readGroup();
+        root.rows = group == null ? List.of() : Group.rows(group, root.view.width());
+        return root.rows.size() == 1 ? root : null;
     }
 
     /** The cells of the root's view. */
@@ -39,21 +44,20 @@ public final class HeldRoot {
 
     /** Whether memory still has it, and no change may have touched it since. */
     public boolean isUnchanged() {
-        return read();
+        return readGroup() != null;
     }
 
-    private boolean read() {
-        int slot = shape.stamps().slot(view, key.bytes(), 0, key.bytes().length);
-        return MemoryReader.read(shape, buffer.clear(), (cursor, groups) -> {
-                    int group = groups.copy(view, buffer.put(key.bytes()), 0);
-                    if (group == Groups.MISSING
-                            || buffer.array()[group] != Group.WHOLE
-                            || shape.stamps().changedSince(slot, stamp)) {
-                        return Outcome.NOT_HELD;
-                    }
-                    rows = Group.rows(buffer.toArray(group), view.width());
-                    return Outcome.FOUND;
-                })
-                == Outcome.FOUND;
+    private byte @Nullable [] readGroup() {
+        Buffer buffer = SCRATCH.get().clear();
+        int[] group = {0};
+        Outcome outcome = MemoryReader.read(shape, buffer, (cursor, groups) -> {
+            group[0] = groups.copy(view, buffer.put(key.bytes()), 0);
+            return group[0] == Groups.MISSING
+                            || buffer.array()[group[0]] != Group.WHOLE
+                            || shape.stamps().changedSince(slot, stamp)
+                    ? Outcome.NOT_HELD
+                    : Outcome.FOUND;
+        });
+        return outcome == Outcome.FOUND ? buffer.toArray(group[0]) : null;
     }
 }

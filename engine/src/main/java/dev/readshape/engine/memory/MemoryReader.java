@@ -50,6 +50,13 @@ public final class MemoryReader implements Groups {
         return reader.document(shape, key, out);
     }
 
+    /** Appends a page of one. */
+    public static Layout.Outcome readPage(HeldShape shape, Key key, Layout.Page page, Buffer out) {
+        MemoryReader reader = READERS.get();
+        reader.renderer.prefetchGroups(shape, key);
+        return reader.run(shape, out, (cursor, groups) -> shape.layout().write(cursor, groups, key, page, out));
+    }
+
     /**
      * Reads documents one by one into the buffer, and tells the taker of each. It stops before the first that is not held,
      * or once the taker returns false. Returns how many were taken.

@@ -38,6 +38,11 @@ final class Renderer {
         prefetcher.run();
     }
 
+    void prefetchGroups(HeldShape shape, Key key) {
+        prefetcher.addGroups(shape, key);
+        prefetcher.run();
+    }
+
     private Layout.Outcome writeAndKeep(HeldShape shape, Cursor cursor, Groups groups, Key key, Buffer out) {
         int start = out.length();
         RenderCache.begin(scratch, shape.stamps().now());
