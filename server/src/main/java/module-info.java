@@ -11,6 +11,7 @@ module dev.readshape.server {
     requires io.netty.codec.http;
     requires io.netty.common;
     requires io.netty.handler;
+    requires io.netty.transport.unix.common;
     requires io.netty.transport;
     requires io.netty.transport.classes.epoll;
     requires io.prometheus.metrics.instrumentation.jvm;

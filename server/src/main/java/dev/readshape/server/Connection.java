@@ -65,6 +65,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private long chargedInputBytes;
     private long chargedOutputBytes;
     private boolean admitted;
+    private boolean takesSmallWrites;
     private boolean reading = true;
     private boolean yielding;
     private boolean inputEnded;
@@ -195,6 +196,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void channelActive(ChannelHandlerContext context) {
         admitted = traffic.connections().take(1);
+        takesSmallWrites = SmallWrites.canTake(channel);
         idleTimer.watch(channel, this::checkIdleness);
         if (!admitted) {
             resume(() -> refuse(overloaded(
@@ -345,14 +347,19 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     /** Sends in pieces, so that Netty lets go of each as it is read, and a slow reader can be told from a stuck one. */
     private void send() {
+        if (output.length() == 0 || (takesSmallWrites && channel.isWritable() && loop.sendSoon(channel, output))) {
+            output.clear();
+            return;
+        }
+        loop.sendSmallWrites();
         for (int at = 0; at < output.length(); at += WRITE_BYTES) {
             int count = Math.min(WRITE_BYTES, output.length() - at);
             channel.write(channel.alloc().ioBuffer(count).writeBytes(output.array(), at, count), channel.voidPromise());
         }
-        if (!channel.isWritable()) {
-            channel.flush();
-        } else if (output.length() > 0) {
+        if (channel.isWritable()) {
             loop.flushSoon(channel);
+        } else {
+            channel.flush();
         }
         output.clear();
     }
@@ -367,7 +374,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
             closeWhenSent();
         } else if (hangingUp && !hungUp) {
             hungUp = true;
-            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> linger());
+            whenSent(this::linger);
         }
         boolean wantsInput = hangingUp || !busy || (held == null && !stopping) || (isReadingAhead() && hasRoomAhead());
         if (wantsInput != reading && !inputEnded) {
@@ -411,7 +418,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private void closeWhenSent() {
         hangingUp = true;
         hungUp = true;
-        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> channel.close());
+        whenSent(channel::close);
+    }
+
+    private void whenSent(Runnable action) {
+        loop.sendSmallWrites();
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> action.run());
     }
 
     /** Closing on a client that is still sending resets the connection, and the client never sees why. */

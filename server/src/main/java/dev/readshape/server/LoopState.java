@@ -13,8 +13,10 @@ final class LoopState {
     final Buffer output = new Buffer();
     final SourceWaits sourceWaits = new SourceWaits();
 
+    private final SmallWrites smallWrites = new SmallWrites();
     private final Queue<Channel> unflushed = new ArrayDeque<>();
     private final Runnable flushAll = this::flushAll;
+    private boolean isFlushDue;
 
     private LoopState() {}
 
@@ -27,13 +29,31 @@ final class LoopState {
      * and waking it costs more than a look-up.
      */
     void flushSoon(Channel channel) {
-        if (unflushed.isEmpty()) {
-            channel.eventLoop().execute(flushAll);
-        }
+        scheduleFlush(channel);
         unflushed.add(channel);
     }
 
+    /** The same for bytes that {@link SmallWrites} can take. Returns false where they are too many. */
+    boolean sendSoon(Channel channel, Buffer bytes) {
+        scheduleFlush(channel);
+        return smallWrites.add(channel, bytes);
+    }
+
+    /** Sends now what was to be sent soon. */
+    void sendSmallWrites() {
+        smallWrites.send();
+    }
+
+    private void scheduleFlush(Channel channel) {
+        if (!isFlushDue) {
+            isFlushDue = true;
+            channel.eventLoop().execute(flushAll);
+        }
+    }
+
     private void flushAll() {
+        isFlushDue = false;
+        smallWrites.send();
         while (!unflushed.isEmpty()) {
             unflushed.remove().flush();
         }
