@@ -2,13 +2,19 @@ package dev.readshape.tests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.readshape.plan.work.Waits;
+import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,6 +69,44 @@ class HttpFramingTest {
             assertThat(wire.rest().split("Apple", -1)).hasSize(count + 1);
             sent.join();
         }
+    }
+
+    /** Short answers and long ones take different ways to the socket, which fills while the client writes. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void keepsShortAndLongAnswersInOrderForAClientThatIsBehind(long seed) {
+        Random random = new Random(seed);
+        List<String> keys = IntStream.range(0, 1500)
+                .mapToObj(n -> n + "-" + "x".repeat(random.nextInt(20) == 0 ? 9000 : random.nextInt(2000)))
+                .toList();
+        try (Wire wire = new Wire(shop.httpPort)) {
+            CompletableFuture<Void> sent = CompletableFuture.runAsync(() -> {
+                keys.forEach(key -> wire.send(Wire.get("/v1/documents/items/" + key)));
+                wire.finish();
+            });
+            Waits.sleep(Duration.ofMillis(200));
+            assertThat(Pattern.compile("has no document ([^\"]*)\"")
+                            .matcher(wire.rest())
+                            .results()
+                            .map(found -> found.group(1)))
+                    .containsExactlyElementsOf(keys);
+            sent.join();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "?, 200 OK",
+        "?&&fresh&, 200 OK",
+        "?fresh=no&fresh=true, 200 OK",
+        "?%66resh=%74rue#part?x=1, 200 OK",
+        "?fresh=a+b%2B=, fresh cannot be a b+=",
+        "?a;b=1, unknown parameter a;b",
+        "?fresh=%f, starts no escape",
+        "?after=1&after=2, more than once"
+    })
+    void readsAQueryAsAFormWritesIt(String query, String expected) {
+        assertThat(Wire.exchange(shop.httpPort, Wire.get(APPLE + query))).contains(expected);
     }
 
     @ParameterizedTest
