@@ -14,10 +14,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the engine's SQL for any state, from an SQLite database in memory. */
 final class Queries implements AutoCloseable {
+    private static final Pattern LATERAL = Pattern.compile(
+            "(?s)SELECT page.\\* FROM (?<parent>.*?)(?<join>,| LEFT JOIN) LATERAL (?<page>.*\\) page(?: ON true)?)(?<where>.*)");
+
     private final Connection connection;
     private @Nullable State loaded;
 
@@ -38,7 +43,7 @@ final class Queries implements AutoCloseable {
     }
 
     synchronized List<Row> run(State state, Sql sql) {
-        try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+        try (PreparedStatement statement = connection.prepareStatement(withoutLateral(sql.text()))) {
             load(state);
             for (int i = 0; i < sql.parameters().size(); i++) {
                 Value value = sql.parameters().get(i);
@@ -63,6 +68,19 @@ final class Queries implements AutoCloseable {
     @Override
     public synchronized void close() throws SQLException {
         connection.close();
+    }
+
+    /** SQLite has no lateral join. A page's parent is one row at most, so a subquery can give each of its columns. */
+    private static String withoutLateral(String sql) {
+        int[] parameters = {0};
+        Matcher parts = LATERAL.matcher(Pattern.compile("\\?").matcher(sql).replaceAll(mark -> "?" + ++parameters[0]));
+        if (!parts.matches()) {
+            return sql;
+        }
+        String parent = parts.group("parent");
+        String where = parts.group("where");
+        String page = parts.group("page").replaceAll("\\bt0\\.\"\\w+\"", "(SELECT $0 FROM " + parent + where + ")");
+        return "SELECT page.* FROM " + parent + parts.group("join") + " " + page + where;
     }
 
     private void load(State state) throws SQLException {
