@@ -93,6 +93,10 @@ final class History {
         return id;
     }
 
+    synchronized boolean hasWrites(int id) {
+        return !transactions.get(id).isEmpty();
+    }
+
     synchronized void flush() {
         flushed = log.size();
     }

@@ -29,8 +29,10 @@ final class Oracle {
     }
 
     void check(Question question, BitSet shownBefore, String answer) {
+        // No answer can show a transaction that wrote nothing, even where it shows the next one in the log.
         List<BitSet> allowed = history.moments().stream()
-                .filter(moment -> shownBefore.stream().allMatch(moment::get))
+                .filter(moment ->
+                        shownBefore.stream().filter(history::hasWrites).allMatch(moment::get))
                 .toList();
         // Several moments may give the same answer, which then shows only what they have in common.
         BitSet common = null;
