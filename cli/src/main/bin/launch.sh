@@ -73,8 +73,8 @@ case "${1:-}" in
     # Huge pages for that memory spare each look-up a walk through the page tables.
     export GLIBC_TUNABLES="glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES}"
     export MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-2}"
-    # What runs once for each commit, or for each batch of reads, would otherwise wait half a minute to be compiled.
-    case "$chosen" in *CompileThresholdScaling=*) ;; *) flags="$flags -XX:CompileThresholdScaling=0.25" ;; esac
+    # What runs once for each commit, or for each batch of reads, would otherwise wait half a minute to be optimised.
+    case "$chosen" in *Tier4InvocationThreshold=*) ;; *) flags="$flags -XX:Tier4InvocationThreshold=1250" ;; esac
     ;;
   *) flags="$flags -XX:TieredStopAtLevel=1" ;;
 esac
