@@ -51,6 +51,19 @@ public final class SourceReads implements Comparison {
                   - replies: {many: reply, order: id desc, limit: 3, fields: [author, body]}
             """;
 
+    private static final String QUERY =
+            "SELECT t.title, r.author, r.body FROM topic t JOIN reply r ON r.topic_id = t.id WHERE t.id = :key ORDER BY r.id DESC LIMIT 3";
+    private static final String QUERY_MODEL = """
+            source: ${DATABASE_URL}
+            queries:
+              latest: {sql: '%s', load: on-demand}
+            """.formatted(QUERY);
+
+    /** In a path, {@code %s} stands for the topic's key. */
+    private static final String TOPIC = "/v1/documents/topic/%s";
+
+    private static final String FRESH_TOPIC = TOPIC + "?fresh=true";
+
     private static final String REPLIES = "SELECT author, body FROM reply WHERE topic_id = :key ORDER BY id DESC";
     private static final String PAGE = REPLIES + " LIMIT 20 OFFSET 3";
     private static final String DOCUMENT =
@@ -83,43 +96,47 @@ public final class SourceReads implements Comparison {
                             ? "SELECT json_agg(r) FROM (%s LIMIT 3) r".formatted(REPLIES)
                             : "SELECT json_group_array(json_object('author', author, 'body', body)) FROM (%s LIMIT 3)"
                                     .formatted(REPLIES));
-            contest("fresh, one client", "?fresh=true", document, 1, 0.8);
+            contest("fresh, one client", FRESH_TOPIC, document, 1, 0.8);
             if (isPostgres()) {
                 afterSeen();
             }
             try (Writer writer = new Writer(database, topics)) {
-                contest("fresh under writes, one client", "?fresh=true", document, 1, 0.7);
-                contest("fresh under writes, 64 clients", "?fresh=true", document, 64, 5);
+                contest("fresh under writes, one client", FRESH_TOPIC, document, 1, 0.7);
+                contest("fresh under writes, 64 clients", FRESH_TOPIC, document, 64, 5);
                 writer.check();
             }
             readshape.stop();
             readshape.model(MODEL.formatted("on-demand")).serve("--memory", "256KB");
-            contest("A miss", "", document, 1, 0.5);
+            contest("A miss", TOPIC, document, 1, 0.5);
             contest(
                     "Load more",
-                    "/replies?offset=3&limit=20",
+                    TOPIC + "/replies?offset=3&limit=20",
                     isPostgres() ? "SELECT json_agg(r) FROM (%s) r".formatted(PAGE) : PAGE,
                     1,
                     0.5);
+            readshape.stop();
+            readshape.model(QUERY_MODEL).run("setup").orThrow();
+            readshape.serve("--memory", "256KB");
+            contest("A query's first call", "/v1/queries/latest?key=%s", QUERY, 1, 0.4);
         }
 
         private void afterSeen() throws Exception {
-            String after = "?after="
+            String after = TOPIC + "?after="
                     + database.string("UPDATE topic SET views = 0 WHERE id = 1 RETURNING pg_current_xact_id()");
             served(after, 1, COMPILE_SECONDS);
             bench.contest(Metric.rate("after=XID, once seen, on PostgreSQL", "reads/s"))
                     .readshape(Trial.of(() -> served(after, 1, SECONDS)))
-                    .peer("A plain read", Trial.of(() -> served("", 1, SECONDS)), 0.9)
+                    .peer("A plain read", Trial.of(() -> served(TOPIC, 1, SECONDS)), 0.9)
                     .run();
         }
 
         /** SQLite runs its SQL in the client's process, so no read over a socket has a goal against it. */
-        private void contest(String work, String suffix, String sql, int clients, double goal) throws Exception {
-            served(suffix, clients, COMPILE_SECONDS);
+        private void contest(String work, String path, String sql, int clients, double goal) throws Exception {
+            served(path, clients, COMPILE_SECONDS);
             bench.contest(Metric.rate("%s, on %s".formatted(work, isPostgres() ? "PostgreSQL" : "SQLite"), "reads/s"))
                     .readshape(Trial.of(() -> {
-                        check(suffix);
-                        return served(suffix, clients, SECONDS);
+                        check(path);
+                        return served(path, clients, SECONDS);
                     }))
                     .peer(
                             "SQL",
@@ -128,9 +145,9 @@ public final class SourceReads implements Comparison {
                     .run();
         }
 
-        private double served(String suffix, int clients, int seconds) {
-            String path = "\"/v1/documents/topic/\" .. math.random(%d) .. \"%s\"".formatted(topics, suffix);
-            return LoadTools.wrk(readshape.http(), path, clients, seconds);
+        private double served(String path, int clients, int seconds) {
+            String randomKey = "\" .. math.random(%d) .. \"".formatted(topics);
+            return LoadTools.wrk(readshape.http(), '"' + path.formatted(randomKey) + '"', clients, seconds);
         }
 
         private double pgbench(String sql, int clients) {
@@ -161,17 +178,14 @@ public final class SourceReads implements Comparison {
         }
 
         /** A reply that is changed just before must show. */
-        private void check(String suffix) {
+        private void check(String path) {
             int topic = 1 + ThreadLocalRandom.current().nextInt(topics);
             String body = "Solved at " + System.nanoTime();
             database.execute("UPDATE reply SET body = '%s' WHERE topic_id = %d".formatted(body, topic));
-            if (!suffix.contains("fresh")) {
+            if (!path.contains("fresh")) {
                 readshape.sync();
             }
-            String answer = readshape
-                    .http()
-                    .get("/v1/documents/topic/" + topic + suffix)
-                    .orThrow();
+            String answer = readshape.http().get(path.formatted(topic)).orThrow();
             Trial.check(answer.contains(body), "topic %d is %s".formatted(topic, answer));
         }
 
