@@ -132,7 +132,8 @@ public final class ReadshapeProcess implements AutoCloseable {
     private ProcessBuilder command(List<String> arguments) {
         String root = Objects.requireNonNull(
                 System.getProperty("readshape.root"), "set the system property readshape.root to the project's root");
-        List<String> command = new ArrayList<>();
+        // If the tests run under nohup, the server would otherwise ignore SIGHUP too.
+        List<String> command = new ArrayList<>(List.of("env", "--default-signal=HUP"));
         command.add(Path.of(root, "readshape").toAbsolutePath().toString());
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(cores == null ? command : Child.onCores(cores, command));
